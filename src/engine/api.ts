@@ -1,0 +1,131 @@
+import type { EntityDescription, ScreenDescription, SignedInUser } from "../protocol/app.ts";
+import type { Attachment, Choices, HistoryEntry, Page, Totals } from "../protocol/records.ts";
+import type { Model } from "../spec/model.ts";
+import type { Database, Row, SqlValue, Work } from "../storage/database.ts";
+
+/** Who is at a door. */
+export interface Actor {
+  /** Null for someone not signed in, and for the operator. */
+  readonly user: ActingUser | null;
+  /** Whoever holds the database itself. Grants do not apply to them; everything else does. */
+  readonly operator: boolean;
+  /** For history: `page`, `api`, `cli`. */
+  readonly door: string;
+}
+
+export interface ActingUser extends SignedInUser {
+  /** The stored row, so that rules about `me` need no second query. */
+  readonly row: Row;
+}
+
+export function anonymous(door: string): Actor {
+  return { user: null, operator: false, door };
+}
+
+export function operator(door: string): Actor {
+  return { user: null, operator: true, door };
+}
+
+/** Replies are built as JSON text, mostly by the database, and sent as they are. */
+export type JsonText = string;
+
+/** The parameters of the HTTP API, as the caller wrote them. */
+export interface ListOptions {
+  readonly where?: string;
+  readonly sort?: string;
+  readonly search?: string;
+  readonly screen?: string;
+  readonly after?: string;
+  /** 0 gives no items, for a count alone. */
+  readonly limit?: number;
+  readonly count?: boolean;
+}
+
+export interface TotalsOptions {
+  readonly measure?: string;
+  readonly by?: string;
+  readonly where?: string;
+  readonly search?: string;
+  readonly screen?: string;
+  readonly tile?: string;
+}
+
+export interface WriteOptions {
+  /** The version that the record must still have. */
+  readonly ifMatch?: number;
+  readonly idempotencyKey?: string;
+  /** Adds `_view` to the reply. */
+  readonly view?: boolean;
+  /** More work for the same transaction, such as storing a new account's password. */
+  readonly alongside?: (id: string) => Work<void>;
+}
+
+export interface RecordReply {
+  readonly id: string;
+  readonly version: number;
+  readonly json: JsonText;
+}
+
+export interface FileContent {
+  readonly name: string;
+  readonly type: string;
+  readonly bytes: Uint8Array;
+}
+
+/** Finds an active user, or gives null. */
+export type ActorLookup = (parameters: readonly SqlValue[], door: string) => Promise<Actor | null>;
+
+/**
+ * The one way to read and write records. Names and input are the caller's, unchecked; every refusal
+ * is a `Problem`. Input is parsed JSON, in which a number may also be a `Decimal`.
+ */
+export interface Engine {
+  readonly model: Model;
+  readonly database: Database;
+  /** Milliseconds since 1970. */
+  readonly clock: () => number;
+
+  /** One prepared statement that finds the user whose id `userIdSql` selects. */
+  actorLookup(userIdSql: string): ActorLookup;
+  actorByEmail(email: string, door: string): Promise<Actor | null>;
+  /** Whether any active user is an Admin. */
+  hasAdmin(): Promise<boolean>;
+  describe(actor: Actor): { entities: EntityDescription[]; screens: ScreenDescription[] };
+
+  list(actor: Actor, entity: string, options?: ListOptions): Promise<JsonText>;
+  totals(actor: Actor, entity: string, options: TotalsOptions): Promise<Totals>;
+  get(actor: Actor, entity: string, id: string, options?: { view?: boolean }): Promise<RecordReply>;
+  history(
+    actor: Actor,
+    entity: string,
+    id: string,
+    options?: Pick<ListOptions, "after" | "limit">,
+  ): Promise<Page<HistoryEntry>>;
+  download(actor: Actor, entity: string, id: string, fileId: string): Promise<FileContent>;
+  /** `request` is a `ChoicesRequest`. */
+  choices(actor: Actor, entity: string, request: unknown): Promise<Choices>;
+  preview(actor: Actor, entity: string, input: unknown): Promise<JsonText>;
+
+  create(actor: Actor, entity: string, input: unknown, options?: WriteOptions): Promise<RecordReply>;
+  update(
+    actor: Actor,
+    entity: string,
+    id: string,
+    input: unknown,
+    options?: WriteOptions,
+  ): Promise<RecordReply>;
+  act(
+    actor: Actor,
+    entity: string,
+    id: string,
+    action: string,
+    input: unknown,
+    options?: WriteOptions,
+  ): Promise<RecordReply>;
+  delete(actor: Actor, entity: string, id: string, options?: WriteOptions): Promise<void>;
+  /** Throws unless the actor could attach a file somewhere; call it before reading the upload. */
+  requireUploader(actor: Actor): void;
+  upload(actor: Actor, file: FileContent): Promise<Attachment>;
+
+  close(): Promise<void>;
+}

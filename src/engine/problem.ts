@@ -1,0 +1,55 @@
+import {
+  BUILT_IN_STATUS,
+  type BuiltInCode,
+  type FieldFailure,
+  type ProblemDocument,
+} from "../protocol/problems.ts";
+import type { Model } from "../spec/model.ts";
+
+export interface Failure extends FieldFailure {
+  readonly status: number;
+  /** Whether the specification wrote this message for this place, so that nothing rewords it. */
+  readonly worded: boolean;
+}
+
+export function failure(code: BuiltInCode, detail: string, field: string | null = null): Failure {
+  return { code, status: BUILT_IN_STATUS[code], detail, field, worded: false };
+}
+
+/** A refusal that is the caller's to hear. The first failure gives its code and status. */
+export class Problem extends Error {
+  readonly failures: readonly [Failure, ...Failure[]];
+
+  constructor(failures: readonly [Failure, ...Failure[]]) {
+    super(failures[0].detail);
+    this.failures = failures;
+  }
+
+  static of(code: BuiltInCode, detail: string, field: string | null = null): Problem {
+    return new Problem([failure(code, detail, field)]);
+  }
+
+  get code(): string {
+    return this.failures[0].code;
+  }
+
+  toDocument(model: Pick<Model, "errors">): ProblemDocument {
+    const { status, code, detail } = reworded(model, this.failures[0]);
+    return { status, code, detail, errors: this.failures.map((each) => onTheWire(model, each)) };
+  }
+}
+
+export function throwIfAny(failures: readonly Failure[]): void {
+  const [first, ...rest] = failures;
+  if (first) throw new Problem([first, ...rest]);
+}
+
+export function onTheWire(model: Pick<Model, "errors">, each: Failure): FieldFailure {
+  const { field, code, detail } = reworded(model, each);
+  return { field, code, detail };
+}
+
+function reworded(model: Pick<Model, "errors">, each: Failure): Failure {
+  const entry = each.worded ? undefined : model.errors.get(each.code);
+  return entry ? { ...each, status: entry.status, detail: entry.message } : each;
+}

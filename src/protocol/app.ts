@@ -1,0 +1,131 @@
+import type { FieldType } from "./field-type.ts";
+import type { Prose } from "./prose.ts";
+
+/** `GET /api/app`: what the React app is told to draw, for the roles of whoever asks. */
+export interface AppDescription {
+  readonly name: string;
+  readonly purpose: Prose;
+  readonly locale: string;
+  readonly timeZone: string;
+  readonly currency: string;
+  readonly gaps: readonly GapDescription[];
+  readonly user: SignedInUser | null;
+  /** The entities that this user holds any grant on, with their parts. */
+  readonly entities: readonly EntityDescription[];
+  /** The declared screens that this user may open, in menu order. */
+  readonly screens: readonly ScreenDescription[];
+  /** The roles that can be given to a user. Empty unless an Admin asks. */
+  readonly roles: readonly { readonly name: string; readonly who: string }[];
+  readonly maxUploadBytes: number;
+  /** Whether the first Admin has yet to be made. */
+  readonly needsAdmin: boolean;
+  /** The accounts to switch between, under `--demo`. */
+  readonly demoAccounts: readonly SignedInUser[] | null;
+}
+
+export interface SignedInUser {
+  readonly id: string;
+  readonly name: string;
+  readonly email: string;
+  readonly roles: readonly string[];
+}
+
+export interface GapDescription {
+  readonly section: number;
+  readonly title: string;
+  /** What goes in the section. */
+  readonly hint: string;
+}
+
+export interface EntityDescription {
+  readonly name: string;
+  readonly label: string;
+  readonly plural: string;
+  readonly help: Prose;
+  /** The field that names a record. */
+  readonly title: string | null;
+  /** The entity that this one is a part of. */
+  readonly parent: string | null;
+  /** In the specification's order, without those that the user can never read or write. */
+  readonly fields: readonly FieldDescription[];
+  readonly workflow: WorkflowDescription | null;
+  /** Whether some grant allows it; a record's `_can` has the last word. */
+  readonly can: { readonly read: boolean; readonly create: boolean };
+}
+
+export interface FieldDescription {
+  readonly name: string;
+  readonly label: string;
+  readonly type: FieldType;
+  /** One of those that every record has. `state` is a `one of`. */
+  readonly system: boolean;
+  /** Always required. A rule's verdict comes with the record, in `_view.required`. */
+  readonly required: boolean;
+  readonly formula: boolean;
+  readonly hasDefault: boolean;
+  readonly group: string | null;
+  readonly help: string | null;
+}
+
+export interface WorkflowDescription {
+  readonly help: Prose;
+  readonly states: readonly string[];
+  readonly starts: string;
+  readonly ends: readonly string[];
+  readonly actions: readonly ActionDescription[];
+}
+
+export interface ActionDescription {
+  readonly name: string;
+  readonly label: string;
+  readonly moves: readonly { readonly from: string; readonly to: string }[];
+}
+
+export interface ColumnDescription {
+  /** The key under which a list asked for with `screen=` gives it: `total`, `customer.city`. */
+  readonly path: string;
+  readonly label: string;
+  readonly type: FieldType;
+}
+
+export type ScreenView =
+  | { readonly kind: "list" | "form" | "dashboard" }
+  | { readonly kind: "board"; readonly by: string }
+  | { readonly kind: "calendar"; readonly by: string; readonly to: string | null };
+
+export interface ScreenDescription {
+  readonly name: string;
+  readonly label: string;
+  readonly route: string;
+  readonly help: Prose;
+  readonly view: ScreenView;
+  /** Null for a dashboard. */
+  readonly entity: string | null;
+  /** Empty if the specification leaves the choice to the app. */
+  readonly shows: readonly ColumnDescription[];
+  /** As the `sort` parameter takes it; empty if there is none. */
+  readonly sort: string;
+  readonly tiles: readonly TileDescription[];
+}
+
+export type Chart = "number" | "bar" | "line" | "pie";
+
+export type Period = "day" | "week" | "month" | "year";
+
+/** Its figures come from `GET /api/totals/{entity}?screen={screen}&tile={name}`. */
+export interface TileDescription {
+  readonly name: string;
+  readonly label: string;
+  readonly chart: Chart;
+  readonly entity: string;
+  /** The type of the values; null for a count. */
+  readonly measure: FieldType | null;
+  readonly by: { readonly type: FieldType; readonly period: Period | null } | null;
+}
+
+/** First segments of the app's own paths, which no screen's route may use. */
+export const RESERVED_SEGMENTS: readonly string[] = ["api", "hooks", "assets", "records", "_"];
+
+export function recordPath(entity: string, id: string): string {
+  return `/records/${encodeURIComponent(entity)}/${encodeURIComponent(id)}`;
+}

@@ -1,0 +1,14 @@
+/** What a field holds. Entities and fields are given by name, choices by label. */
+export type FieldType =
+  | { readonly kind: "text" | "long text" | "email" | "url" | "phone" }
+  /** `places` is 0 for an integer, and the currency's minor unit for money. */
+  | { readonly kind: "integer" | "decimal" | "money"; readonly places: number }
+  | { readonly kind: "boolean" | "date" | "date-time" | "sequence" | "file" | "files" }
+  | { readonly kind: "one of" | "any of"; readonly choices: readonly string[] }
+  | { readonly kind: "reference" | "many" | "part of"; readonly entity: string }
+  /** The way back: `parts` from a `part of`, `referrers` from a reference or a `many`. */
+  | { readonly kind: "parts" | "referrers"; readonly entity: string; readonly via: string };
+
+export type FieldKind = FieldType["kind"];
+
+export type FieldTypeOf<Kind extends FieldKind> = FieldType & { readonly kind: Kind };

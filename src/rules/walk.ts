@@ -1,0 +1,105 @@
+import type { Effect, Rule } from "./tree.ts";
+
+/** The same node with each direct child replaced. */
+export function mapChildren(rule: Rule, change: (child: Rule) => Rule): Rule {
+  switch (rule.kind) {
+    case "literal":
+    case "variable":
+    case "env":
+    case "all":
+      return rule;
+    case "field":
+    case "not":
+    case "json-get":
+    case "json-as":
+      return { ...rule, of: change(rule.of) };
+    case "about":
+      return { ...rule, record: change(rule.record), body: change(rule.body) };
+    case "readable":
+      return { ...rule, record: change(rule.record) };
+    case "list":
+    case "context":
+    case "and":
+    case "or":
+    case "apply":
+      return { ...rule, items: rule.items.map((item) => change(item)) };
+    case "filter":
+    case "map":
+    case "some":
+    case "every":
+      return { ...rule, list: change(rule.list), body: change(rule.body) };
+    case "index":
+    case "aggregate":
+      return { ...rule, list: change(rule.list) };
+    case "equal":
+    case "compare":
+      return { ...rule, left: change(rule.left), right: change(rule.right) };
+    case "member":
+      return { ...rule, item: change(rule.item), list: change(rule.list) };
+    case "if":
+      return { ...rule, condition: change(rule.condition), yes: change(rule.yes), no: change(rule.no) };
+  }
+}
+
+export function childrenOf(rule: Rule): Rule[] {
+  const children: Rule[] = [];
+  mapChildren(rule, (child) => {
+    children.push(child);
+    return child;
+  });
+  return children;
+}
+
+/** The rule and everything in it, outermost first. */
+export function nodesOf(rule: Rule): Rule[] {
+  const nodes = [rule];
+  for (const node of nodes) for (const child of childrenOf(node)) nodes.push(child);
+  return nodes;
+}
+
+const freeVariableSets = new WeakMap<Rule, ReadonlySet<string>>();
+
+/** The variables that must be bound from outside. */
+export function freeVariables(rule: Rule): ReadonlySet<string> {
+  const known = freeVariableSets.get(rule);
+  if (known) return known;
+  const free = new Set<string>();
+  if (rule.kind === "variable") free.add(rule.name);
+  if ("body" in rule) {
+    for (const name of freeVariables(rule.body)) free.add(name);
+    free.delete(rule.kind === "about" ? "this" : rule.variable);
+    for (const name of freeVariables(rule.kind === "about" ? rule.record : rule.list)) free.add(name);
+  } else {
+    for (const child of childrenOf(rule)) for (const name of freeVariables(child)) free.add(name);
+  }
+  freeVariableSets.set(rule, free);
+  return free;
+}
+
+export function readsClock(rule: Rule): boolean {
+  return nodesOf(rule).some(
+    (node) => node.kind === "apply" && (node.operation === "now" || node.operation === "today"),
+  );
+}
+
+/** The effects and those in their bodies, in the order written. */
+export function effectsIn(effects: readonly Effect[]): Effect[] {
+  return effects.flatMap((effect) => ("body" in effect ? [effect, ...effectsIn(effect.body)] : effect));
+}
+
+/** The rules that one effect holds, without those of its body. */
+export function rulesOfEffect(effect: Effect): Rule[] {
+  switch (effect.kind) {
+    case "assign":
+      return [effect.record, effect.value];
+    case "create":
+      return effect.values.map(({ value }) => value);
+    case "take":
+    case "call":
+      return [effect.record];
+    case "for":
+      return [effect.list];
+    case "if":
+      return [effect.condition];
+  }
+}

@@ -1,0 +1,53 @@
+import type { Dialect } from "./dialect.ts";
+
+/** Integers come back as bigint. A boolean is stored as the dialect says. */
+export type SqlValue = null | bigint | number | string | Uint8Array;
+
+export type Row = readonly SqlValue[];
+
+export interface Request {
+  /** With `?` for each parameter. Drivers prepare each text once. */
+  readonly sql: string;
+  readonly parameters: readonly SqlValue[];
+}
+
+/**
+ * Work that needs the database yields requests and is handed their rows. It does no I/O itself, so
+ * one driver can run it synchronously and another can await each step. A driver may run it again
+ * after a conflict, so it must change nothing outside the database.
+ */
+export type Work<Result> = Generator<Request, Result, readonly Row[]>;
+
+export interface Database {
+  readonly dialect: Dialect;
+  /** Runs on one snapshot. */
+  read<Result>(work: () => Work<Result>): Promise<Result>;
+  /** As `read`, for work that may be slow: it stalls no other, and fails with `TooSlow` in time. */
+  readWithin<Result>(milliseconds: number, work: () => Work<Result>): Promise<Result>;
+  /** Runs in a serializable transaction, undone if the work throws. Resolves once it is durable. */
+  write<Result>(work: () => Work<Result>): Promise<Result>;
+  /** As `write`, but always undone. */
+  rehearse<Result>(work: () => Work<Result>): Promise<Result>;
+  /** Finishes the writes that are waiting. */
+  close(): Promise<void>;
+}
+
+export class TooSlow extends Error {}
+
+/** The database cannot take the work now, and nothing was stored. */
+export class Unavailable extends Error {}
+
+/** The database cannot be used, for a reason that its owner can act on. */
+export class UnusableDatabase extends Error {}
+
+export function* rows(sql: string, parameters: readonly SqlValue[] = []): Work<readonly Row[]> {
+  return yield { sql, parameters };
+}
+
+export function* firstRow(sql: string, parameters: readonly SqlValue[] = []): Work<Row | undefined> {
+  return (yield { sql, parameters })[0];
+}
+
+export function* execute(sql: string, parameters: readonly SqlValue[] = []): Work<void> {
+  yield { sql, parameters };
+}
