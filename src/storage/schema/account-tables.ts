@@ -1,0 +1,24 @@
+const OWNER = `user_id TEXT NOT NULL REFERENCES "user"(id) ON DELETE CASCADE DEFERRABLE INITIALLY DEFERRED`;
+
+/**
+ * What signing in needs besides the User records, in SQL that every dialect accepts. Instants are
+ * ISO text, which sorts in time order. A `digest` is the SHA-256 of a secret that is not stored.
+ */
+export const ACCOUNT_TABLES: readonly string[] = [
+  `CREATE TABLE _password (${OWNER}, hash TEXT NOT NULL, PRIMARY KEY (user_id))`,
+
+  `CREATE TABLE _session (digest TEXT PRIMARY KEY, ${OWNER}, expires_at TEXT NOT NULL)`,
+  "CREATE INDEX _session_user ON _session (user_id)",
+  "CREATE INDEX _session_expiry ON _session (expires_at)",
+
+  `CREATE TABLE _api_token (
+    id TEXT PRIMARY KEY, digest TEXT NOT NULL UNIQUE, ${OWNER}, name TEXT NOT NULL, created_at TEXT NOT NULL)`,
+  "CREATE INDEX _api_token_user ON _api_token (user_id)",
+
+  `CREATE TABLE _password_link (digest TEXT PRIMARY KEY, ${OWNER}, expires_at TEXT NOT NULL, UNIQUE (user_id))`,
+
+  "CREATE TABLE _setup_link (digest TEXT PRIMARY KEY, expires_at TEXT NOT NULL)",
+
+  "CREATE TABLE _sign_in_tries (subject TEXT PRIMARY KEY, tries INTEGER NOT NULL, expires_at TEXT NOT NULL)",
+  "CREATE INDEX _sign_in_tries_expiry ON _sign_in_tries (expires_at)",
+];
