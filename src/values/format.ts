@@ -1,0 +1,101 @@
+import type { Decimal } from "./decimal.ts";
+import { partsOfDuration } from "./duration.ts";
+
+// Values as people read them. The forms that programs read are in time.ts and duration.ts.
+
+export interface NumberStyle {
+  readonly locale: string;
+  /** Exactly this many. Otherwise the currency's own or, with no currency, as many as it needs. */
+  readonly places?: number;
+  readonly currency?: string;
+}
+
+/** The most that Intl takes on every runtime. */
+const MAX_SHOWN_PLACES = 20;
+
+const numberFormats = new Map<string, Intl.NumberFormat>();
+const dateFormats = new Map<string, Intl.DateTimeFormat>();
+
+function remembered<Format>(formats: Map<string, Format>, key: string, make: () => Format): Format {
+  const format = formats.get(key) ?? make();
+  formats.set(key, format);
+  return format;
+}
+
+function numberFormat(locale: string, options: Intl.NumberFormatOptions): Intl.NumberFormat {
+  return remembered(
+    numberFormats,
+    locale + JSON.stringify(options),
+    () => new Intl.NumberFormat(locale, options),
+  );
+}
+
+function dateFormat(locale: string, options: Intl.DateTimeFormatOptions): Intl.DateTimeFormat {
+  return remembered(
+    dateFormats,
+    locale + JSON.stringify(options),
+    () => new Intl.DateTimeFormat(locale, options),
+  );
+}
+
+export function formatNumber(value: Decimal, { locale, places, currency }: NumberStyle): string {
+  const options: Intl.NumberFormatOptions = { signDisplay: "negative" };
+  if (currency !== undefined) Object.assign(options, { style: "currency", currency });
+  if (places !== undefined) {
+    options.minimumFractionDigits = Math.min(places, MAX_SHOWN_PLACES);
+    options.maximumFractionDigits = options.minimumFractionDigits;
+  } else if (currency === undefined) {
+    options.maximumFractionDigits = MAX_SHOWN_PLACES;
+  }
+  // Intl reads text exactly, where a float would lose all but 15 digits.
+  return numberFormat(locale, options).format(value.toString() as Intl.StringNumericLiteral);
+}
+
+export function formatDate(date: string, { locale }: { readonly locale: string }): string {
+  return dateFormat(locale, { dateStyle: "medium", timeZone: "UTC" }).format(Date.parse(date));
+}
+
+export function formatInstant(
+  instant: string,
+  { locale, timeZone }: { readonly locale: string; readonly timeZone: string },
+): string {
+  return dateFormat(locale, { dateStyle: "medium", timeStyle: "short", timeZone }).format(
+    Date.parse(instant),
+  );
+}
+
+/** Units that count 0 are left out, but for the last if all do. Only the first carries the sign. */
+function formatUnits(
+  counts: readonly (readonly [string, number])[],
+  negative: boolean,
+  locale: string,
+): string {
+  const present = counts.filter(([, count]) => count !== 0);
+  return (present.length > 0 ? present : counts.slice(-1))
+    .map(([unit, count], index) =>
+      numberFormat(locale, { style: "unit", unit, unitDisplay: "long" }).format(
+        negative && index === 0 ? -count : count,
+      ),
+    )
+    .join(" ");
+}
+
+/** `3 days 4 hours`. */
+export function formatDuration(ms: number, { locale }: { readonly locale: string }): string {
+  const { days, hours, minutes, seconds } = partsOfDuration(ms);
+  return formatUnits(
+    Object.entries({ day: days, hour: hours, minute: minutes, second: seconds }),
+    ms < 0,
+    locale,
+  );
+}
+
+/** `1 year 6 months`. */
+export function formatMonths(months: number, { locale }: { readonly locale: string }): string {
+  const length = Math.abs(months);
+  return formatUnits(
+    Object.entries({ year: Math.floor(length / 12), month: length % 12 }),
+    months < 0,
+    locale,
+  );
+}
