@@ -22,7 +22,7 @@ type RuleNode =
   | { readonly kind: "field"; readonly of: Rule; readonly entity: string; readonly field: string }
   /** Every record of an entity, by id. */
   | { readonly kind: "all"; readonly entity: string }
-  /** `body`, with `this` bound to `record`. Policy and formulas use it; the checker does not. */
+  /** `body`, with `this` bound to `record`; of a null record, null or an empty list. For policy. */
   | { readonly kind: "about"; readonly record: Rule; readonly body: Rule }
   /** `can read(record)`. Policy replaces it with the grants before any back end sees it. */
   | { readonly kind: "readable"; readonly record: Rule }

@@ -34,6 +34,9 @@ export interface Database {
 
 export class TooSlow extends Error {}
 
+/** A statement is past one of the database's own limits on size. */
+export class TooComplex extends Error {}
+
 /** The database cannot take the work now, and nothing was stored. */
 export class Unavailable extends Error {}
 

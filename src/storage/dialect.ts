@@ -1,0 +1,72 @@
+import type { FieldType } from "../protocol/field-type.ts";
+import type { Scope, World } from "../rules/scope.ts";
+import type { Aggregate, Operation } from "../rules/tree.ts";
+import type { Type } from "../rules/types.ts";
+import type { Decimal } from "../values/decimal.ts";
+import type { Value } from "../values/value.ts";
+import type { SqlValue } from "./database.ts";
+import type { Table } from "./schema/tables.ts";
+import type { Sql } from "./sql/fragment.ts";
+
+/** SQL that gives one value of a rule's type: for a record, its id. It needs no further brackets. */
+export interface Term {
+  readonly sql: Sql;
+  readonly type: Type;
+  /** For a number: no value's magnitude is above this. Absent if that is not known. */
+  readonly bound?: Decimal | undefined;
+  /** For a record whose row is at hand: the alias of its table. */
+  readonly alias?: string;
+}
+
+/** The items of a packed list, as something to select from. */
+export interface Unpacked {
+  readonly from: Sql;
+  readonly item: Term;
+  readonly position: Sql;
+}
+
+/** All that differs between databases. A packed list is a list as one value, as a column holds it. */
+export interface Dialect {
+  /** A value as a column of this type holds it. */
+  encode(type: Type, value: Value): SqlValue;
+  /** The value of a column or of a term. */
+  decode(type: Type, stored: SqlValue, world: Pick<World, "record">): Value;
+  /** For a list, the term is the packed list. */
+  parameter(type: Type, valueIn: (scope: Scope) => Value, bound?: Decimal): Term;
+
+  /** The same values, in forms that can be compared with one another or share a CASE. */
+  align(terms: readonly Term[]): Term[];
+  /** A number with exactly these places, rounded half away from zero. */
+  rescale(term: Term, scale: number): Term;
+  /** Equality under which null equals null. */
+  same(left: Sql, right: Sql): Sql;
+  apply(operation: Operation, terms: readonly Term[], type: Type): Term;
+  aggregate(aggregate: Aggregate, item: Term, type: Type): Term;
+
+  packItems(items: readonly Sql[]): Sql;
+  packRows(item: Sql, order: Sql): Sql;
+  /** `like` is a term of the form that the items have. */
+  unpack(packed: Sql, like: Omit<Term, "sql">, alias: string): Unpacked;
+
+  /** JSON text for a value as the API gives it; `null` for null. Not for records and files. */
+  json(type: FieldType, term: Term): Sql;
+  concatenate(texts: readonly Sql[]): Sql;
+  /** The rows' texts with commas between them; empty if there are none. */
+  concatenateRows(text: Sql, order: Sql): Sql;
+  /** Text as lists sort it: by its beginning, and A to Z without regard to case. */
+  textSortKey(text: Sql): Sql;
+  /** A condition, true of every row, that stops a statement which has outrun its time. */
+  watchdog(rowValue: Sql): Sql | null;
+
+  /** Selects the `_row` of each row in which a word of one of `fields` begins with `word`. */
+  search(table: Table, fields: readonly string[], word: (scope: Scope) => string): Sql;
+  columnType(type: FieldType): string;
+  /** The type of a key that the database counts up. */
+  readonly countedKey: string;
+  readonly bytesType: string;
+  readonly tableOptions: string;
+  createSearchIndex(table: Table): string[];
+  dropSearchIndex(tableName: string): string[];
+  /** Selects the name of every table. */
+  readonly listTables: string;
+}

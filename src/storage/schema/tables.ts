@@ -1,0 +1,63 @@
+import type { Entity, Field } from "../../spec/model.ts";
+import { quoted } from "../sql/fragment.ts";
+
+/** How an entity is stored. A name never begins with `_` or holds `__`, so those are ours to use. */
+export interface Table {
+  readonly entity: Entity;
+  readonly name: string;
+  /** `id` is first. A part's table also has `_position`. */
+  readonly columns: readonly Field[];
+  readonly columnIndex: ReadonlyMap<string, number>;
+  /** The `many` fields, each in a table of `owner`, `target` and `position`. */
+  readonly links: readonly Field[];
+  /** The columns in the full-text index. */
+  readonly searched: readonly Field[];
+}
+
+const SEARCHED_KINDS = new Set(["text", "long text", "email", "url", "phone", "sequence"]);
+
+const tables = new WeakMap<Entity, Table>();
+
+export function tableOf(entity: Entity): Table {
+  const known = tables.get(entity);
+  if (known) return known;
+  const fields = [...entity.fields.values()];
+  const columns = fields.filter(hasColumn);
+  const table: Table = {
+    entity,
+    name: tableName(entity.name),
+    columns,
+    columnIndex: new Map(columns.map((field, index) => [field.name, index])),
+    links: fields.filter((field) => field.type.kind === "many"),
+    searched: columns.filter((field) => !field.system && SEARCHED_KINDS.has(field.type.kind)),
+  };
+  tables.set(entity, table);
+  return table;
+}
+
+export function hasColumn({ type, formula }: Field): boolean {
+  if (formula) return formula.stored;
+  return type.kind !== "many" && type.kind !== "parts" && type.kind !== "referrers";
+}
+
+export function tableName(entity: string): string {
+  // SQLite keeps this prefix for itself.
+  return entity.startsWith("sqlite_") ? `__${entity}` : entity;
+}
+
+export function tableSql(entity: string): string {
+  return quoted(tableName(entity));
+}
+
+export function linkTableSql(entity: string, field: string): string {
+  return quoted(`${tableName(entity)}__${field}`);
+}
+
+/** An empty alias gives the bare name, as an index needs it. */
+export function columnSql(alias: string, field: string): string {
+  return alias === "" ? quoted(field) : `${alias}.${quoted(field)}`;
+}
+
+export function columnList(table: Table, alias = ""): string {
+  return table.columns.map((field) => columnSql(alias, field.name)).join(", ");
+}

@@ -1,0 +1,55 @@
+import type { World } from "../../rules/scope.ts";
+import type { Type } from "../../rules/types.ts";
+import { Decimal } from "../../values/decimal.ts";
+import type { RecordValue, Value } from "../../values/value.ts";
+import type { SqlValue } from "../database.ts";
+import { unitsOf, wideText } from "./wide.ts";
+
+/** Numbers are scaled integers, booleans 0 or 1, records their ids, and lists JSON arrays. */
+export function encode(type: Type, value: Value, wide = false): SqlValue {
+  if (type.kind === "list") {
+    const items = ((value ?? []) as readonly Value[]).map((item) => encode(type.item, item, wide));
+    return `[${items.map((item) => (typeof item === "bigint" ? item : JSON.stringify(item))).join(",")}]`;
+  }
+  if (value === null) return null;
+  switch (type.kind) {
+    case "number": {
+      const units = (value as Decimal).unitsAt(type.scale);
+      return wide ? wideText(units) : units;
+    }
+    case "boolean":
+    case "duration":
+    case "months":
+      return BigInt(value as boolean | number);
+    case "record":
+      return (value as RecordValue).id;
+    default:
+      return value as string;
+  }
+}
+
+export function decode(type: Type, stored: SqlValue, world: Pick<World, "record">): Value {
+  if (type.kind === "list") {
+    return itemsOf(type.item, stored as string | null).map((item) => decode(type.item, item, world));
+  }
+  if (stored === null) return null;
+  switch (type.kind) {
+    case "number":
+      return new Decimal(unitsOf(stored as bigint | string), type.scale);
+    case "boolean":
+      return Number(stored) !== 0;
+    case "duration":
+    case "months":
+      return Number(stored);
+    case "record":
+      return world.record(type.entity, stored as string);
+    default:
+      return stored as string;
+  }
+}
+
+function itemsOf(item: Type, packed: string | null): SqlValue[] {
+  if (packed === null) return [];
+  // JSON.parse would round a long integer.
+  return JSON.parse(item.kind === "number" ? packed.replace(/(?<=[[,])-?\d+/g, '"$&"') : packed);
+}

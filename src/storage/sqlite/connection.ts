@@ -1,0 +1,73 @@
+import Sqlite from "better-sqlite3";
+import { RecentCache } from "../../values/cache.ts";
+import { type Request, type Row, TooComplex, TooSlow, Unavailable, type Work } from "../database.ts";
+import { addFunctions } from "./functions.ts";
+
+/** How long to wait for another process's write, such as a command run beside the server. */
+const BUSY_TIMEOUT_MS = 5000;
+const PREPARED_STATEMENTS = 1000;
+const NO_ROWS: readonly Row[] = [];
+
+const UNAVAILABLE = /^SQLITE_(BUSY|LOCKED|FULL|IOERR)/;
+const TOO_COMPLEX =
+  /parser stack overflow|recursion limit|tree is too large|tables in a join|too many (SQL variables|columns|terms|references|FROM)|too big/i;
+
+/** One SQLite connection, which prepares each statement once. */
+export class Connection {
+  /** In `Date.now()` terms. A statement with a watchdog stops when it has passed. */
+  deadline: number = Number.POSITIVE_INFINITY;
+
+  readonly #sqlite: Sqlite.Database;
+  readonly #statements = new RecentCache<Sqlite.Statement>(PREPARED_STATEMENTS);
+
+  constructor(path: string, options: { readonly readonly: boolean }) {
+    this.#sqlite = new Sqlite(path, { ...options, timeout: BUSY_TIMEOUT_MS });
+    this.#sqlite.defaultSafeIntegers(true);
+    addFunctions(this.#sqlite);
+    // better-sqlite3 cannot interrupt a statement, but an error from a function ends it.
+    this.#sqlite.function("nf_in_time", (_row: unknown) => {
+      if (Date.now() > this.deadline) throw new TooSlow();
+      return 1;
+    });
+  }
+
+  get inTransaction(): boolean {
+    return this.#sqlite.inTransaction;
+  }
+
+  query({ sql, parameters }: Request): readonly Row[] {
+    try {
+      const statement = this.#statements.get(sql, this.#prepare);
+      if (statement.reader) return statement.all(...parameters) as Row[];
+      statement.run(...parameters);
+      return NO_ROWS;
+    } catch (error) {
+      throw classified(error);
+    }
+  }
+
+  command(sql: string): void {
+    this.query({ sql, parameters: [] });
+  }
+
+  run<Result>(work: Work<Result>): Result {
+    let step = work.next();
+    while (!step.done) step = work.next(this.query(step.value));
+    return step.value;
+  }
+
+  close(): void {
+    this.#sqlite.close();
+  }
+
+  readonly #prepare = (sql: string): Sqlite.Statement => {
+    const statement = this.#sqlite.prepare(sql);
+    return statement.reader ? statement.raw() : statement;
+  };
+}
+
+function classified(error: unknown): unknown {
+  if (!(error instanceof Sqlite.SqliteError)) return error;
+  if (UNAVAILABLE.test(error.code)) return new Unavailable(error.message, { cause: error });
+  return TOO_COMPLEX.test(error.message) ? new TooComplex(error.message, { cause: error }) : error;
+}

@@ -1,0 +1,118 @@
+import type { FieldType } from "../../protocol/field-type.ts";
+import type { Scope } from "../../rules/scope.ts";
+import type { Operation } from "../../rules/tree.ts";
+import { itemType, scaleOf, type Type } from "../../rules/types.ts";
+import { Decimal } from "../../values/decimal.ts";
+import type { Dialect, Term } from "../dialect.ts";
+import { joined, type Sql, sql, textLiteral } from "../sql/fragment.ts";
+import { decode, encode } from "./codec.ts";
+import type { Signature } from "./functions.ts";
+import { aggregate, align, fittingBound, integerArithmetic, rescale } from "./numbers.ts";
+import { createSearchIndex, dropSearchIndex, search } from "./search-index.ts";
+
+/** Keeps a cursor, which holds the key, short enough for a URL. */
+const SORTED_CHARACTERS = 200;
+
+/** Well under SQLite's limit on a function's arguments. */
+const MAX_ARGUMENTS = 100;
+
+const SMALL = Decimal.of(2 ** 31);
+
+/** The operations for which SQLite's own functions give exactly the evaluator's result. */
+const BUILT_IN: Partial<Record<Operation, (first: Sql, second: Sql) => Sql>> = {
+  concat: (left, right) => sql`(${left} || ${right})`,
+  length: (text) => sql`length(${text})`,
+  contains: (text, part) => sql`(instr(${text}, ${part}) > 0)`,
+  startsWith: (text, part) => sql`(instr(${text}, ${part}) = 1)`,
+  dateText: (date) => date,
+  year: (date) => sql`CAST(substr(${date}, 1, 4) AS INTEGER)`,
+  month: (date) => sql`CAST(substr(${date}, 6, 2) AS INTEGER)`,
+  day: (date) => sql`CAST(substr(${date}, 9, 2) AS INTEGER)`,
+};
+
+function apply(operation: Operation, terms: readonly Term[], type: Type): Term {
+  const arithmetic = integerArithmetic(operation, terms);
+  if (arithmetic) return arithmetic;
+  const builtIn = BUILT_IN[operation]?.(terms[0]?.sql ?? "", terms[1]?.sql ?? "");
+  if (builtIn) return { sql: builtIn, type, bound: type.kind === "number" ? SMALL : undefined };
+  const signature: Signature = {
+    operation,
+    takes: terms.map((term) => plain(term.type)),
+    gives: plain(type),
+  };
+  const timeZone = (scope: Scope): string => scope.world.timeZone;
+  const values = [textLiteral(JSON.stringify(signature)), timeZone, ...terms.map((term) => term.sql)];
+  return { sql: sql`nf_apply(${joined(values)})`, type };
+}
+
+function plain(type: Type): Type {
+  return type.kind === "text" ? { kind: "text" } : type;
+}
+
+function json(type: FieldType, term: Term): Sql {
+  if (type.kind === "boolean") {
+    return sql`CASE ${term.sql} WHEN TRUE THEN 'true' WHEN FALSE THEN 'false' ELSE 'null' END`;
+  }
+  if (type.kind === "any of") return sql`coalesce(${term.sql}, 'null')`;
+  if (!("places" in type)) return sql`json_quote(${term.sql})`;
+  const scale = scaleOf(term.type);
+  if (type.kind === "integer" && term.bound && scale === 0) return sql`coalesce(${term.sql}, 'null')`;
+  const printed = sql`nf_print(${term.sql}, ${String(scale)}, ${String(type.places)})`;
+  return type.kind === "integer" ? sql`coalesce(${printed}, 'null')` : sql`json_quote(${printed})`;
+}
+
+function inGroups(pieces: readonly Sql[]): Sql[][] {
+  return Array.from({ length: Math.ceil(pieces.length / MAX_ARGUMENTS) }, (_, group) =>
+    pieces.slice(group * MAX_ARGUMENTS, (group + 1) * MAX_ARGUMENTS),
+  );
+}
+
+function concatenate(texts: readonly Sql[]): Sql {
+  if (texts.length > MAX_ARGUMENTS) return concatenate(inGroups(texts).map(concatenate));
+  return sql`concat(${joined(texts)})`;
+}
+
+function packItems(items: readonly Sql[]): Sql {
+  if (items.length <= MAX_ARGUMENTS) return sql`json_array(${joined(items)})`;
+  return inGroups(items).reduce<Sql>(
+    (packed, group) => sql`json_insert(${packed}, ${joined(group.map((item) => sql`'$[#]', ${item}`))})`,
+    "'[]'",
+  );
+}
+
+export const SQLITE: Dialect = {
+  encode: (type, value) => encode(type, value),
+  decode,
+  parameter(type, valueIn, knownBound) {
+    const single = type.kind === "list" ? itemType(type) : type;
+    const bound = single.kind === "number" ? fittingBound(knownBound, single.scale) : undefined;
+    return { sql: (scope) => encode(type, valueIn(scope), !bound), type, bound };
+  },
+  align,
+  rescale,
+  // `x IS TRUE` is a test of truth, and gives the same answers since a boolean is 0 or 1.
+  same: (left, right) => sql`(${left} IS ${right})`,
+  apply,
+  aggregate,
+  packItems,
+  packRows: (item, order) => sql`json_group_array(${item} ORDER BY ${order})`,
+  unpack: (packed, like, alias) => ({
+    from: sql`json_each(${packed}) ${alias}`,
+    item: { sql: `${alias}.value`, type: like.type, bound: like.bound },
+    position: `${alias}.key`,
+  }),
+  json,
+  concatenate,
+  concatenateRows: (text, order) => sql`coalesce(group_concat(${text}, ',' ORDER BY ${order}), '')`,
+  textSortKey: (text) => sql`lower(substr(${text}, 1, ${String(SORTED_CHARACTERS)}))`,
+  // `IS NULL` ties the call to the row's loop without making a JavaScript string of its id.
+  watchdog: (rowValue) => sql`nf_in_time(typeof(${rowValue}) IS NULL)`,
+  search,
+  columnType: (type) => ("places" in type || type.kind === "boolean" ? "INTEGER" : "TEXT"),
+  countedKey: "INTEGER PRIMARY KEY",
+  bytesType: "BLOB",
+  tableOptions: " STRICT",
+  createSearchIndex,
+  dropSearchIndex,
+  listTables: "SELECT name FROM sqlite_schema WHERE type = 'table'",
+};

@@ -1,0 +1,43 @@
+import { EMPTY, type Reading } from "./reading.ts";
+
+export type TextKind = "text" | "long text" | "email" | "url" | "phone";
+
+const MAX_EMAIL_LENGTH = 254;
+
+// No quoting, comments or separators, so that one value can never address two mailboxes.
+const EMAIL = /^[^\s\p{C}@,;:<>()[\]\\"]+@[\p{L}\p{N}-]+(?:\.[\p{L}\p{N}-]+)*$/u;
+const PHONE = /^\+?[\d\s().\-/]{3,32}(?:(?:x|ext\.?)\s?\d{1,8})?$/i;
+const LONE_SURROGATE = /\p{Surrogate}/u;
+
+export function isEmailAddress(text: string): boolean {
+  return text.length <= MAX_EMAIL_LENGTH && EMAIL.test(text);
+}
+
+/** Whether a database can hold the text as it is. */
+export function isStorableText(text: string): boolean {
+  return !text.includes("\0") && !LONE_SURROGATE.test(text);
+}
+
+export function readText(kind: TextKind, input: unknown): Reading {
+  if (input === null) return EMPTY;
+  if (typeof input !== "string") return { problem: "must be text" };
+  if (!isStorableText(input)) return { problem: "must be valid Unicode text without a NUL character" };
+  const text = kind === "text" || kind === "long text" ? input : input.trim();
+  if (text === "") return EMPTY;
+  switch (kind) {
+    case "email":
+      return isEmailAddress(text)
+        ? { value: text.toLowerCase() }
+        : { problem: "must be an email address such as name@example.com" };
+    case "url":
+      return /^https?:\/\/\S+$/i.test(text) && URL.canParse(text)
+        ? { value: text }
+        : { problem: "must be a web address that begins with https:// or http://" };
+    case "phone":
+      return PHONE.test(text) && /\d/.test(text)
+        ? { value: text }
+        : { problem: "must be a phone number such as +44 20 7946 0000" };
+    default:
+      return { value: text };
+  }
+}
