@@ -1,0 +1,23 @@
+import type { Actor, Engine } from "../engine/api.ts";
+import { digestOf, instant } from "./secrets.ts";
+
+/** Finds active users. Nothing is cached, so a change of roles or of `active` holds at once. */
+export interface Directory {
+  bySession(secret: string): Promise<Actor | null>;
+  byApiToken(secret: string): Promise<Actor | null>;
+  byPasswordLink(secret: string): Promise<Actor | null>;
+  byId(id: string): Promise<Actor | null>;
+}
+
+export function openDirectory(engine: Engine): Directory {
+  const session = engine.actorLookup("SELECT user_id FROM _session WHERE digest = ? AND expires_at > ?");
+  const token = engine.actorLookup("SELECT user_id FROM _api_token WHERE digest = ?");
+  const link = engine.actorLookup("SELECT user_id FROM _password_link WHERE digest = ? AND expires_at > ?");
+  const user = engine.actorLookup('SELECT id FROM "user" WHERE id = ?');
+  return {
+    bySession: (secret) => session([digestOf(secret), instant(engine.clock())], "page"),
+    byApiToken: (secret) => token([digestOf(secret)], "api"),
+    byPasswordLink: (secret) => link([digestOf(secret), instant(engine.clock())], "page"),
+    byId: (id) => user([id], "page"),
+  };
+}

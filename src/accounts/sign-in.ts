@@ -1,0 +1,55 @@
+import type { Engine } from "../engine/api.ts";
+import { Problem } from "../engine/problem.ts";
+import type { ChangePasswordRequest, SignInRequest } from "../protocol/accounts.ts";
+import type { SignedInUser } from "../protocol/app.ts";
+import type { Work } from "../storage/database.ts";
+import { hashNewPassword, passwordMatches, storedPassword, storePassword } from "./passwords.ts";
+import { digestOf, newSecret } from "./secrets.ts";
+import { storeSession } from "./sessions.ts";
+import { type Attempt, countAttempt, forgiveAttempt } from "./throttle.ts";
+
+/** Runs `work` if the password is the user's, and is still theirs when the work is stored. */
+async function withPassword(
+  engine: Engine,
+  attempt: Attempt & { readonly userId: string; readonly password: string },
+  work: () => Work<void>,
+): Promise<boolean> {
+  const hash = await engine.database.write(function* () {
+    yield* countAttempt(attempt, engine.clock());
+    return yield* storedPassword(attempt.userId);
+  });
+  if (!(await passwordMatches(hash, attempt.password))) return false;
+  return engine.database.write(function* () {
+    if ((yield* storedPassword(attempt.userId)) !== hash) return false;
+    yield* forgiveAttempt(attempt);
+    yield* work();
+    return true;
+  });
+}
+
+/** Gives a new session's secret. An unknown or inactive account is refused like a wrong password. */
+export async function signIn(engine: Engine, request: SignInRequest, address: string): Promise<string> {
+  const email = request.email.trim().toLowerCase();
+  const userId = (await engine.actorByEmail(email, "page"))?.user?.id ?? "";
+  const secret = newSecret();
+  const accepted = await withPassword(engine, { email, address, userId, password: request.password }, () =>
+    storeSession(userId, secret, engine.clock()),
+  );
+  if (!accepted) throw Problem.of("UNAUTHENTICATED", "The email address or the password is wrong.");
+  return secret;
+}
+
+/** Ends the user's sessions, except the one that asks. */
+export async function changePassword(
+  engine: Engine,
+  user: SignedInUser,
+  request: ChangePasswordRequest,
+  from: { readonly address: string; readonly session: string | null },
+): Promise<void> {
+  const hash = await hashNewPassword(request.password);
+  const attempt = { email: user.email, address: from.address, userId: user.id, password: request.current };
+  const kept = from.session === null ? undefined : digestOf(from.session);
+  if (!(await withPassword(engine, attempt, () => storePassword(user.id, hash, kept)))) {
+    throw Problem.of("INVALID", "That is not your current password.", "current");
+  }
+}

@@ -1,0 +1,42 @@
+import { type ActingUser, type Actor, type Engine, operator } from "../engine/api.ts";
+import { Problem } from "../engine/problem.ts";
+import { execute, type Work } from "../storage/database.ts";
+import { hashNewPassword, storePassword } from "./passwords.ts";
+
+export const ADMIN_ROLE = "Admin";
+
+export interface NewUser {
+  readonly name: string;
+  readonly email: string;
+  readonly roles: readonly string[];
+  /** Without one, the user can get in only by an API token or a password link. */
+  readonly password?: string;
+}
+
+/** Makes an account on the operator's authority, and gives its id. */
+export async function addUser(
+  engine: Engine,
+  door: string,
+  { password, ...fields }: NewUser,
+  alongside?: (id: string) => Work<void>,
+): Promise<string> {
+  const hash = password === undefined ? null : await hashNewPassword(password);
+  const created = await engine.create(operator(door), "user", fields, {
+    *alongside(id) {
+      if (hash !== null) yield* storePassword(id, hash);
+      if (alongside) yield* alongside(id);
+      // In the same transaction, so that no first-Admin link outlives the making of an Admin.
+      if (fields.roles.includes(ADMIN_ROLE)) yield* execute("DELETE FROM _setup_link");
+    },
+  });
+  return created.id;
+}
+
+export function requireUser(actor: Actor): ActingUser {
+  if (!actor.user) throw Problem.of("UNAUTHENTICATED", "Sign in first.");
+  return actor.user;
+}
+
+export function isAdmin(actor: Actor): boolean {
+  return actor.user?.roles.includes(ADMIN_ROLE) ?? false;
+}

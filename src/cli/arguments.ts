@@ -1,0 +1,42 @@
+import { isIP } from "node:net";
+import { InvalidArgumentError } from "commander";
+
+export function port(text: string): number {
+  if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535) {
+    throw new InvalidArgumentError("A port is a number from 0 to 65535.");
+  }
+  return Number(text);
+}
+
+export function notEmpty(text: string): string {
+  if (text.trim() === "") throw new InvalidArgumentError("It cannot be empty.");
+  return text;
+}
+
+export function origin(text: string): URL {
+  const url = URL.canParse(text) ? new URL(text) : null;
+  if (!url || !/^https?:$/.test(url.protocol) || url.href !== `${url.origin}/`) {
+    throw new InvalidArgumentError(
+      "Give an http or https URL with no path, such as https://app.example.com.",
+    );
+  }
+  return url;
+}
+
+function isAddressRange(text: string): boolean {
+  const [, address = "", bits] = /^([^/]+)(?:\/([1-9]\d*))?$/.exec(text) ?? [];
+  const version = isIP(address);
+  return version !== 0 && Number(bits ?? 0) <= (version === 4 ? 32 : 128);
+}
+
+export function addressRanges(text: string): string[] {
+  const ranges = text.split(",").map((range) => range.trim());
+  if (!ranges.every(isAddressRange)) {
+    throw new InvalidArgumentError("Give addresses or ranges, such as 127.0.0.1,10.0.0.0/8.");
+  }
+  return ranges;
+}
+
+export function repeated(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}

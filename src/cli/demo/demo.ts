@@ -1,0 +1,65 @@
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Engine } from "../../engine/api.ts";
+import type { Model } from "../../spec/model.ts";
+import { besideSpec, withEngine } from "../database.ts";
+import { Calendar } from "./calendar.ts";
+import { Player } from "./player.ts";
+import { readScript, type Script, type Values, within } from "./script.ts";
+
+/** For a specification with no demo folder. */
+function accountForEachRole(model: Model): Script {
+  const accounts = new Map<string, Values>();
+  for (const { label } of model.roles) {
+    const plain =
+      label
+        .toLowerCase()
+        .match(/[a-z\d]+/g)
+        ?.join("-") ?? "user";
+    const name = accounts.has(plain) ? `${plain}.${accounts.size}` : plain;
+    accounts.set(name, { name: `Demo ${label}`, email: `${name}@example.com`, roles: [label] });
+  }
+  return { accounts, steps: [] };
+}
+
+/** Runs `work` on a throwaway database that holds the specification's sample data. */
+export async function withDemo<Result>(
+  specPath: string,
+  model: Model,
+  work: (engine: Engine, userIds: readonly string[]) => Promise<Result>,
+): Promise<Result> {
+  const folder = besideSpec(specPath, ".demo");
+  const file = join(folder, "demo.json");
+  const calendar = new Calendar(Date.now(), model.timeZone);
+  const scripted = existsSync(folder);
+  const script = scripted ? await within(file, () => readScript(file, calendar)) : accountForEachRole(model);
+
+  // The clock stands at each step's moment while the data is loaded, and then runs true.
+  let moment: number | null = script.steps[0]?.at ?? calendar.now;
+  const scratch = mkdtempSync(join(tmpdir(), "ninefold-demo-"));
+  const remove = (): void => rmSync(scratch, { recursive: true, force: true });
+  process.once("exit", remove);
+  try {
+    const from = { model, location: join(scratch, "demo.db"), clock: () => moment ?? Date.now() };
+    return await withEngine(from, async (engine) => {
+      const player = new Player(engine, calendar, folder);
+      const source = scripted
+        ? file
+        : `There is no ${file}, and plain accounts do not suit the specification`;
+      const userIds: string[] = [];
+      for (const [name, values] of script.accounts) {
+        userIds.push(await within(`${source}: account "${name}"`, () => player.addAccount(name, values)));
+      }
+      for (const step of script.steps) {
+        moment = step.at;
+        await within(`${source}: ${step.place}`, () => player.take(step));
+      }
+      moment = null;
+      return work(engine, userIds);
+    });
+  } finally {
+    process.off("exit", remove);
+    remove();
+  }
+}

@@ -1,0 +1,111 @@
+import { basename, extname, join } from "node:path";
+import { type Directory, openDirectory } from "../../accounts/directory.ts";
+import { type Actor, type Engine, operator } from "../../engine/api.ts";
+import { isPlainObject } from "../../protocol/json.ts";
+import type { Page, RecordData } from "../../protocol/records.ts";
+import { InputError } from "../failures.ts";
+import type { Calendar } from "./calendar.ts";
+import { objectWith, readDemoFile, type Step, textAt, type Values, within } from "./script.ts";
+
+const FILE_TYPES: ReadonlyMap<string, string> = new Map([
+  [".png", "image/png"],
+  [".jpg", "image/jpeg"],
+  [".jpeg", "image/jpeg"],
+  [".gif", "image/gif"],
+  [".webp", "image/webp"],
+  [".pdf", "application/pdf"],
+  [".txt", "text/plain"],
+  [".csv", "text/csv"],
+]);
+
+interface Named {
+  readonly entity: string;
+  readonly id: string;
+}
+
+/** Takes a script's steps through the engine, so that sample data obeys the specification. */
+export class Player {
+  private readonly engine: Engine;
+  private readonly directory: Directory;
+  private readonly calendar: Calendar;
+  private readonly folder: string;
+  private readonly records = new Map<string, Named>();
+
+  constructor(engine: Engine, calendar: Calendar, folder: string) {
+    this.engine = engine;
+    this.directory = openDirectory(engine);
+    this.calendar = calendar;
+    this.folder = folder;
+  }
+
+  /** Gives the user's id. */
+  async addAccount(name: string, values: Values): Promise<string> {
+    const actor = operator("cli");
+    const { id } = await this.engine.create(actor, "user", await this.resolve(values, actor));
+    this.remember(name, { entity: "user", id });
+    return id;
+  }
+
+  async take({ by, operation, values }: Step): Promise<void> {
+    const actor = by === null ? operator("cli") : await this.actorNamed(by);
+    const input = await this.resolve(values, actor);
+    if (operation.kind === "create") {
+      const { id } = await this.engine.create(actor, operation.entity, input);
+      if (operation.name !== null) this.remember(operation.name, { entity: operation.entity, id });
+    } else if (operation.kind === "find") {
+      const { entity, where, name } = operation;
+      const page: Page<RecordData> = JSON.parse(await this.engine.list(actor, entity, { where, limit: 1 }));
+      const [found] = page.items;
+      if (!found || page.next !== null) throw new InputError(`"where" must match exactly one record.`);
+      this.remember(name, { entity, id: found.id });
+    } else {
+      const { entity, id } = this.named(operation.record);
+      if (operation.kind === "update") await this.engine.update(actor, entity, id, input);
+      else await this.engine.act(actor, entity, id, operation.action, input);
+    }
+  }
+
+  private remember(name: string, record: Named): void {
+    if (this.records.has(name)) throw new InputError(`The name "${name}" is already taken.`);
+    this.records.set(name, record);
+  }
+
+  private named(name: string): Named {
+    const record = this.records.get(name);
+    if (!record) throw new InputError(`No earlier account or step has the name "${name}".`);
+    return record;
+  }
+
+  private async actorNamed(name: string): Promise<Actor> {
+    const actor = await this.directory.byId(this.named(name).id);
+    if (!actor) throw new InputError(`"${name}" is not an active account.`);
+    return actor;
+  }
+
+  /** Replaces each `$ref`, `$file` and `$daysAgo` with what the API would be sent. */
+  private async resolve(value: unknown, actor: Actor): Promise<unknown> {
+    if (Array.isArray(value)) {
+      const items: unknown[] = [];
+      for (const item of value) items.push(await this.resolve(item, actor));
+      return items;
+    }
+    if (!isPlainObject(value)) return value;
+    if ("$ref" in value) return this.named(textAt(objectWith(value, "$ref", ["$ref"]), "$ref")).id;
+    if ("$file" in value) return this.upload(textAt(objectWith(value, "$file", ["$file"]), "$file"), actor);
+    if ("$daysAgo" in value) {
+      const { $daysAgo, time } = objectWith(value, "$daysAgo", ["$daysAgo", "time"]);
+      if (time === undefined) return this.calendar.day($daysAgo).toString();
+      return new Date(this.calendar.moment($daysAgo, time)).toISOString();
+    }
+    const entries: [string, unknown][] = [];
+    for (const [key, item] of Object.entries(value)) entries.push([key, await this.resolve(item, actor)]);
+    return Object.fromEntries(entries);
+  }
+
+  private async upload(name: string, actor: Actor): Promise<string> {
+    if (basename(name) !== name) throw new InputError(`"${name}" must name a file in the demo's own folder.`);
+    const bytes = await within(name, () => readDemoFile(join(this.folder, name)));
+    const type = FILE_TYPES.get(extname(name).toLowerCase()) ?? "application/octet-stream";
+    return (await this.engine.upload(actor, { name, type, bytes })).id;
+  }
+}

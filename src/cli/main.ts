@@ -1,0 +1,26 @@
+#!/usr/bin/env node
+import { CommanderError } from "commander";
+import { explain, UsageError } from "./failures.ts";
+import { buildProgram } from "./program.ts";
+
+// A reader such as `head` may stop listening before everything is printed.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+// `VARIABLE=` in an environment file means that there is no value.
+for (const [name, value] of Object.entries(process.env)) {
+  if (name.startsWith("NINEFOLD_") && value === "") delete process.env[name];
+}
+
+try {
+  await buildProgram().parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+  } else {
+    const explanation = explain(error);
+    console.error(explanation === null ? error : `error: ${explanation}`);
+    process.exitCode = error instanceof UsageError ? 2 : 1;
+  }
+}

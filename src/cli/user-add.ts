@@ -1,0 +1,45 @@
+import { text } from "node:stream/consumers";
+import { addUser } from "../accounts/users.ts";
+import { Problem } from "../engine/problem.ts";
+import { databaseLocation, withEngine } from "./database.ts";
+import { InputError } from "./failures.ts";
+import { loadModel } from "./load-spec.ts";
+
+export interface UserAddOptions {
+  readonly db?: string;
+  readonly name?: string;
+  readonly role?: readonly string[];
+  readonly passwordStdin?: boolean;
+}
+
+async function readPassword(): Promise<string> {
+  if (process.stdin.isTTY) console.error("Type the password, then Enter and Ctrl+D.");
+  return (await text(process.stdin)).replace(/\r?\n$/, "");
+}
+
+export async function userAdd(specPath: string, email: string, options: UserAddOptions): Promise<number> {
+  const model = await loadModel(specPath);
+  if (!model) return 1;
+  const roles = [...new Set(options.role)];
+  const known = model.roles.map((role) => role.label);
+  const unknown = roles.find((role) => !known.includes(role));
+  if (unknown !== undefined) {
+    throw new InputError(`There is no role "${unknown}". The roles are: ${known.join(", ")}.`);
+  }
+  const user = {
+    email,
+    roles,
+    name: options.name ?? email.replace(/(?<=.)@.*/, ""),
+    password: options.passwordStdin ? await readPassword() : undefined,
+  };
+  await withEngine({ model, location: databaseLocation(specPath, options.db) }, async (engine) => {
+    try {
+      console.log(await addUser(engine, "cli", user));
+    } catch (error) {
+      const taken =
+        error instanceof Problem && error.code === "DUPLICATE" && error.failures[0].field === "email";
+      throw taken ? new InputError(`There is already an account for ${email}.`) : error;
+    }
+  });
+  return 0;
+}

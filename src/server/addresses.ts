@@ -1,0 +1,21 @@
+import { isIPv4, isIPv6 } from "node:net";
+
+/** Takes a name or an address; an IPv6 address may be in brackets. */
+export function isLoopback(host: string): boolean {
+  const name = host.toLowerCase();
+  return (
+    name === "localhost" || name === "::1" || name === "[::1]" || (isIPv4(name) && name.startsWith("127."))
+  );
+}
+
+/** What limits are counted by: an IPv4 address, or an IPv6 /64, since one machine holds all of it. */
+export function networkOf(address: string | undefined): string {
+  if (!address) return "unknown";
+  const mapped = address.replace(/^::ffff:/i, "");
+  if (isIPv4(mapped)) return mapped;
+  if (!isIPv6(address)) return "unknown";
+  const [head = [], tail = []] = address.split("::").map((half) => (half === "" ? [] : half.split(":")));
+  const groups = [...head, ...Array<string>(8 - head.length - tail.length).fill("0"), ...tail];
+  const prefix = groups.slice(0, 4).map((group) => Number.parseInt(group, 16).toString(16));
+  return `${prefix.join(":")}::/64`;
+}

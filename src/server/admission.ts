@@ -1,0 +1,70 @@
+import type { FastifyInstance, FastifyRequest } from "fastify";
+import { type Actor, anonymous } from "../engine/api.ts";
+import { Problem } from "../engine/problem.ts";
+import { isLoopback, networkOf } from "./addresses.ts";
+import { RequestCounter } from "./rate-limit.ts";
+import { readSessionCookie } from "./session-cookie.ts";
+import type { Site } from "./site.ts";
+
+declare module "fastify" {
+  interface FastifyRequest {
+    /** Who is asking. Set on the routes under `admit`, before the body is read. */
+    actor: Actor;
+  }
+}
+
+const BEARER = /^Bearer +(\S+)$/i;
+
+/** A browser says where a request came from; other clients say nothing, and hold no ambient cookie. */
+function isCrossSite(site: Site, request: FastifyRequest): boolean {
+  const { origin, "sec-fetch-site": relation } = request.headers;
+  if (relation !== undefined) return relation !== "same-origin" && relation !== "none";
+  if (origin === undefined) return false;
+  if (site.publicUrl) return origin !== site.publicUrl.origin;
+  return !URL.canParse(origin) || new URL(origin).host !== request.host.toLowerCase();
+}
+
+/** Null for credentials that are wrong. A stale cookie is not wrong: it is nobody's. */
+async function identify(site: Site, request: FastifyRequest): Promise<Actor | null> {
+  const { authorization } = request.headers;
+  if (authorization !== undefined) {
+    const token = BEARER.exec(authorization)?.[1];
+    return token === undefined ? null : await site.directory.byApiToken(token);
+  }
+  if (request.method !== "GET" && request.method !== "HEAD" && isCrossSite(site, request)) {
+    throw Problem.of("FORBIDDEN", "This request came from another site, so it was refused.");
+  }
+  const session = readSessionCookie(site, request);
+  if (session !== null) return (await site.directory.bySession(session)) ?? anonymous("page");
+  const fromBrowser = request.headers["sec-fetch-site"] !== undefined || request.headers.origin !== undefined;
+  return anonymous(fromBrowser ? "page" : "api");
+}
+
+/** Finds who is asking, and holds them to their rate, for every route of this scope. */
+export function admit(scope: FastifyInstance, site: Site): void {
+  const { clock, model } = site.engine;
+  const users = new RequestCounter(model.limits.requestsPerMinute);
+  const addresses = new RequestCounter(model.limits.anonymousRequestsPerMinute);
+  scope.decorateRequest("actor");
+  scope.addHook("onRequest", async (request) => {
+    const actor = await identify(site, request);
+    if (actor?.user) users.count(actor.user.id, clock());
+    else addresses.count(networkOf(request.ip), clock());
+    if (!actor) {
+      throw Problem.of(
+        "UNAUTHENTICATED",
+        "The API token is unknown or revoked, or its user is inactive. Send it as Authorization: Bearer TOKEN.",
+      );
+    }
+    request.actor = actor;
+  });
+}
+
+/** A demo asks for no password, so a page whose own name was pointed at loopback must not reach it. */
+export function admitLoopbackNamesOnly(scope: FastifyInstance): void {
+  scope.addHook("onRequest", async (request) => {
+    if (!isLoopback((request.headers.host ?? "").replace(/:\d+$/, ""))) {
+      throw Problem.of("FORBIDDEN", "A demo answers only at localhost or a loopback address.");
+    }
+  });
+}

@@ -1,0 +1,116 @@
+import { randomUUID } from "node:crypto";
+import { STATUS_CODES } from "node:http";
+import type { Duplex } from "node:stream";
+import { inspect } from "node:util";
+import type { FastifyReply, FastifyRequest } from "fastify";
+import { RateLimited } from "../accounts/throttle.ts";
+import { Problem } from "../engine/problem.ts";
+import type { Model } from "../spec/model.ts";
+import { Unavailable } from "../storage/database.ts";
+import { API_HEADERS } from "./headers.ts";
+import type { AppOptions } from "./site.ts";
+
+export const MAX_HEADER_BYTES = 32 * 1024;
+export const MAX_PATH_SEGMENT = 1000;
+
+const PROBLEM_TYPE = "application/problem+json; charset=utf-8";
+
+export function megabytes(bytes: number): string {
+  return `${Number((bytes / 2 ** 20).toPrecision(4))} MB`;
+}
+
+export function unknownRoute(request: FastifyRequest): Problem {
+  const [path = ""] = request.url.split("?", 1);
+  return Problem.of("NOT_FOUND", `There is no route ${request.method} ${path.slice(0, 200)}.`);
+}
+
+export function wrongContentType(): Problem {
+  const detail = "The Content-Type must be application/json, or multipart/form-data for an upload.";
+  return Problem.of("BAD_REQUEST", detail);
+}
+
+/** Null for an error that is ours, and not the caller's. */
+function asProblem(error: unknown, model: Model): Problem | null {
+  if (error instanceof Problem) return error;
+  if (error instanceof Unavailable) {
+    return Problem.of("BUSY", "The database is busy, and nothing was stored. Try again shortly.");
+  }
+  if (!(error instanceof Error)) return null;
+  switch ("code" in error ? error.code : null) {
+    case "FST_ERR_CTP_BODY_TOO_LARGE":
+      return Problem.of(
+        "TOO_LARGE",
+        `The body is larger than ${megabytes(model.limits.maxBodyBytes)} (MAX_BODY_MB).`,
+      );
+    case "FST_ERR_CTP_INVALID_MEDIA_TYPE":
+      return wrongContentType();
+    case "FST_ERR_BAD_URL":
+      return Problem.of("BAD_REQUEST", "The URL is not valid: check its percent-encoding.");
+    case "FST_ERR_MAX_PARAM_LENGTH":
+      return Problem.of(
+        "BAD_REQUEST",
+        `A segment of the path is longer than ${MAX_PATH_SEGMENT} characters.`,
+      );
+  }
+  const status = "statusCode" in error ? Number(error.statusCode) : 500;
+  return status >= 400 && status < 500
+    ? Problem.of("BAD_REQUEST", `The request is not valid: ${error.message}`)
+    : null;
+}
+
+function logFailure({ log }: AppOptions, request: FastifyRequest, error: unknown): string {
+  const logId = randomUUID();
+  // The route's pattern and not its URL, whose query may hold people's data.
+  const route = `${request.method} ${request.routeOptions.url ?? "(no route)"}`;
+  (log ?? console.error)(`${new Date().toISOString()} error ${logId} ${route}\n${inspect(error)}`);
+  return logId;
+}
+
+/** Answers any error with a problem document. */
+export function sendFailure(options: AppOptions, reply: FastifyReply, error: unknown): void {
+  const { model } = options.engine;
+  const known = asProblem(error, model);
+  const logId =
+    known && !(error instanceof Unavailable) ? undefined : logFailure(options, reply.request, error);
+  const problem = known ?? Problem.of("INTERNAL", `Something went wrong on the server. Log id: ${logId}`);
+  const document = problem.toDocument(model);
+  if (problem instanceof RateLimited) reply.header("retry-after", problem.retryAfterSeconds);
+  if (problem.code === "BUSY") reply.header("retry-after", 1);
+  if (document.status === 401) reply.header("www-authenticate", "Bearer");
+  // Closing on a client that is still sending would reset the connection before it read the reason.
+  reply.removeHeader("connection");
+  reply.removeHeader("content-encoding");
+  reply
+    .code(document.status)
+    .headers(API_HEADERS)
+    .type(PROBLEM_TYPE)
+    .send(JSON.stringify({ ...document, logId }));
+}
+
+function unreadable(code: string | undefined): Problem {
+  if (code === "HPE_HEADER_OVERFLOW") {
+    return Problem.of("TOO_LARGE", `The URL and headers are larger than ${MAX_HEADER_BYTES / 1024} kB.`);
+  }
+  const timedOut = code === "ERR_HTTP_REQUEST_TIMEOUT";
+  return Problem.of(
+    "BAD_REQUEST",
+    timedOut ? "The request took too long to arrive." : "This is not valid HTTP.",
+  );
+}
+
+/** Answers bytes that never became a request. */
+export function refuseConnection(model: Model, error: { readonly code?: string }, socket: Duplex): void {
+  if (error.code === "ECONNRESET" || !socket.writable) {
+    socket.destroy();
+    return;
+  }
+  const document = unreadable(error.code).toDocument(model);
+  const body = JSON.stringify(document);
+  const head = [
+    `HTTP/1.1 ${document.status} ${STATUS_CODES[document.status] ?? "Error"}`,
+    `Content-Type: ${PROBLEM_TYPE}`,
+    `Content-Length: ${Buffer.byteLength(body)}`,
+    "Connection: close",
+  ];
+  socket.end(`${head.join("\r\n")}\r\n\r\n${body}`, () => socket.destroy());
+}

@@ -1,0 +1,38 @@
+export const JSON_TYPE = "application/json; charset=utf-8";
+
+/** Few and constant, since every API reply pays for them. */
+export const API_HEADERS = {
+  "cache-control": "no-store",
+  "x-content-type-options": "nosniff",
+} as const;
+
+/** Uploads are strangers' content on our origin: they get no origin, no script and no requests. */
+export const DOWNLOAD_HEADERS = {
+  "content-security-policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'self'",
+  "cross-origin-resource-policy": "same-origin",
+} as const;
+
+export function pageHeaders(styleNonce: string, secure: boolean): Record<string, string> {
+  const policy = [
+    "default-src 'none'",
+    "script-src 'self'",
+    `style-src 'self' 'nonce-${styleNonce}'`,
+    "img-src 'self' data: blob:",
+    "font-src 'self'",
+    "connect-src 'self'",
+    "base-uri 'none'",
+    "form-action 'self'",
+    "frame-ancestors 'none'",
+  ];
+  return {
+    ...API_HEADERS,
+    "content-type": "text/html; charset=utf-8",
+    "content-security-policy": policy.join("; "),
+    "referrer-policy": "same-origin",
+    // Browsers ignore both on plain http, and complain of the second.
+    ...(secure && {
+      "strict-transport-security": "max-age=31536000",
+      "cross-origin-opener-policy": "same-origin",
+    }),
+  };
+}

@@ -1,0 +1,56 @@
+import type { FastifyInstance } from "fastify";
+import { isAdmin } from "../../accounts/users.ts";
+import type { Actor } from "../../engine/api.ts";
+import type { AppDescription, SignedInUser } from "../../protocol/app.ts";
+import { SECTIONS } from "../../spec/sections.ts";
+import { execute } from "../../storage/database.ts";
+import { requireNoQuery } from "../input.ts";
+import type { Site } from "../site.ts";
+
+/** Leaves out the stored row, which holds fields that the user may not read. */
+function publicUser({ id, name, email, roles }: SignedInUser): SignedInUser {
+  return { id, name, email, roles };
+}
+
+async function demoAccounts({ demoUserIds, directory }: Site): Promise<SignedInUser[] | null> {
+  if (!demoUserIds) return null;
+  const actors = await Promise.all(demoUserIds.map((id) => directory.byId(id)));
+  return actors.flatMap((actor) => (actor?.user ? [publicUser(actor.user)] : []));
+}
+
+async function describeApp(site: Site, actor: Actor): Promise<AppDescription> {
+  const { engine } = site;
+  const { name, purpose, locale, timeZone, currency, gaps, roles, limits } = engine.model;
+  return {
+    name,
+    purpose,
+    locale,
+    timeZone,
+    currency,
+    gaps: SECTIONS.filter(({ number }) => gaps.includes(number)).map(({ number, title, hint }) => ({
+      section: number,
+      title,
+      hint,
+    })),
+    user: actor.user && publicUser(actor.user),
+    ...engine.describe(actor),
+    roles: isAdmin(actor) ? roles.map(({ label, who }) => ({ name: label, who })) : [],
+    maxUploadBytes: limits.maxUploadBytes,
+    needsAdmin: !(await engine.hasAdmin()),
+    demoAccounts: await demoAccounts(site),
+  };
+}
+
+export function appRoute(api: FastifyInstance, site: Site): void {
+  api.get("/app", async (request) => {
+    requireNoQuery(request);
+    return describeApp(site, request.actor);
+  });
+}
+
+export function healthRoute(api: FastifyInstance, { engine }: Site): void {
+  api.get("/health", async () => {
+    await engine.database.read(() => execute("SELECT 1"));
+    return { status: "ok" };
+  });
+}

@@ -1,0 +1,67 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createApiToken } from "../../src/accounts/api-tokens.ts";
+import { addUser } from "../../src/accounts/users.ts";
+import { operator } from "../../src/engine/api.ts";
+import { openEngine } from "../../src/engine/open.ts";
+import { createServer, type ServerOptions } from "../../src/server/server.ts";
+import { compileSpec } from "../../src/spec/compile.ts";
+import { openDatabase } from "../../src/storage/open.ts";
+import { httpClient } from "./http.ts";
+
+export interface UserOptions {
+  readonly password?: string;
+  /** Fields that the specification adds to User. */
+  readonly fields?: Record<string, unknown>;
+}
+
+export type TestApp = Awaited<ReturnType<typeof startApp>>;
+export type TestUser = Awaited<ReturnType<TestApp["user"]>>;
+
+/**
+ * A real server on a loopback port and a temporary SQLite file.
+ *
+ *     const app = await startApp(specificationText);
+ *     const ann = await app.user("ann", ["Clerk"]);
+ *     const { status, body } = await ann.post("/api/records/note", { title: "Hello" });
+ *     await app.close();
+ */
+export async function startApp(
+  specification: string,
+  { clock, ...options }: Omit<ServerOptions, "engine"> & { clock?: () => number } = {},
+) {
+  const { model, diagnostics } = compileSpec(specification);
+  if (!model) throw new Error(`The specification does not compile: ${JSON.stringify(diagnostics, null, 2)}`);
+  const folder = await mkdtemp(join(tmpdir(), "ninefold-test-"));
+  const databasePath = join(folder, "app.db");
+  const engine = await openEngine({ model, database: await openDatabase(databasePath), clock });
+  const server = await createServer({ engine, ...options });
+  const url = await server.listen({ host: "127.0.0.1", port: 0 });
+
+  return {
+    url,
+    engine,
+    databasePath,
+    /** Someone who is not signed in. */
+    anonymous: httpClient(url),
+
+    /** Makes the account `<name>@example.com`, and a client that holds its API token. */
+    async user(name: string, roles: readonly string[] = [], { password, fields }: UserOptions = {}) {
+      const email = `${name.toLowerCase()}@example.com`;
+      const id = await addUser(engine, "cli", { name, email, roles, password, ...fields });
+      const { token } = await createApiToken(engine, id, "Test");
+      return { id, name, email, token, ...httpClient(url, { authorization: `Bearer ${token}` }) };
+    },
+
+    /** Changes a user on the operator's authority. */
+    updateUser: (id: string, fields: Record<string, unknown>) =>
+      engine.update(operator("cli"), "user", id, fields),
+
+    async close() {
+      await server.close();
+      await engine.close();
+      await rm(folder, { recursive: true, force: true });
+    },
+  };
+}
