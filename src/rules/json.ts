@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from "../protocol/json.ts";
+import type { Json } from "../protocol/json.ts";
 import { Decimal } from "../values/decimal.ts";
 import { parseDuration, parseMonths } from "../values/duration.ts";
 import { isStorableText } from "../values/text.ts";
@@ -11,8 +11,8 @@ function isArray(json: Json): json is readonly Json[] {
   return Array.isArray(json);
 }
 
-function wrap(json: Json | undefined): JsonValue | null {
-  return json === null || json === undefined ? null : { json };
+function wrap(json: Json): JsonValue | null {
+  return json === null ? null : { json };
 }
 
 /** Counts from 1, or from -1 at the end. */
@@ -20,11 +20,15 @@ export function itemAt<Item>(items: readonly Item[], position: number): Item | n
   return items[position < 0 ? items.length + position : position - 1] ?? null;
 }
 
+function memberOf(json: Json, key: string): Json {
+  if (typeof json !== "object" || json === null || isArray(json)) return null;
+  return Object.hasOwn(json, key) ? (json[key] ?? null) : null;
+}
+
+/** As a path through a list does, a name asked of an array is asked of each of its items. */
 export function jsonMember(json: Json, key: string | number): JsonValue | null {
-  if (typeof json !== "object" || json === null) return null;
-  if (isArray(json)) return typeof key === "number" ? wrap(itemAt(json, key)) : null;
-  const object: JsonObject = json;
-  return typeof key === "string" && Object.hasOwn(object, key) ? wrap(object[key]) : null;
+  if (typeof key === "number") return isArray(json) ? wrap(itemAt(json, key)) : null;
+  return wrap(isArray(json) ? json.map((item) => memberOf(item, key)) : memberOf(json, key));
 }
 
 /** Null, or an empty list, if it does not fit. Numbers and text stand for each other. */

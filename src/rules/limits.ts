@@ -7,7 +7,9 @@ export const DEFAULT_NESTING = 64;
 export const MAX_DEPTH = 200;
 
 /** The nodes that one evaluation visits, as far as that can be told without the data. */
-export const MAX_STEPS = 20_000;
+export const MAX_STEPS = 50_000;
+
+export const MAX_TOKENS = 20_000;
 
 export const MAX_PLACES = 100;
 export const MAX_WHOLE_DIGITS = 100;

@@ -9,9 +9,6 @@ export interface ShowSettings {
   readonly currency: string;
 }
 
-/** What a money field holds. */
-const MONEY_PLACES = 2;
-
 /** A value as people read it in a message. Escaping it for where it lands is the caller's job. */
 export function showValue(
   value: Value,
@@ -22,7 +19,7 @@ export function showValue(
   if (value === null) return "";
   switch (type.kind) {
     case "number":
-      return type.money ? showMoney(value as Decimal, settings) : showNumber(value as Decimal, settings);
+      return type.money ? formatNumber(value as Decimal, settings) : showNumber(value as Decimal, settings);
     case "date":
       return formatDate(value as string, settings);
     case "date-time":
@@ -58,12 +55,4 @@ export function showValue(
 function showNumber(number: Decimal, { locale }: ShowSettings): string {
   const plain = number.toString();
   return /^\d{1,4}$/.test(plain) ? plain : formatNumber(number, { locale });
-}
-
-/** A currency without minor units still shows the fraction of an amount that has one. */
-function showMoney(amount: Decimal, { locale, currency }: ShowSettings): string {
-  return formatNumber(
-    amount,
-    amount.fitsPlaces(0) ? { locale, currency } : { locale, currency, places: MONEY_PLACES },
-  );
 }

@@ -1,0 +1,52 @@
+import { Checker } from "./check/checker.ts";
+import { conform } from "./check/conform.ts";
+import { checkBody } from "./check/effects.ts";
+import { check } from "./check/expression.ts";
+import { allOf } from "./check/nodes.ts";
+import { checkPiece } from "./check/template.ts";
+import { parseEffects } from "./syntax/effects.ts";
+import { tokenize } from "./syntax/lexer.ts";
+import { parseRule } from "./syntax/parser.ts";
+import { Source } from "./syntax/source.ts";
+import { parseTemplate } from "./syntax/template.ts";
+import type { Effect, Rule, Template } from "./tree.ts";
+import type { Checked, RuleContext } from "./vocabulary.ts";
+
+// Text to typed trees. None of these throws, whatever the text.
+
+function checked<Result>(
+  text: string,
+  context: RuleContext,
+  run: (checker: Checker) => Result | null,
+): Checked<Result> {
+  const source = new Source(text, context.maxDepth);
+  const result = run(new Checker(source, context));
+  const { mistakes } = source;
+  return { result: mistakes.length > 0 ? null : result, mistakes };
+}
+
+export function checkRule(text: string, context: RuleContext): Checked<Rule> {
+  return checked(text, context, (checker) => {
+    const tokens = tokenize(checker.source);
+    const rule = tokens && check(checker, parseRule(checker.source, tokens, text.length));
+    return context.expected ? conform(checker, rule, context.expected, context.place) : rule;
+  });
+}
+
+export function checkEffects(text: string, context: RuleContext): Checked<readonly Effect[]> {
+  return checked(text, context, (checker) => {
+    const tokens = tokenize(checker.source);
+    return tokens && checkBody(checker, parseEffects(checker.source, tokens));
+  });
+}
+
+/** `{link}` and `{reference.link}` are mistakes unless `links` is set. */
+export function checkTemplate(
+  text: string,
+  context: RuleContext,
+  options: { links?: boolean } = {},
+): Checked<Template> {
+  return checked(text, context, (checker) =>
+    allOf(parseTemplate(checker.source).map((piece) => checkPiece(checker, piece, options.links ?? false))),
+  );
+}

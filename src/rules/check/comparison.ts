@@ -1,0 +1,123 @@
+import type { Comparison, Span, SyntaxOf } from "../syntax/syntax.ts";
+import type { Order, Rule } from "../tree.ts";
+import { BOOLEAN, INTEGER, TEXT, type Type } from "../types.ts";
+import type { Checker } from "./checker.ts";
+import { adapt, checkChoices, commonType } from "./conform.ts";
+import { check } from "./expression.ts";
+import { isNullLiteral, literal, negation, zero } from "./nodes.ts";
+import { conversion, mention, nounFor } from "./wording.ts";
+
+const ORDERED: ReadonlySet<Type["kind"]> = new Set<Type["kind"]>([
+  "null",
+  "number",
+  "text",
+  "date",
+  "date-time",
+  "duration",
+  "months",
+]);
+
+export function checkComparison(checker: Checker, syntax: SyntaxOf<"comparison">): Rule | null {
+  const left = check(checker, syntax.left);
+  const right = check(checker, syntax.right);
+  return left && right && compare(checker, syntax.operator, left, right, syntax);
+}
+
+export function compare(
+  checker: Checker,
+  operator: Comparison,
+  left: Rule,
+  right: Rule,
+  span: Span,
+): Rule | null {
+  if (operator !== "=" && operator !== "!=") return order(checker, operator, left, right, span);
+  const equality = equal(checker, left, right, span);
+  return equality && operator === "!=" ? negation(equality) : equality;
+}
+
+/** Whether values of the type, which `rule` gives, have an order. Reports it if not. */
+export function checkOrdered(checker: Checker, rule: Rule, type: Type): boolean {
+  if (type.kind === "text" && type.choices) {
+    const message = `The values of ${mention(checker, rule)} have no order.`;
+    checker.report("wrong-type", rule, message, 'List those that you mean, as in x in ["A", "B"].');
+    return false;
+  }
+  if (ORDERED.has(type.kind)) return true;
+  const message = `${mention(checker, rule)} is ${nounFor(checker, rule.type)}, which has no order.`;
+  const suggestion = type.kind === "list" ? conversion(checker, rule, INTEGER) : null;
+  checker.report("wrong-type", rule, message, suggestion ?? "Compare numbers, text, dates or durations.");
+  return false;
+}
+
+export function mismatch(checker: Checker, left: Rule, right: Rule, span: Span): null {
+  // A date-time is narrowed to its day, and otherwise what is written out is taken to be at fault.
+  const leftFirst = left.type.kind === "date-time" ? right.type.kind === "date" : left.kind === "literal";
+  const [first, second] = leftFirst ? [left, right] : [right, left];
+  return checker.report(
+    "wrong-type",
+    span,
+    `${mention(checker, left)} is ${nounFor(checker, left.type)} and cannot be compared with ${nounFor(checker, right.type)}.`,
+    conversion(checker, first, second.type) ??
+      conversion(checker, second, first.type) ??
+      "Compare values of one type.",
+  );
+}
+
+function order(checker: Checker, operator: Order, first: Rule, second: Rule, span: Span): Rule | null {
+  const left = adapt(checker, first, second.type);
+  const right = adapt(checker, second, first.type);
+  if (!checkOrdered(checker, left, left.type) || !checkOrdered(checker, right, right.type)) return null;
+  if (!commonType(left.type, right.type)) return mismatch(checker, left, right, span);
+  if (left.type.kind === "null") return literal(null, BOOLEAN);
+  return { kind: "compare", order: operator, left, right, type: BOOLEAN };
+}
+
+/** One side of an equality: beside text or JSON, a record stands for its id. */
+export function comparable(checker: Checker, rule: Rule, other: Type): Rule {
+  if (rule.type.kind === "record" && (other.kind === "text" || other.kind === "json")) {
+    const id: Rule = { kind: "field", of: rule, entity: rule.type.entity, field: "id", type: TEXT };
+    return checker.locate(id, checker.spanOf(rule));
+  }
+  return rule.type.kind === "json" ? adapt(checker, rule, other.kind === "record" ? TEXT : other) : rule;
+}
+
+/** Whether values of the type, which `rule` gives, can be equal. Reports it if not. */
+export function checkEquatable(checker: Checker, rule: Rule, type: Type): boolean {
+  if (type.kind !== "list" && type.kind !== "context" && type.kind !== "file") return true;
+  const written = checker.excerpt(rule);
+  const suggestions = {
+    list: `Write "x in ${written}" to look for an item, or use count(${written}).`,
+    context: "Compare one of its entries.",
+    file: "A file can only be compared with null.",
+  };
+  const message = `${mention(checker, rule)} is ${nounFor(checker, rule.type)}, which cannot be compared.`;
+  checker.report("wrong-type", rule, message, suggestions[type.kind]);
+  return false;
+}
+
+export function isStrict(checker: Checker, left: Rule, right: Rule): boolean {
+  return (
+    !isNullLiteral(left) && !isNullLiteral(right) && (checker.isThroughMe(left) || checker.isThroughMe(right))
+  );
+}
+
+export function equal(checker: Checker, first: Rule, second: Rule, span: Span): Rule | null {
+  if (isNullLiteral(first) || isNullLiteral(second))
+    return isEmpty(checker, isNullLiteral(first) ? second : first);
+  const left = comparable(checker, first, second.type);
+  const right = comparable(checker, second, first.type);
+  if (!checkEquatable(checker, left, left.type) || !checkEquatable(checker, right, right.type)) return null;
+  if (!commonType(left.type, right.type)) return mismatch(checker, left, right, span);
+  if (!checkChoices(checker, left, right.type) || !checkChoices(checker, right, left.type)) return null;
+  return { kind: "equal", left, right, strict: isStrict(checker, left, right), type: BOOLEAN };
+}
+
+function isEmpty(checker: Checker, rule: Rule): Rule | null {
+  const { type } = rule;
+  if (type.kind === "list" && rule.kind !== "list" && rule.kind !== "literal") {
+    const left: Rule = { kind: "aggregate", aggregate: "count", list: rule, type: INTEGER };
+    return { kind: "equal", left, right: zero(), strict: false, type: BOOLEAN };
+  }
+  if (type.kind !== "file" && !checkEquatable(checker, rule, type)) return null;
+  return { kind: "equal", left: rule, right: literal(null, { kind: "null" }), strict: false, type: BOOLEAN };
+}

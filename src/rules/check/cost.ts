@@ -1,0 +1,49 @@
+import type { Rule } from "../tree.ts";
+import { childrenOf } from "../walk.ts";
+
+export interface Cost {
+  readonly depth: number;
+  /** Counts a node once for each use of it, and a body once for each item. */
+  readonly steps: number;
+  /** Of a list; 1 for anything else. */
+  readonly length: number;
+}
+
+/** For a list that only the data can size. Any guess above 1 bounds how deep such lists nest. */
+const GUESSED_LENGTH = 3;
+
+const costs = new WeakMap<Rule, Cost>();
+
+function lengthOf(rule: Rule): number {
+  if (rule.type.kind !== "list") return 1;
+  switch (rule.kind) {
+    case "literal":
+      return Array.isArray(rule.value) ? rule.value.length : 0;
+    case "list":
+      return rule.items.length;
+    case "filter":
+    case "map":
+      return costOf(rule.list).length * costOf(rule.body).length;
+    case "if":
+      return Math.max(costOf(rule.yes).length, costOf(rule.no).length);
+    default:
+      return GUESSED_LENGTH;
+  }
+}
+
+export function costOf(rule: Rule): Cost {
+  const known = costs.get(rule);
+  if (known) return known;
+  const length = lengthOf(rule);
+  let depth = 0;
+  let steps = Math.max(1, length);
+  for (const child of childrenOf(rule)) {
+    const cost = costOf(child);
+    const uses = "variable" in rule && child === rule.body ? Math.max(1, costOf(rule.list).length) : 1;
+    depth = Math.max(depth, cost.depth);
+    steps += cost.steps * uses;
+  }
+  const cost = { depth: depth + 1, steps, length };
+  costs.set(rule, cost);
+  return cost;
+}

@@ -1,0 +1,37 @@
+import { Decimal } from "../../values/decimal.ts";
+import type { Value } from "../../values/value.ts";
+import type { Operation, Rule } from "../tree.ts";
+import { BOOLEAN, INTEGER, type Type } from "../types.ts";
+
+export function literal(value: Value, type: Type): Rule {
+  return { kind: "literal", value, type };
+}
+
+export function zero(): Rule {
+  return literal(Decimal.ZERO, INTEGER);
+}
+
+export function apply(operation: Operation, items: readonly Rule[], type: Type): Rule {
+  return { kind: "apply", operation, items, type };
+}
+
+export function negation(of: Rule): Rule {
+  return { kind: "not", of, type: BOOLEAN };
+}
+
+export function junction(kind: "and" | "or", rules: readonly Rule[]): Rule {
+  const items = rules.flatMap((rule) => (rule.kind === kind ? rule.items : rule));
+  const [only] = items;
+  if (!only) return literal(kind === "and", BOOLEAN);
+  return items.length === 1 ? only : { kind, items, type: BOOLEAN };
+}
+
+export function isNullLiteral(rule: Rule): boolean {
+  return rule.kind === "literal" && rule.value === null;
+}
+
+/** The items, unless one of them was a mistake. */
+export function allOf<Item>(items: readonly (Item | null)[]): Item[] | null {
+  const present = items.filter((item) => item !== null);
+  return present.length === items.length ? present : null;
+}
