@@ -1,6 +1,8 @@
 import { isFalse, isTrue, thisRecord } from "../../rules/build.ts";
 import type { Rule, RuleOf } from "../../rules/tree.ts";
+import { entityOf, fieldOf } from "../../spec/lookup.ts";
 import type { Term } from "../dialect.ts";
+import { linkTableSql } from "../schema/tables.ts";
 import { type Sql, sql } from "./fragment.ts";
 import { binding, type Frame } from "./frame.ts";
 import { anyRow, listOf, narrowed, reach, selectFrom, tableList } from "./lists.ts";
@@ -40,12 +42,22 @@ export function conditionSql(frame: Frame, rule: Rule): Sql {
 
 /** True where the item is in the list, and false or null elsewhere. */
 export function membership(frame: Frame, rule: RuleOf<"member">): Sql {
+  const linked = linkedTo(frame, rule);
+  if (linked) return linked;
   const list = listOf(frame, rule.list);
   const [item, candidate] = alignedPair(frame, valueTerm(frame, rule.item), list.item);
   if (rule.strict || neverNull(rule.item) || list.item.alias !== undefined || holdsNoNull(rule.list)) {
     return sql`(${item.sql} IN (${selectFrom(list, candidate.sql)}))`;
   }
   return anyRow(narrowed(list, frame.dialect.same(candidate.sql, item.sql)));
+}
+
+/** `me in watchers` as `id IN (what me watches)`, so that the search can start from the link. */
+function linkedTo(frame: Frame, { item, list }: RuleOf<"member">): Sql | null {
+  if (list.kind !== "field" || dependsOnRows(frame, item) || !dependsOnRows(frame, list)) return null;
+  if (fieldOf(entityOf(frame.model, list.entity), list.field).type.kind !== "many") return null;
+  const owners = sql`SELECT owner FROM ${linkTableSql(list.entity, list.field)} WHERE target = ${valueTerm(frame, item).sql}`;
+  return sql`(${valueTerm(frame, list.of).sql} IN (${owners}))`;
 }
 
 function equality(frame: Frame, rule: RuleOf<"equal">): Sql {

@@ -114,5 +114,5 @@ export const SQLITE: Dialect = {
   tableOptions: " STRICT",
   createSearchIndex,
   dropSearchIndex,
-  listTables: "SELECT name FROM sqlite_schema WHERE type = 'table'",
+  listTables: "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*'",
 };

@@ -1,0 +1,44 @@
+import { visibleTitle } from "../../policy/titles.ts";
+import { lookUp } from "../../rules/scope.ts";
+import type { Rule } from "../../rules/tree.ts";
+import type { Entity } from "../../spec/model.ts";
+import type { RecordValue } from "../../values/value.ts";
+import { columnList, tableOf } from "../schema/tables.ts";
+import { conditionSql } from "../sql/conditions.ts";
+import { type Parameter, type Statement, sql, statement } from "../sql/fragment.ts";
+import { binding, type Frame } from "../sql/frame.ts";
+import { narrowed, selectFrom, tableList } from "../sql/lists.ts";
+import { valueTerm } from "../sql/values.ts";
+import { type RecordShape, recordJson } from "./record-json.ts";
+import { type Selection, selectedRows } from "./selection.ts";
+
+/** Selects the columns of the scope's `this`, then its JSON; nothing unless `condition` is true. */
+export function recordStatement(
+  frame: Frame,
+  shape: RecordShape,
+  entity: Entity,
+  condition: Rule,
+): Statement {
+  const rows = tableList(frame, entity.name);
+  const id: Parameter = (scope) => (lookUp(scope, "this") as RecordValue).id;
+  const holds = conditionSql(binding(frame, "this", rows.item), condition);
+  const columns = columnList(tableOf(entity), rows.item.alias);
+  const selected = sql`${columns}, ${recordJson(frame, shape, entity, rows.item)}`;
+  return statement(selectFrom(narrowed(rows, sql`${rows.item.sql} = ${id}`, holds), selected));
+}
+
+/** Selects ids and titles for a picker. In `chooseFrom`, `item` is the row and `this` the scope's. */
+export function choicesStatement(
+  outer: Frame,
+  selection: Selection,
+  chooseFrom: Rule,
+  limit: number,
+): Statement {
+  const { frame, rows } = selectedRows(outer, selection);
+  const title = valueTerm(frame, visibleTitle(selection.access, selection.entity.name)).sql;
+  const offered = narrowed(rows, conditionSql(binding(outer, "item", rows.item), chooseFrom));
+  const order = sql`${frame.dialect.textSortKey(title)} NULLS LAST, ${rows.item.sql}`;
+  return statement(
+    sql`${selectFrom(offered, sql`${rows.item.sql}, ${title}`)} ORDER BY ${order} LIMIT ${String(limit)}`,
+  );
+}

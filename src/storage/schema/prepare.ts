@@ -1,0 +1,89 @@
+import type { Entity, Model } from "../../spec/model.ts";
+import { execute, rows, UnusableDatabase, type Work } from "../database.ts";
+import type { Dialect } from "../dialect.ts";
+import { unsafeChanges } from "./changes.ts";
+import { addField, createEntity } from "./definitions.ts";
+import { indexesOf } from "./indexes.ts";
+import { type EntityShape, type Shape, shapeOf } from "./shape.ts";
+import { systemTables } from "./system-tables.ts";
+import { tableOf } from "./tables.ts";
+
+/** Goes up when the way that data is stored changes. */
+export const FORMAT_VERSION = 1;
+
+const NOTHING: Shape = { entities: [], indexes: [] };
+
+/**
+ * Makes the tables of a new database, or adds what the specification has gained. Gives the entities
+ * whose tables are new. It refuses any change that stored data might not survive.
+ */
+export function* prepareSchema(model: Model, dialect: Dialect): Work<Entity[]> {
+  const facts = yield* storedFacts(dialect);
+  const wanted = shapeOf(model, dialect);
+  const wantedText = JSON.stringify(wanted);
+  if (facts?.get("shape") === wantedText && facts.get("specification") === model.source) return [];
+
+  const stored = facts ? (JSON.parse(facts.get("shape") ?? "") as Shape) : NOTHING;
+  const unsafe = unsafeChanges(stored, wanted);
+  if (unsafe.length > 0) throw new UnusableDatabase(refusal(unsafe));
+
+  const before = new Map(stored.entities.map((entity) => [entity.name, entity]));
+  const entities = [...model.entities.values()];
+  const indexes = indexesOf(model, dialect);
+  const had = new Set(stored.indexes);
+  const statements = [
+    ...entities.flatMap((entity) => entityStatements(dialect, entity, before.get(entity.name))),
+    ...(facts ? [] : systemTables(dialect)),
+    ...stored.indexes.filter((name) => !indexes.has(name)).map((name) => `DROP INDEX ${name}`),
+    ...[...indexes].filter(([name]) => !had.has(name)).map(([, definition]) => definition),
+  ];
+  for (const each of statements) yield* execute(each);
+  yield* remember("format_version", String(FORMAT_VERSION));
+  yield* remember("specification", model.source);
+  yield* remember("shape", wantedText);
+  return entities.filter((entity) => !before.has(entity.name));
+}
+
+/** Null for an empty database. */
+function* storedFacts(dialect: Dialect): Work<Map<string, string> | null> {
+  const tables = (yield* rows(dialect.listTables)).map(([name]) => name as string);
+  if (!tables.includes("_ninefold")) {
+    if (tables.length === 0) return null;
+    throw new UnusableDatabase(
+      "The database holds tables that Ninefold did not make. Give it one of its own.",
+    );
+  }
+  const facts = new Map((yield* rows("SELECT key, value FROM _ninefold")) as [string, string][]);
+  const version = facts.get("format_version");
+  if (version !== String(FORMAT_VERSION)) {
+    throw new UnusableDatabase(
+      `The database has format version ${version}, and this release reads version ${FORMAT_VERSION}. Use a newer Ninefold.`,
+    );
+  }
+  return facts;
+}
+
+function entityStatements(dialect: Dialect, entity: Entity, before: EntityShape | undefined): string[] {
+  const table = tableOf(entity);
+  if (!before) return [...createEntity(dialect, entity), ...dialect.createSearchIndex(table)];
+  const had = new Set(before.fields.map((field) => field.name));
+  const added = [...table.columns, ...table.links].filter((field) => !had.has(field.name));
+  const sameSearch = String(before.searched) === String(table.searched.map((field) => field.name));
+  return [
+    ...added.flatMap((field) => addField(dialect, entity, field)),
+    ...(sameSearch ? [] : [...dialect.dropSearchIndex(table.name), ...dialect.createSearchIndex(table)]),
+  ];
+}
+
+function remember(key: string, value: string): Work<void> {
+  const upsert = "INSERT INTO _ninefold VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value";
+  return execute(upsert, [key, value]);
+}
+
+function refusal(changes: readonly string[]): string {
+  return [
+    "The specification has changed in ways that this release cannot apply to stored data:",
+    ...changes.map((change) => `  - ${change}`),
+    "Nothing was changed. Undo these edits, or give --db a new file.",
+  ].join("\n");
+}

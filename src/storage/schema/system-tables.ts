@@ -1,0 +1,26 @@
+import type { Dialect } from "../dialect.ts";
+import { ACCOUNT_TABLES } from "./account-tables.ts";
+
+/** The tables that every database has, whatever its specification. They follow the `user` table. */
+export function systemTables({ countedKey, bytesType }: Dialect): string[] {
+  return [
+    "CREATE TABLE _ninefold (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    `CREATE TABLE _history (
+      position ${countedKey}, entity TEXT NOT NULL, record TEXT NOT NULL, at TEXT NOT NULL,
+      actor TEXT, operation TEXT NOT NULL, via TEXT NOT NULL, changes TEXT NOT NULL)`,
+    "CREATE INDEX _history__record ON _history (record)",
+    `CREATE TABLE _counter (
+      entity TEXT NOT NULL, field TEXT NOT NULL, prefix TEXT NOT NULL, last BIGINT NOT NULL,
+      PRIMARY KEY (entity, field, prefix))`,
+    // The bytes stand apart, so that attaching or listing a file never reads them.
+    `CREATE TABLE _file (
+      id TEXT PRIMARY KEY, name TEXT NOT NULL, type TEXT NOT NULL, size BIGINT NOT NULL,
+      uploader TEXT, uploaded_at TEXT NOT NULL, attached_at TEXT)`,
+    "CREATE INDEX _file__unattached ON _file (uploaded_at) WHERE attached_at IS NULL",
+    `CREATE TABLE _file_content (
+      id TEXT PRIMARY KEY REFERENCES _file (id) ON DELETE CASCADE, bytes ${bytesType} NOT NULL)`,
+    `CREATE TABLE _idempotency (
+      key_hash TEXT PRIMARY KEY, body_hash TEXT NOT NULL, result TEXT NOT NULL, at TEXT NOT NULL)`,
+    ...ACCOUNT_TABLES,
+  ];
+}
