@@ -1,0 +1,32 @@
+import { isPlainObject } from "../protocol/json.ts";
+import type { FieldFailure, ProblemDocument } from "../protocol/problems.ts";
+
+/** The code of a request that got no reply; whether it took effect is unknown. */
+export const UNREACHABLE = "UNREACHABLE";
+
+/** A refusal by the server, or with status 0 a failure to reach it. */
+export class ApiError extends Error {
+  override readonly name: string = "ApiError";
+  readonly status: number;
+  readonly code: string;
+  readonly errors: readonly FieldFailure[];
+
+  constructor(problem: ProblemDocument, options?: ErrorOptions) {
+    super(problem.detail, options);
+    this.status = problem.status;
+    this.code = problem.code;
+    this.errors = problem.errors;
+  }
+}
+
+/** A proxy in between may answer with something other than a problem document. */
+export async function errorOf(response: Response): Promise<ApiError> {
+  const body: unknown = await response.json().catch(() => null);
+  const { code, detail, errors } = isPlainObject(body) ? body : ({} as Record<string, unknown>);
+  return new ApiError({
+    status: response.status,
+    code: typeof code === "string" ? code : "INTERNAL",
+    detail: typeof detail === "string" ? detail : `HTTP ${response.status}`,
+    errors: Array.isArray(errors) ? errors : [],
+  });
+}

@@ -1,0 +1,167 @@
+import type {
+  ApiToken,
+  ChangePasswordRequest,
+  DemoSignInRequest,
+  NewApiToken,
+  PasswordLink,
+  SetPasswordRequest,
+  SetupRequest,
+  SignInRequest,
+} from "../protocol/accounts.ts";
+import type { AppDescription } from "../protocol/app.ts";
+import type { JsonObject } from "../protocol/json.ts";
+import type {
+  Choices,
+  ChoicesRequest,
+  HistoryEntry,
+  Page,
+  Preview,
+  RecordData,
+  SingleRecord,
+  Totals,
+} from "../protocol/records.ts";
+import { apiPath, type ClientOptions, type Method, type RequestOptions, send } from "./transport.ts";
+
+export interface ListQuery {
+  readonly where?: string;
+  readonly sort?: string;
+  readonly search?: string;
+  readonly screen?: string;
+  readonly after?: string;
+  readonly limit?: number;
+  readonly count?: boolean;
+}
+
+export interface TotalsQuery extends Pick<ListQuery, "where" | "search" | "screen"> {
+  readonly measure?: string;
+  readonly by?: string;
+  readonly tile?: string;
+}
+
+export type WriteOptions = Pick<RequestOptions, "ifMatch" | "idempotencyKey">;
+
+/** A write that leaves the record unreadable to the actor gives its id and version alone. */
+export type WriteReply = SingleRecord | Pick<RecordData, "id" | "version">;
+
+export function isReadable(reply: WriteReply): reply is SingleRecord {
+  return "_can" in reply;
+}
+
+/** One method a route. Every refusal is thrown as an `ApiError`. */
+export class Client {
+  readonly #options: ClientOptions;
+
+  constructor(options: ClientOptions = {}) {
+    this.#options = options;
+  }
+
+  #send<Reply>(method: Method, path: readonly string[], options: RequestOptions = {}): Promise<Reply> {
+    return send(this.#options, method, apiPath(...path), options);
+  }
+
+  app(): Promise<AppDescription> {
+    return this.#send("GET", ["app"]);
+  }
+
+  list(entity: string, query: ListQuery = {}, signal?: AbortSignal): Promise<Page<RecordData>> {
+    return this.#send("GET", ["records", entity], { query, signal });
+  }
+
+  async count(entity: string, query: ListQuery = {}, signal?: AbortSignal): Promise<number> {
+    const page = await this.list(entity, { ...query, limit: 0, count: true }, signal);
+    return page.count ?? 0;
+  }
+
+  totals(entity: string, query: TotalsQuery, signal?: AbortSignal): Promise<Totals> {
+    return this.#send("GET", ["totals", entity], { query, signal });
+  }
+
+  get(entity: string, id: string, query: { readonly view?: true } = {}): Promise<SingleRecord> {
+    return this.#send("GET", ["records", entity, id], { query });
+  }
+
+  history(entity: string, id: string, after?: string): Promise<Page<HistoryEntry>> {
+    return this.#send("GET", ["records", entity, id, "history"], { query: { after } });
+  }
+
+  preview(entity: string, body: JsonObject, signal?: AbortSignal): Promise<Preview> {
+    return this.#send("POST", ["records", entity, "preview"], { body, signal });
+  }
+
+  choices(entity: string, body: ChoicesRequest, signal?: AbortSignal): Promise<Choices> {
+    return this.#send("POST", ["records", entity, "choices"], { body, signal });
+  }
+
+  create(entity: string, body: JsonObject, options?: WriteOptions): Promise<WriteReply> {
+    return this.#send("POST", ["records", entity], { ...options, body });
+  }
+
+  update(entity: string, id: string, body: JsonObject, options?: WriteOptions): Promise<WriteReply> {
+    return this.#send("PATCH", ["records", entity, id], { ...options, body });
+  }
+
+  act(
+    entity: string,
+    id: string,
+    action: string,
+    body: JsonObject,
+    options?: WriteOptions,
+  ): Promise<WriteReply> {
+    return this.#send("POST", ["records", entity, id, "actions", action], { ...options, body });
+  }
+
+  delete(entity: string, id: string, options?: WriteOptions): Promise<void> {
+    return this.#send("DELETE", ["records", entity, id], options);
+  }
+
+  upload(content: Blob, name: string): Promise<{ readonly id: string }> {
+    const body = new FormData();
+    body.set("file", content, name);
+    return this.#send("POST", ["files"], { body });
+  }
+
+  /** For a part's file, give the root record's entity and id. */
+  fileUrl(entity: string, id: string, fileId: string): string {
+    return `${this.#options.baseUrl ?? ""}${apiPath("records", entity, id, "files", fileId)}`;
+  }
+
+  signIn(body: SignInRequest): Promise<void> {
+    return this.#send("POST", ["session"], { body });
+  }
+
+  signInToDemo(body: DemoSignInRequest): Promise<void> {
+    return this.#send("POST", ["demo", "session"], { body });
+  }
+
+  signOut(): Promise<void> {
+    return this.#send("DELETE", ["session"]);
+  }
+
+  setUp(body: SetupRequest): Promise<void> {
+    return this.#send("POST", ["setup"], { body });
+  }
+
+  passwordLink(userId: string): Promise<PasswordLink> {
+    return this.#send("POST", ["users", userId, "password-link"]);
+  }
+
+  setPassword(body: SetPasswordRequest): Promise<void> {
+    return this.#send("POST", ["password"], { body });
+  }
+
+  changePassword(body: ChangePasswordRequest): Promise<void> {
+    return this.#send("PUT", ["account", "password"], { body });
+  }
+
+  tokens(): Promise<{ readonly items: readonly ApiToken[] }> {
+    return this.#send("GET", ["account", "tokens"]);
+  }
+
+  createToken(name: string): Promise<NewApiToken> {
+    return this.#send("POST", ["account", "tokens"], { body: { name } });
+  }
+
+  revokeToken(id: string): Promise<void> {
+    return this.#send("DELETE", ["account", "tokens", id]);
+  }
+}

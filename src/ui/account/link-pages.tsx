@@ -1,0 +1,47 @@
+import { useLocation, useRouter } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { Callout } from "../common/notice.tsx";
+import { api } from "../data/api.ts";
+import { useSignIn } from "../data/session.ts";
+import { words } from "../words/index.ts";
+import { Entrance } from "./entrance.tsx";
+import { newPasswordField, SimpleForm } from "./simple-form.tsx";
+
+/** The token is in the fragment, which reaches no server log. Leaving drops it from the history. */
+function useOneTimeLink(): { token: string; leave: () => void } {
+  const { history } = useRouter();
+  return { token: useLocation().hash, leave: () => history.replace("/") };
+}
+
+export function SetupPage(): ReactNode {
+  const { token, leave } = useOneTimeLink();
+  const request = useSignIn(
+    (body: Record<"name" | "email" | "password", string>) => api.setUp({ ...body, token }),
+    leave,
+  );
+  return (
+    <Entrance title={words.account.setupTitle} text={words.account.setupWhy}>
+      {!token && <Callout>{words.account.linkIncomplete}</Callout>}
+      <SimpleForm
+        request={request}
+        submit={words.account.setupSubmit}
+        fields={[
+          { name: "name", label: words.account.name, autoComplete: "name" },
+          { name: "email", label: words.signIn.email, type: "email", autoComplete: "username" },
+          newPasswordField(),
+        ]}
+      />
+    </Entrance>
+  );
+}
+
+export function SetPasswordPage(): ReactNode {
+  const { token, leave } = useOneTimeLink();
+  const request = useSignIn((body: { password: string }) => api.setPassword({ ...body, token }), leave);
+  return (
+    <Entrance title={words.account.choosePassword}>
+      {!token && <Callout>{words.account.linkIncomplete}</Callout>}
+      <SimpleForm request={request} submit={words.account.setPassword} fields={[newPasswordField()]} />
+    </Entrance>
+  );
+}

@@ -1,0 +1,31 @@
+import { Button } from "@mantine/core";
+import { IconKey } from "@tabler/icons-react";
+import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { Dialog } from "../common/dialog.tsx";
+import { announceFailure } from "../common/messages.ts";
+import { Secret } from "../common/secret.tsx";
+import { api } from "../data/api.ts";
+import { useApp } from "../data/app.ts";
+import { words } from "../words/index.ts";
+
+export function PasswordLinkButton({ userId, name }: { userId: string; name: string }): ReactNode {
+  const { formats } = useApp();
+  const link = useMutation({ mutationFn: () => api.passwordLink(userId), onError: announceFailure });
+  return (
+    <>
+      <Button variant="default" leftSection={<IconKey size={15} />} onClick={() => link.mutate()}>
+        {words.account.passwordLink}
+      </Button>
+      {link.data && (
+        <Dialog title={name} onClose={link.reset}>
+          <Secret
+            label={words.account.passwordLink}
+            help={words.account.passwordLinkWhy(formats.instant(link.data.expiresAt))}
+            value={window.location.origin + link.data.path}
+          />
+        </Dialog>
+      )}
+    </>
+  );
+}

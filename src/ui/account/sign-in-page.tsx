@@ -1,0 +1,84 @@
+import { useRouter } from "@tanstack/react-router";
+import { type ReactNode, useEffect } from "react";
+import type { SignInRequest } from "../../protocol/accounts.ts";
+import type { SignedInUser } from "../../protocol/app.ts";
+import { announceFailure } from "../common/messages.ts";
+import { Callout } from "../common/notice.tsx";
+import { api } from "../data/api.ts";
+import { useApp } from "../data/app.ts";
+import { useSignIn } from "../data/session.ts";
+import { useUrlState } from "../data/url.ts";
+import { Gaps } from "../home/gaps.tsx";
+import { UserSummary } from "../shell/account-menu.tsx";
+import { words } from "../words/index.ts";
+import { Entrance } from "./entrance.tsx";
+import { SimpleForm } from "./simple-form.tsx";
+
+/** One slash and then no other, so that `next` stays a path of this app. */
+const OWN_PATH = /^\/(?![/\\\s])/;
+
+export function SignInPage(): ReactNode {
+  const { user } = useApp();
+  const { history } = useRouter();
+  const [{ next = "/" }] = useUrlState();
+  useEffect(() => {
+    if (user) history.replace(OWN_PATH.test(next) ? next : "/");
+  }, [user, next, history]);
+  return !user && <SignIn />;
+}
+
+export function SignIn({ ended }: { ended?: boolean }): ReactNode {
+  const app = useApp();
+  const request = useSignIn((body: SignInRequest) => api.signIn(body));
+  const demo = app.demoAccounts?.length ? app.demoAccounts : null;
+  const form = (
+    <SimpleForm
+      request={request}
+      submit={words.signIn.title}
+      fields={[
+        { name: "email", label: words.signIn.email, type: "email", autoComplete: "username" },
+        {
+          name: "password",
+          label: words.signIn.password,
+          type: "password",
+          autoComplete: "current-password",
+        },
+      ]}
+    />
+  );
+  return (
+    <Entrance title={words.signIn.to(app.name)} text={demo ? words.signIn.demo : undefined} below={<Gaps />}>
+      {ended && <Callout tone="amber">{words.signIn.ended}</Callout>}
+      {app.needsAdmin && !demo && <Callout tone="blue">{words.signIn.needsAdmin}</Callout>}
+      {demo ? (
+        <>
+          <DemoAccounts accounts={demo} />
+          <details>
+            <summary>{words.signIn.withPassword}</summary>
+            {form}
+          </details>
+        </>
+      ) : (
+        form
+      )}
+    </Entrance>
+  );
+}
+
+function DemoAccounts({ accounts }: { accounts: readonly SignedInUser[] }): ReactNode {
+  const request = useSignIn((email: string) => api.signInToDemo({ email }));
+  return (
+    <div className="stack demo-accounts">
+      {accounts.map((account) => (
+        <button
+          key={account.id}
+          type="button"
+          className="card"
+          onClick={() => request.mutate(account.email, { onError: announceFailure })}
+        >
+          <UserSummary user={account} />
+        </button>
+      ))}
+    </div>
+  );
+}

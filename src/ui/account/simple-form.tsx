@@ -1,0 +1,63 @@
+import { Button, TextInput } from "@mantine/core";
+import type { UseMutationResult } from "@tanstack/react-query";
+import type { ReactNode, SyntheticEvent } from "react";
+import { MIN_PASSWORD_LENGTH } from "../../protocol/accounts.ts";
+import { failuresOf } from "../common/messages.ts";
+import { Callout } from "../common/notice.tsx";
+import { words } from "../words/index.ts";
+
+export interface SimpleField<Name extends string> {
+  readonly name: Name;
+  readonly label: string;
+  readonly type?: "email" | "password";
+  readonly autoComplete: string;
+  readonly description?: string;
+}
+
+export function newPasswordField(): SimpleField<"password"> {
+  return {
+    name: "password",
+    label: words.account.newPassword,
+    type: "password",
+    autoComplete: "new-password",
+    description: words.account.passwordRule(MIN_PASSWORD_LENGTH),
+  };
+}
+
+interface Props<Name extends string> {
+  readonly fields: readonly SimpleField<Name>[];
+  readonly submit: string;
+  readonly request: UseMutationResult<unknown, Error, Record<Name, string>>;
+}
+
+/** A few required text fields that make one request. */
+export function SimpleForm<Name extends string>({ fields, submit, request }: Props<Name>): ReactNode {
+  const failures = request.error ? failuresOf(request.error) : [];
+  const general = failures.filter((failure) => !fields.some((field) => field.name === failure.field));
+
+  function send(event: SyntheticEvent<HTMLFormElement>): void {
+    event.preventDefault();
+    const form = event.currentTarget;
+    request.mutate(Object.fromEntries(new FormData(form)) as Record<Name, string>, {
+      onSuccess: () => form.reset(),
+    });
+  }
+
+  return (
+    <form className="stack" onSubmit={send}>
+      {general.length > 0 && <Callout>{general.map((failure) => failure.detail).join(" ")}</Callout>}
+      {fields.map((field) => (
+        <TextInput
+          key={field.name}
+          {...field}
+          required
+          withAsterisk={false}
+          error={failures.find((failure) => failure.field === field.name)?.detail}
+        />
+      ))}
+      <Button type="submit" mt={4} loading={request.isPending}>
+        {submit}
+      </Button>
+    </form>
+  );
+}

@@ -1,0 +1,71 @@
+import { Button } from "@mantine/core";
+import { IconAlertTriangle, IconLock, IconMapSearch, IconPlugOff } from "@tabler/icons-react";
+import { Link, useRouter } from "@tanstack/react-router";
+import { type ReactNode, use, useEffect } from "react";
+import { statusOf } from "../data/api.ts";
+import { AppContext, useApp } from "../data/app.ts";
+import { homePath, paths } from "../data/paths.ts";
+import { words } from "../words/index.ts";
+import { messageOf } from "./messages.ts";
+import { Notice } from "./notice.tsx";
+import { Page } from "./page.tsx";
+
+/** Leads to the sign-in page, and from there back to here. */
+export function ToSignIn(): ReactNode {
+  const router = useRouter();
+  useEffect(() => {
+    const { pathname, href } = router.latestLocation;
+    if (pathname === paths.signIn) return;
+    void router.navigate({
+      to: paths.signIn,
+      search: { next: href === "/" ? undefined : href },
+      replace: true,
+    });
+  }, [router]);
+  return null;
+}
+
+/** A page that is not there, or not for this user; the two look alike on purpose. */
+export function Missing(): ReactNode {
+  const app = useApp();
+  if (!app.user) return <ToSignIn />;
+  return (
+    <Page title={app.name}>
+      <Refusal denied={false} />
+    </Page>
+  );
+}
+
+export function Refusal({ denied }: { denied: boolean }): ReactNode {
+  const app = useApp();
+  if (!app.user) return <ToSignIn />;
+  const { failure } = words;
+  return (
+    <Notice
+      icon={denied ? IconLock : IconMapSearch}
+      title={denied ? failure.denied : failure.missing}
+      text={denied ? failure.deniedWhy : failure.missingWhy}
+    >
+      <Button variant="default" component={Link} to={homePath(app)}>
+        {failure.goHome}
+      </Button>
+    </Notice>
+  );
+}
+
+export function Failure({ error, retry }: { error: unknown; retry?: () => void }): ReactNode {
+  const app = use(AppContext);
+  const status = statusOf(error);
+  if (app && (status === 401 || status === 403 || status === 404)) return <Refusal denied={status !== 404} />;
+  return (
+    <Notice
+      icon={status === 0 ? IconPlugOff : IconAlertTriangle}
+      title={status === 0 ? words.failure.offline : words.failure.broken}
+      text={messageOf(error)}
+    >
+      <Button variant="default" onClick={retry ?? (() => window.location.reload())}>
+        {words.common.retry}
+      </Button>
+    </Notice>
+  );
+}

@@ -1,0 +1,36 @@
+import { notifications } from "@mantine/notifications";
+import { ApiError } from "../../client/api-error.ts";
+import type { FieldFailure } from "../../protocol/problems.ts";
+import { statusOf } from "../data/api.ts";
+import { words } from "../words/index.ts";
+
+export function messageOf(error: unknown): string {
+  if (statusOf(error) === 0) return words.failure.offlineWhy;
+  return error instanceof Error ? error.message : words.failure.broken;
+}
+
+/** Every failure of a request; at least one. */
+export function failuresOf(error: unknown): readonly FieldFailure[] {
+  if (error instanceof ApiError && error.errors.length > 0) return error.errors;
+  return [
+    { field: null, code: error instanceof ApiError ? error.code : "INTERNAL", detail: messageOf(error) },
+  ];
+}
+
+function show(message: string, color: string, role: "status" | "alert"): void {
+  notifications.show({
+    message,
+    color,
+    role,
+    withBorder: true,
+    closeButtonProps: { "aria-label": words.common.close },
+  });
+}
+
+export function announce(message: string): void {
+  show(message, "teal", "status");
+}
+
+export function announceFailure(error: unknown): void {
+  show(messageOf(error), "red", "alert");
+}

@@ -1,0 +1,50 @@
+import { MutationCache, QueryCache, QueryClient } from "@tanstack/react-query";
+import { ApiError } from "../../client/api-error.ts";
+import { Client } from "../../client/client.ts";
+
+export const api = new Client();
+
+export const APP_KEY = ["app"] as const;
+
+/** The first part of the key of everything that was read as the present user. */
+export const DATA = "data";
+
+export function statusOf(error: unknown): number | null {
+  return error instanceof ApiError ? error.status : null;
+}
+
+export function isRefusal(error: unknown): boolean {
+  return [401, 403, 404].includes(statusOf(error) ?? 0);
+}
+
+/** A refusal may mean that the session has ended or that the user's roles have changed. */
+export function recheckSession(error: unknown): void {
+  if (isRefusal(error)) void queryClient.invalidateQueries({ queryKey: APP_KEY }, { cancelRefetch: false });
+}
+
+export const queryClient: QueryClient = new QueryClient({
+  queryCache: new QueryCache({
+    onError: (error, query) => {
+      if (query.queryKey[0] === DATA) recheckSession(error);
+    },
+  }),
+  mutationCache: new MutationCache({ onError: recheckSession }),
+  // "always": a server on this machine or network can be reached while the browser says it is offline.
+  defaultOptions: {
+    queries: {
+      networkMode: "always",
+      retry: (failures, error) => failures < 1 && [0, 503].includes(statusOf(error) ?? -1),
+    },
+    mutations: { networkMode: "always" },
+  },
+});
+
+/** Through effects and formulas, any write may change any record. */
+export function refreshData(): Promise<void> {
+  return queryClient.invalidateQueries({ queryKey: [DATA] });
+}
+
+/** Drops what was read, for when it must not be shown again even for a moment. */
+export function forgetData(): void {
+  queryClient.removeQueries({ queryKey: [DATA] });
+}

@@ -1,0 +1,35 @@
+import { type EntityDescription, recordPath } from "../../protocol/app.ts";
+import { type App, USER_ENTITY } from "./app.ts";
+import { read, recordsOf, type Values } from "./values.ts";
+
+export const paths = {
+  home: "/_/home",
+  signIn: "/_/sign-in",
+  setup: "/_/setup",
+  password: "/_/password",
+  account: "/_/account",
+  users: "/_/users",
+} as const;
+
+/** Home gives way to a screen that is declared at `/`. */
+export function homePath(app: App): string {
+  return app.screens.some((screen) => screen.route === "/") ? paths.home : "/";
+}
+
+export function newPath(entity: EntityDescription): string {
+  return `/records/${encodeURIComponent(entity.name)}/new`;
+}
+
+/** The entity's list; for someone who may only create, its form. */
+export function entityPath(app: App, entity: EntityDescription): string {
+  if (entity.name === USER_ENTITY && app.isAdmin) return paths.users;
+  return entity.can.read ? `/records/${encodeURIComponent(entity.name)}` : newPath(entity);
+}
+
+/** A part is shown on its parent's page. */
+export function rowPath(entity: EntityDescription, row: Values): string {
+  const link = entity.fields.find((field) => field.type.kind === "part of");
+  const [parent] = recordsOf(link && read(row, link.name));
+  if (entity.parent && parent) return recordPath(entity.parent, String(parent.id));
+  return recordPath(entity.name, String(row.id));
+}

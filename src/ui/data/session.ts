@@ -1,0 +1,45 @@
+import { type UseMutationResult, type UseQueryResult, useMutation, useQuery } from "@tanstack/react-query";
+import type { AppDescription } from "../../protocol/app.ts";
+import { APP_KEY, api, forgetData, queryClient } from "./api.ts";
+
+export interface Session {
+  readonly description: AppDescription;
+  /** The session ran out. `description` is still the user's, so that their open page survives. */
+  readonly ended: boolean;
+}
+
+async function loadSession(): Promise<Session> {
+  const description = await api.app();
+  const before = queryClient.getQueryData<Session>(APP_KEY)?.description;
+  if (before?.user && !description.user) return { description: before, ended: true };
+  if (before?.user?.id !== description.user?.id) forgetData();
+  return { description, ended: false };
+}
+
+export function useSession(): UseQueryResult<Session> {
+  return useQuery({ queryKey: APP_KEY, queryFn: loadSession });
+}
+
+export function refreshSession(): Promise<void> {
+  return queryClient.invalidateQueries({ queryKey: APP_KEY });
+}
+
+/** For any request that signs someone in. */
+export function useSignIn<Request>(
+  send: (request: Request) => Promise<void>,
+  then?: () => void,
+): UseMutationResult<void, Error, Request> {
+  return useMutation({
+    mutationFn: send,
+    onSuccess: async () => {
+      await refreshSession();
+      then?.();
+    },
+  });
+}
+
+/** Loads the page afresh, so that nothing of the user's stays in memory. */
+export async function signOut(): Promise<void> {
+  await api.signOut();
+  window.location.assign("/");
+}

@@ -1,0 +1,125 @@
+import type { EntityDescription } from "../../protocol/app.ts";
+import type { FieldType } from "../../protocol/field-type.ts";
+import type { Json, JsonObject } from "../../protocol/json.ts";
+import { isPlainObject } from "../../protocol/json.ts";
+import type { App } from "../data/app.ts";
+import { isSame, listOf, read, recordsOf, type Values } from "../data/values.ts";
+
+/** What the user has put in one field. */
+export interface Edit {
+  /** As the field reads in a record, so that a reference keeps its title and a file its name. */
+  readonly value: unknown;
+  /** What was typed, where that differs from the value. */
+  readonly text?: string;
+  /** Why the text gives no value. */
+  readonly mistake?: string;
+}
+
+/** A record or a part being edited. It holds only what the user set, so defaults stay the server's. */
+export interface Draft {
+  /** Stays the same while parts around it come and go. */
+  readonly key: string;
+  readonly stored: Values | null;
+  readonly edits: ReadonlyMap<string, Edit>;
+  /** Only the lists that the user has touched. */
+  readonly parts: ReadonlyMap<string, readonly Draft[]>;
+}
+
+let draftsMade = 0;
+
+export function draftOf(stored: Values | null): Draft {
+  return {
+    key: stored ? String(stored.id) : `new-${++draftsMade}`,
+    stored,
+    edits: new Map(),
+    parts: new Map(),
+  };
+}
+
+export function partsOf(draft: Draft, name: string): readonly Draft[] {
+  return draft.parts.get(name) ?? recordsOf(read(draft.stored, name)).map(draftOf);
+}
+
+export function withEdit(draft: Draft, name: string, edit: Edit): Draft {
+  return { ...draft, edits: new Map(draft.edits).set(name, edit) };
+}
+
+export function withParts(
+  draft: Draft,
+  name: string,
+  change: (parts: readonly Draft[]) => readonly Draft[],
+): Draft {
+  return { ...draft, parts: new Map(draft.parts).set(name, change(partsOf(draft, name))) };
+}
+
+/** A value as it is written: references and files by their ids. */
+export function wireValue(type: FieldType, value: unknown): Json {
+  const item = (one: unknown): Json => (isPlainObject(one) ? String(one.id) : ((one ?? null) as Json));
+  return ["many", "files", "any of"].includes(type.kind) ? listOf(value).map(item) : item(value);
+}
+
+/** The body of a write: what the user changed and may write. A changed list of parts is sent whole. */
+export function inputOf(
+  app: App,
+  entity: EntityDescription,
+  draft: Draft,
+  writable: readonly string[],
+  prefix = "",
+): JsonObject {
+  const entries: [string, Json][] = [];
+  for (const { name, type } of entity.fields) {
+    if (!writable.includes(prefix + name)) continue;
+    const stored = read(draft.stored, name);
+    const edit = draft.edits.get(name);
+    const parts = draft.parts.get(name);
+    const partEntity = type.kind === "parts" && app.entity(type.entity);
+    if (parts && partEntity) {
+      const items = parts.map((part) => ({
+        ...(part.stored && { id: part.key }),
+        ...inputOf(app, partEntity, part, writable, `${prefix}${name}.`),
+      }));
+      if (
+        !isSame(
+          items,
+          recordsOf(stored).map(({ id }) => ({ id })),
+        )
+      )
+        entries.push([name, items]);
+    } else if (edit && !edit.mistake) {
+      const value = wireValue(type, edit.value);
+      if (stored === undefined || !isSame(value, wireValue(type, stored))) entries.push([name, value]);
+    }
+  }
+  return Object.fromEntries(entries);
+}
+
+function isTouched(draft: Draft): boolean {
+  return draft.edits.size > 0 || draft.parts.size > 0;
+}
+
+/** A part that someone else removed, as a new one with the values that the user was looking at. */
+function revived(part: Draft): Draft {
+  const kept = Object.entries(part.stored ?? {}).map(([name, value]): [string, Edit] => [name, { value }]);
+  return { ...draftOf(null), edits: new Map([...kept, ...part.edits]) };
+}
+
+/** Lays the user's typing over a newer version of the record, keeping the parts that others added. */
+export function rebased(draft: Draft, latest: Values): Draft {
+  const parts = new Map<string, readonly Draft[]>();
+  for (const [name, mine] of draft.parts) {
+    const known = new Set(recordsOf(read(draft.stored, name)).map(({ id }) => id));
+    const theirs = recordsOf(read(latest, name));
+    const kept = mine.flatMap((part) => {
+      if (!part.stored) return part;
+      const now = theirs.find(({ id }) => id === part.key);
+      if (now) return rebased(part, now);
+      return isTouched(part) ? revived(part) : [];
+    });
+    parts.set(name, [...kept, ...theirs.filter(({ id }) => !known.has(id)).map(draftOf)]);
+  }
+  // A field that was typed back to what it was is no change, and must not undo theirs.
+  const edits = [...draft.edits].filter(
+    ([name, edit]) => edit.mistake || !isSame(edit.value, read(draft.stored, name)),
+  );
+  return { key: draft.key, stored: latest, edits: new Map(edits), parts };
+}

@@ -1,0 +1,102 @@
+import { Button } from "@mantine/core";
+import { IconCircleCheck } from "@tabler/icons-react";
+import { useNavigate } from "@tanstack/react-router";
+import { type ReactNode, useState } from "react";
+import { isReadable, type WriteReply } from "../../client/client.ts";
+import { type EntityDescription, recordPath, type ScreenDescription } from "../../protocol/app.ts";
+import type { SingleRecord } from "../../protocol/records.ts";
+import { Missing, Refusal } from "../common/failure.tsx";
+import { Unloaded } from "../common/loaded.tsx";
+import { Notice } from "../common/notice.tsx";
+import { Page } from "../common/page.tsx";
+import { useApp } from "../data/app.ts";
+import { entityPath, homePath } from "../data/paths.ts";
+import { useRecordToEdit } from "../data/queries.ts";
+import { useRouteRecord } from "../data/url.ts";
+import { useAfterWrite } from "../record/use-after-write.ts";
+import { titleOf } from "../values/title.ts";
+import { words } from "../words/index.ts";
+import { RecordForm } from "./record-form.tsx";
+
+export function NewRecordPage(): ReactNode {
+  const { entity } = useRouteRecord();
+  return entity && !entity.parent ? <NewRecord entity={entity} /> : <Missing />;
+}
+
+export function NewRecord({
+  entity,
+  screen,
+}: {
+  entity: EntityDescription;
+  screen?: ScreenDescription;
+}): ReactNode {
+  const app = useApp();
+  const navigate = useNavigate();
+  const afterWrite = useAfterWrite(entity);
+  const [sent, setSent] = useState(false);
+  const list =
+    entity.can.read && !screen ? { label: entity.plural, path: entityPath(app, entity) } : undefined;
+
+  function onSaved(reply: WriteReply): void {
+    if (!isReadable(reply)) return void setSent(true);
+    void afterWrite(reply, words.form.saved);
+    void navigate({ to: recordPath(entity.name, reply.id), replace: !screen });
+  }
+
+  const form = (
+    <RecordForm
+      entity={entity}
+      record={null}
+      help={(screen ?? entity).help}
+      only={screen?.shows.map(({ path }) => path)}
+      cancelPath={list?.path ?? homePath(app)}
+      onSaved={onSaved}
+    />
+  );
+  const thanks = (
+    <Notice icon={IconCircleCheck} title={words.form.sent} text={words.form.sentWhy}>
+      <Button variant="default" autoFocus onClick={() => setSent(false)}>
+        {words.form.another}
+      </Button>
+    </Notice>
+  );
+  return (
+    <Page title={screen?.label ?? words.list.add(entity.label)} parent={list}>
+      {!entity.can.create ? <Refusal denied /> : sent ? thanks : form}
+    </Page>
+  );
+}
+
+export function EditRecordPage(): ReactNode {
+  const { entity, id } = useRouteRecord();
+  return entity ? <EditRecord entity={entity} id={id} /> : <Missing />;
+}
+
+function EditRecord({ entity, id }: { entity: EntityDescription; id: string }): ReactNode {
+  const app = useApp();
+  const navigate = useNavigate();
+  const afterWrite = useAfterWrite(entity);
+  const query = useRecordToEdit(entity.name, id);
+  // Held here, so that the form outlives the cache when the session ends.
+  const [record, setRecord] = useState<SingleRecord>();
+  if (!record && query.data) setRecord(query.data);
+  const path = recordPath(entity.name, id);
+
+  function onSaved(reply: WriteReply): void {
+    void afterWrite(reply, words.form.saved);
+    if (isReadable(reply)) void navigate({ to: path, replace: true });
+  }
+
+  return (
+    <Page
+      title={words.form.edit(entity.label)}
+      parent={record && { label: titleOf(app, entity, record), path }}
+    >
+      {!record && <Unloaded query={query} />}
+      {record?._can.update.length === 0 && <Refusal denied />}
+      {record && record._can.update.length > 0 && (
+        <RecordForm entity={entity} record={record} help={[]} cancelPath={path} onSaved={onSaved} />
+      )}
+    </Page>
+  );
+}

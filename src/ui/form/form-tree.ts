@@ -1,0 +1,125 @@
+import type { EntityDescription, FieldDescription } from "../../protocol/app.ts";
+import { type App, ownFields } from "../data/app.ts";
+import { read } from "../data/values.ts";
+import { type Draft, draftOf, type Edit, partsOf, withEdit, withParts } from "./draft.ts";
+import { type Outlook, type PlacedFailure, slotOf } from "./outlook.ts";
+
+/** All that is needed to draw one field. */
+export interface FormField {
+  readonly field: FieldDescription;
+  /** As the server names it: `lines.2.amount`. */
+  readonly path: string;
+  readonly slot: string;
+  readonly value: unknown;
+  readonly edit: Edit | undefined;
+  readonly hidden: boolean;
+  readonly required: boolean;
+  readonly writable: boolean;
+  readonly error: string | undefined;
+  readonly parts: FormParts | null;
+  set(edit: Edit): void;
+}
+
+export interface FormParts {
+  readonly entity: EntityDescription;
+  readonly rows: readonly { readonly key: string; readonly fields: readonly FormField[]; remove(): void }[];
+  add(): void;
+}
+
+export interface FormFacts {
+  readonly app: App;
+  readonly writable: readonly string[];
+  readonly outlooks: ReadonlyMap<string, Outlook>;
+  readonly failures: readonly PlacedFailure[];
+  /** Until a save has been tried, nobody is told off for what they have not yet filled in. */
+  readonly tried: boolean;
+}
+
+export type ChangeDraft = (change: (draft: Draft) => Draft) => void;
+
+/** These arise in the middle of typing; the specification's own rules are worth hearing at once. */
+const UNFINISHED = ["REQUIRED", "INVALID"];
+
+function errorOf(
+  facts: FormFacts,
+  slot: string,
+  edit: Edit | undefined,
+  formula: boolean,
+): string | undefined {
+  if (edit?.mistake) return facts.tried ? edit.mistake : undefined;
+  const due = facts.failures.filter(
+    (failure) =>
+      failure.slot === slot && (facts.tried || ((edit || formula) && !UNFINISHED.includes(failure.code))),
+  );
+  return due.map((failure) => failure.detail).join(" ") || undefined;
+}
+
+/** The fields that can be written, and the formulas that follow from them. */
+export function formFields(
+  facts: FormFacts,
+  entity: EntityDescription,
+  draft: Draft,
+  change: ChangeDraft,
+  prefix = "",
+): FormField[] {
+  const outlook = facts.outlooks.get(draft.key);
+  return ownFields(entity).flatMap((field): FormField | [] => {
+    const { name, formula } = field;
+    const path = prefix + name;
+    const writable = facts.writable.includes(path.replace(/\.\d+\./g, "."));
+    if (!writable && !formula) return [];
+    const edit = draft.edits.get(name);
+    const slot = slotOf(draft, name);
+    const unedited = read(draft.stored && !formula ? draft.stored : (outlook?.values ?? draft.stored), name);
+    return {
+      field,
+      path,
+      slot,
+      edit,
+      writable,
+      value: edit ? edit.value : unedited,
+      hidden: outlook?.layout?.hidden.includes(name) ?? false,
+      required: field.required || (outlook?.layout?.required.includes(name) ?? false),
+      error: errorOf(facts, slot, edit, formula),
+      parts: formParts(facts, field, draft, change, path),
+      set: (next) => change((now) => withEdit(now, name, next)),
+    };
+  });
+}
+
+function formParts(
+  facts: FormFacts,
+  { name, type }: FieldDescription,
+  draft: Draft,
+  change: ChangeDraft,
+  path: string,
+): FormParts | null {
+  const entity = type.kind === "parts" && facts.app.entity(type.entity);
+  if (!entity) return null;
+  function changeList(next: (parts: readonly Draft[]) => readonly Draft[]): void {
+    change((now) => withParts(now, name, next));
+  }
+  return {
+    entity,
+    add: () => {
+      const added = draftOf(null);
+      changeList((parts) => [...parts, added]);
+    },
+    rows: partsOf(draft, name).map((part, index) => {
+      const changePart: ChangeDraft = (next) =>
+        changeList((parts) => parts.map((other) => (other.key === part.key ? next(other) : other)));
+      return {
+        key: part.key,
+        fields: formFields(facts, entity, part, changePart, `${path}.${index}.`),
+        remove: () => changeList((parts) => parts.filter((other) => other.key !== part.key)),
+      };
+    }),
+  };
+}
+
+/** Every field that is on the screen, those of parts too. */
+export function visibleFields(fields: readonly FormField[]): FormField[] {
+  return fields
+    .filter((field) => !field.hidden)
+    .flatMap((field) => [field, ...(field.parts?.rows.flatMap((row) => visibleFields(row.fields)) ?? [])]);
+}

@@ -1,0 +1,98 @@
+import { Button } from "@mantine/core";
+import { Link } from "@tanstack/react-router";
+import { type ReactNode, type SyntheticEvent, useEffect, useRef } from "react";
+import type { WriteReply } from "../../client/client.ts";
+import type { EntityDescription } from "../../protocol/app.ts";
+import type { Prose } from "../../protocol/prose.ts";
+import type { SingleRecord } from "../../protocol/records.ts";
+import { Unloaded } from "../common/loaded.tsx";
+import { Callout } from "../common/notice.tsx";
+import { ProseText } from "../common/prose-text.tsx";
+import { byGroup, ownFields } from "../data/app.ts";
+import { isSame, read } from "../data/values.ts";
+import { Changes } from "../record/changes.tsx";
+import { words } from "../words/index.ts";
+import { Fields } from "./fields.tsx";
+import { useUploading } from "./file-field.tsx";
+import { type FormField, visibleFields } from "./form-tree.ts";
+import { ChoiceSource } from "./picker.tsx";
+import { type Conflict, useRecordForm } from "./use-record-form.ts";
+
+interface Props {
+  readonly entity: EntityDescription;
+  readonly record: SingleRecord | null;
+  readonly help: Prose;
+  /** The fields that a form screen shows, in its order; empty for all. */
+  readonly only?: readonly string[];
+  readonly cancelPath: string;
+  onSaved(reply: WriteReply): void;
+}
+
+export function RecordForm({ entity, record, help, only = [], cancelPath, onSaved }: Props): ReactNode {
+  const form = useRecordForm(entity, record, only, onSaved);
+  const uploading = useUploading();
+  const summary = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (form.refusals > 0) summary.current?.focus();
+  }, [form.refusals]);
+  if (!form.ready) return <Unloaded query={form.preview} />;
+
+  const shown = form.fields.filter((state) => !state.hidden);
+  const marked = form.refusals > 0 && visibleFields(shown).some((state) => state.error);
+  const stateOf = (field: FormField["field"]): FormField[] => shown.filter((state) => state.field === field);
+
+  function submit(event: SyntheticEvent): void {
+    event.preventDefault();
+    if (!uploading && !form.saving) form.save();
+  }
+
+  return (
+    <form className="record-form" noValidate onSubmit={submit}>
+      <div className="page-body stack loose">
+        <ProseText prose={help} />
+        <div ref={summary} tabIndex={-1} className="form-summary stack">
+          {form.conflict && <ConflictMessage entity={entity} conflict={form.conflict} />}
+          {(marked || form.general.length > 0) && (
+            <Callout title={words.form.notSaved}>
+              {form.general.map(({ field, detail }) => (
+                <p key={`${field} ${detail}`}>{detail}</p>
+              ))}
+              {marked && <p>{words.form.seeFields}</p>}
+            </Callout>
+          )}
+        </div>
+        <ChoiceSource value={form.findChoices}>
+          {byGroup(shown.map((state) => state.field)).map(([group, fields]) => (
+            <section key={group} className="stack">
+              {group && <h2 className="form-group">{group}</h2>}
+              <Fields fields={fields.flatMap(stateOf)} />
+            </section>
+          ))}
+        </ChoiceSource>
+      </div>
+      <div className="form-foot">
+        <div className="row">
+          <Button type="submit" loading={form.saving} disabled={uploading}>
+            {words.form.save}
+          </Button>
+          <Button variant="default" component={Link} to={cancelPath} activeOptions={{ exact: true }}>
+            {words.common.cancel}
+          </Button>
+        </div>
+      </div>
+    </form>
+  );
+}
+
+function ConflictMessage({ entity, conflict }: { entity: EntityDescription; conflict: Conflict }): ReactNode {
+  const names = ["state", ...ownFields(entity).map(({ name }) => name)];
+  const changes = names
+    .map((name) => [name, { from: read(conflict.before, name), to: read(conflict.after, name) }] as const)
+    .filter(([, { from, to }]) => !isSame(from, to));
+  return (
+    <Callout tone="amber" title={words.form.conflict}>
+      <p>{words.form.conflictWhy}</p>
+      <Changes entity={entity} changes={new Map(changes)} />
+    </Callout>
+  );
+}

@@ -1,0 +1,54 @@
+import { useEffect, useEffectEvent, useState } from "react";
+import type { JsonObject } from "../../protocol/json.ts";
+import type { Preview } from "../../protocol/records.ts";
+import { api, recheckSession } from "../data/api.ts";
+import type { Draft } from "./draft.ts";
+
+const TYPING_PAUSE_MS = 200;
+
+export interface Previewed {
+  readonly sent: Draft;
+  readonly reply: Preview;
+}
+
+export interface PreviewState {
+  /** The latest answer; it stays while a newer one is awaited, or fails. */
+  readonly data: Previewed | undefined;
+  readonly error: Error | null;
+  refetch(): void;
+}
+
+export function usePreview(
+  entity: string,
+  draft: Draft,
+  bodyOf: (last: Preview | undefined) => JsonObject,
+): PreviewState {
+  const [data, setData] = useState<Previewed>();
+  const [error, setError] = useState<Error | null>(null);
+
+  async function ask(signal?: AbortSignal): Promise<void> {
+    try {
+      setData({ sent: draft, reply: await api.preview(entity, bodyOf(data?.reply), signal) });
+      setError(null);
+    } catch (failure) {
+      if (signal?.aborted) return;
+      recheckSession(failure);
+      setError(failure as Error);
+    }
+  }
+
+  const askLatest = useEffectEvent(ask);
+  useEffect(() => {
+    const request = new AbortController();
+    const timer = setTimeout(
+      () => askLatest(request.signal),
+      draft.edits.size + draft.parts.size > 0 ? TYPING_PAUSE_MS : 0,
+    );
+    return () => {
+      clearTimeout(timer);
+      request.abort();
+    };
+  }, [draft]);
+
+  return { data, error, refetch: () => void ask() };
+}

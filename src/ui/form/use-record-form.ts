@@ -1,0 +1,124 @@
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import type { WriteReply } from "../../client/client.ts";
+import type { EntityDescription } from "../../protocol/app.ts";
+import type { JsonObject } from "../../protocol/json.ts";
+import type { Preview, SingleRecord } from "../../protocol/records.ts";
+import { failuresOf } from "../common/messages.ts";
+import { api, statusOf } from "../data/api.ts";
+import { useApp } from "../data/app.ts";
+import { type Draft, draftOf, inputOf, rebased } from "./draft.ts";
+import { type FormField, formFields, visibleFields } from "./form-tree.ts";
+import { outlooksOf, type PlacedFailure, placed } from "./outlook.ts";
+import type { FindChoices } from "./picker.tsx";
+import { useIdempotencyKey } from "./use-idempotency-key.ts";
+import { type PreviewState, usePreview } from "./use-preview.ts";
+
+export interface Conflict {
+  readonly before: SingleRecord;
+  readonly after: SingleRecord;
+}
+
+export interface RecordForm {
+  readonly preview: PreviewState;
+  /** A new record's form cannot be drawn before the first preview. */
+  readonly ready: boolean;
+  readonly fields: readonly FormField[];
+  /** Failures that belong to no field on the screen. */
+  readonly general: readonly PlacedFailure[];
+  readonly conflict: Conflict | null;
+  /** How many saves have been turned down. */
+  readonly refusals: number;
+  readonly saving: boolean;
+  readonly findChoices: FindChoices;
+  save(): void;
+}
+
+export function useRecordForm(
+  entity: EntityDescription,
+  opened: SingleRecord | null,
+  only: readonly string[],
+  onSaved: (reply: WriteReply) => void,
+): RecordForm {
+  const app = useApp();
+  const [record, setRecord] = useState(opened);
+  const [draft, setDraft] = useState(() => draftOf(opened));
+  const [conflict, setConflict] = useState<Conflict | null>(null);
+  const [refusals, setRefusals] = useState(0);
+  const [refused, setRefused] = useState<{ sent: Draft; failures: PlacedFailure[] } | null>(null);
+  const once = useIdempotencyKey();
+
+  // A stored record says what may be written; were the preview to, an edit could lock its own field.
+  const writableBy = (last: Preview | undefined): readonly string[] =>
+    (record ?? last)?._view?.writable ?? [];
+  const input = (last: Preview | undefined): JsonObject => inputOf(app, entity, draft, writableBy(last));
+  const preview = usePreview(entity.name, draft, (last) => ({
+    ...(record && { id: record.id }),
+    ...input(last),
+  }));
+  const previewed = preview.data;
+
+  async function write(sent: Draft): Promise<void> {
+    const body = input(previewed?.reply);
+    setConflict(null);
+    if (!record)
+      return onSaved(await once((idempotencyKey) => api.create(entity.name, body, { idempotencyKey })));
+    if (Object.keys(body).length === 0) return onSaved(record);
+    try {
+      onSaved(await api.update(entity.name, record.id, body, { ifMatch: record.version }));
+    } catch (error) {
+      if (statusOf(error) !== 412) throw error;
+      const latest = await api.get(entity.name, record.id, { view: true });
+      setRecord(latest);
+      setDraft((now) => rebased(now, latest));
+      setConflict({ before: record, after: latest });
+      refuse(sent, []);
+    }
+  }
+
+  function refuse(sent: Draft, failures: PlacedFailure[]): void {
+    setRefused({ sent, failures });
+    setRefusals((count) => count + 1);
+  }
+
+  const saving = useMutation({
+    mutationFn: write,
+    onError: (error, sent) => refuse(sent, placed(sent, failuresOf(error))),
+  });
+
+  // A save's verdict stands until the user has changed something and the preview has caught up.
+  const [verdictOver, setVerdictOver] = useState<typeof refused>(null);
+  if (refused && verdictOver !== refused && draft !== refused.sent && previewed?.sent === draft)
+    setVerdictOver(refused);
+  const foreseen = previewed ? placed(previewed.sent, previewed.reply._errors) : [];
+  const failures = refused && verdictOver !== refused ? refused.failures : foreseen;
+
+  const outlooks = previewed
+    ? outlooksOf(app, entity, previewed.sent, previewed.reply, previewed.reply._view)
+    : record?._view && outlooksOf(app, entity, draftOf(record), record, record._view);
+  const facts = {
+    app,
+    failures,
+    outlooks: outlooks ?? new Map(),
+    writable: writableBy(previewed?.reply),
+    tried: refusals > 0,
+  };
+  const all = formFields(facts, entity, draft, setDraft);
+  const fields =
+    only.length > 0 ? only.flatMap((name) => all.filter(({ field }) => field.name === name)) : all;
+  const visible = visibleFields(fields);
+
+  return {
+    preview,
+    fields,
+    conflict,
+    refusals,
+    ready: outlooks !== undefined,
+    general: refusals > 0 ? failures.filter(({ slot }) => !visible.some((field) => field.slot === slot)) : [],
+    saving: saving.isPending,
+    findChoices: (field, search, signal) =>
+      api.choices(entity.name, { field, search, id: record?.id, input: input(previewed?.reply) }, signal),
+    save: () =>
+      visible.some((field) => field.edit?.mistake) ? refuse(draft, foreseen) : saving.mutate(draft),
+  };
+}

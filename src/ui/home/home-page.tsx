@@ -1,0 +1,98 @@
+import { type Icon, IconInbox, IconStack2 } from "@tabler/icons-react";
+import { Link } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { Notice } from "../common/notice.tsx";
+import { Page } from "../common/page.tsx";
+import { ProseText } from "../common/prose-text.tsx";
+import { menuEntities, useApp } from "../data/app.ts";
+import { entityPath } from "../data/paths.ts";
+import { useCount } from "../data/queries.ts";
+import { VIEW_ICONS } from "../shell/icons.tsx";
+import { words } from "../words/index.ts";
+import { Gaps } from "./gaps.tsx";
+
+export function HomePage(): ReactNode {
+  const app = useApp();
+  const entities = menuEntities(app);
+  return (
+    <Page title={words.shell.home} headingInBody>
+      <div className="page-body stack loose">
+        <div className="stack">
+          <h1>{app.name}</h1>
+          <ProseText prose={app.purpose} />
+        </div>
+        {app.screens.length > 0 && (
+          <Shortcuts title={words.home.screens}>
+            {app.screens.map(({ name, route, label, view, entity }) => (
+              <Shortcut
+                key={name}
+                path={route}
+                label={label}
+                icon={VIEW_ICONS[view.kind]}
+                kind={words.home.views[view.kind]}
+              >
+                {entity && view.kind !== "form" && app.entity(entity)?.can.read && (
+                  <Count entity={entity} screen={name} />
+                )}
+              </Shortcut>
+            ))}
+          </Shortcuts>
+        )}
+        {entities.length > 0 && (
+          <Shortcuts title={words.shell.records}>
+            {entities.map((entity) => (
+              <Shortcut
+                key={entity.name}
+                path={entityPath(app, entity)}
+                label={entity.plural}
+                icon={IconStack2}
+              >
+                {entity.can.read && <Count entity={entity.name} />}
+              </Shortcut>
+            ))}
+          </Shortcuts>
+        )}
+        {app.screens.length + entities.length + app.gaps.length === 0 && (
+          <Notice icon={IconInbox} title={words.home.nothing} text={words.home.nothingWhy} />
+        )}
+        <Gaps />
+      </div>
+    </Page>
+  );
+}
+
+function Shortcuts({ title, children }: { title: string; children: ReactNode }): ReactNode {
+  return (
+    <section className="stack">
+      <h2>{title}</h2>
+      <div className="shortcuts">{children}</div>
+    </section>
+  );
+}
+
+function Shortcut(props: {
+  path: string;
+  label: string;
+  icon: Icon;
+  kind?: string;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <Link to={props.path} className="card shortcut">
+      <span className="glyph">
+        <props.icon size={18} stroke={1.6} aria-hidden />
+      </span>
+      <span className="truncate">
+        <strong className="truncate">{props.label}</strong>
+        <span className="muted small">{props.kind}</span>
+      </span>
+      {props.children}
+    </Link>
+  );
+}
+
+function Count({ entity, screen }: { entity: string; screen?: string }): ReactNode {
+  const { formats } = useApp();
+  const count = useCount(entity, { screen });
+  return count !== undefined && <span className="number push">{formats.count(count)}</span>;
+}

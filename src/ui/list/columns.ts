@@ -1,0 +1,43 @@
+import type { ColumnDescription, EntityDescription, FieldDescription } from "../../protocol/app.ts";
+import type { FieldKind, FieldType } from "../../protocol/field-type.ts";
+import { type App, fieldOf, ownFields, USER_ENTITY } from "../data/app.ts";
+
+const MAX_DEFAULT_COLUMNS = 6;
+const BULKY: readonly FieldKind[] = ["long text", "file", "files", "many", "parts", "referrers"];
+
+export function columnOf({ name, label, type }: FieldDescription): ColumnDescription {
+  return { path: name, label, type };
+}
+
+export function isSortable(type: FieldType): boolean {
+  return type.kind !== "any of" && !BULKY.includes(type.kind);
+}
+
+/** The title, the state, and the fields that are likeliest to be filled in, in the specification's order. */
+export function defaultColumns(
+  entity: EntityDescription,
+  limit: number = MAX_DEFAULT_COLUMNS,
+): ColumnDescription[] {
+  const title = fieldOf(entity, entity.title);
+  const state = entity.workflow ? fieldOf(entity, "state") : undefined;
+  const candidates = entity.fields.filter(
+    (field) => field !== title && ownFields(entity).includes(field) && !BULKY.includes(field.type.kind),
+  );
+  const filled = (field: FieldDescription): number =>
+    Number(entity.name !== USER_ENTITY && (field.required || field.formula || field.hasDefault));
+  const chosen = candidates.toSorted((a, b) => filled(b) - filled(a)).slice(0, limit - (state ? 2 : 1));
+  const fields = [title, ...candidates.filter((field) => chosen.includes(field)), state].filter(
+    (field) => !!field,
+  );
+  const updated = fields.length < limit - 2 ? fieldOf(entity, "updated_at") : undefined;
+  return (updated ? [...fields, updated] : fields).map(columnOf);
+}
+
+/** The entity whose state a path such as `order.state` ends in, if it does. */
+export function stateOwner(app: App, entity: EntityDescription, path: string): EntityDescription | undefined {
+  const [name = "", ...rest] = path.split(".");
+  if (rest.length === 0) return name === "state" && entity.workflow ? entity : undefined;
+  const type = fieldOf(entity, name)?.type;
+  const target = type && "entity" in type ? app.entity(type.entity) : undefined;
+  return target && stateOwner(app, target, rest.join("."));
+}

@@ -1,0 +1,77 @@
+import { Button } from "@mantine/core";
+import { IconInfoCircle } from "@tabler/icons-react";
+import { lazy, type ReactNode, Suspense, useId, useState } from "react";
+import type { EntityDescription } from "../../protocol/app.ts";
+import type { ActionOffer, SingleRecord } from "../../protocol/records.ts";
+import { failuresOf } from "../common/messages.ts";
+import { Callout } from "../common/notice.tsx";
+import { stateTone } from "../values/tones.ts";
+import { actionLabel, useAction } from "./use-action.ts";
+
+const AskDialog = lazy(async () => ({ default: (await import("./ask-dialog.tsx")).AskDialog }));
+
+export function Actions({ entity, record }: { entity: EntityDescription; record: SingleRecord }): ReactNode {
+  const id = useId();
+  const action = useAction(entity, record);
+  const [asking, setAsking] = useState<ActionOffer | null>(null);
+  const offers = record._view?.actions ?? [];
+  const leading = offers.find(
+    ({ refusal, to }) => refusal === null && stateTone(entity.workflow, to ?? "") !== "red",
+  );
+  const refusals = [...new Set(offers.flatMap(({ refusal }) => refusal ?? []))];
+
+  function choose(offer: ActionOffer): void {
+    if (offer.refusal !== null || action.isPending) return;
+    action.reset();
+    if (offer.asks.length > 0) setAsking(offer);
+    else action.mutate({ name: offer.name, input: {} });
+  }
+
+  function closeDialog(): void {
+    setAsking(null);
+    action.reset();
+  }
+
+  return (
+    <>
+      {offers.length > 0 && (
+        <div className="row wrap">
+          {offers.map((offer) => (
+            <Button
+              key={offer.name}
+              variant={offer === leading ? "filled" : "default"}
+              loading={action.isPending && action.variables.name === offer.name}
+              // Not `disabled`, which would hide it and its reason from the keyboard.
+              data-disabled={offer.refusal !== null || undefined}
+              aria-disabled={offer.refusal !== null}
+              aria-describedby={
+                offer.refusal === null ? undefined : `${id}-${refusals.indexOf(offer.refusal)}`
+              }
+              onClick={() => choose(offer)}
+            >
+              {actionLabel(entity, offer.name)}
+            </Button>
+          ))}
+        </div>
+      )}
+      {refusals.map((refusal, index) => (
+        <p key={refusal} id={`${id}-${index}`} className="row muted small">
+          <IconInfoCircle size={14} aria-hidden />
+          {refusal}
+        </p>
+      ))}
+      {action.error && !asking && (
+        <Callout>
+          {failuresOf(action.error).map(({ field, detail }) => (
+            <p key={`${field} ${detail}`}>{detail}</p>
+          ))}
+        </Callout>
+      )}
+      <Suspense>
+        {asking && (
+          <AskDialog entity={entity} record={record} offer={asking} action={action} onClose={closeDialog} />
+        )}
+      </Suspense>
+    </>
+  );
+}

@@ -1,0 +1,76 @@
+import { VisuallyHidden } from "@mantine/core";
+import { IconArrowRight } from "@tabler/icons-react";
+import type { ReactNode } from "react";
+import type { EntityDescription, FieldDescription } from "../../protocol/app.ts";
+import { fieldOf, ownFields, useApp } from "../data/app.ts";
+import { isEmpty, isSame, read, recordsOf, type Values } from "../data/values.ts";
+import { titleOf } from "../values/title.ts";
+import { Value } from "../values/value.tsx";
+import { words } from "../words/index.ts";
+import "./changes.css";
+
+interface Difference {
+  readonly from: unknown;
+  readonly to: unknown;
+}
+
+/** What changed in a record or a part, field by field, the state first. */
+export function Changes({
+  entity,
+  changes,
+}: {
+  entity: EntityDescription;
+  changes: ReadonlyMap<string, Difference>;
+}): ReactNode {
+  const state = entity.workflow && fieldOf(entity, "state");
+  const items = [...(state ? [state] : []), ...ownFields(entity)].flatMap((field) => {
+    const change = changes.get(field.name);
+    if (!change || (isEmpty(change.from) && isEmpty(change.to))) return [];
+    if (field.type.kind === "parts") return <PartChanges key={field.name} field={field} change={change} />;
+    const stateOf = field === state ? entity : undefined;
+    return (
+      <li key={field.name}>
+        {!stateOf && <span className="muted">{field.label} </span>}
+        {!isEmpty(change.from) && (
+          <>
+            <span className={stateOf ? undefined : "before"}>
+              <Value type={field.type} value={change.from} stateOf={stateOf} unlinked />
+            </span>
+            <IconArrowRight size={12} className="muted" aria-hidden />
+            <VisuallyHidden> {words.history.becomes} </VisuallyHidden>
+          </>
+        )}
+        <Value type={field.type} value={change.to} stateOf={stateOf} unlinked />
+      </li>
+    );
+  });
+  return items.length > 0 && <ul className="plain-list changes">{items}</ul>;
+}
+
+function PartChanges({ field, change }: { field: FieldDescription; change: Difference }): ReactNode {
+  const app = useApp();
+  const entity = app.entity("entity" in field.type ? field.type.entity : null);
+  if (!entity) return null;
+  const byId = (parts: unknown): Map<string, Values> =>
+    new Map(recordsOf(parts).map((part) => [String(part.id), part]));
+  const [before, after] = [byId(change.from), byId(change.to)];
+
+  return [...new Map([...before, ...after])].map(([id, part]) => {
+    const [from, to] = [before.get(id), after.get(id)];
+    const differences = ownFields(entity)
+      .map(({ name }) => [name, { from: read(from, name), to: read(to, name) }] as const)
+      .filter(([, values]) => !isSame(values.from, values.to));
+    if (from && to && differences.length === 0) return null;
+    const verb = from && to ? words.history.changed : to ? words.history.added : words.history.removed;
+    const values = differences
+      .filter(([name]) => name !== entity.title)
+      .map(([name, values]) => [name, { from: null, to: values.to ?? values.from }] as const);
+    return (
+      <li key={id}>
+        <span className="muted">{verb(entity.label)} </span>
+        {titleOf(app, entity, part)}
+        <Changes entity={entity} changes={new Map<string, Difference>(from && to ? differences : values)} />
+      </li>
+    );
+  });
+}

@@ -1,0 +1,68 @@
+import { ActionIcon, Button } from "@mantine/core";
+import { IconTrash } from "@tabler/icons-react";
+import { useMutation } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import type { EntityDescription } from "../../protocol/app.ts";
+import type { SingleRecord } from "../../protocol/records.ts";
+import { Dialog } from "../common/dialog.tsx";
+import { messageOf } from "../common/messages.ts";
+import { Callout } from "../common/notice.tsx";
+import { api, refreshData } from "../data/api.ts";
+import { words } from "../words/index.ts";
+import { useAfterWrite } from "./use-after-write.ts";
+
+export function DeleteButton({
+  entity,
+  record,
+  title,
+}: {
+  entity: EntityDescription;
+  record: SingleRecord;
+  title: string;
+}): ReactNode {
+  const [open, setOpen] = useState(false);
+  const afterWrite = useAfterWrite(entity);
+  const deletion = useMutation({
+    mutationFn: () => api.delete(entity.name, record.id, { ifMatch: record.version }),
+    onSuccess: () => afterWrite(null, words.record.deleted(title)),
+    onError: refreshData,
+  });
+
+  function close(): void {
+    setOpen(false);
+    deletion.reset();
+  }
+
+  return (
+    <>
+      <ActionIcon
+        variant="default"
+        size={32}
+        aria-label={words.record.delete}
+        title={words.record.delete}
+        onClick={() => setOpen(true)}
+      >
+        <IconTrash size={15} stroke={1.7} />
+      </ActionIcon>
+      {open && (
+        <Dialog title={words.record.deleteTitle(title)} onClose={close}>
+          <div className="stack">
+            {deletion.error ? (
+              <Callout>{messageOf(deletion.error)}</Callout>
+            ) : (
+              <p className="muted">{words.record.deleteWhy}</p>
+            )}
+            <div className="row dialog-foot">
+              <Button variant="default" className="push" onClick={close}>
+                {words.common.cancel}
+              </Button>
+              <Button color="red.9" loading={deletion.isPending} onClick={() => deletion.mutate()}>
+                {words.record.delete}
+              </Button>
+            </div>
+          </div>
+        </Dialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,124 @@
+import { Fragment, type ReactNode } from "react";
+import type { EntityDescription, FieldDescription } from "../../protocol/app.ts";
+import type { RecordView, SingleRecord } from "../../protocol/records.ts";
+import { byGroup, ownFields, useApp } from "../data/app.ts";
+import { isEmpty, read, recordsOf, type Values } from "../data/values.ts";
+import { isNumeric } from "../values/formats.ts";
+import { Value } from "../values/value.tsx";
+import { words } from "../words/index.ts";
+import "../list/list.css";
+
+/** The record's fields by group, and then its parts. */
+export function Details({ entity, record }: { entity: EntityDescription; record: SingleRecord }): ReactNode {
+  const shown = ownFields(entity).filter(
+    ({ name, type }) =>
+      type.kind !== "referrers" && read(record, name) !== undefined && !record._view?.hidden.includes(name),
+  );
+  // A title that is plain text says nothing that the heading has not.
+  const inHeading = (field: FieldDescription): boolean =>
+    field.name === entity.title && ["text", "sequence"].includes(field.type.kind);
+  const plain = shown.filter((field) => field.type.kind !== "parts" && !inHeading(field));
+  return (
+    <>
+      {byGroup(plain).map(([group, fields]) => (
+        <section key={group} className="stack">
+          <h2>{group ?? words.record.details}</h2>
+          <dl className="details">
+            {fields.map(({ name, label, help, type }) => (
+              <div
+                key={name}
+                data-wide={(type.kind === "long text" && !isEmpty(read(record, name))) || undefined}
+              >
+                <dt>{label}</dt>
+                <dd>
+                  <Value type={type} value={read(record, name)} />
+                  {help && <p className="muted small">{help}</p>}
+                </dd>
+              </div>
+            ))}
+          </dl>
+        </section>
+      ))}
+      {shown
+        .filter(({ type }) => type.kind === "parts")
+        .map((field) => (
+          <section key={field.name} className="stack">
+            <h2>{field.label}</h2>
+            {field.help && <p className="muted small">{field.help}</p>}
+            <PartsTable field={field} owner={record} path={field.name} view={record._view} />
+          </section>
+        ))}
+    </>
+  );
+}
+
+function PartsTable(props: {
+  field: FieldDescription;
+  owner: Values;
+  path: string;
+  view: RecordView | undefined;
+}): ReactNode {
+  const { field, owner, path, view } = props;
+  const entity = useApp().entity("entity" in field.type ? field.type.entity : null);
+  const rows = recordsOf(read(owner, field.name));
+  if (!entity || rows.length === 0) return <p className="muted">{words.common.none}</p>;
+
+  const cell = (index: number, name: string): unknown =>
+    view?.parts[`${path}.${index}`]?.hidden.includes(name) ? undefined : read(rows[index], name);
+  const present = ownFields(entity).filter(({ name }) =>
+    rows.some((_, index) => cell(index, name) !== undefined),
+  );
+  const columns = present.filter(({ type }) => type.kind !== "parts");
+  const nested = present.filter(({ type }) => type.kind === "parts");
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll a wide table
+    <div className="card table-card" tabIndex={0}>
+      <table className="table parts-table" aria-label={field.label}>
+        <thead>
+          <tr>
+            {columns.map(({ name, label, type }) => (
+              <th key={name} scope="col" data-numeric={isNumeric(type) || undefined}>
+                {label}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row, index) => (
+            <Fragment key={String(row.id)}>
+              <tr>
+                {columns.map(({ name, label, type }, position) => (
+                  <td
+                    key={name}
+                    data-kind={type.kind}
+                    data-numeric={isNumeric(type) || undefined}
+                    data-empty={isEmpty(cell(index, name)) || undefined}
+                    data-label={
+                      position > 0 && (isNumeric(type) || type.kind === "boolean") ? label : undefined
+                    }
+                  >
+                    <Value type={type} value={cell(index, name)} />
+                  </td>
+                ))}
+              </tr>
+              {nested
+                .filter(({ name }) => !isEmpty(cell(index, name)))
+                .map((inner) => (
+                  <tr key={inner.name} className="nested-parts">
+                    <td colSpan={columns.length}>
+                      <PartsTable
+                        field={inner}
+                        owner={row}
+                        path={`${path}.${index}.${inner.name}`}
+                        view={view}
+                      />
+                    </td>
+                  </tr>
+                ))}
+            </Fragment>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

@@ -1,0 +1,75 @@
+import { IconBolt } from "@tabler/icons-react";
+import type { ReactNode } from "react";
+import type { EntityDescription } from "../../protocol/app.ts";
+import type { HistoryEntry } from "../../protocol/records.ts";
+import { Loaded, LoadMore } from "../common/loaded.tsx";
+import { useApp } from "../data/app.ts";
+import { useHistory } from "../data/queries.ts";
+import { Avatar } from "../values/badges.tsx";
+import { referenceText } from "../values/formats.ts";
+import { words } from "../words/index.ts";
+import { Changes } from "./changes.tsx";
+import { actionLabel } from "./use-action.ts";
+
+export function History({ entity, id }: { entity: EntityDescription; id: string }): ReactNode {
+  const history = useHistory(entity.name, id);
+  return (
+    <section className="stack history" aria-label={words.history.title}>
+      <h2>{words.history.title}</h2>
+      <Loaded query={history}>
+        {(entries) => (
+          <ol className="plain-list timeline">
+            {entries.map((entry, index) => (
+              // biome-ignore lint/suspicious/noArrayIndexKey: entries have no id, and one write can give several at one instant
+              <Entry key={`${entry.at} ${entries.length - index}`} entity={entity} entry={entry} />
+            ))}
+          </ol>
+        )}
+      </Loaded>
+      <LoadMore query={history} label={words.history.older} />
+    </section>
+  );
+}
+
+function Entry({ entity, entry }: { entity: EntityDescription; entry: HistoryEntry }): ReactNode {
+  const { formats } = useApp();
+  const { operation, via } = entry;
+  // An `auto` action follows from someone's write, but they did not choose it.
+  const by = via === "auto" ? null : entry.by;
+  const nobody = via === "page" || via === "api" ? words.history.visitor : words.history.system;
+  const changes = <Changes entity={entity} changes={new Map(Object.entries(entry.changes))} />;
+  return (
+    <li>
+      {by ? (
+        <Avatar name={referenceText(by)} />
+      ) : (
+        <span className="avatar muted">
+          <IconBolt size={12} aria-hidden />
+        </span>
+      )}
+      <div>
+        <p>
+          <strong>{by ? referenceText(by) : nobody}</strong> {operation === "create" && words.history.created}
+          {operation === "update" && words.history.updated}
+          {operation !== "create" && operation !== "update" && (
+            <>
+              {by && via !== "effect" ? words.history.acted : words.history.actedAlone}{" "}
+              <strong>{actionLabel(entity, operation)}</strong>
+            </>
+          )}
+        </p>
+        <time className="muted small" dateTime={entry.at}>
+          {formats.instant(entry.at)}
+        </time>
+        {operation === "create" ? (
+          <details>
+            <summary className="muted small">{words.history.values}</summary>
+            {changes}
+          </details>
+        ) : (
+          changes
+        )}
+      </div>
+    </li>
+  );
+}

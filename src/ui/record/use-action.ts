@@ -1,0 +1,34 @@
+import { type UseMutationResult, useMutation } from "@tanstack/react-query";
+import type { EntityDescription } from "../../protocol/app.ts";
+import type { JsonObject } from "../../protocol/json.ts";
+import type { SingleRecord } from "../../protocol/records.ts";
+import { api, refreshData, statusOf } from "../data/api.ts";
+import { words } from "../words/index.ts";
+import { useAfterWrite } from "./use-after-write.ts";
+
+export interface ActionRequest {
+  readonly name: string;
+  readonly input: JsonObject;
+}
+
+export type ActionMutation = UseMutationResult<void, Error, ActionRequest>;
+
+export function actionLabel(entity: EntityDescription, name: string): string {
+  return entity.workflow?.actions.find((action) => action.name === name)?.label ?? name;
+}
+
+/** An action is taken on the version that the user is looking at, so nobody approves what they have not seen. */
+export function useAction(entity: EntityDescription, record: SingleRecord): ActionMutation {
+  const afterWrite = useAfterWrite(entity);
+  return useMutation({
+    mutationFn: async ({ name, input }: ActionRequest) => {
+      try {
+        const reply = await api.act(entity.name, record.id, name, input, { ifMatch: record.version });
+        await afterWrite(reply, words.record.acted(actionLabel(entity, name)));
+      } catch (error) {
+        await refreshData();
+        throw statusOf(error) === 412 ? new Error(words.record.stale) : error;
+      }
+    },
+  });
+}

@@ -1,0 +1,27 @@
+import { useNavigate } from "@tanstack/react-router";
+import { isReadable, type WriteReply } from "../../client/client.ts";
+import type { EntityDescription } from "../../protocol/app.ts";
+import { announce } from "../common/messages.ts";
+import { forgetData, refreshData } from "../data/api.ts";
+import { USER_ENTITY, useApp } from "../data/app.ts";
+import { entityPath } from "../data/paths.ts";
+import { refreshSession } from "../data/session.ts";
+import { words } from "../words/index.ts";
+
+/** Says that a write is done, and leaves the record's page if the record has gone (null) or gone out of sight. */
+export function useAfterWrite(
+  entity: EntityDescription,
+): (reply: WriteReply | null, message: string) => Promise<void> {
+  const app = useApp();
+  const navigate = useNavigate();
+  return async (reply, message) => {
+    if (entity.name === USER_ENTITY) void refreshSession();
+    if (reply && isReadable(reply)) {
+      announce(message);
+      return refreshData();
+    }
+    announce(reply ? `${message}. ${words.record.outOfSight}` : message);
+    forgetData();
+    await navigate({ to: entityPath(app, entity), replace: true });
+  };
+}

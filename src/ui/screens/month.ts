@@ -1,0 +1,70 @@
+import { quote } from "../../client/rule-text.ts";
+import type { FieldDescription } from "../../protocol/app.ts";
+import { read, type Values } from "../data/values.ts";
+import { localDay } from "../values/local-time.ts";
+
+// Days are ISO dates and months are `2026-03`. The arithmetic is in UTC, where no clock ever changes.
+
+const DAY_MS = 86_400_000;
+
+export function isMonth(text: string): boolean {
+  return /^[1-8]\d{3}-(0[1-9]|1[0-2])$/.test(text);
+}
+
+export function addDays(day: string, days: number): string {
+  return new Date(Date.parse(day) + days * DAY_MS).toISOString().slice(0, 10);
+}
+
+export function addMonths(month: string, months: number): string {
+  const date = new Date(`${month}-01`);
+  date.setUTCMonth(date.getUTCMonth() + months);
+  return date.toISOString().slice(0, 7);
+}
+
+/** 1 is Monday and 7 is Sunday. Monday, where the browser cannot tell. */
+export function firstWeekday(locale: string): number {
+  const known: Intl.Locale & { getWeekInfo?: () => { firstDay: number } } = new Intl.Locale(locale);
+  return known.getWeekInfo?.().firstDay ?? 1;
+}
+
+/** The whole weeks that cover a month. */
+export function daysAround(month: string, weekday: number): string[] {
+  const first = `${month}-01`;
+  const lead = (new Date(first).getUTCDay() - weekday + 7) % 7;
+  const length = (Date.parse(`${addMonths(month, 1)}-01`) - Date.parse(first)) / DAY_MS;
+  return Array.from({ length: Math.ceil((lead + length) / 7) * 7 }, (_, index) =>
+    addDays(first, index - lead),
+  );
+}
+
+function startOf(day: string, field: FieldDescription): string {
+  if (field.type.kind === "date") return `date(${quote(day)})`;
+  return `date and time(${quote(new Date(`${day}T00:00`).toISOString())})`;
+}
+
+/** The rule for records that touch any of the days. */
+export function during(
+  days: readonly string[],
+  from: FieldDescription,
+  to: FieldDescription | undefined,
+): string {
+  const first = days[0] ?? "";
+  const lasts = [from, to].flatMap((field) => (field ? `${field.name} >= ${startOf(first, field)}` : []));
+  return `${from.name} < ${startOf(addDays(first, days.length), from)} and (${lasts.join(" or ")})`;
+}
+
+function dayOf(record: Values, field: FieldDescription | undefined): string | null {
+  const value = field && read(record, field.name);
+  if (typeof value !== "string") return null;
+  return field?.type.kind === "date" ? value : localDay(value);
+}
+
+export function isOn(
+  day: string,
+  record: Values,
+  from: FieldDescription,
+  to: FieldDescription | undefined,
+): boolean {
+  const first = dayOf(record, from);
+  return first !== null && (day === first || (day > first && day <= (dayOf(record, to) ?? first)));
+}

@@ -1,0 +1,38 @@
+import type { Period, TileDescription } from "../../protocol/app.ts";
+import type { Total } from "../../protocol/records.ts";
+import type { Formats } from "../values/formats.ts";
+import { words } from "../words/index.ts";
+
+export interface Point {
+  readonly id: string;
+  readonly label: string;
+  /** The exact value. */
+  readonly text: string;
+  /** For drawing alone, where a float is close enough. */
+  readonly size: number;
+}
+
+function periodLabel(formats: Formats, period: Period, key: string): string {
+  if (period === "year") return key;
+  if (period === "month") return formats.day(`${key}-01`, { month: "short", year: "numeric" });
+  return formats.value({ kind: "date" }, key);
+}
+
+export function pointsOf(
+  formats: Formats,
+  { by, measure }: TileDescription,
+  totals: readonly Total[],
+): Point[] {
+  return totals.map(({ key, value }) => {
+    const label =
+      by?.period && key !== null
+        ? periodLabel(formats, by.period, String(key))
+        : by && formats.value(by.type, key);
+    return {
+      id: JSON.stringify(key),
+      label: label || words.common.none,
+      text: formats.value(measure ?? { kind: "integer", places: 0 }, value) || "—",
+      size: Number(value) || 0,
+    };
+  });
+}

@@ -1,0 +1,51 @@
+import { useParams } from "@tanstack/react-router";
+import { lazy, type ReactNode, Suspense } from "react";
+import type { ScreenDescription } from "../../protocol/app.ts";
+import { Missing, Refusal } from "../common/failure.tsx";
+import { Placeholder } from "../common/loaded.tsx";
+import { Page } from "../common/page.tsx";
+import { useApp } from "../data/app.ts";
+import type { UrlState } from "../data/url.ts";
+import { HomePage } from "../home/home-page.tsx";
+import { ListPage } from "../list/list-page.tsx";
+
+const Board = lazy(async () => ({ default: (await import("./board.tsx")).Board }));
+const Calendar = lazy(async () => ({ default: (await import("./calendar.tsx")).Calendar }));
+const Dashboard = lazy(async () => ({ default: (await import("./dashboard.tsx")).Dashboard }));
+const NewRecord = lazy(async () => ({ default: (await import("../form/form-pages.tsx")).NewRecord }));
+
+/** Every path that is not the app's own: the specification's screens have theirs. */
+export function ScreenPage(): ReactNode {
+  const parameters: UrlState = useParams({ strict: false });
+  const route = `/${parameters._splat ?? ""}`;
+  const screen = useApp().screens.find((candidate) => candidate.route === route);
+  if (!screen) return route === "/" ? <HomePage /> : <Missing />;
+  return (
+    <Suspense fallback={<Placeholder />}>
+      <Screen key={screen.name} screen={screen} />
+    </Suspense>
+  );
+}
+
+function Screen({ screen }: { screen: ScreenDescription }): ReactNode {
+  const entity = useApp().entity(screen.entity);
+  const { view } = screen;
+  if (view.kind === "dashboard") return <Dashboard screen={screen} />;
+  if (!entity) {
+    return (
+      <Page title={screen.label}>
+        <Refusal denied />
+      </Page>
+    );
+  }
+  switch (view.kind) {
+    case "list":
+      return <ListPage entity={entity} screen={screen} />;
+    case "form":
+      return <NewRecord entity={entity} screen={screen} />;
+    case "board":
+      return <Board entity={entity} screen={screen} by={view.by} />;
+    case "calendar":
+      return <Calendar entity={entity} screen={screen} by={view.by} to={view.to} />;
+  }
+}

@@ -1,0 +1,47 @@
+import { Drawer } from "@mantine/core";
+import { useDisclosure } from "@mantine/hooks";
+import { Outlet, useLocation } from "@tanstack/react-router";
+import { type ReactNode, useEffect, useRef } from "react";
+import { ToSignIn } from "../common/failure.tsx";
+import { OpenMenu } from "../common/page.tsx";
+import { menuEntities, useApp } from "../data/app.ts";
+import { words } from "../words/index.ts";
+import { Sidebar } from "./sidebar.tsx";
+import "./shell.css";
+
+export function Shell(): ReactNode {
+  const app = useApp();
+  const [menuOpen, menu] = useDisclosure(false);
+  const main = useRef<HTMLElement>(null);
+  const pathname = useLocation({ select: (location) => location.pathname });
+  const shown = useRef(pathname);
+
+  // A new page starts at its top, for the eye and for the keyboard.
+  useEffect(() => {
+    if (shown.current === pathname) return;
+    shown.current = pathname;
+    main.current?.scrollTo(0, 0);
+    if (!main.current?.contains(document.activeElement)) main.current?.focus();
+  }, [pathname]);
+
+  if (!app.user && app.screens.length === 0 && menuEntities(app).length === 0) return <ToSignIn />;
+  return (
+    <div className="shell" key={app.user?.id}>
+      <button type="button" className="skip card" onClick={() => main.current?.focus()}>
+        {words.shell.skip}
+      </button>
+      <Sidebar />
+      <Drawer.Root opened={menuOpen} onClose={menu.close} size="17rem">
+        <Drawer.Overlay backgroundOpacity={0.35} />
+        <Drawer.Content aria-label={words.shell.menu}>
+          <Sidebar onChoose={menu.close} />
+        </Drawer.Content>
+      </Drawer.Root>
+      <main ref={main} tabIndex={-1}>
+        <OpenMenu value={menu.open}>
+          <Outlet />
+        </OpenMenu>
+      </main>
+    </div>
+  );
+}
