@@ -1,0 +1,49 @@
+import { transitionsOf } from "../derive/effects.ts";
+import { type Draft, placeOf } from "../draft.ts";
+import type { Snippet } from "../markdown/snippet.ts";
+import type { Model } from "../model.ts";
+
+/** Warns of each construct that compiles, but that this version does not run. */
+export function warnOfWhatIsNotRun(draft: Draft, model: Model, signUp: Snippet | null): void {
+  function warn(places: readonly Snippet[], message: string, suggestion: string): void {
+    for (const at of places) draft.report.add("not-yet-run", at, message, suggestion);
+  }
+  function placesOf(things: Iterable<object>): Snippet[] {
+    return [...things].map((thing) => placeOf(draft, thing));
+  }
+  warn(
+    placesOf([...model.entities.values()].flatMap(transitionsOf).filter(({ by }) => by.kind === "timer")),
+    "This version does not run timers yet, so this one never fires.",
+    "Until it does, a row with a role under By lets someone take the action.",
+  );
+  warn(
+    placesOf(model.calls.values()),
+    "This version does not make calls yet, so this one is never sent.",
+    "The rest of a write that asks for it still happens.",
+  );
+  warn(
+    placesOf(model.receivers),
+    "This version does not receive calls yet, so this path answers 404.",
+    "Until it does, the sender can use the API with a token.",
+  );
+  warn(
+    signUp && model.signUpAs ? [signUp] : [],
+    "This version has no open sign-up yet, so it stays closed.",
+    "Until it has, Admin adds the users.",
+  );
+  warn(
+    placesOf(model.screens.filter(({ view, roles }) => view.kind === "form" && roles.includes("Anyone"))),
+    "This version does not show forms to people who are not signed in yet.",
+    "Until it does, they must sign in first.",
+  );
+  warn(
+    draft.renames,
+    "This version does not carry data over to a new label yet.",
+    "Keep the old label if a database already holds data under it.",
+  );
+  warn(
+    placesOf(model.promises),
+    "This version does not prove promises yet, so this one is undecided.",
+    "Until it does, check the grants and actions that it depends on yourself.",
+  );
+}

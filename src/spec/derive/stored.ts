@@ -1,0 +1,58 @@
+import type { Rule } from "../../rules/tree.ts";
+import { nodesOf, readsClock } from "../../rules/walk.ts";
+import type { Draft } from "../draft.ts";
+import type { Dependencies } from "./dependencies.ts";
+
+/** Marks the formulas that can only change when their own record is written. */
+export function deriveStored(draft: Draft, { order }: Dependencies): void {
+  for (const field of order) {
+    if (field.formula)
+      field.formula = { rule: field.formula.rule, stored: isStorable(draft, field.formula.rule) };
+  }
+}
+
+function isStorable(draft: Draft, rule: Rule): boolean {
+  const nodes = nodesOf(rule);
+  const lists = new Map(
+    nodes.flatMap((node) => ("variable" in node ? [[node.variable, node.list] as const] : [])),
+  );
+
+  /** Whether it gives only the record itself or its parts. */
+  function isOwn(node: Rule): boolean {
+    switch (node.kind) {
+      case "variable": {
+        const list = lists.get(node.name);
+        return list ? isOwn(list) : node.name === "this";
+      }
+      case "field":
+        return (
+          draft.entities.get(node.entity)?.fields.get(node.field)?.type.kind === "parts" && isOwn(node.of)
+        );
+      case "filter":
+      case "index":
+        return isOwn(node.list);
+      case "map":
+        return isOwn(node.body);
+      case "if":
+        return isOwn(node.yes) && isOwn(node.no);
+      case "list":
+        return node.items.every(isOwn);
+      default:
+        return node.kind === "literal";
+    }
+  }
+
+  function readsElsewhere(node: Rule): boolean {
+    if (node.kind !== "field") return node.kind === "all";
+    const field = draft.entities.get(node.entity)?.fields.get(node.field);
+    const changesByItself = field?.system && (field.name === "version" || field.name === "updated_at");
+    return (
+      changesByItself ||
+      field?.type.kind === "referrers" ||
+      field?.formula?.stored === false ||
+      !isOwn(node.of)
+    );
+  }
+
+  return !readsClock(rule) && !nodes.some(readsElsewhere);
+}
