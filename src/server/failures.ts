@@ -11,7 +11,6 @@ import { API_HEADERS } from "./headers.ts";
 import type { AppOptions } from "./site.ts";
 
 export const MAX_HEADER_BYTES = 32 * 1024;
-export const MAX_PATH_SEGMENT = 1000;
 
 const PROBLEM_TYPE = "application/problem+json; charset=utf-8";
 
@@ -46,11 +45,6 @@ function asProblem(error: unknown, model: Model): Problem | null {
       return wrongContentType();
     case "FST_ERR_BAD_URL":
       return Problem.of("BAD_REQUEST", "The URL is not valid: check its percent-encoding.");
-    case "FST_ERR_MAX_PARAM_LENGTH":
-      return Problem.of(
-        "BAD_REQUEST",
-        `A segment of the path is longer than ${MAX_PATH_SEGMENT} characters.`,
-      );
   }
   const status = "statusCode" in error ? Number(error.statusCode) : 500;
   return status >= 400 && status < 500

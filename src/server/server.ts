@@ -1,5 +1,5 @@
 import Fastify, { type FastifyInstance } from "fastify";
-import { MAX_HEADER_BYTES, MAX_PATH_SEGMENT, refuseConnection, sendFailure } from "./failures.ts";
+import { MAX_HEADER_BYTES, refuseConnection, sendFailure } from "./failures.ts";
 import { ninefold } from "./plugin.ts";
 import type { AppOptions } from "./site.ts";
 
@@ -32,7 +32,8 @@ export async function createServer({ trustedProxies, ...options }: ServerOptions
     bodyLimit: model.limits.maxBodyBytes,
     http: { maxHeaderSize: MAX_HEADER_BYTES },
     requestTimeout: REQUEST_ARRIVAL_MS,
-    routerOptions: { maxParamLength: MAX_PATH_SEGMENT },
+    // A long name or id is left to the engine, which says that there is no such thing.
+    routerOptions: { maxParamLength: MAX_HEADER_BYTES },
     trustProxy: trustedProxies ? [...trustedProxies] : false,
     forceCloseConnections: false,
     return503OnClosing: false,

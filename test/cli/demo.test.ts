@@ -1,0 +1,130 @@
+import { readdirSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { expect, test } from "vitest";
+import { type HttpClient, sendRaw, withCookie } from "../support/http.ts";
+import { workspace } from "./process.ts";
+
+const EXPENSES = fileURLToPath(new URL("../../examples/expenses.md", import.meta.url));
+const DAY = 86_400_000;
+const accounts = { ann: { name: "Ann", email: "ann@example.com", roles: ["Clerk"] } };
+
+async function enter({ url, anonymous }: { url: string; anonymous: HttpClient }, email: string) {
+  return withCookie(url, await anonymous.post("/api/demo/session", { email }));
+}
+
+function withSteps(steps: unknown[]) {
+  return workspace({
+    "notes.demo/demo.json": JSON.stringify({ accounts, steps }),
+    "notes.demo/scan.pdf": "%PDF",
+  });
+}
+
+test("the example has recent claims in every state, with receipts", async () => {
+  const server = await workspace().serve([EXPENSES, "--demo"]);
+  const { demoAccounts, needsAdmin } = (await server.anonymous.get("/api/app")).body;
+  expect([demoAccounts.length, needsAdmin]).toEqual([8, false]);
+  const finance = await enter(server, "grace@example.com");
+  const { items } = (await finance.get("/api/records/claim?sort=-total")).body;
+  const states = new Set(items.map((claim: { state: string }) => claim.state));
+  expect(states).toEqual(new Set(["Submitted", "Finance review", "Approved", "Paid", "Rejected"]));
+  const months = (await finance.get("/api/totals/claim?screen=spending&tile=paid_by_month")).body.items;
+  expect(months.length).toBeGreaterThanOrEqual(7);
+  const path = `/api/records/claim/${items[0].id}`;
+  const { receipt } = (await finance.get(path)).body.lines[0];
+  expect((await finance.get(`${path}/files/${receipt.id}`)).text).toMatch(/^%PDF/);
+  const employee = await enter(server, "maya@example.com");
+  expect((await employee.get('/api/records/claim?where=state="Draft"')).body.items).toHaveLength(2);
+});
+
+test("steps run in order of time, as their accounts, and then the clock runs true", async () => {
+  const values = {
+    title: "Old",
+    folder: { $ref: "inbox" },
+    scan: { $file: "scan.pdf" },
+    due: { $daysAgo: -2 },
+    seen: { $daysAgo: 1, time: "08:15" },
+  };
+  const before = Date.now();
+  const server = await withSteps([
+    { daysAgo: 3, time: "16:45", by: "ann", action: "close", on: "old" },
+    { daysAgo: 10, find: "folder", where: 'name = "Inbox"', name: "inbox" },
+    { by: "ann", create: "note", name: "old", values },
+    { daysAgo: 5, update: "old", values: { amount: 5 } },
+  ]).serve(["notes.md", "--demo"]);
+  const ann = await enter(server, "ann@example.com");
+  const [note] = (await ann.get("/api/records/note")).body.items;
+  // Midnight may pass while the test runs.
+  const today = Date.parse(note.due) - 2 * DAY;
+  expect([before, Date.now()].map((now) => now - (now % DAY))).toContain(today);
+  const at = (days: number, hours: number) => today - days * DAY + hours * 3_600_000;
+  expect(note).toMatchObject({
+    folder: { title: "Inbox" },
+    scan: { type: "application/pdf" },
+    amount: "5.00",
+  });
+  expect(Date.parse(note.seen)).toBe(at(1, 8.25));
+  const history = (await ann.get(`/api/records/note/${note.id}/history`)).body.items;
+  expect(history.map((entry: { at: string }) => Date.parse(entry.at))).toEqual([
+    at(3, 16.75),
+    at(5, 9),
+    at(10, 9),
+  ]);
+  expect(history).toMatchObject([{ by: { title: "Ann" } }, { by: null }, { by: { title: "Ann" } }]);
+  const fresh = await ann.post("/api/records/note", { title: "New" });
+  expect(Date.parse(fresh.body.created_at)).toBeGreaterThanOrEqual(before);
+});
+
+test.each([
+  [{ by: "ann", create: "note" }, /step 2 \(create note\): title: /],
+  [{ by: "ann", create: "folder", values: { name: "No" } }, /step 2 \(create folder\): /],
+  [{ by: "bob", update: "a" }, /step 2 \(update a\): No earlier account or step has the name "bob"/],
+  [{ by: "ann", update: "a", values: { scan: { $file: "gone.pdf" } } }, /step 2 .*gone\.pdf: .*ENOENT/],
+  [{ by: "ann", update: "a", values: { scan: { $file: "../notes.md" } } }, /step 2 .*own folder/],
+  [{ find: "folder", where: 'name = "None"', name: "b" }, /step 2 .*exactly one/],
+  [{ create: "folder", name: "a" }, /step 2 .*already taken/],
+  [{ update: "a", value: {} }, /step 2: "value" is unknown/],
+  [{ update: "a", daysAgo: 1, time: "9am" }, /step 2: "time"/],
+  [{ update: "a", daysAgo: -1 }, /step 2: .*future/],
+  [{ delete: "a" }, /step 2: A step needs one of/],
+])("the mistake in %j is named by step", async (step, message) => {
+  const { ninefold, scratch } = withSteps([
+    { by: "ann", create: "note", name: "a", values: { title: "A" } },
+    step,
+  ]);
+  const result = await ninefold("run notes.md --demo --port 0");
+  expect(result).toEqual({ code: 1, stdout: "", stderr: expect.stringMatching(message) });
+  expect(result.stderr).toContain("demo.json");
+  expect(readdirSync(scratch)).toEqual([]);
+});
+
+test("with no demo folder there is an account for each role, and nothing is left behind", async () => {
+  const { folder, scratch, serve } = workspace();
+  const env = { NINEFOLD_DB: "real.db", NINEFOLD_URL: "https://app.example.com" };
+  const server = await serve(["notes.md", "--demo"], { env });
+  const { demoAccounts } = (await server.anonymous.get("/api/app")).body;
+  expect(demoAccounts.flatMap((account: { roles: string[] }) => account.roles).sort()).toEqual([
+    "Admin",
+    "Clerk",
+  ]);
+  const admin = await enter(server, "admin@example.com");
+  const other = await admin.post("/api/records/user", { name: "Other", email: "other@example.com" });
+  expect(other.status).toBe(201);
+  expect((await server.anonymous.post("/api/demo/session", { email: other.body.email })).status).toBe(422);
+  expect(readdirSync(scratch)).toHaveLength(1);
+  expect((await server.stop("SIGINT")).code).toBe(0);
+  expect([readdirSync(scratch), readdirSync(folder).sort()]).toEqual([[], ["notes.md", "tmp"]]);
+});
+
+test("a demo answers only to loopback's names", async () => {
+  const { url, anonymous } = await workspace().serve(["notes.md", "--demo"]);
+  const ask = async (host: string, path: string) =>
+    (await sendRaw(url, `GET ${path} HTTP/1.1\r\nHost: ${host}\r\nConnection: close\r\n\r\n`)).status;
+  expect([await ask("localhost:3000", "/api/app"), await ask("[::1]:3000", "/api/app")]).toEqual([200, 200]);
+  expect([await ask("other.example:3000", "/api/app"), await ask("other.example", "/")]).toEqual([403, 403]);
+  const forged = await anonymous.post(
+    "/api/demo/session",
+    { email: "admin@example.com" },
+    { origin: "null" },
+  );
+  expect(forged.status).toBe(403);
+});
