@@ -1,4 +1,7 @@
-/** Text as a literal for a `where` rule. Curly quotes are escaped too, since rules accept them as quotes. */
+/** Text as a literal for a `where` rule. JSON's escapes will not do: rules have no `\b` or `\f`. */
 export function quote(text: string): string {
-  return JSON.stringify(text).replace(/[\u2018-\u201f]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
+  const escaped = text
+    .replace(/["\\]/g, "\\$&")
+    .replace(/\p{Cc}/gu, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return `"${escaped}"`;
 }
