@@ -2,7 +2,7 @@ import { Checker } from "./check/checker.ts";
 import { conform } from "./check/conform.ts";
 import { checkBody } from "./check/effects.ts";
 import { check } from "./check/expression.ts";
-import { allOf } from "./check/nodes.ts";
+import { complete } from "./check/nodes.ts";
 import { checkPiece } from "./check/template.ts";
 import { parseEffects } from "./syntax/effects.ts";
 import { tokenize } from "./syntax/lexer.ts";
@@ -47,6 +47,8 @@ export function checkTemplate(
   options: { links?: boolean } = {},
 ): Checked<Template> {
   return checked(text, context, (checker) =>
-    allOf(parseTemplate(checker.source).map((piece) => checkPiece(checker, piece, options.links ?? false))),
+    complete(
+      parseTemplate(checker.source).map((piece) => checkPiece(checker, piece, options.links ?? false)),
+    ),
   );
 }

@@ -1,11 +1,12 @@
 import { Decimal, QUOTIENT_PLACES } from "../../values/decimal.ts";
+import { apply, literal } from "../build.ts";
 import type { Arithmetic, Span, SyntaxOf } from "../syntax/syntax.ts";
 import type { Operation, Rule } from "../tree.ts";
 import { INTEGER, NULL, scaleOf, type Type } from "../types.ts";
 import type { Checker } from "./checker.ts";
 import { adapt, conform, numberType } from "./conform.ts";
 import { check } from "./expression.ts";
-import { apply, literal } from "./nodes.ts";
+import { mixesLocalAndFixed } from "./temporal.ts";
 import { conversion, nounFor } from "./wording.ts";
 
 type Kind = "number" | "text" | "date" | "date-time" | "duration" | "months";
@@ -91,6 +92,10 @@ export function checkArithmetic(checker: Checker, syntax: SyntaxOf<"arithmetic">
   if (first.type.kind === "null" || second.type.kind === "null") return literal(null, NULL);
   const overload = overloadFor(syntax.operator, first.type, second.type);
   if (!overload) return refuse(checker, syntax.operator, first, second, syntax);
+  if (mixesLocalAndFixed([first, second])) {
+    const message = "Only one of these date-times has an offset.";
+    return checker.report("wrong-type", syntax, message, "Give an offset to both, or to neither.");
+  }
   const [leftKind, rightKind, operation, result, step] = overload;
   const left = adapt(checker, first, typeOfKind(leftKind));
   const right = adapt(checker, second, typeOfKind(rightKind));

@@ -1,4 +1,5 @@
 import { Decimal } from "../../values/decimal.ts";
+import { apply, literal, not } from "../build.ts";
 import { WEEKDAYS, wholeNumberOf } from "../operations.ts";
 import { areFlags, patternOf } from "../pattern.ts";
 import { quoted } from "../syntax/source.ts";
@@ -12,7 +13,7 @@ import { conform, numberType } from "./conform.ts";
 import { constantOf } from "./constant.ts";
 import { asList, checkAggregate } from "./lists.ts";
 import { memberOf } from "./membership.ts";
-import { allOf, apply, literal, negation, zero } from "./nodes.ts";
+import { complete, zero } from "./nodes.ts";
 import { checkConversion, checkDateFromParts, dayOf } from "./temporal.ts";
 import { conversion, mention, nounFor } from "./wording.ts";
 
@@ -39,7 +40,7 @@ function fitted(
   defaults: readonly Rule[] = [],
 ): Rule[] | null {
   const given = [...items, ...defaults.slice(defaults.length - (types.length - items.length))];
-  return allOf(
+  return complete(
     types.map((type, index) => conform(checker, given[index] ?? null, type, `this argument of ${name}()`)),
   );
 }
@@ -167,7 +168,7 @@ function checkListContains({ checker, first, items: [, item], span }: Call): Rul
 
 function checkNot({ checker, first }: Call): Rule | null {
   const of = conform(checker, first, BOOLEAN, "a condition");
-  return of && negation(of);
+  return of && not(of);
 }
 
 function checkCanRead({ checker, first }: Call): Rule | null {

@@ -1,10 +1,11 @@
+import { literal, not } from "../build.ts";
 import type { Comparison, Span, SyntaxOf } from "../syntax/syntax.ts";
 import type { Order, Rule } from "../tree.ts";
 import { BOOLEAN, INTEGER, TEXT, type Type } from "../types.ts";
 import type { Checker } from "./checker.ts";
 import { adapt, checkChoices, commonType } from "./conform.ts";
 import { check } from "./expression.ts";
-import { isNullLiteral, literal, negation, zero } from "./nodes.ts";
+import { isNullLiteral, zero } from "./nodes.ts";
 import { conversion, mention, nounFor } from "./wording.ts";
 
 const ORDERED: ReadonlySet<Type["kind"]> = new Set<Type["kind"]>([
@@ -32,7 +33,7 @@ export function compare(
 ): Rule | null {
   if (operator !== "=" && operator !== "!=") return order(checker, operator, left, right, span);
   const equality = equal(checker, left, right, span);
-  return equality && operator === "!=" ? negation(equality) : equality;
+  return equality && operator === "!=" ? not(equality) : equality;
 }
 
 /** Whether values of the type, which `rule` gives, have an order. Reports it if not. */

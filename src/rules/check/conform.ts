@@ -1,10 +1,11 @@
 import { QUOTIENT_PLACES } from "../../values/decimal.ts";
+import { literal } from "../build.ts";
 import { closest } from "../names.ts";
 import { quoted } from "../syntax/source.ts";
 import type { Rule } from "../tree.ts";
 import { itemType, listType, TEXT, type Type } from "../types.ts";
 import type { Checker } from "./checker.ts";
-import { allOf, literal } from "./nodes.ts";
+import { complete } from "./nodes.ts";
 import { conversion, either, mention, nounFor } from "./wording.ts";
 
 export const JSON_TYPE: Type = { kind: "json" };
@@ -136,7 +137,7 @@ export function checkChoices(checker: Checker, rule: Rule, type: Type): boolean 
   const { choices } = single;
   if (rule.kind === "if" || rule.kind === "list") {
     const parts = rule.kind === "if" ? [rule.yes, rule.no] : rule.items;
-    return allOf(parts.map((part) => checkChoices(checker, part, type) || null)) !== null;
+    return complete(parts.map((part) => checkChoices(checker, part, type) || null)) !== null;
   }
   if (rule.kind !== "literal") return true;
   const texts: readonly unknown[] = Array.isArray(rule.value) ? rule.value : [rule.value];

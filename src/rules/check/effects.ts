@@ -1,3 +1,4 @@
+import { literal } from "../build.ts";
 import { nameOf } from "../names.ts";
 import { quoted } from "../syntax/source.ts";
 import type { EffectSyntax, Name, Syntax } from "../syntax/syntax.ts";
@@ -8,7 +9,7 @@ import { conform } from "./conform.ts";
 import { check, checkCondition, checkKeysDiffer } from "./expression.ts";
 import { asList } from "./lists.ts";
 import { fieldOf, thisRecord } from "./names.ts";
-import { allOf, literal } from "./nodes.ts";
+import { complete } from "./nodes.ts";
 import { unknownField } from "./paths.ts";
 import { either, labelOfEntity, mention, nounFor } from "./wording.ts";
 
@@ -21,7 +22,7 @@ interface Target {
 
 /** What `create … as x` binds lasts to the end of the brackets that it stands in. */
 export function checkBody(checker: Checker, effects: readonly EffectSyntax[]): Effect[] | null {
-  return checker.within([], () => allOf(effects.map((effect) => checkEffect(checker, effect))));
+  return checker.within([], () => complete(effects.map((effect) => checkEffect(checker, effect))));
 }
 
 function checkEffect(checker: Checker, effect: EffectSyntax): Effect | null {
@@ -132,7 +133,7 @@ function checkCreate(checker: Checker, effect: Written<"create">): Effect | null
   const entity = checkEntity(checker, effect.entity);
   const target = entity === null ? null : { entity, record: literal(null, recordType(entity)) };
   checkKeysDiffer(checker, effect.entries);
-  const values = allOf(
+  const values = complete(
     effect.entries.map(({ key, value }) => {
       const given = check(checker, value);
       return target && checkAssignment(checker, target, key, given, true);

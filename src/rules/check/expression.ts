@@ -1,3 +1,4 @@
+import { literal } from "../build.ts";
 import { MAX_DEPTH, MAX_PLACES, MAX_STEPS } from "../limits.ts";
 import { quoted } from "../syntax/source.ts";
 import type { Entry, Span, Syntax, SyntaxOf } from "../syntax/syntax.ts";
@@ -12,7 +13,7 @@ import { checkCall } from "./functions.ts";
 import { checkBracket, checkQuantifier, listOf } from "./lists.ts";
 import { checkIn } from "./membership.ts";
 import { checkName } from "./names.ts";
-import { allOf, junction, literal } from "./nodes.ts";
+import { complete, junction } from "./nodes.ts";
 import { checkMember } from "./paths.ts";
 import { checkTemporal } from "./temporal.ts";
 
@@ -38,7 +39,7 @@ export function check(checker: Checker, syntax: Syntax): Rule | null {
 }
 
 export function checkAll(checker: Checker, items: readonly Syntax[]): Rule[] | null {
-  return allOf(items.map((item) => check(checker, item)));
+  return complete(items.map((item) => check(checker, item)));
 }
 
 export function checkCondition(checker: Checker, syntax: Syntax): Rule | null {
@@ -71,7 +72,7 @@ function checkNode(checker: Checker, syntax: Syntax): Rule | null {
       return checkContext(checker, syntax.entries);
     case "and":
     case "or": {
-      const items = allOf(syntax.items.map((item) => checkCondition(checker, item)));
+      const items = complete(syntax.items.map((item) => checkCondition(checker, item)));
       return items && junction(syntax.kind, items);
     }
     case "negate":
@@ -123,7 +124,7 @@ export function checkKeysDiffer(checker: Checker, entries: readonly Entry[]): vo
 
 function checkContext(checker: Checker, entries: readonly Entry[]): Rule | null {
   checkKeysDiffer(checker, entries);
-  const items = allOf(entries.map(({ value }) => check(checker, value)));
+  const items = complete(entries.map(({ value }) => check(checker, value)));
   if (!items) return null;
   const keys = entries.map(({ key }) => key.text);
   const types = new Map(keys.map((key, index) => [key, items[index]?.type ?? NULL]));

@@ -1,10 +1,10 @@
+import { literal } from "../build.ts";
 import { quoted } from "../syntax/source.ts";
 import type { SyntaxOf } from "../syntax/syntax.ts";
 import type { Rule } from "../tree.ts";
 import { BUILT_INS } from "./built-ins.ts";
 import type { Checker } from "./checker.ts";
 import { checkAll } from "./expression.ts";
-import { literal } from "./nodes.ts";
 
 /** What other languages call them, which no likeness of spelling would find. */
 const OTHER_NAMES: ReadonlyMap<string, string> = new Map(

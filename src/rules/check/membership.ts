@@ -1,3 +1,4 @@
+import { literal } from "../build.ts";
 import type { Bound, Span, Syntax, SyntaxOf } from "../syntax/syntax.ts";
 import type { Rule } from "../tree.ts";
 import { BOOLEAN, itemType, listType, NULL, TEXT } from "../types.ts";
@@ -5,7 +6,7 @@ import type { Checker } from "./checker.ts";
 import { checkEquatable, comparable, compare, equal, isStrict } from "./comparison.ts";
 import { adapt, checkChoices, commonType } from "./conform.ts";
 import { check } from "./expression.ts";
-import { allOf, isNullLiteral, junction, literal } from "./nodes.ts";
+import { complete, isNullLiteral, junction } from "./nodes.ts";
 import { mention, nounFor } from "./wording.ts";
 
 export function checkIn(checker: Checker, syntax: SyntaxOf<"in">): Rule | null {
@@ -58,11 +59,11 @@ function checkTest(checker: Checker, item: Rule | null, test: Syntax, span: Span
   };
   if (test.kind === "test") return bounded(test);
   if (test.kind === "range") {
-    const ends = allOf([bounded(test.from), bounded(test.to)]);
+    const ends = complete([bounded(test.from), bounded(test.to)]);
     return ends && junction("and", ends);
   }
   if (test.kind === "list" || test.kind === "alternatives") {
-    const options = allOf(test.items.map((option) => checkTest(checker, item, option, span)));
+    const options = complete(test.items.map((option) => checkTest(checker, item, option, span)));
     return options && junction("or", options);
   }
   return bounded({ operator: "=", value: test });
@@ -88,7 +89,7 @@ export function memberOf(checker: Checker, sought: Rule, values: Rule, span: Spa
   const strict = isStrict(checker, item, list);
   // Where the items are written out, whether null equals null is settled for each by itself.
   if (strict && list.kind === "list" && (checker.isThroughMe(list) || list.items.some(isNullLiteral))) {
-    const options = allOf(list.items.map((option) => equal(checker, item, option, span)));
+    const options = complete(list.items.map((option) => equal(checker, item, option, span)));
     return options && junction("or", options);
   }
   const member: Rule = { kind: "member", item, list, strict, type: BOOLEAN };

@@ -1,22 +1,10 @@
 import { Decimal } from "../../values/decimal.ts";
-import type { Value } from "../../values/value.ts";
-import type { Operation, Rule } from "../tree.ts";
-import { BOOLEAN, INTEGER, type Type } from "../types.ts";
-
-export function literal(value: Value, type: Type): Rule {
-  return { kind: "literal", value, type };
-}
+import { literal } from "../build.ts";
+import type { Rule } from "../tree.ts";
+import { BOOLEAN, INTEGER } from "../types.ts";
 
 export function zero(): Rule {
   return literal(Decimal.ZERO, INTEGER);
-}
-
-export function apply(operation: Operation, items: readonly Rule[], type: Type): Rule {
-  return { kind: "apply", operation, items, type };
-}
-
-export function negation(of: Rule): Rule {
-  return { kind: "not", of, type: BOOLEAN };
 }
 
 export function junction(kind: "and" | "or", rules: readonly Rule[]): Rule {
@@ -31,7 +19,7 @@ export function isNullLiteral(rule: Rule): boolean {
 }
 
 /** The items, unless one of them was a mistake. */
-export function allOf<Item>(items: readonly (Item | null)[]): Item[] | null {
+export function complete<Item>(items: readonly (Item | null)[]): Item[] | null {
   const present = items.filter((item) => item !== null);
   return present.length === items.length ? present : null;
 }

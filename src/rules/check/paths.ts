@@ -1,4 +1,5 @@
 import type { ContextValue } from "../../values/value.ts";
+import { apply, literal } from "../build.ts";
 import { quoted } from "../syntax/source.ts";
 import type { Name, SyntaxOf } from "../syntax/syntax.ts";
 import type { Rule } from "../tree.ts";
@@ -7,7 +8,6 @@ import type { Checker } from "./checker.ts";
 import { JSON_TYPE } from "./conform.ts";
 import { check } from "./expression.ts";
 import { fieldNames, fieldOf, meaningOf } from "./names.ts";
-import { apply, literal } from "./nodes.ts";
 import { dayOf } from "./temporal.ts";
 import { either, labelOfEntity, nounFor } from "./wording.ts";
 

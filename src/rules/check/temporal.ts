@@ -1,5 +1,6 @@
 import { parseDuration, parseMonths } from "../../values/duration.ts";
 import { parseDate, parseInstant } from "../../values/time.ts";
+import { apply, literal } from "../build.ts";
 import { quoted } from "../syntax/source.ts";
 import type { Span } from "../syntax/syntax.ts";
 import type { Rule } from "../tree.ts";
@@ -7,12 +8,23 @@ import { DATE, DATE_TIME, INTEGER, TEXT, type Type } from "../types.ts";
 import type { Checker } from "./checker.ts";
 import { conform } from "./conform.ts";
 import { constantOf } from "./constant.ts";
-import { allOf, apply, literal } from "./nodes.ts";
+import { complete } from "./nodes.ts";
 
 const DURATION: Type = { kind: "duration" };
 
 /** Input from outside loses these digits, but an author should know that a constant would. */
 const FINER_THAN_MILLISECONDS = /\.\d{3}0*[1-9]/;
+
+/** No place is more than 14 hours from UTC. */
+const IMPOSSIBLE_OFFSET = /[+-](?:1[5-9]|2\d):\d\d$/;
+
+/** Whether one constant date-time has an offset and the other has none, which FEEL will not subtract. */
+export function mixesLocalAndFixed(sides: readonly Rule[]): boolean {
+  const isFixed = (rule: Rule): boolean => rule.kind === "literal" && rule.type.kind === "date-time";
+  const isLocal = (rule: Rule): boolean =>
+    rule.kind === "apply" && rule.operation === "parseInstant" && rule.items[0]?.kind === "literal";
+  return sides.some(isFixed) && sides.some(isLocal);
+}
 
 /** The day of a date-time; anything else as it is. */
 export function dayOf(rule: Rule): Rule {
@@ -36,6 +48,14 @@ function constantInstant(checker: Checker, text: string, at: Rule | Span): Rule 
       at,
       "A date-time keeps milliseconds at most.",
       "Give three places or fewer.",
+    );
+  }
+  if (IMPOSSIBLE_OFFSET.test(text)) {
+    return checker.report(
+      "unknown-value",
+      at,
+      "No time zone has this offset.",
+      "Give one of 14 hours or less.",
     );
   }
   const instant = parseInstant(text, null);
@@ -81,7 +101,7 @@ export function checkConversion(checker: Checker, name: keyof typeof PARSERS, gi
 }
 
 export function checkDateFromParts(checker: Checker, items: readonly Rule[], span: Span): Rule | null {
-  const parts = allOf(items.map((item) => conform(checker, item, INTEGER, "a part of a date")));
+  const parts = complete(items.map((item) => conform(checker, item, INTEGER, "a part of a date")));
   if (!parts) return null;
   const rule = apply("dateFromParts", parts, DATE);
   if (constantOf(rule) !== null) return rule;
