@@ -4,7 +4,7 @@ import { snippet } from "./markdown/snippet.ts";
 import type { Model } from "./model.ts";
 import { readOutline } from "./outline/outline.ts";
 import { buildModel } from "./passes.ts";
-import { Report } from "./report.ts";
+import { MAX_ERRORS, Report, TooManyErrors } from "./report.ts";
 
 export type { Diagnostic } from "./diagnostics.ts";
 
@@ -26,8 +26,8 @@ export function compileSpec(input: string | Uint8Array): Compiled {
   const tooLarge = Buffer.byteLength(input) > MAX_SPEC_BYTES;
   const source = tooLarge ? "" : decode(input);
   const report = new Report(source);
-  const unreadable = source.search(/[\0\ufffd]/);
   let model: Model | null = null;
+  let gaps: readonly number[] = [];
   if (tooLarge) {
     report.add(
       "too-large",
@@ -35,22 +35,37 @@ export function compileSpec(input: string | Uint8Array): Compiled {
       "A specification can be 5 MB at most.",
       "Load large tables of rows by import.",
     );
-  } else if (unreadable >= 0) {
-    const suggestion = "Retype this character, or save the file as plain text in UTF-8.";
-    report.add("not-text", snippet("", unreadable), "The file holds something that is not text.", suggestion);
-  }
-  if (!tooLarge && !source.includes("\0")) {
+  } else if (isText(source, report)) {
     try {
-      model = buildModel(readOutline(straighten(source), report), source, report);
+      const outline = readOutline(straighten(source), report);
+      gaps = outline.gaps;
+      model = buildModel(outline, source, report);
     } catch (error) {
-      const suggestion = "This is a fault in Ninefold. Please report it, with the specification.";
-      report.add("internal", START, `The compiler failed: ${String(error)}`, suggestion);
+      reportStop(error, report);
     }
   }
-  return {
-    model: report.failed ? null : model,
-    diagnostics: report.diagnostics,
-    gaps: model?.gaps ?? [],
-    source,
-  };
+  return { model: report.failed ? null : model, diagnostics: report.diagnostics, gaps, source };
+}
+
+/** A character that could not be decoded is an error, but only a NUL makes the rest not worth reading. */
+function isText(source: string, report: Report): boolean {
+  const unreadable = source.search(/[\0\ufffd]/);
+  if (unreadable < 0) return true;
+  const suggestion = "Retype this character, or save the file as plain text in UTF-8.";
+  report.add("not-text", snippet("", unreadable), "The file holds something that is not text.", suggestion);
+  return !source.includes("\0");
+}
+
+function reportStop(error: unknown, report: Report): void {
+  if (error instanceof TooManyErrors) {
+    report.add(
+      "too-large",
+      START,
+      `Checking stopped after ${MAX_ERRORS} errors.`,
+      "Mend these, and check again.",
+    );
+  } else {
+    const suggestion = "This is a fault in Ninefold. Please report it, with the specification.";
+    report.add("internal", START, `The compiler failed: ${String(error)}`, suggestion);
+  }
 }

@@ -46,7 +46,7 @@ export interface Draft {
   readonly places: Map<object, Snippet>;
   /** Every `(was …)`. */
   readonly renames: Snippet[];
-  /** Names that a mistake kept from being followed up, so that no check may miss them. */
+  /** Entities and fields that a mistake left half read, which the checks of the whole leave alone. */
   readonly doubts: Set<string>;
 }
 
@@ -70,6 +70,11 @@ export function newDraft(report: Report, settings: Settings): Draft {
     renames: [],
     doubts: new Set(),
   };
+}
+
+/** For effects that could not be read: any field that they name may be one that they set. */
+export function doubt(draft: Draft, text: string): void {
+  for (const word of text.split(/[^\p{L}\p{M}\p{N}_]+/u)) draft.doubts.add(word.toLowerCase());
 }
 
 /** Notes where something was written, and gives it back. */

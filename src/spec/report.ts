@@ -4,6 +4,10 @@ import { offsetAt, type Snippet } from "./markdown/snippet.ts";
 
 const MAX_QUOTED = 60;
 const MAX_LISTED = 12;
+/** Each suggestion compares a word with every name, so their number needs a bound. */
+export const MAX_ERRORS = 1000;
+
+export class TooManyErrors extends Error {}
 
 export function quote(text: string): string {
   return `"${text.length > MAX_QUOTED ? `${text.slice(0, MAX_QUOTED)}…` : text}"`;
@@ -29,7 +33,7 @@ export class Report {
   readonly #found = new Map<string, Diagnostic>();
   readonly #silenced = new Set<number>();
   readonly #excused = new Set<string>();
-  #failed = false;
+  #errors = 0;
 
   constructor(source: string) {
     this.#source = source;
@@ -37,7 +41,7 @@ export class Report {
   }
 
   get failed(): boolean {
-    return this.#failed;
+    return this.#errors > 0;
   }
 
   get diagnostics(): Diagnostic[] {
@@ -66,7 +70,7 @@ export class Report {
     const column = at.start - (this.#lineStarts[line - 1] ?? 0) + 1;
     const length = Math.max(1, end - at.start);
     this.#found.set(key, { severity, code, message, suggestion, line, column, length });
-    if (severity === "error") this.#failed = true;
+    if (severity === "error" && ++this.#errors === MAX_ERRORS) throw new TooManyErrors();
   }
 
   /** Reports that `at` is none of the `known` labels. `otherwise` is the advice if none is near. */

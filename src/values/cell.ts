@@ -9,7 +9,7 @@ export interface CellSettings {
   readonly currency: string;
 }
 
-/** `input` is the value as the API takes it. `problem` is a whole sentence. */
+/** `input` is the value as the API takes it. `problem` follows the field's label. */
 export type CellReading = { readonly input: Json } | { readonly problem: string };
 
 /**
@@ -41,14 +41,14 @@ function interpret(type: FieldType, text: string, settings: CellSettings): CellR
       return readNumber(type, text, settings);
     case "boolean":
       if (/^(?:yes|y|true|1|x|✓)$/i.test(text)) return { input: true };
-      return /^(?:no|n|false|0)$/i.test(text) ? { input: false } : { problem: "Write yes or no." };
+      return /^(?:no|n|false|0)$/i.test(text) ? { input: false } : { problem: "must be yes or no" };
     case "date":
       return /^\d{4}-\d\d-\d\d$/.test(text)
         ? { input: text }
-        : { problem: "Write the date as year-month-day: 2030-12-31." };
+        : { problem: "must be a date written year-month-day, such as 2030-12-31" };
     case "date-time": {
       const instant = parseInstant(text.replace(/^(\d{4}-\d\d-\d\d) +/, "$1T"), settings.timeZone);
-      return instant ? { input: instant } : { problem: "Write the date and time as 2030-12-31 17:30." };
+      return instant ? { input: instant } : { problem: "must be a date and time such as 2030-12-31 17:30" };
     }
     case "one of":
       return { input: choiceOf(type.choices, text) };
@@ -107,7 +107,7 @@ function readNumber(
   settings: CellSettings,
 ): CellReading {
   const { point, signs } = conventionsOf(settings);
-  const advice = { problem: `Write a number such as 1234${type.places > 0 ? `${point}5` : ""}.` };
+  const advice = { problem: `must be a number such as 1234${type.places > 0 ? `${point}5` : ""}` };
   if (text.length > MAX_NUMBER_LENGTH) return advice;
   let rest = text.replace(/\s/g, " ").replace(/[−–]/g, "-").replaceAll("’", "'");
   rest = rest.replace(/^\((.*)\)$/, "-$1");
@@ -121,7 +121,7 @@ function readNumber(
   const hasLonePoint = point === "," && /^\d*\.\d+$/.test(digits);
   if (hasLonePoint && GROUPED.test(digits) && type.places >= 3) {
     const readings = `${digits.replace(".", "")} or ${digits.replace(".", ",")}`;
-    return { problem: `${digits} could mean two numbers. Write ${readings}.` };
+    return { problem: `could mean two numbers, so it must be written ${readings}` };
   }
   const [whole = "", fraction, ...more] = digits.split(hasLonePoint && !GROUPED.test(digits) ? "." : point);
   const isSound = (/^\d*$/.test(whole) || GROUPED.test(whole)) && /^\d+$/.test(fraction ?? "0");

@@ -8,56 +8,53 @@ import type { Field, Grant } from "../model.ts";
 
 type Lists = readonly (readonly Effect[])[];
 
+/** By entity, the fields that whoever makes a record has to give. */
+type Needed = ReadonlyMap<string, readonly Field[]>;
+
 /** Reports each way of making a record that can never give one of its required fields. */
 export function checkRequired(draft: Draft, grants: readonly Grant[], lists: Lists): void {
-  const automatic = assignedBy(unattendedEffects(draft));
-  const needed = new Map<string, Field[]>();
-  for (const entity of draft.entities.values()) {
-    const fields = [...entity.fields.values()].filter(({ name, required, default: byDefault }) => {
-      return (
-        required === true && !byDefault && !automatic.has(`${entity.name}.${name}`) && !draft.doubts.has(name)
-      );
-    });
-    const hasDefault = (field: Field): boolean =>
-      Boolean(draft.fieldRows.get(field)?.get("Default") || draft.fieldRows.get(field)?.mayHide("Default"));
-    needed.set(
-      entity.name,
-      draft.doubts.has(entity.name) ? [] : fields.filter((field) => !hasDefault(field)),
-    );
-  }
-  checkEffects(draft, needed, lists);
-  const writers = new Map([...draft.entities.keys()].map((name): [string, Grant[]] => [name, []]));
-  for (const grant of grants) writers.get(grant.entity)?.push(grant);
+  const needed = neededFields(draft);
+  const created = new Set(
+    effectsIn(lists.flat()).flatMap((effect) => (effect.kind === "create" ? effect.entity : [])),
+  );
+  const granted = new Map([...draft.entities.keys()].map((name): [string, Grant[]] => [name, []]));
+  for (const grant of grants) granted.get(grant.entity)?.push(grant);
+  for (const list of lists) checkCreateEffects(draft, list, needed);
   for (const entity of draft.entities.values()) {
     const fields = needed.get(entity.name) ?? [];
     checkStartingRows(draft, entity, fields);
-    const { root, prefix } = rootOf(draft, entity);
-    // Admin writes every field of a User.
-    if (root.name === "user" || draft.doubts.has(root.name)) continue;
-    const makers = (writers.get(root.name) ?? []).filter(({ can, fields: covered }) =>
-      entity.parent ? can !== "read" && covered.has(prefix.slice(0, -1)) : can === "create",
-    );
-    if (makers.length === 0) continue;
-    for (const field of fields) {
-      if (!isKind(field, "part of") && !makers.some((grant) => grant.fields.has(prefix + field.name)))
-        reportField(draft, entity, field, prefix);
-    }
+    checkGrants(draft, entity, fields, granted, created.has(entity.name) || entity.startsWith.length > 0);
   }
 }
 
-/** Those that can run in the transaction that makes a record, without anyone asking. */
-function unattendedEffects(draft: Draft): Effect[] {
-  return [...draft.entities.values()].flatMap((entity) => [
-    ...entity.onCreate,
-    ...(hasParts(entity) ? entity.onUpdate : []),
-    ...transitionsOf(entity).flatMap(({ by, does }) =>
-      by.kind === "auto" || by.kind === "effect" ? does : [],
-    ),
-  ]);
-}
-
-function hasParts(entity: EntityDraft): boolean {
-  return [...entity.fields.values()].some((field) => isKind(field, "parts"));
+function neededFields(draft: Draft): Needed {
+  const entities = [...draft.entities.values()];
+  // These can run in the transaction that makes a record, without anyone asking.
+  const automatic = assignedBy(
+    entities.flatMap((entity) => [
+      ...entity.onCreate,
+      ...entity.onUpdate,
+      ...transitionsOf(entity).flatMap(({ by, does }) =>
+        by.kind === "auto" || by.kind === "effect" ? does : [],
+      ),
+    ]),
+  );
+  function isNeeded(entity: EntityDraft, field: Field): boolean {
+    const row = draft.fieldRows.get(field);
+    const inDoubt = draft.doubts.has(entity.name) || draft.doubts.has(field.name) || row?.mayHide("Default");
+    return (
+      field.required === true &&
+      !row?.get("Default") &&
+      !automatic.has(`${entity.name}.${field.name}`) &&
+      !inDoubt
+    );
+  }
+  return new Map(
+    entities.map((entity) => [
+      entity.name,
+      [...entity.fields.values()].filter((field) => isNeeded(entity, field)),
+    ]),
+  );
 }
 
 function assignedBy(effects: readonly Effect[]): Set<string> {
@@ -68,20 +65,18 @@ function assignedBy(effects: readonly Effect[]): Set<string> {
   );
 }
 
-function checkEffects(draft: Draft, needed: ReadonlyMap<string, readonly Field[]>, lists: Lists): void {
-  for (const list of lists) {
-    const assigned = assignedBy(list);
-    for (const effect of effectsIn(list)) {
-      if (effect.kind !== "create") continue;
-      const absent = (needed.get(effect.entity) ?? []).filter(
-        ({ name }) =>
-          !effect.values.some(({ field }) => field === name) && !assigned.has(`${effect.entity}.${name}`),
-      );
-      if (absent.length === 0) continue;
-      const names = absent.map(({ name }) => name).join(", ");
-      const message = `This creates a record of ${draft.entities.get(effect.entity)?.label} without its required ${names}.`;
-      draft.report.add("unfillable", placeOf(draft, list), message, `Give ${names} between the braces.`);
-    }
+function checkCreateEffects(draft: Draft, list: readonly Effect[], needed: Needed): void {
+  const assigned = assignedBy(list);
+  for (const effect of effectsIn(list)) {
+    if (effect.kind !== "create") continue;
+    const absent = (needed.get(effect.entity) ?? []).filter(
+      ({ name }) =>
+        !effect.values.some(({ field }) => field === name) && !assigned.has(`${effect.entity}.${name}`),
+    );
+    if (absent.length === 0) continue;
+    const names = absent.map(({ name }) => name).join(", ");
+    const message = `This creates a record of ${draft.entities.get(effect.entity)?.label} without its required ${names}.`;
+    draft.report.add("unfillable", placeOf(draft, list), message, `Give ${names} between the braces.`);
   }
 }
 
@@ -99,9 +94,29 @@ function checkStartingRows(draft: Draft, entity: EntityDraft, fields: readonly F
   }
 }
 
-function reportField(draft: Draft, entity: EntityDraft, field: Field, prefix: string): void {
-  const why = field.managed ? ' An action asks for it or an effect sets it, so "all" leaves it out.' : "";
-  const message = `${field.label} is required, but nobody who creates a record of ${entity.label} may fill it in.${why}`;
-  const suggestion = `Name it in a create grant's Fields ("all, ${prefix}${field.name}"), give it a Default, or make Required a rule.`;
-  draft.report.add("unfillable", placeOf(draft, field), message, suggestion);
+function checkGrants(
+  draft: Draft,
+  entity: EntityDraft,
+  fields: readonly Field[],
+  granted: ReadonlyMap<string, readonly Grant[]>,
+  isMadeOtherwise: boolean,
+): void {
+  const { root, prefix } = rootOf(draft, entity);
+  // Admin writes every field of a User; and a grant on parts may be only for changing those that exist.
+  if (root.name === "user" || draft.doubts.has(root.name) || (entity.parent && isMadeOtherwise)) return;
+  const makers = (granted.get(root.name) ?? []).filter((grant) =>
+    entity.parent ? grant.can !== "read" && grant.fields.has(prefix.slice(0, -1)) : grant.can === "create",
+  );
+  for (const field of makers.length > 0 ? fields : []) {
+    if (isKind(field, "part of") || makers.some((grant) => grant.fields.has(prefix + field.name))) continue;
+    const why = field.managed ? ' An action asks for it or an effect sets it, so "all" leaves it out.' : "";
+    const message = `${field.label} is required, but nobody who creates a record of ${entity.label} may fill it in.${why}`;
+    const suggestion = `Name it in a create grant's Fields ("all, ${prefix}${field.name}"), give it a Default, or make Required a rule.`;
+    draft.report.add(
+      isMadeOtherwise ? "incomplete" : "unfillable",
+      placeOf(draft, field),
+      message,
+      suggestion,
+    );
+  }
 }

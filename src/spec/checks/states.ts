@@ -3,6 +3,7 @@ import { type Dependencies, fieldsReadBy } from "../derive/dependencies.ts";
 import { transitionsOf } from "../derive/effects.ts";
 import { type Draft, type EntityDraft, placeOf } from "../draft.ts";
 import { reachable } from "../graph.ts";
+import { rowsOf } from "../outline/topic.ts";
 import type { DeclaredStates, Mention } from "../read/workflows.ts";
 import { nearest, quote } from "../report.ts";
 
@@ -12,23 +13,16 @@ const MAX_COMPARED = 100;
 /** A slip in a state's label declares a new state, which shows as one that nothing enters or leaves. */
 export function checkStates(draft: Draft, entity: EntityDraft, { mentions, topic }: DeclaredStates): void {
   const { workflow } = entity;
-  const rows = topic.tables.flatMap((table) => table.rows);
+  const rows = rowsOf([topic], "actions");
   if (!workflow || topic.damaged || rows.some((row) => row.mayHide("To") || !row.get("From"))) return;
-  function statesIn(...columns: Mention["as"][]): Set<string> {
-    return new Set(mentions.filter(({ as }) => columns.includes(as)).map(({ state }) => state));
-  }
-  const entered = statesIn("Starts", "To").add(workflow.starts);
-  const settled = statesIn("From", "Ends");
-  const counts = new Map<string, number>();
-  for (const { state } of mentions) counts.set(state, (counts.get(state) ?? 0) + 1);
-  const firsts = new Map(mentions.toReversed().map((mention) => [mention.state, mention]));
-  const odd = [...firsts.values()]
-    .filter(
-      ({ state, as }) =>
-        !entered.has(state) ||
-        (!settled.has(state) && rows.length > 0 && (workflow.ends.length > 0 || as === "Starts")),
-    )
-    .sort((a, b) => (counts.get(a.state) ?? 0) - (counts.get(b.state) ?? 0) || b.at.start - a.at.start);
+  const entered = statesIn(mentions, ["Starts", "To"]).add(workflow.starts);
+  const settled = statesIn(mentions, ["From", "Ends"]);
+  // Without Ends, the author has not said which states are meant to be last.
+  const mustBeLeft = (state: string): boolean =>
+    rows.length > 0 && (workflow.ends.length > 0 || state === workflow.starts);
+  const odd = rarestFirst(mentions).filter(
+    ({ state }) => !entered.has(state) || (!settled.has(state) && mustBeLeft(state)),
+  );
   const explained = new Set<string>();
   for (const { state, at } of odd) {
     if (explained.has(state) || draft.report.isExcused(state)) continue;
@@ -37,32 +31,37 @@ export function checkStates(draft: Draft, entity: EntityDraft, { mentions, topic
       odd.length > MAX_COMPARED
         ? []
         : workflow.states.filter((other) => lettersOf(other) !== lettersOf(state));
-    const meant = nearest(state, others);
+    const firstLeft = state === workflow.starts ? mentions.find(({ as }) => as === "From")?.state : undefined;
+    const meant = nearest(state, others) ?? firstLeft;
+    const message = `No action ${entered.has(state) ? "leaves" : "leads to"} the state ${quote(state)}.`;
     if (meant && (!entered.has(state) || !entered.has(meant) || state === workflow.starts)) {
       explained.add(meant);
-      draft.report.add(
-        "unknown-value",
-        at,
-        `No action ${entered.has(state) ? "leaves" : "leads to"} a state ${quote(state)}.`,
-        `Did you mean "${meant}"?`,
-      );
+      draft.report.add("unknown-value", at, message, `Did you mean "${meant}"?`);
     } else if (entered.has(state)) {
-      const suggestion = meant ? `Did you mean "${meant}"?` : "Add an action from it, or list it under Ends.";
       draft.report.add(
         "dead-end",
         at,
-        `No action leaves the state ${quote(state)}, and it is not among the Ends.`,
-        suggestion,
+        message,
+        meant ? `Did you mean "${meant}"?` : "Add an action from it, or list it under Ends.",
       );
     } else {
-      draft.report.add(
-        "unreachable-state",
-        at,
-        `No action leads to the state ${quote(state)}.`,
-        "Add an action with it as To, or remove it.",
-      );
+      draft.report.add("unreachable-state", at, message, "Add an action with it as To, or remove it.");
     }
   }
+}
+
+function statesIn(mentions: readonly Mention[], columns: readonly Mention["as"][]): Set<string> {
+  return new Set(mentions.filter(({ as }) => columns.includes(as)).map(({ state }) => state));
+}
+
+/** The first mention of each state. Of two spellings, the rarer or later is likelier to be the slip. */
+function rarestFirst(mentions: readonly Mention[]): Mention[] {
+  const counts = new Map<string, number>();
+  for (const { state } of mentions) counts.set(state, (counts.get(state) ?? 0) + 1);
+  const firsts = new Map(mentions.toReversed().map((mention) => [mention.state, mention]));
+  return [...firsts.values()].sort(
+    (a, b) => (counts.get(a.state) ?? 0) - (counts.get(b.state) ?? 0) || b.at.start - a.at.start,
+  );
 }
 
 function lettersOf(label: string): string {

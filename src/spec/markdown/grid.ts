@@ -2,11 +2,14 @@ import type { Report } from "../report.ts";
 import { plain } from "./inline.ts";
 import { type Snippet, slice, trim } from "./snippet.ts";
 
-/** A table as Markdown has it, before its columns mean anything. */
+/** A table as it was meant, before its columns mean anything. */
 export interface Grid {
   readonly kind: "grid";
   readonly header: GridRow;
+  readonly delimiter: GridRow | null;
   readonly rows: GridRow[];
+  /** The rows that have a blank line above them. */
+  readonly detached: GridRow[];
 }
 
 export interface GridRow {
@@ -27,36 +30,48 @@ export function gridRow(line: Snippet): GridRow {
   return { at, cells };
 }
 
+export function addRow(grid: Grid, row: GridRow): void {
+  if (row.cells.some((cell) => cell.text !== "")) grid.rows.push(row);
+}
+
 /** A row of dashes, well formed or not. */
 export function looksLikeDelimiter(line: Snippet): boolean {
   return /^[ |:+=–—-]+$/.test(line.text) && /[=–—-]/.test(line.text) && /[|+]/.test(line.text);
 }
 
-/** Reports a table that other Markdown readers would show as prose. */
-export function checkDelimiter(header: GridRow, line: Snippet | null, report: Report): void {
+/** Reports whatever other Markdown readers would show as prose, or leave out. */
+export function checkGrid({ header, delimiter, rows, detached }: Grid, report: Report): void {
   const count = header.cells.length;
-  const right = `|${" --- |".repeat(Math.min(count, 12))}`;
-  if (!line) {
-    const message = "This table has no row of dashes under its header.";
-    report.add("broken-table", header.at, message, `Add the line ${right} under it.`);
-    return;
+  const dashes = `|${" --- |".repeat(Math.min(count, 12))}`;
+  if (!delimiter) {
+    report.add(
+      "broken-table",
+      header.at,
+      "This table has no row of dashes under its header.",
+      `Add the line ${dashes} under it.`,
+    );
+  } else if (
+    delimiter.cells.length !== count ||
+    !delimiter.cells.every((cell) => /^:?-+:?$/.test(cell.text))
+  ) {
+    const message = `This row of dashes does not fit the header, which has ${count} columns.`;
+    report.add("broken-table", delimiter.at, message, `Write it as ${dashes}.`);
   }
-  const { at, cells } = gridRow(line);
-  if (cells.length === count && cells.every((cell) => /^:?-+:?$/.test(cell.text))) return;
-  const message = `This row of dashes does not fit the header, which has ${count} columns.`;
-  report.add("broken-table", at, message, `Write it as ${right}.`);
-}
-
-export function addRow(grid: Grid, line: Snippet, report: Report): void {
-  const row = gridRow(line);
-  const count = grid.header.cells.length;
-  const extra = row.cells.slice(count).find((cell) => cell.text !== "");
-  if (extra) {
-    const message = `This row has ${row.cells.length} cells, but the header has ${count}.`;
+  for (const { at } of detached) {
+    report.add(
+      "broken-table",
+      at,
+      "A blank line cuts this row off from its table.",
+      "Remove the blank line above it.",
+    );
+  }
+  for (const { at, cells } of rows) {
+    const extra = cells.slice(count).find((cell) => cell.text !== "");
+    if (!extra) continue;
+    const message = `This row has ${cells.length} cells, but the header has ${count}.`;
     report.add("broken-table", extra, message, "Remove a cell, or write \\| for a | inside one.");
     // Its cells may be under the wrong columns.
-    report.silenceLine(row.at);
-    report.excuse(row.at.text);
+    report.silenceLine(at);
+    report.excuse(at.text);
   }
-  if (row.cells.some((cell) => cell.text !== "")) grid.rows.push(row);
 }

@@ -38,14 +38,17 @@ function keyNamed(label: string, keys: readonly Key[]): Key | undefined {
 
 /** Words for people, with nothing of a rule in them. */
 function readsAsSentence({ text }: Snippet): boolean {
-  if (/[={}<>]|\w\(/.test(text)) return false;
-  return /[.!?]$/.test(text) || text.split(",").some((clause) => clause.trim().split(/ +/).length >= 3);
+  if (/[={}<>]|\w\(|^(?:open as |call \w+$|take \w+ on |[A-Z]+ http)/.test(text)) return false;
+  return (
+    /[.!?]$|^\p{Ll}+ \p{Ll}+$/u.test(text) ||
+    text.split(",").some((clause) => clause.trim().split(/ +/).length >= 3)
+  );
 }
 
 function contentOf(bullet: Passage): Snippet {
   const text = join(bullet.lines.map(trim), " ");
   const content = after(text, BULLET) ?? text;
-  return /^`[^`]*:[^`]+`$/.test(content.text) ? plain(content) : content;
+  return /^`[^`:]*:[^`]+`$/.test(content.text) ? plain(content) : content;
 }
 
 function indentOf(bullet: Passage): number {

@@ -78,9 +78,9 @@ function beginsTopic({ depth, title }: Heading, open: Stretch): boolean {
 function checkOutside({ heading, blocks }: Stretch, isPreamble: boolean, report: Report): void {
   for (const block of blocks) {
     if (block.kind === "bullet" && isPreamble) checkPreambleBullet(block, report);
-    if (block.kind !== "grid") continue;
+    if (block.kind !== "grid" || !isHeader(block.header.cells)) continue;
     readTable(block, null, report);
-    if (heading && isHeader(block.header.cells)) report.excuse(heading.text);
+    if (heading) report.excuse(heading.text);
   }
 }
 

@@ -81,8 +81,6 @@ export function readTable(grid: Grid, section: number | null, report: Report): T
     if (rows) return { kind: own.kind, at, rows };
   } else if (section !== null) {
     report.add("unknown-table", at, `This is not a table of ${sectionName(section)}.`, tableAdvice(section));
-  } else {
-    return null;
   }
   for (const row of grid.rows) report.excuse(row.at.text);
   return null;

@@ -1,7 +1,7 @@
 import type { Prose } from "../../protocol/prose.ts";
 import { nameOf } from "../../rules/names.ts";
 import { type Block, type Passage, QUOTE } from "../markdown/blocks.ts";
-import { type Grid, gridRow } from "../markdown/grid.ts";
+import { checkGrid, type Grid, gridRow } from "../markdown/grid.ts";
 import { proseOf } from "../markdown/prose.ts";
 import { type Snippet, slice } from "../markdown/snippet.ts";
 import { nearest, type Report } from "../report.ts";
@@ -21,10 +21,17 @@ export interface Topic {
   readonly prose: string[];
   /** Whether a table here could not be read, so that what seems absent may not be. */
   damaged: boolean;
+  /** The same, for a key. */
+  hasUnknownKey: boolean;
 }
 
 export function valueOfKey(topic: Topic, key: Key): Snippet | null {
   return topic.entries.find((entry) => entry.key === key && entry.value.text !== "")?.value ?? null;
+}
+
+/** Whether the key is surely absent, and not just blank or misspelt. */
+export function lacksKey(topic: Topic, key: Key): boolean {
+  return !topic.hasUnknownKey && !topic.entries.some((entry) => entry.key === key);
 }
 
 export function rowsOf(topics: readonly Topic[], kind: TableKind): Row[] {
@@ -54,6 +61,7 @@ export function readTopic(
     body: [],
     prose: [],
     damaged: false,
+    hasUnknownKey: false,
   };
   const notProse = readEntries(topic, blocks, section, report);
   const isEmail = topic.entries.some((entry) => entry.key === "Email");
@@ -63,6 +71,7 @@ export function readTopic(
       startsWith = section === 3 && isStartsWith(block.title, report);
       if (!startsWith) topic.prose.push(`### ${block.title.text}`);
     } else if (block.kind === "grid") {
+      checkGrid(block, report);
       const table = startsWith ? null : readTable(block, section, report);
       if (startsWith) topic.startsWith.push(block);
       else if (table) topic.tables.push(table);
@@ -100,6 +109,7 @@ function readEntries(topic: Topic, blocks: readonly Block[], section: number, re
     if (list.length > 0) {
       const { entries, prose } = readList(list, section, report);
       entries.forEach(add);
+      topic.hasUnknownKey ||= entries.length + prose.length < list.length;
       for (const bullet of prose) taken.delete(bullet);
       list = [];
     }

@@ -55,7 +55,7 @@ function kindOf(draft: Draft, topic: Topic, heading: Snippet): Key | null {
   const kind = topic.entries.find((entry) => KINDS.has(entry.key))?.key;
   if (!kind) {
     const message = `The call ${quote(heading.text)} does not say what it does.`;
-    if (!topic.damaged)
+    if (!topic.damaged && !topic.hasUnknownKey)
       draft.report.add("missing", heading, message, "Give it the key Request, Email, Run or Receive.");
     return null;
   }
@@ -75,7 +75,7 @@ export function readCalls(draft: Draft, declared: readonly DeclaredCall[]): Map<
     const onAt = valueOfKey(topic, "On");
     if (onAt && !entity) needKey(draft, topic, "For", "Name the entity whose records set it off.");
     const on = listItems(onAt).flatMap((item) => findWord(draft, item, WRITES, "a kind of write") ?? []);
-    if (onAt && on.length === 0) draft.doubts.add(named.name);
+
     const parts = {
       help: helpOf(topic),
       on: [...new Set(on)],

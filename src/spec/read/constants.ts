@@ -10,7 +10,7 @@ import type { Row } from "../outline/tables.ts";
 import { quote } from "../report.ts";
 import { readRule } from "./rules.ts";
 
-const NAME = /^[\p{L}_][\p{L}\p{N}_]*$/u;
+const NAME = /^[\p{L}_][\p{L}\p{M}\p{N}_]*$/u;
 const RESERVED = new Set<string>([...RESERVED_NAMES, "env"]);
 /** Constants that double each other would otherwise fill the memory. */
 const MAX_TEXT = 100_000;
@@ -77,7 +77,7 @@ function declare(draft: Draft, rows: readonly Row[]): Map<string, Row> {
 
 /** The words of a rule that may be constants: not in a text, after a dot, or the key of a context. */
 function namesIn(text: string): string[] {
-  const tokens = text.match(/"(?:[^"\\]|\\.)*"?|\.?[\p{L}\p{N}_]+(?: ?:)?/gu) ?? [];
+  const tokens = text.match(/"(?:[^"\\]|\\.)*"?|\.?[\p{L}\p{M}\p{N}_]+(?: ?:)?/gu) ?? [];
   return tokens.filter((token) => NAME.test(token));
 }
 

@@ -3,7 +3,7 @@ import type { Draft } from "../draft.ts";
 import { cut, join, type Snippet } from "../markdown/snippet.ts";
 import type { Delivery } from "../model.ts";
 import type { Key } from "../outline/shapes.ts";
-import { type Topic, valueOfKey } from "../outline/topic.ts";
+import { lacksKey, type Topic, valueOfKey } from "../outline/topic.ts";
 import { quote } from "../report.ts";
 import { findWord } from "./resolve.ts";
 import { readRule, readTemplate, type Site } from "./rules.ts";
@@ -13,7 +13,7 @@ const OWN_HEADERS =
   /^(?:host|content-length|transfer-encoding|connection|idempotency-key|webhook-(?:id|timestamp|signature))$/i;
 
 export function needKey(draft: Draft, topic: Topic, key: Key, suggestion: string): Snippet | null {
-  if (topic.heading && !topic.damaged && !topic.entries.some((entry) => entry.key === key)) {
+  if (topic.heading && !topic.damaged && lacksKey(topic, key)) {
     draft.report.add(
       "missing",
       topic.heading,

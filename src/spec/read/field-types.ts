@@ -96,7 +96,7 @@ function isReference(draft: Draft, at: Snippet): boolean {
 }
 
 function splitWayBack(draft: Draft, at: Snippet): [Snippet, Snippet | null] {
-  return draft.entities.has(nameOf(at.text)) ? [at, null] : cut(at, / as (?!.* as )/i);
+  return draft.entities.has(nameOf(at.text)) ? [at, null] : cut(at, / as (?!.*? as )/i);
 }
 
 function readReference(draft: Draft, at: Snippet): WrittenType | null {

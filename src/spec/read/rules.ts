@@ -1,9 +1,9 @@
 import { checkEffects, checkRule, checkTemplate } from "../../rules/check.ts";
-import { nameOf } from "../../rules/names.ts";
+
 import type { Effect, Rule, Template } from "../../rules/tree.ts";
 import { BOOLEAN, type Type } from "../../rules/types.ts";
 import type { Checked, Permission, RuleContext } from "../../rules/vocabulary.ts";
-import { type Draft, place } from "../draft.ts";
+import { type Draft, doubt, place } from "../draft.ts";
 import { type Snippet, slice } from "../markdown/snippet.ts";
 
 /** What a rule may say in each place, besides what it may say anywhere. */
@@ -71,7 +71,7 @@ export function readCondition(draft: Draft, at: Snippet | null, site: Site): Rul
 export function readEffects(draft: Draft, at: Snippet | null, site: Site): readonly Effect[] {
   if (!at) return [];
   const effects = accept(draft, at, checkEffects(at.text, contextOf(draft, site)));
-  if (!effects) for (const word of at.text.split(/[^\p{L}\p{N}_]+/u)) draft.doubts.add(nameOf(word));
+  if (!effects) doubt(draft, at.text);
   return effects ?? [];
 }
 

@@ -14,7 +14,7 @@ import { readCondition } from "./rules.ts";
 import { readTiles } from "./tiles.ts";
 import { readView, viewKindOf } from "./views.ts";
 
-const ROUTE = /^(?:\/[\p{L}\p{N}_][\p{L}\p{N}_~-]*)+$/u;
+const ROUTE = /^(?:\/[\p{L}\p{N}_][\p{L}\p{M}\p{N}_~-]*)+$/u;
 
 export function readScreens(draft: Draft, topics: readonly Topic[]): Screen[] {
   const names = new Namespace(draft, "screen");

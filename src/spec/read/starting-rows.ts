@@ -6,6 +6,7 @@ import { isKind, whyFixed } from "../field-facts.ts";
 import type { Grid, GridRow } from "../markdown/grid.ts";
 import type { Snippet } from "../markdown/snippet.ts";
 import type { Field, StartingRow } from "../model.ts";
+import { quote } from "../report.ts";
 import { findField } from "./resolve.ts";
 
 export function readStartingRows(draft: Draft, entity: EntityDraft, grids: readonly Grid[]): void {
@@ -53,7 +54,12 @@ function readRow(
     const read = readCell(field.type, at.text, draft.settings);
     if ("input" in read) values.set(field.name, read.input);
     else {
-      draft.report.add("bad-value", at, `This cell cannot be read as ${field.label}.`, read.problem);
+      draft.report.add(
+        "bad-value",
+        at,
+        `${quote(at.text)} does not fit this column.`,
+        `${field.label} ${read.problem}.`,
+      );
       draft.doubts.add(entity.name);
     }
   }

@@ -63,6 +63,6 @@ export function readView(
 /** A label may hold "to" itself, as in "Valid from to Valid to". */
 function splitRange(entity: EntityDraft, at: Snippet): [Snippet, Snippet | null] {
   if (entity.fields.has(nameOf(at.text))) return [at, null];
-  const splits = [cut(at, / to /i), cut(at, / to (?!.*\bto )/i)];
+  const splits = [cut(at, / to /i), cut(at, / to (?!to )/i)];
   return splits.find(([from]) => entity.fields.has(nameOf(from.text))) ?? cut(at, / to /i);
 }

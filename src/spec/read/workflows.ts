@@ -1,9 +1,8 @@
-import { nameOf } from "../../rules/names.ts";
-import type { Draft, EntityDraft, WorkflowDraft } from "../draft.ts";
+import { type Draft, doubt, type EntityDraft, type WorkflowDraft } from "../draft.ts";
 import { listItems } from "../markdown/inline.ts";
 import type { Snippet } from "../markdown/snippet.ts";
 import type { Row } from "../outline/tables.ts";
-import { hasBehaviour, helpOf, rowsOf, type Topic, valueOfKey } from "../outline/topic.ts";
+import { hasBehaviour, helpOf, lacksKey, rowsOf, type Topic, valueOfKey } from "../outline/topic.ts";
 import { quote } from "../report.ts";
 import { Namespace, splitLabel } from "./labels.ts";
 import { findEntity } from "./resolve.ts";
@@ -38,7 +37,7 @@ export function declareWorkflows(draft: Draft, topics: readonly Topic[]): Map<En
       draft.report.excuse("state");
       for (const { text } of [...rows.map((row) => row.at), ...topic.entries.map((entry) => entry.value)]) {
         draft.report.excuse(text);
-        for (const word of text.split(/[^\p{L}\p{N}_]+/u)) draft.doubts.add(nameOf(word));
+        doubt(draft, text);
       }
     }
   }
@@ -82,7 +81,7 @@ function declareStates(
   const ends = new Set(mention("Ends", valueOfKey(topic, "Ends")));
   const [first] = labels.values();
   if (first !== undefined) {
-    if (topic.heading && !topic.entries.some((entry) => entry.key === "Starts")) {
+    if (topic.heading && lacksKey(topic, "Starts")) {
       const message = `Nothing says which state a new ${entity.label} is in.`;
       draft.report.add("missing", topic.heading, message, `Add "- Starts: ${first}" under this heading.`);
     }

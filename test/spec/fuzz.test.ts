@@ -1,0 +1,84 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { compileSpec } from "../../src/spec/compile.ts";
+import { EXAMPLE, spec, table } from "./support.ts";
+
+const TOKENS = EXAMPLE.replace(/ +/g, " ").split(/(?=[|\n])|(?<=[|\n:,])/);
+const NOISE = [
+  "|",
+  "\n",
+  "\n\n",
+  "`",
+  "*",
+  '"',
+  "\\",
+  "{",
+  "}",
+  "(was ",
+  ")",
+  "<!--",
+  "-->",
+  "```",
+  "### ",
+  "> ",
+  "- ",
+  ".",
+  ",",
+  "?",
+  "__proto__",
+  "😀",
+];
+
+function expectSound(input: string | Uint8Array) {
+  const { model, diagnostics, source } = compileSpec(input);
+  const lines = source.split("\n");
+  expect(diagnostics.filter(({ code }) => code === "internal")).toEqual([]);
+  expect(model === null).toBe(diagnostics.some(({ severity }) => severity === "error"));
+  const outside = diagnostics.filter(
+    ({ line, column, length }) => column < 1 || column + length > (lines[line - 1]?.length ?? -2) + 2,
+  );
+  expect(outside).toEqual([]);
+}
+
+test("no change to the example makes the compiler fail", () => {
+  const replacement = fc.oneof(fc.constant(""), fc.constantFrom(...NOISE), fc.constantFrom(...TOKENS));
+  const edit = fc.tuple(fc.noBias(fc.nat(TOKENS.length - 1)), fc.nat(2), replacement);
+  const property = fc.property(fc.array(edit, { minLength: 1, maxLength: 12 }), (edits) => {
+    const tokens = [...TOKENS];
+    for (const [at, count, text] of edits) tokens.splice(at, count, text);
+    expectSound(tokens.join(""));
+  });
+  fc.assert(property, { seed: 9, numRuns: Number(process.env.FUZZ_RUNS ?? 400) });
+});
+
+test("nor do any bytes", () => {
+  fc.assert(fc.property(fc.uint8Array({ maxLength: 200, size: "max" }), expectSound), {
+    seed: 9,
+    numRuns: 300,
+  });
+});
+
+test.each([
+  ["nested quotes", spec({ 1: `${">".repeat(3000)} a` })],
+  ["nested emphasis", spec({ 1: `${"*a ".repeat(600)}${"a* ".repeat(600)}` })],
+  [
+    "a chain of constants",
+    spec({
+      9: table(
+        "Name | Value",
+        ...Array.from({ length: 10_000 }, (_, n) => `C${n} | C${n + 1}`),
+        "C10000 | 1",
+      ),
+    }),
+  ],
+  [
+    "constants that double",
+    spec({
+      9: table(
+        "Name | Value",
+        'C0 | "ab"',
+        ...Array.from({ length: 60 }, (_, n) => `C${n + 1} | C${n} + C${n}`),
+      ),
+    }),
+  ],
+])("nor does %s", (_, input) => expectSound(input));
