@@ -7,6 +7,8 @@ export interface Cost {
   readonly steps: number;
   /** Of a list; 1 for anything else. */
   readonly length: number;
+  /** Whether it joins texts, so that its value can be as large as its steps are many. */
+  readonly joins: boolean;
 }
 
 /** For a list that only the data can size. Any guess above 1 bounds how deep such lists nest. */
@@ -31,19 +33,27 @@ function lengthOf(rule: Rule): number {
   }
 }
 
+/** Joined texts count by their parts, or `some y in [x + x]` could double one at each level for free. */
+function weightOf(list: Rule): number {
+  const { joins, steps, length } = costOf(list);
+  return joins ? steps : Math.max(1, length);
+}
+
 export function costOf(rule: Rule): Cost {
   const known = costs.get(rule);
   if (known) return known;
   const length = lengthOf(rule);
+  let joins = rule.kind === "apply" && rule.operation === "concat";
   let depth = 0;
   let steps = Math.max(1, length);
   for (const child of childrenOf(rule)) {
     const cost = costOf(child);
-    const uses = "variable" in rule && child === rule.body ? Math.max(1, costOf(rule.list).length) : 1;
+    const uses = "variable" in rule && child === rule.body ? weightOf(rule.list) : 1;
+    joins ||= cost.joins;
     depth = Math.max(depth, cost.depth);
     steps += cost.steps * uses;
   }
-  const cost = { depth: depth + 1, steps, length };
+  const cost = { depth: depth + 1, steps, length, joins };
   costs.set(rule, cost);
   return cost;
 }

@@ -74,9 +74,7 @@ export function memberOf(checker: Checker, sought: Rule, values: Rule, span: Spa
   const item = comparable(checker, sought, values.type.kind === "json" ? values.type : itemType(values.type));
   const list = idsIfNeeded(checker, adapt(checker, values, listType(item.type)), item);
   const held = itemType(list.type);
-  const seeksNull = isNullLiteral(item);
-  if (!seeksNull && !checkEquatable(checker, item, item.type)) return null;
-  if (!checkEquatable(checker, list, held)) return null;
+  if (!checkEquatable(checker, item, item.type) || !checkEquatable(checker, list, held)) return null;
   if (!commonType(item.type, held)) {
     return checker.report(
       "wrong-type",
