@@ -125,7 +125,11 @@ export interface Engine {
   delete(actor: Actor, entity: string, id: string, options?: WriteOptions): Promise<void>;
   /** Throws unless the actor could attach a file somewhere; call it before reading the upload. */
   requireUploader(actor: Actor): void;
-  upload(actor: Actor, file: FileContent): Promise<Attachment>;
+  upload(
+    actor: Actor,
+    file: FileContent,
+    options?: Pick<WriteOptions, "idempotencyKey">,
+  ): Promise<Attachment>;
 
   close(): Promise<void>;
 }

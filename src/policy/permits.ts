@@ -27,7 +27,7 @@ const PERMISSIONS_SECTION = 6;
 
 /** `roles` is null for someone who is not signed in. */
 export function standingOf(model: Model, roles: readonly string[] | null): Standing {
-  const unlimited = model.gaps.includes(PERMISSIONS_SECTION) && roles !== null && roles.includes("Admin");
+  const unlimited = model.gaps.includes(PERMISSIONS_SECTION) && (roles ?? []).includes("Admin");
   return { roles: new Set(roles ? [...roles, "Anyone", "Member"] : ["Anyone"]), unlimited };
 }
 

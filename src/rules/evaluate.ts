@@ -48,7 +48,11 @@ function compileNode(rule: Rule, compile: Compile): Evaluator {
     case "about": {
       const record = compile(rule.record);
       const body = compile(rule.body);
-      return (scope) => body(bind(scope, "this", record(scope)));
+      const ofNull = rule.type.kind === "list" ? [] : null;
+      return (scope) => {
+        const subject = record(scope);
+        return subject === null ? ofNull : body(bind(scope, "this", subject));
+      };
     }
     case "readable":
       return () => {

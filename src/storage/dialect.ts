@@ -1,3 +1,4 @@
+import type { Period } from "../protocol/app.ts";
 import type { FieldType } from "../protocol/field-type.ts";
 import type { Scope, World } from "../rules/scope.ts";
 import type { Aggregate, Operation } from "../rules/tree.ts";
@@ -55,6 +56,8 @@ export interface Dialect {
   concatenateRows(text: Sql, order: Sql): Sql;
   /** Text as lists sort it: by its beginning, and A to Z without regard to case. */
   textSortKey(text: Sql): Sql;
+  /** Text that names the period of a date: `2026`, `2026-03`, or its first day. Weeks begin on Monday. */
+  periodKey(period: Period, date: Sql): Sql;
   /** A condition, true of every row, that stops a statement which has outrun its time. */
   watchdog(rowValue: Sql): Sql | null;
 

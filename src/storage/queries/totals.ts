@@ -1,11 +1,9 @@
-import type { Period } from "../../protocol/app.ts";
 import type { FieldType } from "../../protocol/field-type.ts";
-import { apply, literal } from "../../rules/build.ts";
-import type { Rule } from "../../rules/tree.ts";
-import { DATE, INTEGER, scaleOf, TEXT, type Type } from "../../rules/types.ts";
+import { apply } from "../../rules/build.ts";
+import { DATE, INTEGER, scaleOf, TEXT } from "../../rules/types.ts";
 import { fieldAt } from "../../spec/lookup.ts";
 import type { Grouping, Measure } from "../../spec/model.ts";
-import { Decimal, QUOTIENT_PLACES } from "../../values/decimal.ts";
+import { QUOTIENT_PLACES } from "../../values/decimal.ts";
 import type { Term } from "../dialect.ts";
 import { type Sql, type Statement, sql, statement } from "../sql/fragment.ts";
 import type { Frame } from "../sql/frame.ts";
@@ -18,9 +16,6 @@ import { sortKey } from "./sort-keys.ts";
 export const MAX_GROUPS = 10_000;
 
 const WHOLE: FieldType = { kind: "integer", places: 0 };
-const DURATION: Type = { kind: "duration" };
-const DAY_MS = 86_400_000;
-const KEY_LENGTHS: Readonly<Record<Period, number>> = { year: 4, month: 7, week: 10, day: 10 };
 
 /** Selects a row a group: its key and its value, both as JSON. It stops one past `MAX_GROUPS`. */
 export function totalsStatement(
@@ -69,20 +64,6 @@ function groupKey(
   const value = visiblePath(access, entity, by.path);
   if (!by.period) return { type: fieldAt(frame.model, entity, by.path).type, term: valueTerm(frame, value) };
   const day = value.type.kind === "date-time" ? apply("dateOfInstant", [value], DATE) : value;
-  const start = valueTerm(frame, by.period === "week" ? mondayOf(day) : day);
-  const key = sql`substr(CAST(${start.sql} AS TEXT), 1, ${String(KEY_LENGTHS[by.period])})`;
+  const key = frame.dialect.periodKey(by.period, valueTerm(frame, day).sql);
   return { type: { kind: "text" }, term: { sql: key, type: TEXT } };
-}
-
-function mondayOf(day: Rule): Rule {
-  const daysBack = apply(
-    "subtract",
-    [literal(Decimal.of(1), INTEGER), apply("weekday", [day], INTEGER)],
-    INTEGER,
-  );
-  return apply(
-    "datePlusDuration",
-    [day, apply("spanTimes", [literal(DAY_MS, DURATION), daysBack], DURATION)],
-    DATE,
-  );
 }

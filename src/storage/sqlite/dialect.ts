@@ -95,7 +95,8 @@ export const SQLITE: Dialect = {
   apply,
   aggregate,
   packItems,
-  packRows: (item, order) => sql`json_group_array(${item} ORDER BY ${order})`,
+  // With one sort key, SQLite 3.53 can take it for the item if both have the same column number.
+  packRows: (item, order) => sql`json_group_array(${item} ORDER BY ${order}, NULL)`,
   unpack: (packed, like, alias) => ({
     from: sql`json_each(${packed}) ${alias}`,
     item: { sql: `${alias}.value`, type: like.type, bound: like.bound },
@@ -105,6 +106,13 @@ export const SQLITE: Dialect = {
   concatenate,
   concatenateRows: (text, order) => sql`coalesce(group_concat(${text}, ',' ORDER BY ${order}), '')`,
   textSortKey: (text) => sql`lower(substr(${text}, 1, ${String(SORTED_CHARACTERS)}))`,
+  periodKey: (period, date) =>
+    ({
+      day: date,
+      week: sql`date(${date}, '-6 days', 'weekday 1')`,
+      month: sql`substr(${date}, 1, 7)`,
+      year: sql`substr(${date}, 1, 4)`,
+    })[period],
   // `IS NULL` ties the call to the row's loop without making a JavaScript string of its id.
   watchdog: (rowValue) => sql`nf_in_time(typeof(${rowValue}) IS NULL)`,
   search,

@@ -1,0 +1,134 @@
+import { about, allOf, allRecords, fieldRule, literal, member, thisRecord, walk } from "../rules/build.ts";
+import type { Rule } from "../rules/tree.ts";
+import { TEXT } from "../rules/types.ts";
+import { entityOf, fieldOf } from "../spec/lookup.ts";
+import type { Model } from "../spec/model.ts";
+import type { Database, Work } from "../storage/database.ts";
+import { prepareSchema } from "../storage/schema/prepare.ts";
+import { currentActor, findActor, selectUserSql } from "./actors.ts";
+import { type Actor, type Engine, operator } from "./api.ts";
+import { describeFor } from "./describe.ts";
+import { attachmentOf, download, requireUploader, storeUpload } from "./files.ts";
+import { historyOf } from "./read/history.ts";
+import { listRecords } from "./read/list.ts";
+import { readInTime } from "./read/reading.ts";
+import { getRecord } from "./read/record.ts";
+import { totalRecords } from "./read/totals.ts";
+import { createRuntime, type Runtime } from "./runtime.ts";
+import { Workspace } from "./workspace/workspace.ts";
+import { narrowedChoices, offeredChoices, readPicker } from "./write/choices.ts";
+import { digest, once } from "./write/idempotency.ts";
+import { actOnRecord, createRecord, deleteRecord, updateRecord } from "./write/operations.ts";
+import { previewRecord } from "./write/preview.ts";
+import { storeStartingRows } from "./write/starting-rows.ts";
+import { Transaction } from "./write/transaction.ts";
+
+export interface EngineOptions {
+  readonly model: Model;
+  readonly database: Database;
+  /** Milliseconds since 1970; the system's clock unless given. */
+  readonly clock?: () => number;
+}
+
+/** Makes or checks the database's tables. If it throws, the database has been closed. */
+export async function openEngine({ model, database, clock = Date.now }: EngineOptions): Promise<Engine> {
+  const runtime = createRuntime(model, database.dialect, clock);
+  try {
+    await database.write(function* () {
+      const created = yield* prepareSchema(model, database.dialect);
+      yield* storeStartingRows(new Transaction(runtime, operator("specification")), created);
+    });
+  } catch (error) {
+    await database.close();
+    throw error;
+  }
+  return engineOf(runtime, database, clock);
+}
+
+function engineOf(runtime: Runtime, database: Database, clock: () => number): Engine {
+  const { model } = runtime;
+  const adminExists = anyActiveAdmin(model);
+  const byEmail = selectUserSql(runtime, "email = ?");
+
+  function read<Result>(actor: Actor, work: (workspace: Workspace) => Work<Result>): Promise<Result> {
+    return database.read(() => work(new Workspace(runtime, actor)));
+  }
+
+  function* transact<Result>(actor: Actor, work: (transaction: Transaction) => Work<Result>): Work<Result> {
+    return yield* work(new Transaction(runtime, yield* currentActor(runtime, actor)));
+  }
+
+  function write<Result>(actor: Actor, work: (transaction: Transaction) => Work<Result>): Promise<Result> {
+    return database.write(() => transact(actor, work));
+  }
+
+  function rehearse<Result>(actor: Actor, work: (transaction: Transaction) => Work<Result>): Promise<Result> {
+    return database.rehearse(() => transact(actor, work));
+  }
+
+  return {
+    model,
+    database,
+    clock,
+
+    actorLookup(userIdSql) {
+      const select = selectUserSql(runtime, `id = (${userIdSql})`);
+      return (parameters, door) => database.read(() => findActor(runtime, select, parameters, door));
+    },
+    actorByEmail: (email, door) =>
+      database.read(() => findActor(runtime, byEmail, [email.trim().toLowerCase()], door)),
+    hasAdmin: () =>
+      read(operator("engine"), (workspace) =>
+        workspace.resolve(() => workspace.evaluate(adminExists, workspace.scope) === true),
+      ),
+    describe: (actor) => describeFor(runtime.accessOf(actor)),
+
+    list: async (actor, entity, options = {}) =>
+      listRecords(database, new Workspace(runtime, actor), entity, options),
+    totals: async (actor, entity, options) =>
+      totalRecords(database, new Workspace(runtime, actor), entity, options),
+    get: (actor, entity, id, options) =>
+      read(actor, (workspace) => getRecord(workspace, entity, id, options?.view)),
+    history: (actor, entity, id, options = {}) =>
+      read(actor, (workspace) => historyOf(workspace, entity, id, options)),
+    download: (actor, entity, id, fileId) =>
+      read(actor, (workspace) => download(workspace, entity, id, fileId)),
+    async choices(actor, entity, request) {
+      const workspace = new Workspace(runtime, actor);
+      const picker = readPicker(workspace, entity, request);
+      if (picker.field.chooseFrom)
+        return rehearse(actor, (transaction) => narrowedChoices(transaction, picker));
+      return readInTime(database, () => offeredChoices(workspace, picker, workspace.scope));
+    },
+    preview: (actor, entity, input) =>
+      rehearse(actor, (transaction) => previewRecord(transaction, entity, input)),
+
+    create: (actor, entity, input, options = {}) =>
+      write(actor, (transaction) => createRecord(transaction, entity, input, options)),
+    update: (actor, entity, id, input, options = {}) =>
+      write(actor, (transaction) => updateRecord(transaction, entity, id, input, options)),
+    act: (actor, entity, id, action, input, options = {}) =>
+      write(actor, (transaction) => actOnRecord(transaction, entity, id, action, input, options)),
+    delete: (actor, entity, id, options = {}) =>
+      write(actor, (transaction) => deleteRecord(transaction, entity, id, options)),
+    requireUploader: (actor) => requireUploader(new Workspace(runtime, actor)),
+    upload: (actor, file, options = {}) =>
+      write(actor, function* (transaction) {
+        requireUploader(transaction);
+        const key = options.idempotencyKey;
+        const body = key === undefined ? null : [file.name, digest(file.bytes)];
+        const { id } = yield* once(transaction, { key, route: ["/files"], body }, function* () {
+          return { id: yield* storeUpload(transaction, file), version: 1 };
+        });
+        return yield* attachmentOf(id);
+      }),
+
+    close: () => database.close(),
+  };
+}
+
+function anyActiveAdmin(model: Model): Rule {
+  const own = (name: string): Rule => fieldRule(thisRecord("user"), fieldOf(entityOf(model, "user"), name));
+  const isAdmin = allOf([own("active"), member(literal("Admin", TEXT), own("roles"))]);
+  return walk("some", allRecords("user"), (user) => about(user, isAdmin));
+}

@@ -1,0 +1,124 @@
+import { isGranted } from "../../policy/permits.ts";
+import type { Json, JsonObject } from "../../protocol/json.ts";
+import type { Change, HistoryEntry, Page } from "../../protocol/records.ts";
+import { entityOf } from "../../spec/lookup.ts";
+import type { Entity, Field } from "../../spec/model.ts";
+import { firstRow, type Row, rows, type Work } from "../../storage/database.ts";
+import { admit, isReadable, readableRecord } from "../admission.ts";
+import type { ListOptions } from "../api.ts";
+import { attachmentOf } from "../files.ts";
+import { titleOf } from "../messages.ts";
+import { Problem } from "../problem.ts";
+import type { LiveRecord } from "../workspace/records.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { partsThatDiffer } from "../write/journal.ts";
+import { pathsOf, permitsOn } from "./abilities.ts";
+import { orderMark, readCursor, writeCursor } from "./cursor.ts";
+import { readLimit } from "./options.ts";
+
+const MARK = orderMark("history");
+const COUNT = "SELECT count(*) FROM _history WHERE record = ?";
+const SELECT =
+  "SELECT at, actor, operation, via, changes FROM _history WHERE record = ? ORDER BY position LIMIT ? OFFSET ?";
+
+/** What the reader may see of a record's history: the fields that they may read of it now. */
+interface Reader {
+  readonly workspace: Workspace;
+  readonly readable: ReadonlySet<string>;
+}
+
+export function* historyOf(
+  workspace: Workspace,
+  name: string,
+  id: string,
+  options: Pick<ListOptions, "after" | "limit">,
+): Work<Page<HistoryEntry>> {
+  const record = yield* readableRecord(workspace, admit(workspace, name, "read"), id);
+  if (record.definition.parent) {
+    throw Problem.of(
+      "BAD_REQUEST",
+      `A ${record.definition.label} is in the history of the record that it is part of.`,
+    );
+  }
+  const limit = readLimit(workspace.model, options.limit);
+  const paths = yield* workspace.resolve(() => pathsOf(permitsOn(workspace, record, "read")));
+  const reader = { workspace, readable: new Set(record.entity === "user" ? [...paths, "name"] : paths) };
+
+  // The cursor counts this record's older entries, so that it tells nothing of other records.
+  let older = Number((yield* firstRow(COUNT, [id]))?.[0]);
+  if (options.after) older = Math.min(older, Number(readCursor(MARK, 1, options.after)[0]) || 0);
+  const items: HistoryEntry[] = [];
+  while (older > 0 && limit > 0) {
+    const count = Math.min(older, limit + 1);
+    for (const row of (yield* rows(SELECT, [id, BigInt(count), BigInt(older - count)])).toReversed()) {
+      const entry = yield* entryOf(reader, record, row);
+      if (entry && items.length === limit) return { items, next: writeCursor(MARK, [BigInt(older)]) };
+      if (entry) items.push(entry);
+      older--;
+    }
+  }
+  return { items, next: null };
+}
+
+/** Null for an edit of which the reader may see nothing. */
+function* entryOf(reader: Reader, record: LiveRecord, row: Row): Work<HistoryEntry | null> {
+  const [at, actor, operation, via, stored] = row as [string, string | null, string, string, string];
+  const changes: [string, Change][] = [];
+  for (const [name, change] of Object.entries(JSON.parse(stored) as Record<string, Change>)) {
+    const field = visibleField(reader, record.definition, "", name);
+    if (!field) continue;
+    const from = yield* shown(reader, field, "", change.from);
+    const to = yield* shown(reader, field, "", change.to);
+    const visible = field.type.kind === "parts" ? partsThatDiffer(from, to) : { from, to };
+    if (visible && JSON.stringify(visible.from) !== JSON.stringify(visible.to)) changes.push([name, visible]);
+  }
+  if (operation === "update" && changes.length === 0) return null;
+  const by = actor === null ? null : yield* referenceTo(reader.workspace, "user", actor);
+  return { at, by, operation, via, changes: Object.fromEntries(changes) };
+}
+
+function visibleField({ readable }: Reader, entity: Entity, prefix: string, name: string): Field | undefined {
+  const field = entity.fields.get(name);
+  return field && (!isGranted(field) || readable.has(prefix + name)) ? field : undefined;
+}
+
+/** History holds references and files as ids, and shows them as the reader sees them today. */
+function* shown(reader: Reader, field: Field, prefix: string, value: Json): Work<Json> {
+  const { workspace } = reader;
+  const { type } = field;
+  if (value === null) return null;
+  if (Array.isArray(value) && type.kind !== "any of") {
+    const items: Json[] = [];
+    for (const item of value) {
+      const visible = type.kind !== "many" || (yield* listsTarget(workspace, type.entity, item));
+      if (visible) items.push(yield* shown(reader, field, prefix, item));
+    }
+    return items;
+  }
+  if (type.kind === "file" || type.kind === "files") return { ...(yield* attachmentOf(value as string)) };
+  if (type.kind !== "parts")
+    return "entity" in type ? yield* referenceTo(workspace, type.entity, value as string) : value;
+  const inner = `${prefix}${field.name}.`;
+  const members: [string, Json][] = [];
+  for (const [name, each] of Object.entries(value as JsonObject)) {
+    const member = visibleField(reader, entityOf(workspace.model, type.entity), inner, name);
+    if (member) members.push([name, yield* shown(reader, member, inner, each)]);
+  }
+  return Object.fromEntries(members);
+}
+
+function listsTarget(workspace: Workspace, entity: string, id: string): Work<boolean> {
+  return workspace.resolve(() => entity === "user" || isReadable(workspace, workspace.record(entity, id)));
+}
+
+function referenceTo(
+  workspace: Workspace,
+  entity: string,
+  id: string,
+): Work<{ id: string; title: string | null }> {
+  const target = workspace.record(entity, id);
+  return workspace.resolve(() => ({
+    id,
+    title: workspace.exists(target) ? titleOf(workspace, target) : null,
+  }));
+}

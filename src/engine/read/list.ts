@@ -1,0 +1,74 @@
+import type { Access } from "../../policy/access.ts";
+import type { Entity } from "../../spec/model.ts";
+import type { Database, Work } from "../../storage/database.ts";
+import { ListQuery } from "../../storage/queries/list.ts";
+import { withWords } from "../../storage/queries/selection.ts";
+import { requestOf } from "../../storage/sql/fragment.ts";
+import { newFrame } from "../../storage/sql/frame.ts";
+import { memoized, RecentCache } from "../../values/cache.ts";
+import { admitReader } from "../admission.ts";
+import type { JsonText, ListOptions } from "../api.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { orderMark, readCursor, writeCursor } from "./cursor.ts";
+import { readLimit, readScreen, readSearch, readSort, readWhere, screenCondition } from "./options.ts";
+import { readInTime } from "./reading.ts";
+
+interface Plan {
+  readonly query: ListQuery;
+  readonly mark: string;
+  readonly cursorLength: number;
+}
+
+const PLANS_PER_ROLE_SET = 200;
+const plans = memoized((_access: Access) => new RecentCache<Plan>(PLANS_PER_ROLE_SET));
+
+function planOf(
+  workspace: Workspace,
+  entity: Entity,
+  options: ListOptions,
+  words: number,
+  watched: boolean,
+): Plan {
+  const screen = readScreen(workspace, options.screen);
+  const conditions = [...screenCondition(entity, screen), ...readWhere(workspace, entity, options.where)];
+  const asked = readSort(workspace.model, entity, options.sort);
+  const sort = asked.length > 0 ? asked : (screen?.sort ?? []);
+  const extras = screen?.shows.filter((path) => path.length > 1) ?? [];
+  const selection = { access: workspace.access, entity, conditions, words };
+  return {
+    query: new ListQuery(newFrame(workspace.runtime, { watched }), selection, sort, extras),
+    mark: orderMark([entity.name, sort]),
+    cursorLength: sort.length + 1,
+  };
+}
+
+export function listRecords(
+  database: Database,
+  workspace: Workspace,
+  name: string,
+  options: ListOptions,
+): Promise<JsonText> {
+  const entity = admitReader(workspace, name);
+  const limit = readLimit(workspace.model, options.limit);
+  const words = readSearch(options.search);
+  // The specification's own lists have indexes. Anything else could take long.
+  const watched = Boolean(options.where || options.sort || options.count || words.length > 0);
+  const key = JSON.stringify([name, options.screen, options.where, options.sort, words.length, watched]);
+  const plan = plans(workspace.access).get(key, () =>
+    planOf(workspace, entity, options, words.length, watched),
+  );
+  const after = options.after ? readCursor(plan.mark, plan.cursorLength, options.after) : null;
+  const scope = withWords(workspace.scope, words);
+
+  function* work(): Work<JsonText> {
+    const { items, next } =
+      limit === 0
+        ? { items: [], next: null }
+        : yield* plan.query.page(workspace.resolve, scope, limit, after);
+    const page = `"items":[${items.join(",")}],"next":${next ? `"${writeCursor(plan.mark, next)}"` : "null"}`;
+    if (!options.count) return `{${page}}`;
+    const [counted] = yield yield* workspace.resolve(() => requestOf(plan.query.count, scope));
+    return `{${page},"count":${counted?.[0]}}`;
+  }
+  return watched ? readInTime(database, work) : database.read(work);
+}

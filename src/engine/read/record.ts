@@ -1,0 +1,67 @@
+import type { Access } from "../../policy/access.ts";
+import type { Entity } from "../../spec/model.ts";
+import type { Work } from "../../storage/database.ts";
+import { readableShape } from "../../storage/queries/record-json.ts";
+import { recordStatement } from "../../storage/queries/single.ts";
+import { requestOf, type Statement } from "../../storage/sql/fragment.ts";
+import { newFrame } from "../../storage/sql/frame.ts";
+import { memoized } from "../../values/cache.ts";
+import type { Decimal } from "../../values/decimal.ts";
+import { admit, notFound } from "../admission.ts";
+import type { RecordReply } from "../api.ts";
+import type { Runtime } from "../runtime.ts";
+import { isId } from "../workspace/ids.ts";
+import type { LiveRecord } from "../workspace/records.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { abilitiesOf, libertiesOn, readerSight, viewOf } from "./abilities.ts";
+
+const statementFor = memoized((runtime: Runtime) =>
+  memoized((access: Access) =>
+    memoized((entity: Entity) =>
+      recordStatement(newFrame(runtime), readableShape(access, true), entity, access.reads(entity)),
+    ),
+  ),
+);
+
+export function versionOf(workspace: Workspace, record: LiveRecord): number {
+  return Number((workspace.field(record, "version") as Decimal).units);
+}
+
+/** The record's JSON as a `recordStatement` gives it, or null if it selects nothing. */
+export function* recordText(
+  workspace: Workspace,
+  record: LiveRecord,
+  statement: Statement,
+): Work<string | null> {
+  const scope = workspace.about(record);
+  const [row] = yield yield* workspace.resolve(() => requestOf(statement, scope));
+  if (!row) return null;
+  if (record.row === undefined) record.row = row;
+  return row.at(-1) as string;
+}
+
+/** The record as the API gives it, or null if the actor may not read it. */
+export function* presentRecord(
+  workspace: Workspace,
+  record: LiveRecord,
+  view = false,
+): Work<RecordReply | null> {
+  const statement = statementFor(workspace.runtime)(workspace.access)(record.definition);
+  const text = yield* recordText(workspace, record, statement);
+  if (text === null) return null;
+  const extras = yield* workspace.resolve(() => {
+    const liberties = libertiesOn(workspace, record);
+    const layout = view
+      ? `,"_view":${JSON.stringify(viewOf(workspace, record, liberties, readerSight(workspace)))}`
+      : "";
+    return `,"_can":${JSON.stringify(abilitiesOf(liberties))}${layout}`;
+  });
+  return { id: record.id, version: versionOf(workspace, record), json: `${text.slice(0, -1)}${extras}}` };
+}
+
+export function* getRecord(workspace: Workspace, name: string, id: string, view = false): Work<RecordReply> {
+  const entity = admit(workspace, name, "read");
+  const reply = isId(id) ? yield* presentRecord(workspace, workspace.record(entity.name, id), view) : null;
+  if (!reply) throw notFound(entity);
+  return reply;
+}

@@ -1,0 +1,43 @@
+import { Access } from "../policy/access.ts";
+import { standingOf } from "../policy/permits.ts";
+import type { Evaluator } from "../rules/evaluate.ts";
+import type { Rule } from "../rules/tree.ts";
+import type { Model } from "../spec/model.ts";
+import type { Dialect } from "../storage/dialect.ts";
+import { RecentCache } from "../values/cache.ts";
+import type { Actor } from "./api.ts";
+import { evaluatorsFor } from "./workspace/evaluators.ts";
+import { idMaker } from "./workspace/ids.ts";
+
+/** What every request shares: the model, and all that has been compiled from it. */
+export interface Runtime {
+  readonly model: Model;
+  readonly dialect: Dialect;
+  readonly evaluator: (rule: Rule) => Evaluator;
+  accessOf(actor: Actor): Access;
+  now(): string;
+  newId(): string;
+  env(name: string): string | null;
+}
+
+const ROLE_SETS = 200;
+
+export function createRuntime(model: Model, dialect: Dialect, clock: () => number): Runtime {
+  const byRoles = new RecentCache<Access>(ROLE_SETS);
+  const anonymous = new Access(model, standingOf(model, null));
+  const operator = new Access(model, { roles: new Set(), unlimited: true });
+  return {
+    model,
+    dialect,
+    evaluator: evaluatorsFor({ model, dialect }),
+    accessOf({ user, operator: isOperator }) {
+      if (isOperator) return operator;
+      return user
+        ? byRoles.get(user.roles.join("\n"), () => new Access(model, standingOf(model, user.roles)))
+        : anonymous;
+    },
+    now: () => new Date(clock()).toISOString(),
+    newId: idMaker(clock),
+    env: (name) => process.env[name] || null,
+  };
+}

@@ -1,0 +1,33 @@
+import { isVariable } from "../../rules/build.ts";
+import { compileRule, type Evaluator } from "../../rules/evaluate.ts";
+import type { Rule } from "../../rules/tree.ts";
+import { type Target, Untranslatable } from "../../storage/sql/frame.ts";
+import { ruleQuery } from "../../storage/sql/query.ts";
+import { walksTableList } from "../../storage/sql/unbounded.ts";
+import { memoized } from "../../values/cache.ts";
+import type { Workspace } from "./workspace.ts";
+
+/**
+ * Compiles rules for a workspace. What would go through a whole table is handed to the database, so
+ * that the cost of a write does not grow with rows that have nothing to do with it.
+ */
+export function evaluatorsFor(target: Target): (rule: Rule) => Evaluator {
+  function inDatabase(node: Rule): Evaluator | undefined {
+    if (!walksTableList(target.model, node) || startsFromOld(node)) return undefined;
+    try {
+      const query = ruleQuery(target, node);
+      return (scope) => (scope.world as Workspace).query(query, scope);
+    } catch (error) {
+      if (error instanceof Untranslatable) return undefined;
+      throw error;
+    }
+  }
+  return memoized((rule: Rule) => compileRule(rule, inDatabase));
+}
+
+/** The database holds the write so far, and knows nothing of what was there before. */
+function startsFromOld(rule: Rule): boolean {
+  if ("list" in rule) return startsFromOld(rule.list);
+  if (rule.kind === "about") return startsFromOld(rule.record);
+  return rule.kind === "field" ? startsFromOld(rule.of) : isVariable(rule, "old");
+}

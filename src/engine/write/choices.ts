@@ -1,0 +1,111 @@
+import { isPlainObject } from "../../protocol/json.ts";
+import type { Choices, ChoicesRequest } from "../../protocol/records.ts";
+import { TRUE } from "../../rules/build.ts";
+import type { Scope } from "../../rules/scope.ts";
+import { entityOf } from "../../spec/lookup.ts";
+import type { Entity, Field } from "../../spec/model.ts";
+import type { Work } from "../../storage/database.ts";
+import { withWords } from "../../storage/queries/selection.ts";
+import { choicesStatement } from "../../storage/queries/single.ts";
+import { requestOf } from "../../storage/sql/fragment.ts";
+import { newFrame } from "../../storage/sql/frame.ts";
+import { admit, quote } from "../admission.ts";
+import { Problem } from "../problem.ts";
+import { badParameter, readSearch } from "../read/options.ts";
+import type { LiveRecord } from "../workspace/records.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { draftCreate, draftUpdate } from "./draft.ts";
+import { draftAction } from "./operations.ts";
+import { asInput } from "./permission.ts";
+import type { Transaction } from "./transaction.ts";
+
+const OFFERED = 20;
+
+export interface Picker {
+  readonly entity: Entity;
+  readonly request: ChoicesRequest;
+  readonly field: Field;
+  readonly target: Entity;
+}
+
+export function readPicker(workspace: Workspace, name: string, body: unknown): Picker {
+  const request = readRequest(body);
+  const editing = request.id === undefined ? "create" : "update";
+  const entity = admit(workspace, name, request.action === undefined ? editing : "read");
+  const names = request.field.split(".").filter((_, step) => step % 2 === 0);
+  let holder = entity;
+  for (const [step, each] of names.entries()) {
+    const field = holder.fields.get(each);
+    const kinds = step < names.length - 1 ? ["parts"] : ["reference", "many"];
+    if (!field || !("entity" in field.type) || !kinds.includes(field.type.kind)) break;
+    holder = entityOf(workspace.model, field.type.entity);
+    if (field.type.kind !== "parts") return { entity, request, field, target: holder };
+  }
+  throw badParameter("field", `${quote(request.field)} is not a reference of ${entity.label}.`);
+}
+
+/** For a field with a `Choose from`, which sees the form's input. The caller undoes the transaction. */
+export function* narrowedChoices(transaction: Transaction, picker: Picker): Work<Choices> {
+  const { entity, request } = picker;
+  const steps = request.field.split(".");
+  // Naming the field makes the draft check that the actor may write it.
+  const input = withBlank(request.input ?? {}, steps);
+  let record: LiveRecord;
+  if (request.id === undefined) ({ record } = yield* draftCreate(transaction, entity, input));
+  else if (request.action === undefined)
+    ({ record } = yield* draftUpdate(transaction, entity, request.id, input));
+  else ({ record } = yield* draftAction(transaction, entity, request.id, request.action, input));
+  for (let step = 0; step + 1 < steps.length; step += 2) {
+    record =
+      transaction.partsOf(record, steps[step] as string)[Number(steps[step + 1])] ??
+      noSuchPart(request.field);
+  }
+  yield* transaction.flush();
+  return yield* offeredChoices(transaction, picker, transaction.about(record));
+}
+
+export function* offeredChoices(
+  workspace: Workspace,
+  { request, field, target }: Picker,
+  scope: Scope,
+): Work<Choices> {
+  const words = readSearch(request.search);
+  const selection = { access: workspace.access, entity: target, conditions: [], words: words.length };
+  const frame = newFrame(workspace.runtime, { watched: true });
+  const statement = choicesStatement(frame, selection, field.chooseFrom ?? TRUE, OFFERED + 1);
+  const found = yield yield* workspace.resolve(() => requestOf(statement, withWords(scope, words)));
+  const items = found
+    .slice(0, OFFERED)
+    .map(([id, title]) => ({ id: id as string, title: title as string | null }));
+  return { items, more: found.length > OFFERED };
+}
+
+function withBlank(
+  input: Readonly<Record<string, unknown>>,
+  steps: readonly string[],
+): Record<string, unknown> {
+  const [name = "", index, ...rest] = steps;
+  if (index === undefined) return { ...input, [name]: null };
+  const items = Object.hasOwn(input, name) ? input[name] : undefined;
+  const item: unknown = Array.isArray(items) && /^\d+$/.test(index) ? items[Number(index)] : undefined;
+  if (!Array.isArray(items) || !isPlainObject(item) || rest.length === 0) return noSuchPart(steps.join("."));
+  return { ...input, [name]: items.with(Number(index), withBlank(item, rest)) };
+}
+
+function noSuchPart(path: string): never {
+  throw badParameter("field", `the input has no part at ${quote(path)}.`);
+}
+
+function readRequest(body: unknown): ChoicesRequest {
+  const { input, ...texts } = asInput(body);
+  for (const [key, value] of Object.entries(texts)) {
+    if (!["field", "search", "id", "action"].includes(key)) {
+      throw Problem.of("BAD_REQUEST", `${quote(key)} is not one of field, search, id, action and input.`);
+    }
+    if (typeof value !== "string" && value !== undefined) throw badParameter(key, "must be text.");
+  }
+  if (texts.field === undefined) throw badParameter("field", "name the field to choose for.");
+  if (input !== undefined && !isPlainObject(input))
+    throw badParameter("input", "must be an object of fields.");
+  return body as ChoicesRequest;
+}

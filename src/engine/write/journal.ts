@@ -1,0 +1,117 @@
+import type { Json, JsonObject } from "../../protocol/json.ts";
+import type { Change } from "../../protocol/records.ts";
+import { entityOf } from "../../spec/lookup.ts";
+import type { Entity, Field } from "../../spec/model.ts";
+import { execute, type Work } from "../../storage/database.ts";
+import { memoized } from "../../values/cache.ts";
+import { emptyValue, inputForm } from "../../values/fields/index.ts";
+import type { RecordValue } from "../../values/value.ts";
+import type { LiveRecord } from "../workspace/records.ts";
+import type { Cause, Transaction } from "./transaction.ts";
+
+const INSERT =
+  "INSERT INTO _history (entity, record, at, actor, operation, via, changes) VALUES (?, ?, ?, ?, ?, ?, ?)";
+
+interface Operation {
+  readonly name: string;
+  readonly cause: Cause;
+}
+
+interface Entry extends Operation {
+  readonly record: LiveRecord;
+  readonly changes: Readonly<Record<string, Change>>;
+}
+
+const recordedFields = memoized((entity: Entity) =>
+  [...entity.fields.values()].filter(({ name, system, formula, type }) => {
+    if (system) return name === "state";
+    return formula ? formula.stored : type.kind !== "referrers" && type.kind !== "part of";
+  }),
+);
+
+/**
+ * The history of one write: an entry for each operation on each record, with what changed until the
+ * next one began. A part's changes are its parent's.
+ */
+export class Journal {
+  readonly #transaction: Transaction;
+  readonly #open = new Map<LiveRecord, Operation>();
+  /** The values that earlier entries of this write ended with. */
+  readonly #logged = new Map<LiveRecord, Map<string, Json>>();
+  readonly #entries: Entry[] = [];
+
+  constructor(transaction: Transaction) {
+    this.#transaction = transaction;
+  }
+
+  /** For a record that nothing has touched yet. */
+  opened(record: LiveRecord, name: string, cause: Cause): void {
+    this.#open.set(record, { name, cause });
+  }
+
+  *begin(record: LiveRecord, name: string, cause: Cause): Work<void> {
+    yield* this.#close(record);
+    this.opened(record, name, cause);
+  }
+
+  *write(): Work<void> {
+    const { touched, now } = this.#transaction;
+    for (const record of new Set([...this.#open.keys(), ...touched])) {
+      if (!record.definition.parent) yield* this.#close(record);
+    }
+    for (const { record, name, cause, changes } of this.#entries) {
+      const facts = [record.entity, record.id, now, cause.me?.id ?? null, name, cause.via];
+      yield* execute(INSERT, [...facts, JSON.stringify(changes)]);
+    }
+  }
+
+  *#close(record: LiveRecord): Work<void> {
+    const transaction = this.#transaction;
+    const operation = this.#open.get(record) ?? { name: "update", cause: transaction.causeOf(record) };
+    const logged = this.#logged.get(record) ?? new Map<string, Json>();
+    this.#logged.set(record, logged);
+    const changes: [string, Change][] = [];
+    for (const field of recordedFields(record.definition)) {
+      const touched = field.formula ? transaction.isStale(record, field) : record.changes.has(field.name);
+      if (!touched && !record.deleted) continue;
+      const earlier = logged.get(field.name);
+      const { from, to } = yield* transaction.resolve(() => ({
+        from: earlier === undefined ? this.#snapshot(record.past, field) : earlier,
+        to: this.#snapshot(record.deleted ? null : record, field),
+      }));
+      logged.set(field.name, to);
+      const change = field.type.kind === "parts" ? partsThatDiffer(from, to) : valuesThatDiffer(from, to);
+      if (change) changes.push([field.name, change]);
+    }
+    if (changes.length > 0 || operation.name !== "update") {
+      this.#entries.push({ ...operation, record, changes: Object.fromEntries(changes) });
+    }
+  }
+
+  #snapshot(record: RecordValue | null, { name, type }: Field): Json {
+    const value = record ? this.#transaction.field(record, name) : emptyValue(type);
+    if (type.kind !== "parts") return inputForm(type, value);
+    const fields = recordedFields(entityOf(this.#transaction.model, type.entity));
+    return (value as readonly RecordValue[]).map((part) =>
+      Object.fromEntries([
+        ["id", part.id],
+        ...fields.map((field) => [field.name, this.#snapshot(part, field)]),
+      ]),
+    );
+  }
+}
+
+function valuesThatDiffer(from: Json, to: Json): Change | null {
+  const same = from === to || (typeof from === "object" && JSON.stringify(from) === JSON.stringify(to));
+  return same ? null : { from, to };
+}
+
+/** Two lists of parts, less those that are the same in both. */
+export function partsThatDiffer(from: Json, to: Json): Change | null {
+  const without = (parts: Json, others: Json): JsonObject[] => {
+    const texts = new Set((others as readonly Json[]).map((part) => JSON.stringify(part)));
+    return (parts as readonly JsonObject[]).filter((part) => !texts.has(JSON.stringify(part)));
+  };
+  const change = { from: without(from, to), to: without(to, from) };
+  return change.from.length + change.to.length > 0 ? change : null;
+}

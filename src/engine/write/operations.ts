@@ -1,0 +1,169 @@
+import { fieldOf } from "../../spec/lookup.ts";
+import type { Action, Entity, Transition } from "../../spec/model.ts";
+import type { Work } from "../../storage/database.ts";
+import { admit, didYouMean, quote, readableRecord } from "../admission.ts";
+import type { RecordReply, WriteOptions } from "../api.ts";
+import { Problem, throwIfAny } from "../problem.ts";
+import { permitsOn } from "../read/abilities.ts";
+import { presentRecord, versionOf } from "../read/record.ts";
+import { rowsFor, verdictOn } from "../transitions.ts";
+import type { LiveRecord } from "../workspace/records.ts";
+import { type Draft, draftCreate, draftUpdate, requireVersion } from "./draft.ts";
+import { bringToLife, makeTransition } from "./effects.ts";
+import { finish } from "./finish.ts";
+import { type Outcome, once } from "./idempotency.ts";
+import { applyInput } from "./input.ts";
+import {
+  asInput,
+  forbidden,
+  type Input,
+  requireCovered,
+  requireWhole,
+  suppliedFields,
+} from "./permission.ts";
+import type { Transaction } from "./transaction.ts";
+import { isEmpty } from "./validation.ts";
+
+// The four writes, each in the order that docs/language.md gives under "The order of a write".
+
+export function* createRecord(
+  transaction: Transaction,
+  name: string,
+  body: unknown,
+  options: WriteOptions,
+): Work<RecordReply> {
+  const entity = admit(transaction, name, "create");
+  const outcome = yield* once(
+    transaction,
+    { key: options.idempotencyKey, route: [name], body },
+    function* () {
+      return yield* save(transaction, yield* draftCreate(transaction, entity, asInput(body)), options);
+    },
+  );
+  return yield* reply(transaction, entity, outcome, options);
+}
+
+export function* updateRecord(
+  transaction: Transaction,
+  name: string,
+  id: string,
+  body: unknown,
+  options: WriteOptions,
+): Work<RecordReply> {
+  const entity = admit(transaction, name, "update");
+  const outcome = yield* save(
+    transaction,
+    yield* draftUpdate(transaction, entity, id, asInput(body), options.ifMatch),
+    options,
+  );
+  return yield* reply(transaction, entity, outcome, options);
+}
+
+export function* actOnRecord(
+  transaction: Transaction,
+  name: string,
+  id: string,
+  actionName: string,
+  body: unknown,
+  options: WriteOptions,
+): Work<RecordReply> {
+  const entity = admit(transaction, name, "read");
+  const attempt = { key: options.idempotencyKey, route: [name, id, actionName], body: body ?? {} };
+  const outcome = yield* once(transaction, attempt, function* () {
+    const input = asInput(attempt.body);
+    const { record, action, row } = yield* draftAction(
+      transaction,
+      entity,
+      id,
+      actionName,
+      input,
+      options.ifMatch,
+    );
+    for (const ask of row.asks) {
+      const missing =
+        !Object.hasOwn(input, ask.field) ||
+        isEmpty(yield* transaction.resolve(() => transaction.field(record, ask.field)));
+      if (missing && !ask.optional)
+        transaction.refuse(record, fieldOf(entity, ask.field), "is required", "REQUIRED");
+    }
+    yield* finish(transaction, makeTransition(transaction, record, action, row, transaction.cause));
+    return yield* conclude(transaction, record, options);
+  });
+  return yield* reply(transaction, entity, outcome, options);
+}
+
+export function* deleteRecord(
+  transaction: Transaction,
+  name: string,
+  id: string,
+  options: WriteOptions,
+): Work<void> {
+  const entity = admit(transaction, name, "delete");
+  const record = yield* readableRecord(transaction, entity, id);
+  requireWhole(transaction, entity);
+  const permits = yield* transaction.resolve(() => permitsOn(transaction, record, "delete"));
+  if (permits.length === 0) throw forbidden(transaction, `You may not delete this ${entity.label} now.`);
+  requireVersion(transaction, record, options.ifMatch);
+  transaction.journal.opened(record, "delete", transaction.cause);
+  yield* finish(transaction, transaction.remove(record, transaction.cause));
+  yield* conclude(transaction, record, options);
+}
+
+/** An action up to and including its input: the row that is taken, with its answers in the record. */
+export function* draftAction(
+  transaction: Transaction,
+  entity: Entity,
+  id: string,
+  actionName: string,
+  input: Input,
+  ifMatch?: number,
+): Work<{ record: LiveRecord; action: Action; row: Transition }> {
+  const record = yield* readableRecord(transaction, entity, id);
+  const actions = entity.workflow?.actions ?? new Map<string, Action>();
+  const action = actions.get(actionName);
+  if (!action) {
+    const hint = didYouMean(actionName, actions.keys());
+    throw Problem.of("NOT_FOUND", `${entity.label} has no action ${quote(actionName)}.${hint}`);
+  }
+  const rows = rowsFor(transaction.access, action);
+  if (rows.length === 0) throw forbidden(transaction, `You may not take the action ${action.label}.`);
+  requireVersion(transaction, record, ifMatch);
+  const { row, refusal } = yield* transaction.resolve(() => verdictOn(transaction, record, action, rows));
+  if (refusal) throw new Problem([refusal]);
+
+  const asked = { fields: new Set(row.asks.map((ask) => ask.field)) };
+  requireCovered([asked], suppliedFields(transaction.model, entity, input));
+  transaction.addSubject(record);
+  transaction.journal.opened(record, action.name, transaction.cause);
+  yield* applyInput(transaction, record, input);
+  return { record, action, row };
+}
+
+function* save(
+  transaction: Transaction,
+  { record, made, refusal }: Draft,
+  options: WriteOptions,
+): Work<Outcome> {
+  if (refusal) {
+    // Input that could not be read may be why the grant does not hold.
+    throwIfAny(transaction.failures);
+    throw refusal;
+  }
+  yield* finish(transaction, bringToLife(transaction, made, transaction.cause));
+  return yield* conclude(transaction, record, options);
+}
+
+function* conclude(transaction: Transaction, record: LiveRecord, { alongside }: WriteOptions): Work<Outcome> {
+  if (alongside) yield* alongside(record.id);
+  return { id: record.id, version: versionOf(transaction, record) };
+}
+
+function* reply(
+  transaction: Transaction,
+  entity: Entity,
+  outcome: Outcome,
+  { view }: WriteOptions,
+): Work<RecordReply> {
+  const shown = yield* presentRecord(transaction, transaction.record(entity.name, outcome.id), view);
+  return shown ?? { ...outcome, json: JSON.stringify(outcome) };
+}

@@ -1,0 +1,124 @@
+import { titleRule } from "../../policy/titles.ts";
+import {
+  allRecords,
+  anyOf,
+  apply,
+  equal,
+  fieldRule,
+  thisRecord,
+  variable,
+  where,
+} from "../../rules/build.ts";
+import { bind } from "../../rules/scope.ts";
+import type { Rule } from "../../rules/tree.ts";
+import { TEXT } from "../../rules/types.ts";
+import { entityOf, fieldOf, rootOf } from "../../spec/lookup.ts";
+import type { Entity, Field, Model, StartingRow } from "../../spec/model.ts";
+import { UnusableDatabase, type Work } from "../../storage/database.ts";
+import { memoized } from "../../values/cache.ts";
+import { readInput } from "../../values/fields/index.ts";
+import { quote } from "../admission.ts";
+import { Problem } from "../problem.ts";
+import type { LiveRecord } from "../workspace/records.ts";
+import { store } from "./assign.ts";
+import { fillDefaults } from "./defaults.ts";
+import { addPart, bringToLife } from "./effects.ts";
+import { finish } from "./finish.ts";
+import type { Given } from "./input.ts";
+import type { Transaction } from "./transaction.ts";
+
+/** Stores the `Starts with` rows of these entities in one write, so that they may refer to one another. */
+export function* storeStartingRows(transaction: Transaction, entities: readonly Entity[]): Work<void> {
+  const { model, cause } = transaction;
+  const nesting = (entity: Entity): number => rootOf(model, entity).prefix.length;
+  const rows = new Map<LiveRecord, StartingRow>();
+  const given: Given = new Map();
+  try {
+    for (const entity of entities.toSorted((a, b) => nesting(a) - nesting(b))) {
+      for (const row of entity.startsWith) {
+        const record = yield* makeRow(transaction, entity, row);
+        rows.set(record, row);
+        given.set(record, new Set([...Object.keys(row.values), ...row.references.keys()]));
+      }
+    }
+    for (const [record, row] of rows) {
+      for (const name of row.references.keys()) {
+        const field = fieldOf(record.definition, name);
+        const targets = yield* targetsOf(transaction, field, row);
+        yield* transaction.set(
+          record,
+          field,
+          field.type.kind === "many" ? targets : (targets[0] ?? null),
+          cause,
+        );
+      }
+    }
+    for (const [record, supplied] of given)
+      yield* fillDefaults(transaction, record, new Map([[record, supplied]]), cause);
+    yield* finish(transaction, bringToLife(transaction, [...rows.keys()], cause));
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    const lines = error.failures.map(
+      ({ field, detail }) => `  - ${field ? `${field.split(".")[0]}: ` : ""}${detail}`,
+    );
+    throw new UnusableDatabase(["The rows under Starts with cannot be stored:", ...lines].join("\n"));
+  }
+}
+
+function* makeRow(transaction: Transaction, entity: Entity, row: StartingRow): Work<LiveRecord> {
+  const { cause } = transaction;
+  let record: LiveRecord;
+  if (entity.parent) {
+    const link = fieldOf(entity, entity.parent.field);
+    const [parent] = yield* targetsOf(transaction, link, row);
+    if (!parent) throw Problem.of("REQUIRED", `${link.label} is required.`, `line ${row.line}`);
+    record = yield* addPart(transaction, parent, entity.parent.list, entity.name, cause);
+  } else record = transaction.make(entity, cause);
+  transaction.addSubject(record, `line ${row.line}.`);
+  for (const [name, value] of Object.entries(row.values)) {
+    const field = fieldOf(entity, name);
+    yield* store(transaction, record, field, readInput(field.type, value), cause);
+  }
+  return record;
+}
+
+const WANTED = variable("@wanted", TEXT);
+
+/** The ways to find a record by some text, most exact first: id, a one-field Unique, then title. */
+const finders = memoized((model: Model) =>
+  memoized((entity: Entity): Rule[] => {
+    const keys = entity.unique.flatMap((names) =>
+      names.length === 1 ? fieldOf(entity, names[0] as string) : [],
+    );
+    const matches = [fieldOf(entity, "id"), ...keys].flatMap((field) => {
+      const value = fieldRule(thisRecord(entity.name), field);
+      if (value.type.kind === "number") return equal(apply("numberText", [value], TEXT), WANTED);
+      if (value.type.kind !== "text") return [];
+      return equal(value, field.type.kind === "email" ? apply("lower", [WANTED], TEXT) : WANTED);
+    });
+    return [anyOf(matches), equal(titleRule(model, entity), WANTED)].map((match) =>
+      where(allRecords(entity.name), match),
+    );
+  }),
+);
+
+function* targetsOf(transaction: Transaction, field: Field, row: StartingRow): Work<LiveRecord[]> {
+  if (!("entity" in field.type)) return [];
+  const entity = entityOf(transaction.model, field.type.entity);
+  const targets = new Set<LiveRecord>();
+  for (const text of row.references.get(field.name) ?? []) {
+    const scope = bind(transaction.scope, "@wanted", text);
+    let found: readonly LiveRecord[] = [];
+    for (const finder of finders(transaction.model)(entity)) {
+      if (found.length === 0)
+        found = (yield* transaction.resolve(() => transaction.evaluate(finder, scope))) as LiveRecord[];
+    }
+    const [target] = found;
+    if (!target || found.length > 1) {
+      const problem = target ? `fits several ${entity.plural}` : `names no ${entity.label}`;
+      throw Problem.of("INVALID", `${field.label}: ${quote(text)} ${problem}.`, `line ${row.line}`);
+    }
+    targets.add(target);
+  }
+  return [...targets];
+}

@@ -1,0 +1,176 @@
+import { allOf, equal, fieldRule, literal, nothing, thisRecord } from "../../rules/build.ts";
+import { bind } from "../../rules/scope.ts";
+import type { Rule } from "../../rules/tree.ts";
+import { BOOLEAN, INTEGER } from "../../rules/types.ts";
+import { rootOf } from "../../spec/lookup.ts";
+import type { Entity, Field, Model, Validation } from "../../spec/model.ts";
+import type { Work } from "../../storage/database.ts";
+import { memoized } from "../../values/cache.ts";
+import { Decimal } from "../../values/decimal.ts";
+import { fitValue, holdsList } from "../../values/fields/index.ts";
+import type { Value } from "../../values/value.ts";
+import { refusalOf } from "../messages.ts";
+import { ownFieldsRead } from "../workspace/formula-inputs.ts";
+import type { LiveRecord } from "../workspace/records.ts";
+import { checkNotInUse, checkUnique } from "./integrity.ts";
+import type { Transaction } from "./transaction.ts";
+import { type Watched, Watchers } from "./watchers.ts";
+
+/** A validation, or a field's Required rule. */
+type Check = Watched & { readonly reads: readonly string[] } & (
+    | { readonly validation: Validation }
+    | { readonly required: Field }
+  );
+
+const ZERO = literal(Decimal.ZERO, INTEGER);
+
+export function isEmpty(value: Value): boolean {
+  return value === null || (Array.isArray(value) && value.length === 0);
+}
+
+const checksOf = memoized((entity: Entity): Check[] => {
+  const check = (rule: Rule): Watched & { reads: string[] } => ({
+    entity,
+    rule,
+    reads: [...ownFieldsRead(entity, rule)],
+  });
+  const required = [...entity.fields.values()].flatMap((field) =>
+    typeof field.required === "boolean"
+      ? []
+      : { ...check(allOf([field.required, isMissing(entity, field)])), required: field },
+  );
+  return [
+    ...required,
+    ...entity.validations.map((validation) => ({ ...check(validation.rule), validation })),
+  ];
+});
+
+function isMissing(entity: Entity, field: Field): Rule {
+  const value = fieldRule(thisRecord(entity.name), field);
+  if (holdsList(field.type))
+    return equal({ kind: "aggregate", aggregate: "count", list: value, type: INTEGER }, ZERO);
+  return { kind: "equal", left: value, right: nothing(value.type), strict: false, type: BOOLEAN };
+}
+
+function occasionsOf(check: Check): readonly string[] {
+  return "validation" in check ? check.validation.on : [];
+}
+
+const standingChecks = memoized((model: Model) => {
+  const checks = [...model.entities.values()].flatMap(checksOf);
+  return new Watchers(
+    model,
+    checks.filter((check) => occasionsOf(check).length === 0),
+  );
+});
+
+/** Checks all that the write has touched, once, and adds every failure to the transaction's. */
+export function* validate(transaction: Transaction): Work<void> {
+  yield* transaction.flush();
+  const changes = new Map<LiveRecord, readonly string[] | null>();
+  for (const record of transaction.touched) {
+    const fields = record.isNew || record.deleted ? null : transaction.changedFields(record);
+    if (fields?.length !== 0) changes.set(record, fields);
+  }
+  for (const [record, fields] of changes) {
+    if (record.deleted) yield* checkNotInUse(transaction, record);
+    else yield* transaction.resolve(() => checkFields(transaction, record, fields));
+  }
+  for (const [record, fields] of changes)
+    if (!record.deleted) yield* checkUnique(transaction, record, fields);
+
+  const due = yield* standingChecks(transaction.model).affected(transaction, changes);
+  for (const [record, occasions] of yield* transaction.resolve(() => occasionsIn(transaction, changes))) {
+    for (const check of checksOf(record.definition)) {
+      const on = occasionsOf(check);
+      if (on.length === 0 ? record.isNew : on.some((occasion) => occasions.has(occasion))) {
+        due.set(check, (due.get(check) ?? new Set<LiveRecord>()).add(record));
+      }
+    }
+  }
+  const lineOf = (check: Check): number => ("validation" in check ? check.validation.line : 0);
+  for (const [check, records] of [...due].sort(([a], [b]) => lineOf(a) - lineOf(b))) {
+    for (const record of records) yield* transaction.resolve(() => runCheck(transaction, check, record));
+  }
+}
+
+/** What an `On` can name: for each record, `create` or `update`, and the actions on it or its parent. */
+function occasionsIn(
+  transaction: Transaction,
+  changes: ReadonlyMap<LiveRecord, unknown>,
+): Map<LiveRecord, Set<string>> {
+  const occasions = new Map<LiveRecord, Set<string>>();
+  for (const record of changes.keys()) {
+    if (!record.deleted) occasions.set(record, new Set([record.isNew ? "create" : "update"]));
+  }
+  function add(record: LiveRecord, actions: ReadonlySet<string>): void {
+    occasions.set(record, new Set([...(occasions.get(record) ?? []), ...actions]));
+    for (const { name, type } of record.definition.fields.values()) {
+      if (type.kind !== "parts" || !checksPartsOn(transaction.model)(record.definition)) continue;
+      for (const part of transaction.partsOf(record, name)) add(part, actions);
+    }
+  }
+  for (const [record, actions] of transaction.taken) add(record, actions);
+  return occasions;
+}
+
+/** Spares an action the loading of parts that no validation would look at. */
+const checksPartsOn = memoized((model: Model) =>
+  memoized((holder: Entity) =>
+    [...model.entities.values()].some(
+      (entity) =>
+        entity.parent !== null &&
+        rootOf(model, entity).root === rootOf(model, holder).root &&
+        entity.validations.some(({ on }) =>
+          on.some((occasion) => occasion !== "create" && occasion !== "update"),
+        ),
+    ),
+  ),
+);
+
+/** Required, Choose from, and the size of formulas. `changed` is null for a new record. */
+export function checkFields(
+  transaction: Transaction,
+  record: LiveRecord,
+  changed: readonly string[] | null,
+): void {
+  for (const field of record.definition.fields.values()) {
+    const isSet = field.formula
+      ? field.formula.stored && transaction.isStale(record, field)
+      : (changed?.includes(field.name) ?? true);
+    if (!isSet || field.type.kind === "referrers") continue;
+    const value = transaction.field(record, field.name);
+    if (isEmpty(value)) {
+      if (field.required === true) transaction.refuse(record, field, "is required", "REQUIRED");
+    } else if (field.formula) {
+      const reading = fitValue(field.type, value);
+      if ("problem" in reading && "places" in field.type) transaction.refuse(record, field, reading.problem);
+    } else if (field.chooseFrom && !isChoosable(transaction, record, field, field.chooseFrom)) {
+      transaction.refuse(record, field, "is not one of those that can be chosen here");
+    }
+  }
+}
+
+function isChoosable(transaction: Transaction, record: LiveRecord, field: Field, rule: Rule): boolean {
+  const before = new Set([transaction.stored(record, field)].flat());
+  const added = [transaction.field(record, field.name)].flat().filter((target) => !before.has(target));
+  const scope = transaction.about(record, transaction.causeOf(record).me);
+  return added.every((target) => transaction.evaluate(rule, bind(scope, "item", target as Value)) === true);
+}
+
+function runCheck(transaction: Transaction, check: Check, record: LiveRecord): void {
+  // A field that was refused does not hold what the caller meant, so a rule about it says nothing.
+  if (check.reads.some((field) => transaction.isRefused(record, field))) return;
+  const verdict = transaction.evaluate(check.rule, transaction.about(record, transaction.causeOf(record).me));
+  if ("required" in check) {
+    if (verdict === true) transaction.refuse(record, check.required, "is required", "REQUIRED");
+  } else if (verdict === false) {
+    const { refusal, field } = check.validation;
+    const failed = refusalOf(transaction, refusal, record, transaction.placeOf(record, field));
+    // Failures in other records read alike, and their number is not the caller's to know.
+    const repeated =
+      failed.field === null &&
+      transaction.failures.some((each) => each.field === null && each.detail === failed.detail);
+    if (!repeated) transaction.failures.push(failed);
+  }
+}
