@@ -20,7 +20,7 @@ import { CONTEXT, ENTITIES, ruleOf } from "./support/schema.ts";
 import { plain, record, worldOf } from "./support/world.ts";
 
 // For a longer search: RULE_RUNS=20000 RULE_SEED=2 npx vitest run test/rules/agreement
-const numRuns = Number(process.env.RULE_RUNS ?? 800);
+const numRuns = Number(process.env.RULE_RUNS ?? 2500);
 const seed = Number(process.env.RULE_SEED ?? 1);
 const NO_TIME_LIMIT = 0;
 
@@ -75,7 +75,7 @@ function expectAgreement(rule: Rule, sample: number, me: string | null, dialect:
 
 function agreement(texts: fc.Arbitrary<string>, dialect?: Dialect) {
   return fc.property(texts, settings, (text, { sample, me }) => {
-    // A few are refused: a constant that is no date, or too many places.
+    // A rare one is refused, for too many places or steps.
     const { result } = checkRule(text, CONTEXT);
     fc.pre(result !== null);
     if (result) expectAgreement(result, sample, me, dialect);
@@ -116,8 +116,8 @@ describe("the evaluator and SQLite", () => {
       },
     ],
   ])("are found to differ when SQL has %s", (_, fault) => {
-    const property = agreement(fc.oneof(rules, conditions), { ...SQLITE, ...fault });
-    const { errorInstance } = fc.check(property, { seed, numRuns: 5000, endOnFailure: true });
+    const property = agreement(rules, { ...SQLITE, ...fault });
+    const { errorInstance } = fc.check(property, { seed, numRuns, endOnFailure: true });
     expect(String(errorInstance)).toMatch(/AssertionError: (selected|alone|where), fold/);
   });
 });

@@ -99,18 +99,20 @@ function branchesOf(kind: Kind) {
 
 const made = new Map<string, fc.Arbitrary<string>>();
 
+function filled(branch: string, depth: number) {
+  const parts = branch
+    .split(/<(\w+)>/)
+    .map((part, index) =>
+      index % 2 ? ofKind(part as Kind, depth).map((text) => `(${text})`) : fc.constant(part),
+    );
+  return fc.tuple(...parts).map((texts) => texts.join(""));
+}
+
 function ofKind(kind: Kind, depth: number): fc.Arbitrary<string> {
   const known = made.get(kind + depth);
   if (known) return known;
   const leaf = fc.constantFrom(...split(LEAVES[kind]));
-  const branches = (depth === 0 ? [] : branchesOf(kind)).map((branch) => {
-    const parts = branch
-      .split(/<(\w+)>/)
-      .map((part, index) =>
-        index % 2 ? ofKind(part as Kind, depth - 1).map((text) => `(${text})`) : fc.constant(part),
-      );
-    return fc.tuple(...parts).map((texts) => texts.join(""));
-  });
+  const branches = depth === 0 ? [] : branchesOf(kind).map((branch) => filled(branch, depth - 1));
   const arbitrary =
     branches.length === 0
       ? leaf
@@ -123,8 +125,13 @@ function ofKind(kind: Kind, depth: number): fc.Arbitrary<string> {
   return arbitrary;
 }
 
-export const conditions = ofKind("boolean", 3);
-export const rules = fc.oneof(
-  ofKind("number", 3),
-  fc.oneof(...(Object.keys(LEAVES) as Kind[]).map((kind) => ofKind(kind, 3))),
-);
+/** Every form is as likely as any other, and half are shallow: deep rules mostly give null. */
+function formsOf(kinds: Kind[]) {
+  const forms = kinds
+    .flatMap(branchesOf)
+    .flatMap((branch) => [0, 0, 1, 2].map((depth) => filled(branch, depth)));
+  return fc.noBias(fc.oneof(...forms));
+}
+
+export const conditions = formsOf(["boolean"]);
+export const rules = formsOf(Object.keys(LEAVES) as Kind[]);
