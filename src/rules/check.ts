@@ -29,7 +29,7 @@ export function checkRule(text: string, context: RuleContext): Checked<Rule> {
   return checked(text, context, (checker) => {
     const tokens = tokenize(checker.source);
     const rule = tokens && check(checker, parseRule(checker.source, tokens, text.length));
-    return context.expected ? conform(checker, rule, context.expected, context.place) : rule;
+    return context.expected ? conform(checker, rule, context.expected, "here it") : rule;
   });
 }
 

@@ -144,7 +144,7 @@ it.each([
 });
 
 it("holds a rule to the type that its place expects", () => {
-  expectMistakes("«count»", "wrong-type", "but a filter must be true or false", {
+  expectMistakes("«count»", "wrong-type", "but here it must be true or false", {
     expected: BOOLEAN,
     place: "a filter",
   });
