@@ -19,12 +19,11 @@ export async function withEngine<Result>(
   from: { readonly model: Model; readonly location: string; readonly clock?: () => number },
   work: (engine: Engine) => Promise<Result>,
 ): Promise<Result> {
-  const database = await openDatabase(from.location);
-  let engine: Engine | undefined;
+  const { model, location, clock } = from;
+  const engine = await openEngine({ model, database: await openDatabase(location), clock });
   try {
-    engine = await openEngine({ model: from.model, database, clock: from.clock });
     return await work(engine);
   } finally {
-    await (engine ?? database).close();
+    await engine.close();
   }
 }

@@ -67,6 +67,13 @@ test("a browser's name is read as UTF-8, without its folders", async () => {
   expectProblem(await ann.upload("n".repeat(256), "x"), 422, "INVALID", /255/);
 });
 
+test("an Idempotency-Key stores an upload once", async () => {
+  const send = () =>
+    ann.post("/api/files", Buffer.from(`${FILE}--B--`), { ...MULTIPART, "idempotency-key": "k" });
+  const [first, second] = [await send(), await send()];
+  expect([first.status, second.body]).toEqual([201, first.body]);
+});
+
 test("only those who may read the record get its file", async () => {
   const path = await attach(await ann.upload("a.txt", "private"));
   expectProblem(await app.anonymous.get(path), 401, "UNAUTHENTICATED");

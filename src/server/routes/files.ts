@@ -6,7 +6,7 @@ import type { FileContent } from "../../engine/api.ts";
 import { Problem } from "../../engine/problem.ts";
 import { megabytes } from "../failures.ts";
 import { DOWNLOAD_HEADERS } from "../headers.ts";
-import { requireNoQuery } from "../input.ts";
+import { requireNoQuery, writeOptions } from "../input.ts";
 import type { Site } from "../site.ts";
 
 const MAX_NAME_LENGTH = 255;
@@ -90,8 +90,9 @@ export function fileRoutes(api: FastifyInstance, { engine }: Site): void {
     uploads.addHook("onRequest", async (request) => engine.requireUploader(request.actor));
     uploads.post("/files", async (request, reply) => {
       requireNoQuery(request);
+      const options = writeOptions(request);
       const file = await readUpload(request, engine.model.limits.maxUploadBytes);
-      const attachment = await engine.upload(request.actor, file);
+      const attachment = await engine.upload(request.actor, file, options);
       return reply.code(201).send(attachment);
     });
   });
