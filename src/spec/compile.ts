@@ -47,10 +47,10 @@ export function compileSpec(input: string | Uint8Array): Compiled {
   return { model: report.failed ? null : model, diagnostics: report.diagnostics, gaps, source };
 }
 
-/** A character that could not be decoded is an error, but only a NUL makes the rest not worth reading. */
+/** A terminal code or a lost character is an error, but only a NUL makes the rest not worth reading. */
 function isText(source: string, report: Report): boolean {
-  const unreadable = source.search(/[\0\ufffd]/);
-  if (unreadable < 0) return true;
+  const unreadable = ["\0", "\x1b", "\ufffd"].map((sign) => source.indexOf(sign)).find((index) => index >= 0);
+  if (unreadable === undefined) return true;
   const suggestion = "Retype this character, or save the file as plain text in UTF-8.";
   report.add("not-text", snippet("", unreadable), "The file holds something that is not text.", suggestion);
   return !source.includes("\0");

@@ -37,11 +37,11 @@ test("the report has the place, the line, a caret and a suggestion", async () =>
 });
 
 test("of a long line, it shows the part with the mistake, without control characters", async () => {
-  const { text } = await checked(withRule(`${"total > 0 and ".repeat(30)}subject = "\x1b[2J" and totl > 0`));
+  const { text } = await checked(withRule(`${"total > 0 and ".repeat(30)}subject = "\x07" and totl > 0`));
   const [, line = "", caret = ""] = text.split("\n");
   expect(line.length).toBeLessThan(125);
   expect(line.indexOf("totl")).toBe(caret.indexOf("^"));
-  expect(text).not.toContain("\x1b");
+  expect(text).not.toContain("\x07");
 });
 
 test("--json gives gaps, diagnostics and promises", async () => {

@@ -1,7 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { compileSpec } from "../../src/spec/compile.ts";
-import { MISTAKES } from "./mistakes.ts";
+import { SEVERITY } from "../../src/spec/diagnostics.ts";
+import type { Mistake } from "./fragments.ts";
+import { MISTAKES_OF_FORM } from "./mistakes-of-form.ts";
+import { MISTAKES_OF_MEANING } from "./mistakes-of-meaning.ts";
 import { EXAMPLE, expectMarked, spec, table } from "./support.ts";
+
+const MISTAKES: Record<string, readonly Mistake[]> = { ...MISTAKES_OF_FORM, ...MISTAKES_OF_MEANING };
 
 describe.each(Object.entries(MISTAKES))("%s", (code, mistakes) => {
   for (const [name, marked, advice] of mistakes) test(name, () => expectMarked(code, marked, advice));
@@ -35,4 +40,12 @@ test("checking stops after 1,000 errors, and says so", () => {
   const { diagnostics } = compileSpec(spec({ 5: table("Entity | Rule", ...rows) }));
   expect(diagnostics).toHaveLength(1001);
   expect(diagnostics[0]?.message).toContain("stopped");
+});
+
+test("every code that a specification's content can cause has cases", () => {
+  expect(Object.keys(SEVERITY).filter((code) => !(code in MISTAKES))).toEqual([
+    "unreadable",
+    "too-large",
+    "internal",
+  ]);
 });

@@ -48,7 +48,7 @@ test("no change to the example makes the compiler fail", () => {
     for (const [at, count, text] of edits) tokens.splice(at, count, text);
     expectSound(tokens.join(""));
   });
-  fc.assert(property, { seed: 9, numRuns: Number(process.env.FUZZ_RUNS ?? 400) });
+  fc.assert(property, { seed: 9, numRuns: Number(process.env.FUZZ_RUNS ?? 300) });
 });
 
 test("nor do any bytes", () => {

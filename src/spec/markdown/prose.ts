@@ -4,7 +4,9 @@ import type { Prose, ProseNode } from "../../protocol/prose.ts";
 
 /** The parser's time grows faster than its input, so it gets no more than this at once. */
 const MAX_CHUNK = 8000;
+const MAX_MARKS = 400;
 const MAX_DEPTH = 16;
+const DEEP_NESTING = /^(?: *(?:>|[-*+] |\d+[.)] )){16}/m;
 
 const TAGS = {
   paragraph: "p",
@@ -18,7 +20,8 @@ const TAGS = {
 export function proseOf(markdown: string): Prose {
   return chunksOf(markdown).flatMap((chunk): Prose => {
     if (chunk.trim() === "") return [];
-    if (chunk.length > MAX_CHUNK) return [{ tag: "p", children: [chunk.trim()] }];
+    if (!fits(chunk.length, marksIn(chunk)) || DEEP_NESTING.test(chunk))
+      return [{ tag: "p", children: [chunk.trim()] }];
     const root = fromMarkdown(chunk);
     const targets = new Map<string, string>();
     for (const node of root.children) if (node.type === "definition") targets.set(node.identifier, node.url);
@@ -26,14 +29,26 @@ export function proseOf(markdown: string): Prose {
   });
 }
 
+function marksIn(markdown: string): number {
+  return markdown.match(/\*+|_+|`+|[[<]/g)?.length ?? 0;
+}
+
+function fits(length: number, marks: number): boolean {
+  return length <= MAX_CHUNK && marks <= MAX_MARKS;
+}
+
 function chunksOf(markdown: string): string[] {
   const chunks: string[] = [];
   let chunk = "";
+  let marks = 0;
   for (const paragraph of markdown.split(/(?<=\n\n)/)) {
-    if (chunk.length + paragraph.length > MAX_CHUNK) {
+    const added = marksIn(paragraph);
+    if (!fits(chunk.length + paragraph.length, marks + added)) {
       chunks.push(chunk);
       chunk = "";
+      marks = 0;
     }
+    marks += added;
     chunk += paragraph;
   }
   return [...chunks, chunk];

@@ -1,0 +1,22 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { compileSpec } from "../../src/spec/compile.ts";
+import { SEVERITY } from "../../src/spec/diagnostics.ts";
+import { SECTION_KEYS, SHAPES } from "../../src/spec/outline/shapes.ts";
+
+const reference = readFileSync(new URL("../../docs/language.md", import.meta.url), "utf8");
+
+test("the reference's examples add up to a whole specification", () => {
+  const examples = [...reference.matchAll(/^```\w+\n(.*?)^```/gms)].map(([, example]) => example);
+  const { diagnostics, gaps, model } = compileSpec(examples.join("\n"));
+  expect(diagnostics.filter(({ code }) => code !== "not-yet-run")).toEqual([]);
+  expect(gaps).toEqual([]);
+  expect(model?.name).toBe("Tool library");
+});
+
+test("the reference names every column, key and diagnostic", () => {
+  const columns = Object.values(SHAPES).flatMap((shape) => shape.columns);
+  const codes = Object.keys(SEVERITY).map((code) => `\`${code}\``);
+  const words = [...columns, ...[...SECTION_KEYS.values()].flat(), ...codes];
+  expect(words.filter((word) => !reference.includes(word))).toEqual([]);
+});
