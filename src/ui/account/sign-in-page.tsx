@@ -68,7 +68,7 @@ export function SignIn({ ended }: { ended?: boolean }): ReactNode {
 function DemoAccounts({ accounts }: { accounts: readonly SignedInUser[] }): ReactNode {
   const request = useSignIn((email: string) => api.signInToDemo({ email }));
   return (
-    <div className="stack demo-accounts">
+    <div className="demo-accounts">
       {accounts.map((account) => (
         <button
           key={account.id}

@@ -9,6 +9,13 @@ import { type FieldProps, labelling } from "./input-props.ts";
 
 // Fields whose text may fail to be a value. The mistake shows once the user has left the field.
 
+/** Waits for a click to end: a message that appeared in the middle of one would move its target away. */
+function whenPointerIsUp(then: () => void): void {
+  if (document.body.matches(":active"))
+    window.addEventListener("mouseup", () => setTimeout(then), { once: true });
+  else then();
+}
+
 export function NumberField({ state, places }: FieldProps & { places: number }): ReactNode {
   const { numberText, currencySign } = useApp().formats;
   const [left, setLeft] = useState(false);
@@ -39,9 +46,9 @@ export function NumberField({ state, places }: FieldProps & { places: number }):
       onChange={(event) => state.set(editOf(event.currentTarget.value))}
       onFocus={() => setLeft(false)}
       onBlur={() => {
-        setLeft(true);
+        whenPointerIsUp(() => setLeft(true));
         // Shows the user how their text was read.
-        if (state.edit && !state.edit.mistake) state.set({ value: state.value });
+        if (state.edit?.text && !state.edit.mistake) state.set({ value: state.value });
       }}
     />
   );
@@ -72,7 +79,7 @@ export function TimeField({ state, instant }: FieldProps & { instant: boolean })
       onKeyUp={({ currentTarget }) => {
         if (currentTarget.validity.badInput || state.edit?.mistake) take(currentTarget);
       }}
-      onBlur={() => setLeft(true)}
+      onBlur={() => whenPointerIsUp(() => setLeft(true))}
     />
   );
 }

@@ -1,5 +1,8 @@
+import { Tooltip, UnstyledButton } from "@mantine/core";
+import { IconHelpCircle } from "@tabler/icons-react";
 import { Fragment, type ReactNode } from "react";
 import type { EntityDescription, FieldDescription } from "../../protocol/app.ts";
+import type { FieldType } from "../../protocol/field-type.ts";
 import type { RecordView, SingleRecord } from "../../protocol/records.ts";
 import { byGroup, ownFields, useApp } from "../data/app.ts";
 import { isEmpty, read, recordsOf, type Values } from "../data/values.ts";
@@ -7,6 +10,14 @@ import { isNumeric } from "../values/formats.ts";
 import { Value } from "../values/value.tsx";
 import { words } from "../words/index.ts";
 import "../list/list.css";
+
+const LONG_LINE = 24;
+
+function spanOf(type: FieldType, value: unknown): "row" | "two" | undefined {
+  if (typeof value !== "string") return undefined;
+  if (type.kind === "long text") return "row";
+  return value.length > LONG_LINE ? "two" : undefined;
+}
 
 /** The record's fields by group, and then its parts. */
 export function Details({ entity, record }: { entity: EntityDescription; record: SingleRecord }): ReactNode {
@@ -25,14 +36,13 @@ export function Details({ entity, record }: { entity: EntityDescription; record:
           <h2>{group ?? words.record.details}</h2>
           <dl className="details">
             {fields.map(({ name, label, help, type }) => (
-              <div
-                key={name}
-                data-wide={(type.kind === "long text" && !isEmpty(read(record, name))) || undefined}
-              >
-                <dt>{label}</dt>
+              <div key={name} data-span={spanOf(type, read(record, name))}>
+                <dt className="row">
+                  {label}
+                  {help && <Help text={help} />}
+                </dt>
                 <dd>
                   <Value type={type} value={read(record, name)} />
-                  {help && <p className="muted small">{help}</p>}
                 </dd>
               </div>
             ))}
@@ -49,6 +59,16 @@ export function Details({ entity, record }: { entity: EntityDescription; record:
           </section>
         ))}
     </>
+  );
+}
+
+function Help({ text }: { text: string }): ReactNode {
+  return (
+    <Tooltip label={text} multiline maw={280} events={{ hover: true, focus: true, touch: true }}>
+      <UnstyledButton className="help" aria-label={text}>
+        <IconHelpCircle size={13} />
+      </UnstyledButton>
+    </Tooltip>
   );
 }
 

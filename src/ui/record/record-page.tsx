@@ -1,6 +1,6 @@
 import { Button } from "@mantine/core";
 import { IconPencil } from "@tabler/icons-react";
-import { Link } from "@tanstack/react-router";
+import { Link, Navigate } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { type EntityDescription, recordPath } from "../../protocol/app.ts";
 import { PasswordLinkButton } from "../account/password-link.tsx";
@@ -9,7 +9,7 @@ import { Unloaded, usable } from "../common/loaded.tsx";
 import { Page } from "../common/page.tsx";
 import { ProseText } from "../common/prose-text.tsx";
 import { USER_ENTITY, useApp } from "../data/app.ts";
-import { entityPath } from "../data/paths.ts";
+import { entityPath, rowPath } from "../data/paths.ts";
 import { useRecord } from "../data/queries.ts";
 import { useRouteRecord } from "../data/url.ts";
 import { StatePill } from "../values/badges.tsx";
@@ -40,6 +40,7 @@ function RecordView({ entity, id }: { entity: EntityDescription; id: string }): 
       </Page>
     );
   }
+  if (entity.parent) return <Navigate to={rowPath(entity, record)} replace />;
 
   const title = titleOf(app, entity, record);
   const tools = (

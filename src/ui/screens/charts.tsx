@@ -7,7 +7,7 @@ interface Props {
   readonly points: readonly Point[];
 }
 
-/** With more points than this, a line names only its first and last, and the rest on hover. */
+/** With more points than this, a line names only its first, last and highest, and the rest on hover. */
 const MAX_LABELLED_POINTS = 6;
 
 const SLICE_COLOURS = [
@@ -59,6 +59,7 @@ function Line({ points }: Props): ReactNode {
   const scale = scaleOf(points);
   const across = (index: number): number => ((index + 0.5) / points.length) * 100;
   const line = points.map(({ size }, index) => `${across(index)},${100 - scale(size)}`).join(" ");
+  const peak = points.find(({ size }) => scale(size) === 100)?.id;
   const floor = 100 - scale(0);
   return (
     <div className="line-chart" data-dense={points.length > MAX_LABELLED_POINTS || undefined}>
@@ -69,7 +70,7 @@ function Line({ points }: Props): ReactNode {
       </svg>
       <ul className="plain-list">
         {points.map(({ id, label, text, size }) => (
-          <li key={id} title={`${label}: ${text}`}>
+          <li key={id} data-peak={id === peak || undefined} title={`${label}: ${text}`}>
             <VisuallyHidden>{`${label}: ${text}`}</VisuallyHidden>
             <span className="line-label" aria-hidden>
               {label}
@@ -103,7 +104,7 @@ function Pie({ points }: Props): ReactNode {
             r="16"
             pathLength="100"
             stroke={colour}
-            strokeDasharray={`${share} 100`}
+            strokeDasharray={`${share} ${100 - share}`}
             strokeDashoffset={-start}
           />
         ))}

@@ -11,7 +11,9 @@ export function toneAt(index: number): Tone {
 }
 
 export function toneOfText(text: string): Tone {
-  return toneAt(Array.from(text).reduce((sum, letter) => sum + (letter.codePointAt(0) ?? 0), 0));
+  return toneAt(
+    Array.from(text).reduce((sum, letter) => (sum * 33 + (letter.codePointAt(0) ?? 0)) % 9973, 0),
+  );
 }
 
 /** Grey at the start, green or red at an end, and a colour each for the states between. */

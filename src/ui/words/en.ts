@@ -60,7 +60,7 @@ export const en = {
     email: "Email",
     password: "Password",
     ended: "Your session has ended. Sign in again to carry on where you left off.",
-    demo: "This is a demo. Choose whom to be.",
+    demo: "This is a demo. Choose an account.",
     withPassword: "Sign in with a password",
     noRoles: "No roles",
     needsAdmin: "There is no Admin yet. Open the one-time link that the server printed when it started.",
