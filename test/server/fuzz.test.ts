@@ -81,6 +81,9 @@ const value = fc.oneof(
 );
 const input = fc.dictionary(field, value, { maxKeys: 2 }).map((fields) => ({ title: "A", ...fields }));
 const bodyOf = (keys: string) => fc.dictionary(words(keys), fc.oneof(field, value), { minKeys: 1 });
+const picker = fc
+  .dictionary(words("field search id action input"), fc.oneof(field, value, input), { maxKeys: 2 })
+  .map((keys) => ({ field: "folder", ...keys }));
 const none = fc.constant("");
 const absent = fc.constant(undefined);
 
@@ -97,7 +100,7 @@ const ROUTES: [string, string, fc.Arbitrary<string>, fc.Arbitrary<unknown>][] = 
   ["GET", "/records/:entity/:id/files/:id", none, absent],
   ["POST", "/records/:entity", none, input],
   ["POST", "/records/:entity/preview", none, input],
-  ["POST", "/records/:entity/choices", none, bodyOf("field search id action input")],
+  ["POST", "/records/:entity/choices", none, picker],
   ["PATCH", "/records/:entity/:id", none, input],
   ["POST", "/records/:entity/:id/actions/:action", none, fc.oneof(absent, bodyOf("reason title"))],
   ["DELETE", "/records/:entity/:id", none, absent],
@@ -118,11 +121,16 @@ test.each(ROUTES)("%s %s never fails on our side", async (method, pattern, queri
     id: mostly(fc.constant(id), odd),
     action: mostly(words("close reopen"), odd),
   });
+  const seen = new Set<number>();
   const property = fc.asyncProperty(segments, queries, bodies, async (names, search, body) => {
     const path = pattern.replace(/:(\w+)/g, (_, key: keyof typeof names) => encodeURIComponent(names[key]));
-    expectAnswered(await ann.send(method, `/api${path}${search}`, body));
+    const reply = await ann.send(method, `/api${path}${search}`, body);
+    expectAnswered(reply);
+    seen.add(reply.status);
   });
   await fc.assert(property, { seed: 2026, numRuns: Number(process.env.FUZZ_RUNS ?? 150) });
+  // The fuzz proves little unless some of it gets all the way through the engine.
+  if (/:entity/.test(pattern) && !/files/.test(pattern)) expect(Math.min(...seen)).toBeLessThan(300);
 });
 
 test.each([
