@@ -88,7 +88,7 @@ test("a claim is filed, approved and paid, and its history shows it all", async 
 
   await expect(page.locator(".timeline > li")).toHaveText([
     /Grace Chen chose Pay.*Approved changed to Paid.*Paid on/,
-    /Priya Raman chose Approve.*Submitted changed to Approved.*Approved by Priya Raman/,
+    /Priya Raman chose Approve.*Submitted changed to Approved.*Approved by: Priya Raman/,
     /Maya Okafor chose Submit.*Draft changed to Submitted/,
     /Maya Okafor created this.*Trade fair in Leeds.*Added claim line Train.*£84\.10.*Hotel.*hotel\.txt/,
   ]);
@@ -175,8 +175,10 @@ test("the second of two tabs is told of the first's edit, and both edits stay", 
 test("a session that ends leads to sign-in and back to the typing", async ({ page }) => {
   await signInAs(page, "maya");
   const { id } = await draftClaim(page, "Before");
+  // Otherwise the form's first preview may notice the ended session before anything is typed.
+  const previewed = page.waitForResponse("**/preview");
   await page.goto(`/records/claim/${id}/edit`);
-  await expect(field(page, "Purpose")).toHaveValue("Before");
+  await previewed;
   await call(page, "DELETE", "session");
   await field(page, "Purpose").fill("Typed while signed out");
   await expect(page.getByText("Your session has ended.")).toBeVisible();

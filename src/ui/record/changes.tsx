@@ -30,7 +30,7 @@ export function Changes({
     const stateOf = field === state ? entity : undefined;
     return (
       <li key={field.name}>
-        {!stateOf && <span className="muted">{field.label} </span>}
+        {!stateOf && <span className="muted">{field.label}: </span>}
         {!isEmpty(change.from) && (
           <>
             <span className={stateOf ? undefined : "before"}>

@@ -15,7 +15,7 @@ const LONG_LINE = 24;
 
 function spanOf(type: FieldType, value: unknown): "row" | "two" | undefined {
   if (typeof value !== "string") return undefined;
-  if (type.kind === "long text") return "row";
+  if (type.kind === "long text" && value.length > 2 * LONG_LINE) return "row";
   return value.length > LONG_LINE ? "two" : undefined;
 }
 

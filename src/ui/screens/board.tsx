@@ -93,6 +93,7 @@ function Cards(props: {
   const { entity, columns, query } = props;
   const app = useApp();
   const records = useRecords(entity.name, query);
+  const figure = columns.slice(1).find(({ type }) => type.kind === "money")?.path;
   return (
     <Loaded query={records}>
       {(rows) => (
@@ -103,7 +104,12 @@ function Cards(props: {
               <Link key={row.id} to={rowPath(entity, row)} className="card board-card">
                 {filled.length === 0 && <span>{titleOf(app, entity, row)}</span>}
                 {filled.map(({ path, label, type }) => (
-                  <span key={path} className="truncate" title={label}>
+                  <span
+                    key={path}
+                    className="truncate"
+                    title={label}
+                    data-figure={path === figure || undefined}
+                  >
                     {["boolean", "integer", "decimal"].includes(type.kind) && (
                       <span className="muted">{label} </span>
                     )}
