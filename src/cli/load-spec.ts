@@ -2,7 +2,7 @@ import { createReadStream } from "node:fs";
 import { type Compiled, compileSpec } from "../spec/compile.ts";
 import { MAX_SPEC_BYTES } from "../spec/decode.ts";
 import type { Model } from "../spec/model.ts";
-import { showDiagnostics, showGaps } from "../spec/show.ts";
+import { counted, showDiagnostics, showGaps } from "../spec/show.ts";
 
 const REASONS = new Map([
   ["ENOENT", "there is no such file"],
@@ -33,10 +33,13 @@ export async function compileFile(path: string): Promise<Compiled> {
   return compileSpec(Buffer.concat(chunks));
 }
 
-/** Prints the diagnostics and gaps to standard error. Null if there is any error. */
+/** Null if there is any error. Standard error gets the errors in full, and otherwise a summary. */
 export async function loadModel(path: string): Promise<Model | null> {
   const compiled = await compileFile(path);
-  process.stderr.write(showDiagnostics(path, compiled));
+  const warnings = compiled.diagnostics.length;
+  if (!compiled.model) process.stderr.write(showDiagnostics(path, compiled));
+  else if (warnings > 0)
+    process.stderr.write(`${path} has ${counted(warnings, "warning")}: see ninefold check.\n`);
   if (compiled.gaps.length > 0) process.stderr.write(`${showGaps(compiled.gaps)}\n`);
   return compiled.model;
 }

@@ -1,5 +1,5 @@
 import { entityOf, fieldOf } from "../spec/lookup.ts";
-import { firstRow, type Row, type SqlValue, type Work } from "../storage/database.ts";
+import { firstRow, type Row, type Work } from "../storage/database.ts";
 import { rowStatements } from "../storage/queries/rows.ts";
 import { columnList, tableOf, tableSql } from "../storage/schema/tables.ts";
 import type { Value } from "../values/value.ts";
@@ -17,14 +17,8 @@ export function selectUserSql({ model }: Runtime, condition: string): string {
   return `SELECT ${columnList(tableOf(entityOf(model, "user")))} FROM ${tableSql("user")} WHERE ${condition}`;
 }
 
-/** Null unless the statement finds an active user. */
-export function* findActor(
-  runtime: Runtime,
-  select: string,
-  parameters: readonly SqlValue[],
-  door: string,
-): Work<Actor | null> {
-  const row = yield* firstRow(select, parameters);
+/** Null unless the row is an active user's. */
+export function actorOf(runtime: Runtime, row: Row | undefined, door: string): Actor | null {
   if (!row || userField(runtime, row, "active") !== true) return null;
   const user = {
     id: row[0] as string,
@@ -40,7 +34,7 @@ export function* findActor(
 export function* currentActor(runtime: Runtime, actor: Actor): Work<Actor> {
   if (!actor.user) return actor;
   const { select } = rowStatements(entityOf(runtime.model, "user"));
-  const current = yield* findActor(runtime, select, [actor.user.id], actor.door);
+  const current = actorOf(runtime, yield* firstRow(select, [actor.user.id]), actor.door);
   if (!current) throw Problem.of("UNAUTHENTICATED", "This account is no longer active.");
   return current;
 }

@@ -5,8 +5,8 @@ import { entityOf, fieldOf } from "../spec/lookup.ts";
 import type { Model } from "../spec/model.ts";
 import type { Database, Work } from "../storage/database.ts";
 import { prepareSchema } from "../storage/schema/prepare.ts";
-import { currentActor, findActor, selectUserSql } from "./actors.ts";
-import { type Actor, type Engine, operator } from "./api.ts";
+import { actorOf, currentActor, selectUserSql } from "./actors.ts";
+import { type Actor, type ActorLookup, type Engine, operator } from "./api.ts";
 import { describeFor } from "./describe.ts";
 import { attachmentOf, download, requireUploader, storeUpload } from "./files.ts";
 import { historyOf } from "./read/history.ts";
@@ -48,7 +48,12 @@ export async function openEngine({ model, database, clock = Date.now }: EngineOp
 function engineOf(runtime: Runtime, database: Database, clock: () => number): Engine {
   const { model } = runtime;
   const adminExists = anyActiveAdmin(model);
-  const byEmail = selectUserSql(runtime, "email = ?");
+  const byEmail = lookUpBy("email = ?");
+
+  function lookUpBy(condition: string): ActorLookup {
+    const sql = selectUserSql(runtime, condition);
+    return async (parameters, door) => actorOf(runtime, (await database.query({ sql, parameters }))[0], door);
+  }
 
   function read<Result>(actor: Actor, work: (workspace: Workspace) => Work<Result>): Promise<Result> {
     return database.read(() => work(new Workspace(runtime, actor)));
@@ -71,12 +76,8 @@ function engineOf(runtime: Runtime, database: Database, clock: () => number): En
     database,
     clock,
 
-    actorLookup(userIdSql) {
-      const select = selectUserSql(runtime, `id = (${userIdSql})`);
-      return (parameters, door) => database.read(() => findActor(runtime, select, parameters, door));
-    },
-    actorByEmail: (email, door) =>
-      database.read(() => findActor(runtime, byEmail, [email.trim().toLowerCase()], door)),
+    actorLookup: (userIdSql) => lookUpBy(`id = (${userIdSql})`),
+    actorByEmail: (email, door) => byEmail([email.trim().toLowerCase()], door),
     hasAdmin: () =>
       read(operator("engine"), (workspace) =>
         workspace.resolve(() => workspace.evaluate(adminExists, workspace.scope) === true),

@@ -36,8 +36,18 @@ export function createRuntime(model: Model, dialect: Dialect, clock: () => numbe
         ? byRoles.get(user.roles.join("\n"), () => new Access(model, standingOf(model, user.roles)))
         : anonymous;
     },
-    now: () => new Date(clock()).toISOString(),
+    now: instantsOf(clock),
     newId: idMaker(clock),
     env: (name) => process.env[name] || null,
+  };
+}
+
+/** Printing an instant is slow enough to show in a profile, and many requests share a millisecond. */
+function instantsOf(clock: () => number): () => string {
+  let last = { time: Number.NaN, text: "" };
+  return () => {
+    const time = clock();
+    if (time !== last.time) last = { time, text: new Date(time).toISOString() };
+    return last.text;
   };
 }

@@ -64,7 +64,8 @@ export function everyPath(model: Model, entity: Entity, can: Ability): string[] 
   return [...entity.fields.values()]
     .filter(can === "read" ? isGranted : isWritable)
     .flatMap(({ name, type }) => {
-      const inner = type.kind === "parts" ? everyPath(model, entityOf(model, type.entity), can) : [];
+      const inner =
+        type.kind === "parts" ? ["id", ...everyPath(model, entityOf(model, type.entity), can)] : [];
       return [name, ...inner.map((path) => `${name}.${path}`)];
     });
 }

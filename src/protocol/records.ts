@@ -55,7 +55,10 @@ export interface FieldLayout {
 
 /** What a page needs to draw one record: `_view`, with `?view=true` and in every preview. */
 export interface RecordView extends FieldLayout {
-  /** Like `_can.update`, with the fields of parts as well (`lines`, `lines.amount`). */
+  /**
+   * Like `_can.update`, with the fields of parts as well (`lines`, `lines.amount`), and
+   * `lines.id` if parts may be added and removed.
+   */
   readonly writable: readonly string[];
   readonly actions: readonly ActionOffer[];
   /** The layout of each part, by its path (`lines.0`). */

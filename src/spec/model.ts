@@ -192,7 +192,8 @@ export interface Grant extends Located {
   /**
    * Exactly what is covered, with `all` and `except` worked out: names, and paths into parts
    * (`lines` and `lines.amount`). System fields, `part of` and `referrers` are never here; nor,
-   * for writing, is anything that nobody can write. Empty for `delete`.
+   * for writing, is anything that nobody can write. `lines.id` stands for adding and removing
+   * parts. Empty for `delete`.
    */
   readonly fields: ReadonlySet<string>;
 }

@@ -20,6 +20,8 @@ export type Work<Result> = Generator<Request, Result, readonly Row[]>;
 
 export interface Database {
   readonly dialect: Dialect;
+  /** One statement that only reads, which needs no transaction. */
+  query(request: Request): Promise<readonly Row[]>;
   /** Runs on one snapshot. */
   read<Result>(work: () => Work<Result>): Promise<Result>;
   /** As `read`, for work that may be slow: it stalls no other, and fails with `TooSlow` in time. */

@@ -18,11 +18,15 @@ export function permitsOn(workspace: Workspace, record: LiveRecord, can: Ability
 }
 
 export function pathsOf(permits: readonly Permit[]): string[] {
-  return [...new Set(permits.flatMap((permit) => [...permit.fields]))];
+  const paths = new Set<string>();
+  for (const { fields } of permits) for (const path of fields) paths.add(path);
+  return [...paths];
 }
 
 export function offersOn(workspace: Workspace, record: LiveRecord): ActionOffer[] {
-  return [...(record.definition.workflow?.actions.values() ?? [])].flatMap((action) => {
+  const { workflow } = record.definition;
+  if (!workflow) return [];
+  return [...workflow.actions.values()].flatMap((action) => {
     const rows = rowsFor(workspace.access, action);
     const { row, refusal } =
       rows.length > 0 ? verdictOn(workspace, record, action, rows) : { row: null, refusal: null };

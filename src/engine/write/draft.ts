@@ -75,12 +75,16 @@ function* fill(
   supplied: readonly Supplied[],
 ): Work<Draft> {
   transaction.addSubject(record);
-  const given = yield* applyInput(transaction, record, input);
+  const { given, reshaped } = yield* applyInput(transaction, record, input);
   if (given.size > 0) yield* fillDefaults(transaction, record, given, transaction.cause);
   const holding = yield* transaction.resolve(() =>
     permits.filter(({ where }) => transaction.holds(where, record)),
   );
-  return { record, made: [...given.keys()], refusal: refusalOf(transaction, record, holding, supplied) };
+  return {
+    record,
+    made: [...given.keys()],
+    refusal: refusalOf(transaction, record, holding, [...supplied, ...reshaped]),
+  };
 }
 
 function refusalOf(

@@ -3,7 +3,7 @@ import { visibleItems } from "../../policy/mask.ts";
 import type { FieldTypeOf } from "../../protocol/field-type.ts";
 import { isPlainObject } from "../../protocol/json.ts";
 import { fieldRule, thisRecord } from "../../rules/build.ts";
-import { entityOf } from "../../spec/lookup.ts";
+import { entityOf, rootOf } from "../../spec/lookup.ts";
 import type { Entity, Field } from "../../spec/model.ts";
 import type { Work } from "../../storage/database.ts";
 import { memoized } from "../../values/cache.ts";
@@ -15,11 +15,17 @@ import { failure } from "../problem.ts";
 import { readerSight } from "../read/abilities.ts";
 import { isId } from "../workspace/ids.ts";
 import type { LiveRecord } from "../workspace/records.ts";
-import type { Input } from "./permission.ts";
+import type { Input, Supplied } from "./permission.ts";
 import type { Transaction } from "./transaction.ts";
 
 /** The fields that the input gives for each new record, so that the others get their defaults. */
 export type Given = Map<LiveRecord, ReadonlySet<string>>;
+
+export interface Applied {
+  readonly given: Given;
+  /** The lists that gain or lose a part, which takes a grant of their `id`. */
+  readonly reshaped: readonly Supplied[];
+}
 
 /** Keeps the reply to a body of nothing but nonsense short. */
 const MAX_UNKNOWN_FIELDS = 100;
@@ -34,13 +40,13 @@ interface Assignment {
  * Reads a caller's input into a record and its parts, and notes each failure. All of it is read
  * before any is set, so that one field cannot make another's target readable.
  */
-export function* applyInput(transaction: Transaction, record: LiveRecord, input: Input): Work<Given> {
+export function* applyInput(transaction: Transaction, record: LiveRecord, input: Input): Work<Applied> {
   const reader = new InputReader(transaction);
   yield* reader.read(record, input, "");
   for (const each of reader.assignments)
     yield* transaction.set(each.record, each.field, each.value, transaction.cause);
   for (const each of reader.refusals) transaction.refuse(each.record, each.field, each.problem);
-  return reader.given;
+  return reader;
 }
 
 const shownLinks = memoized((access: Access) =>
@@ -53,6 +59,7 @@ class InputReader {
   readonly assignments: Assignment[] = [];
   readonly refusals: { record: LiveRecord; field: Field; problem: string }[] = [];
   readonly given: Given = new Map();
+  readonly reshaped: Supplied[] = [];
   readonly #transaction: Transaction;
   #unknownFields = 0;
 
@@ -159,6 +166,10 @@ class InputReader {
       part ??= transaction.make(entityOf(transaction.model, type.entity), transaction.cause, record);
       parts.push(part);
       yield* this.read(part, item, `${place}.${index}.`);
+    }
+    if (unclaimed.size > 0 || parts.some((part) => part.isNew)) {
+      const { prefix } = rootOf(transaction.model, record.definition);
+      this.reshaped.push({ field, path: `${prefix}${field.name}.id`, place });
     }
     return { value: parts };
   }

@@ -85,8 +85,13 @@ export function requireCovered(
   if (refusal) throw refusal;
 }
 
-export function unwritable({ field, place }: Pick<Supplied, "field" | "place">): Failure {
-  return failure("FORBIDDEN", whyUnwritable(field), place);
+function unwritable({ field, path, place }: Supplied): Failure {
+  const reshapes = field.type.kind === "parts" && path.endsWith(".id");
+  return failure(
+    "FORBIDDEN",
+    reshapes ? `You may not add or remove ${field.label}.` : whyUnwritable(field),
+    place,
+  );
 }
 
 function whyUnwritable({ name, label, system, formula, sequence, type }: Field): string {

@@ -2,7 +2,6 @@ import { allOf, equal, fieldRule, literal, nothing, thisRecord } from "../../rul
 import { bind } from "../../rules/scope.ts";
 import type { Rule } from "../../rules/tree.ts";
 import { BOOLEAN, INTEGER } from "../../rules/types.ts";
-import { rootOf } from "../../spec/lookup.ts";
 import type { Entity, Field, Model, Validation } from "../../spec/model.ts";
 import type { Work } from "../../storage/database.ts";
 import { memoized } from "../../values/cache.ts";
@@ -80,7 +79,7 @@ export function* validate(transaction: Transaction): Work<void> {
     if (!record.deleted) yield* checkUnique(transaction, record, fields);
 
   const due = yield* standingChecks(transaction.model).affected(transaction, changes);
-  for (const [record, occasions] of yield* transaction.resolve(() => occasionsIn(transaction, changes))) {
+  for (const [record, occasions] of occasionsIn(transaction, changes)) {
     for (const check of checksOf(record.definition)) {
       const on = occasionsOf(check);
       if (on.length === 0 ? record.isNew : on.some((occasion) => occasions.has(occasion))) {
@@ -94,7 +93,7 @@ export function* validate(transaction: Transaction): Work<void> {
   }
 }
 
-/** What an `On` can name: for each record, `create` or `update`, and the actions on it or its parent. */
+/** What an `On` can name: for each record, `create` or `update`, and the actions taken on it. */
 function occasionsIn(
   transaction: Transaction,
   changes: ReadonlyMap<LiveRecord, unknown>,
@@ -103,30 +102,11 @@ function occasionsIn(
   for (const record of changes.keys()) {
     if (!record.deleted) occasions.set(record, new Set([record.isNew ? "create" : "update"]));
   }
-  function add(record: LiveRecord, actions: ReadonlySet<string>): void {
+  for (const [record, actions] of transaction.taken) {
     occasions.set(record, new Set([...(occasions.get(record) ?? []), ...actions]));
-    for (const { name, type } of record.definition.fields.values()) {
-      if (type.kind !== "parts" || !checksPartsOn(transaction.model)(record.definition)) continue;
-      for (const part of transaction.partsOf(record, name)) add(part, actions);
-    }
   }
-  for (const [record, actions] of transaction.taken) add(record, actions);
   return occasions;
 }
-
-/** Spares an action the loading of parts that no validation would look at. */
-const checksPartsOn = memoized((model: Model) =>
-  memoized((holder: Entity) =>
-    [...model.entities.values()].some(
-      (entity) =>
-        entity.parent !== null &&
-        rootOf(model, entity).root === rootOf(model, holder).root &&
-        entity.validations.some(({ on }) =>
-          on.some((occasion) => occasion !== "create" && occasion !== "update"),
-        ),
-    ),
-  ),
-);
 
 /** Required, Choose from, and the size of formulas. `changed` is null for a new record. */
 export function checkFields(

@@ -23,6 +23,7 @@ export function checkRequired(draft: Draft, grants: readonly Grant[], lists: Lis
   for (const entity of draft.entities.values()) {
     const fields = needed.get(entity.name) ?? [];
     checkStartingRows(draft, entity, fields);
+    if (entity.name === "user") checkAccounts(draft, fields);
     checkGrants(draft, entity, fields, granted, created.has(entity.name) || entity.startsWith.length > 0);
   }
 }
@@ -94,6 +95,14 @@ function checkStartingRows(draft: Draft, entity: EntityDraft, fields: readonly F
   }
 }
 
+function checkAccounts(draft: Draft, fields: readonly Field[]): void {
+  for (const field of fields.filter(({ name }) => name !== "name" && name !== "email")) {
+    const message = `${field.label} is required, but the first Admin's link, user add and sign-up cannot give it.`;
+    const suggestion = 'Give it a Default, or make Required a rule such as not("Admin" in roles).';
+    draft.report.add("incomplete", placeOf(draft, field), message, suggestion);
+  }
+}
+
 function checkGrants(
   draft: Draft,
   entity: EntityDraft,
@@ -105,7 +114,7 @@ function checkGrants(
   // Admin writes every field of a User; and a grant on parts may be only for changing those that exist.
   if (root.name === "user" || draft.doubts.has(root.name) || (entity.parent && isMadeOtherwise)) return;
   const makers = (granted.get(root.name) ?? []).filter((grant) =>
-    entity.parent ? grant.can !== "read" && grant.fields.has(prefix.slice(0, -1)) : grant.can === "create",
+    entity.parent ? grant.can !== "read" && grant.fields.has(`${prefix}id`) : grant.can === "create",
   );
   for (const field of makers.length > 0 ? fields : []) {
     if (isKind(field, "part of") || makers.some((grant) => grant.fields.has(prefix + field.name))) continue;

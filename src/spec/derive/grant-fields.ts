@@ -38,7 +38,20 @@ export function coveredFields(
     const guardedItself = !field.system && !isKind(field, "part of", "referrers");
     for (const step of guardedItself ? steps : steps.slice(0, -1)) covered.add(step);
   }
+  for (const [path, field] of can === "read" ? [] : fields) {
+    if (field.type.kind !== "parts" || !covered.has(path)) continue;
+    const whole = can === "create" || selection.all || withHolders(path).some((step) => named.has(step));
+    if (whole || coversNewPart(draft.entities.get(field.type.entity), path, covered))
+      covered.add(`${path}.id`);
+  }
   return covered;
+}
+
+/** Whether the fields named are enough to make a part: those it requires, or else all of them. */
+function coversNewPart(part: EntityDraft | undefined, path: string, covered: ReadonlySet<string>): boolean {
+  const open = [...(part?.fields.values() ?? [])].filter((field) => !whyFixed(field) && !field.managed);
+  const required = open.filter((field) => field.required === true && !field.default);
+  return (required.length > 0 ? required : open).every((field) => covered.has(`${path}.${field.name}`));
 }
 
 function fieldsWithParts(draft: Draft, entity: EntityDraft, prefix: string): [string, FieldDraft][] {

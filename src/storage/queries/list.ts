@@ -1,6 +1,6 @@
 import { bind, lookUp, type Scope } from "../../rules/scope.ts";
 import { fieldAt } from "../../spec/lookup.ts";
-import type { Path, SortKey } from "../../spec/model.ts";
+import type { Field, Path, SortKey } from "../../spec/model.ts";
 import { RecentCache } from "../../values/cache.ts";
 import { Decimal } from "../../values/decimal.ts";
 import type { Row, Work } from "../database.ts";
@@ -38,7 +38,6 @@ interface Key {
   readonly nullable: boolean;
 }
 
-const ALWAYS_SET = new Set(["id", "version", "state", "created_at", "updated_at"]);
 const NULL_PATTERNS = 32;
 
 /** The statements of one list. Paging is by keyset, so a deep page costs what the first does. */
@@ -56,9 +55,10 @@ export class ListQuery {
     const { frame, rows } = selectedRows(outer, selection);
     const keys = sort.map(({ path, descending }) => {
       const term = valueTerm(frame, visiblePath(access, entity, path));
+      const field = fieldAt(frame.model, entity, path);
       const isId = path.join() === "id";
-      const key = isId ? term.sql : sortKey(frame, access, fieldAt(frame.model, entity, path).type, term);
-      return { sql: key, descending, nullable: !ALWAYS_SET.has(path.join()) };
+      const key = isId ? term.sql : sortKey(frame, access, field.type, term);
+      return { sql: key, descending, nullable: path.length > 1 || !isAlwaysSet(field) };
     });
     this.#rows = rows;
     this.#json = recordJson(frame, readableShape(access, false, extras), entity, rows.item);
@@ -116,6 +116,10 @@ export class ListQuery {
     // SQLite plans a statement anew each time that a bare parameter is bound as its LIMIT.
     return statement(sql`${rows} ORDER BY ${joined(orderSql)} LIMIT ${pageValue(0)} + 0`);
   }
+}
+
+function isAlwaysSet({ system, name }: Field): boolean {
+  return system && name !== "created_by";
 }
 
 function pageValue(index: number): Parameter {

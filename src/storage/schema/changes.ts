@@ -30,9 +30,7 @@ function fieldChange(before: FieldShape | undefined, after: FieldShape | undefin
   if (!before) {
     const { kind } = after.type;
     const needsValue = after.required || after.formula || kind === "sequence" || kind === "part of";
-    return needsValue || after.name === "state"
-      ? "is new, and stored records would have no value for it"
-      : null;
+    return needsValue ? "is new, and stored records would have no value for it" : null;
   }
   if (before.formula !== after.formula) return "has another formula";
   if (after.required && !before.required) return "is newly required";

@@ -48,11 +48,11 @@ function entityShape(model: Model, entity: Entity): EntityShape {
   };
 }
 
-function fieldShape(model: Model, { name, type, required, formula }: Field): FieldShape {
+function fieldShape(model: Model, { name, type, system, required, formula }: Field): FieldShape {
   return {
     name,
     type,
-    required: required === true,
+    required: system || required === true,
     formula: formula && digestOf(formula.rule, model.timeZone),
   };
 }

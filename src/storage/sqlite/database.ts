@@ -62,6 +62,7 @@ export function openSqlite(location: string): Database {
 
   return {
     dialect: SQLITE,
+    query: (request) => whileOpen(async () => connection.query(request)),
     read: (work) => whileOpen(() => read(work)),
     readWithin: (milliseconds, work) => whileOpen(() => readers.run(milliseconds, work())),
     write: (work) => whileOpen(() => writes.add(work, true)),
