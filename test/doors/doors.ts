@@ -1,0 +1,133 @@
+import { type Fields, ok, records } from "../engine/support.ts";
+import type { HttpClient, HttpReply } from "../support/http.ts";
+import { HIDDEN_FIELD, HIDDEN_ROW, type Scene, VISIBLE } from "./fixture.ts";
+
+/** A way in, used by the clerk. A new door joins every test by an entry in `DOORS`. */
+export interface Door {
+  readonly name: string;
+  /** All that the door tells about these orders, or about orders at large, as text. */
+  readonly look?: (scene: Scene, ids: readonly string[]) => Promise<string>;
+  /** Tries to change an order. Gives the code of the refusal, or null. */
+  readonly change?: (scene: Scene, id: string, input: Fields) => Promise<string | null>;
+  /** The fields that `change` can carry, if not all. */
+  readonly carries?: readonly string[];
+  /** The code for a closed order, if not FORBIDDEN. */
+  readonly locked?: string;
+  /** The code for a hidden order, if not NOT_FOUND. */
+  readonly missing?: string;
+  /** Whether even an allowed change stores nothing. */
+  readonly dry?: boolean;
+}
+
+const WORDS = [VISIBLE, HIDDEN_FIELD, HIDDEN_ROW];
+
+async function texts(replies: readonly Promise<HttpReply>[]) {
+  const all = await Promise.all(replies);
+  const broken = all.find(({ status }) => status === 400 || status >= 500);
+  if (broken) throw new Error(broken.text);
+  return all.map(({ text }) => text).join("\n");
+}
+
+async function codeOf(pending: Promise<HttpReply>) {
+  const { status, body } = await pending;
+  return status < 300 ? (body._errors?.[0]?.code ?? null) : body.code;
+}
+
+/** The words for which a question finds something. */
+async function found(count: (word: string) => Promise<number>) {
+  const counts = await Promise.all(WORDS.map(count));
+  return WORDS.filter((_, index) => counts[index] !== 0).join(" ");
+}
+
+const orders = ({ clerk }: Scene) => records(clerk, "order");
+
+function recordDoor(name: string, clientOf: (scene: Scene) => HttpClient): Door {
+  return {
+    name,
+    look(scene, ids) {
+      const order = records(clientOf(scene), "order");
+      const lists = [order.list(), order.list({ screen: "linked" }), records(clientOf(scene), "line").list()];
+      return texts([
+        ...lists,
+        ...ids.flatMap((id) => [order.get(`${id}?view=true`), order.update(id, { size: -1 })]),
+      ]);
+    },
+    change: (scene, id, input) => codeOf(records(clientOf(scene), "order").update(id, input)),
+  };
+}
+
+export const DOORS: readonly Door[] = [
+  recordDoor("the API, by token", ({ clerk }) => clerk),
+  recordDoor("the page, by cookie", ({ page }) => page),
+  {
+    name: "preview",
+    look: (scene, ids) => texts(ids.map((id) => orders(scene).preview({ id, size: -1 }))),
+    change: (scene, id, input) => codeOf(orders(scene).preview({ id, ...input })),
+    dry: true,
+  },
+  {
+    name: "a picker",
+    async look(scene, ids) {
+      const offered = await texts(ids.map((id) => orders(scene).choices({ field: "twin", id })));
+      const searched = await found(
+        async (search) => (await ok(orders(scene).choices({ field: "twin", search }))).items.length,
+      );
+      return offered + searched;
+    },
+  },
+  { name: "history", look: (scene, ids) => texts(ids.map((id) => orders(scene).history(id))) },
+  {
+    name: "totals",
+    look: (scene) =>
+      texts([
+        ...["name", "secret", "echo", "twin", "twin.name"].map((by) => orders(scene).totals({ by })),
+        ...["what", "cost_note", "order.secret"].map((by) => records(scene.clerk, "line").totals({ by })),
+      ]),
+  },
+  {
+    name: "search",
+    look: (scene) => found(async (search) => (await orders(scene).column("id", { search })).length),
+  },
+  {
+    name: "a filter",
+    look: (scene) =>
+      found(async (word) => {
+        const has = (path: string) => `contains(lower case(${path}), "${word}")`;
+        const where = [
+          ...["name", "secret", "echo", "twin.name"].map(has),
+          `(some l in lines satisfies ${has("l.cost_note")})`,
+          `(some l in Line satisfies ${has("l.what")})`,
+          `(some o in Order satisfies ${has("o.name")} or ${has("o.secret")})`,
+        ].join(" or ");
+        return (await orders(scene).column("id", { where })).length;
+      }),
+  },
+  {
+    name: "a cursor",
+    async look(scene) {
+      const page = await ok(orders(scene).list({ sort: "name,secret,echo,twin,twin.name", limit: 1 }));
+      return Buffer.from(page.next, "base64url").toString();
+    },
+  },
+  {
+    name: "files",
+    look: (scene, ids) => texts(ids.flatMap((id) => scene.files.map((file) => orders(scene).file(id, file)))),
+  },
+  {
+    name: "an action's Asks",
+    look: (scene, ids) =>
+      texts(ids.flatMap((id) => [{}, { size: -1 }].map((input) => orders(scene).act(id, "resize", input)))),
+    change: (scene, id, input) => codeOf(orders(scene).act(id, "resize", input)),
+    locked: "WRONG_STATE",
+  },
+  {
+    name: "an effect",
+    look: ({ clerk }, ids) =>
+      texts(ids.map((target) => records(clerk, "errand").create({ target, amount: -1 }))),
+    change: ({ clerk }, target, { size }) =>
+      codeOf(records(clerk, "errand").create({ target, amount: size })),
+    carries: ["size"],
+    locked: "WRONG_STATE",
+    missing: "INVALID",
+  },
+];
