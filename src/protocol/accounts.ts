@@ -48,3 +48,26 @@ export interface ApiToken {
 export interface NewApiToken extends ApiToken {
   readonly token: string;
 }
+
+/**
+ * `POST /api/password/reset` mails a password link to the account, if there is one; 202 either way.
+ * `POST /api/users/{id}/invitation`, for Admin and with no body, mails one as an invitation; 202.
+ */
+export interface PasswordResetRequest {
+  readonly email: string;
+}
+
+/**
+ * `POST /api/sign-up`, where the specification opens it; 202 whether or not the address has an
+ * account. The mail holds a link, `/_/verify#token`.
+ */
+export interface SignUpRequest {
+  readonly name: string;
+  readonly email: string;
+}
+
+/** `POST /api/sign-up/verify` uses up that link, makes the account and signs its owner in; 204. */
+export interface VerifySignUpRequest {
+  readonly token: string;
+  readonly password: string;
+}

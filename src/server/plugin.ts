@@ -1,8 +1,8 @@
 import type { FastifyInstance } from "fastify";
+import { parseJson } from "../engine/json-text.ts";
 import { admit, admitLoopbackNamesOnly } from "./admission.ts";
 import { sendFailure, unknownRoute, wrongContentType } from "./failures.ts";
 import { API_HEADERS } from "./headers.ts";
-import { parseJson } from "./json-body.ts";
 import { accountRoutes } from "./routes/accounts.ts";
 import { appRoute, healthRoute } from "./routes/app.ts";
 import { fileRoutes } from "./routes/files.ts";

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { randomUUID } from "node:crypto";
-import { Problem } from "../engine/problem.ts";
 import { Decimal } from "../values/decimal.ts";
+import { Problem } from "./problem.ts";
 
 export const MAX_JSON_DEPTH = 64;
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseJson } from "../../src/server/json-body.ts";
+import { parseJson } from "../../src/engine/json-text.ts";
 import { Decimal } from "../../src/values/decimal.ts";
 
 const parse = (text: string) => parseJson(Buffer.from(text));
