@@ -47,6 +47,8 @@ const FROM = "@from";
 /** All the stored data that a rule about an entity reads, but for what it reaches through `me`. */
 export function dependenciesOf(model: Model, subject: string, rule: Rule): Dependency[] {
   const found: Dependency[] = [];
+  /** How many `list[1]` enclose the node at hand, which then depends on the order of parts. */
+  let indexes = 0;
 
   function visit(node: Rule, variables: Variables): Origins {
     switch (node.kind) {
@@ -66,6 +68,12 @@ export function dependenciesOf(model: Model, subject: string, rule: Rule): Depen
             : visit(node.list, variables);
         const bodies = visit(node.body, new Map(variables).set(node.variable, boundTo(node.list, items)));
         return node.kind === "filter" ? items : bodies;
+      }
+      case "index": {
+        indexes++;
+        const items = visit(node.list, variables);
+        indexes--;
+        return items;
       }
       default: {
         const origins = childrenOf(node).flatMap((child) => visit(child, variables));
@@ -87,6 +95,7 @@ export function dependenciesOf(model: Model, subject: string, rule: Rule): Depen
     if (type.kind === "parts" || type.kind === "referrers") {
       const via = fieldOf(entityOf(model, type.entity), type.via);
       const members = through(holders, fieldRule(variable(FROM, recordType(type.entity)), via), false);
+      if (type.kind === "parts" && indexes > 0) read(node.entity, field.name, holders);
       if (via.formula) visitField({ ...node, entity: type.entity, field: via.name }, members);
       return read(type.entity, via.formula ? "id" : via.name, members);
     }
