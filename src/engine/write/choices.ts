@@ -56,9 +56,9 @@ export function* narrowedChoices(transaction: Transaction, picker: Picker): Work
     ({ record } = yield* draftUpdate(transaction, entity, request.id, input));
   else ({ record } = yield* draftAction(transaction, entity, request.id, request.action, input));
   for (let step = 0; step + 1 < steps.length; step += 2) {
-    record =
-      transaction.partsOf(record, steps[step] as string)[Number(steps[step + 1])] ??
-      noSuchPart(request.field);
+    const holder = record;
+    const parts = yield* transaction.resolve(() => transaction.partsOf(holder, steps[step] as string));
+    record = parts[Number(steps[step + 1])] ?? noSuchPart(request.field);
   }
   yield* transaction.flush();
   return yield* offeredChoices(transaction, picker, transaction.about(record));
