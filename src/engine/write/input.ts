@@ -128,18 +128,19 @@ class InputReader {
         values.push(raw);
       }
     }
-    // The actor cannot have meant to remove links that they were never shown.
-    return { value: [...values, ...hidden] };
+    // The actor cannot have meant to remove or move links that they were never shown.
+    for (const [position, link] of hidden) values.splice(position, 0, link);
+    return { value: values };
   }
 
-  #present(record: LiveRecord, field: Field): { shown: ReadonlySet<Value>; hidden: readonly Value[] } {
+  #present(record: LiveRecord, field: Field): { shown: ReadonlySet<Value>; hidden: [number, Value][] } {
     const transaction = this.#transaction;
     if (record.isNew) return { shown: new Set(), hidden: [] };
     const all = [transaction.field(record, field.name) ?? []].flat() as Value[];
     const rule = shownLinks(transaction.access)(record.definition)(field);
     const visible = new Set([transaction.evaluate(rule, transaction.about(record)) ?? []].flat() as Value[]);
     const shown = readerSight(transaction).shows(record, field.name) ? visible : new Set<Value>();
-    return { shown, hidden: all.filter((value) => !visible.has(value)) };
+    return { shown, hidden: [...all.entries()].filter(([, value]) => !visible.has(value)) };
   }
 
   *#parts(
