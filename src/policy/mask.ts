@@ -9,7 +9,7 @@ export interface MaskOptions {
   /** Whether `this` is known to be readable, as it is in a list. */
   readonly readable: boolean;
   /** Restates the condition under which a field of `this` shows. */
-  readonly whenThis?: (condition: Rule) => Rule;
+  readonly whenThis?: (condition: Rule, field: Field) => Rule;
 }
 
 /**
@@ -38,7 +38,7 @@ export function masked(access: Access, rule: Rule, options: MaskOptions): Rule {
     const shows = known ? access.readsFieldOfReadable(entity, field) : access.readsField(entity, field);
     if (isFalse(shows)) return nothing(node.type);
     if (isTrue(shows)) return visibleItems(access, { ...node, of }, field);
-    const condition = isVariable(of, "this") && options.whenThis ? options.whenThis(shows) : shows;
+    const condition = isVariable(of, "this") && options.whenThis ? options.whenThis(shows, field) : shows;
     return about(
       of,
       onlyIf(condition, visibleItems(access, { ...node, of: thisRecord(entity.name) }, field)),

@@ -108,7 +108,15 @@ function* previewUpdate(
   }));
   const draft = yield* draftUpdate(transaction, entity, id, input);
   if (draft.refusal) throw draft.refusal;
-  return { ...draft, ...before };
+  // Nor may it show what the edit would both fetch from another record and hide.
+  const after = new Set(yield* transaction.resolve(() => pathsOf(permitsOn(transaction, record, "read"))));
+  const { model } = transaction;
+  const shown = before.shown.filter(
+    (path) =>
+      after.has(path) ||
+      (!fieldAt(model, entity, path.split(".")).managed && keepsToItself(model, entity, path)),
+  );
+  return { ...draft, liberties: before.liberties, shown };
 }
 
 /** Whether a field's value owes nothing to any record but its own, its parts and the actor. */
