@@ -20,8 +20,11 @@ function entityChanges(before: EntityShape, after: EntityShape): string[] {
     return change ? [`${after.name}.${name} ${change}`] : [];
   });
   const kept = new Set(before.unique.map(String));
-  const isOld = (name: string): boolean => before.fields.some((field) => field.name === name);
-  const unique = after.unique.filter((set) => !kept.has(String(set)) && set.every(isOld));
+  // A new field is null in stored records, and nulls never clash; but a boolean is never null.
+  const hasValues = (name: string): boolean =>
+    before.fields.some((field) => field.name === name) ||
+    after.fields.some((field) => field.name === name && field.type.kind === "boolean");
+  const unique = after.unique.filter((set) => !kept.has(String(set)) && set.every(hasValues));
   return [...fields, ...unique.map((set) => `${after.name} is newly unique by ${set.join(", ")}`)];
 }
 
