@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
+import { parseJson } from "../../engine/json-text.ts";
 import { isPlainObject } from "../../protocol/json.ts";
-import { parseJson } from "../../server/json-body.ts";
 import { explain, InputError } from "../failures.ts";
 import type { Calendar } from "./calendar.ts";
 
