@@ -120,7 +120,8 @@ test.each([
   ["sum(old.tasks.size)", 1],
   ["sum(tasks.size)", 5],
   ["old.load", 1],
-  ["count(Task[size = old.load])", 0],
+  ["count(Task[size = old.load + 1])", 1],
+  ["count(Task[size > count(old.tasks)])", 2],
   ["count(Task[item in old.tasks])", 1],
   ["sum(old.tasks[size < 2].team.size)", 3],
 ])("`old` sees other records as they were before the write: %s", async (rule, seen) => {

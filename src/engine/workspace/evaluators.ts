@@ -1,6 +1,7 @@
 import { isVariable } from "../../rules/build.ts";
 import { compileRule, type Evaluator } from "../../rules/evaluate.ts";
 import type { Rule } from "../../rules/tree.ts";
+import { nodesOf } from "../../rules/walk.ts";
 import { type Target, Untranslatable } from "../../storage/sql/frame.ts";
 import { ruleQuery } from "../../storage/sql/query.ts";
 import { walksTableList } from "../../storage/sql/unbounded.ts";
@@ -12,8 +13,9 @@ import type { Workspace } from "./workspace.ts";
  * that the cost of a write does not grow with rows that have nothing to do with it.
  */
 export function evaluatorsFor(target: Target): (rule: Rule) => Evaluator {
+  const walksOldList = (node: Rule): boolean => startsFromOld(node) && walksTableList(target.model, node);
   function inDatabase(node: Rule): Evaluator | undefined {
-    if (!walksTableList(target.model, node) || startsFromOld(node)) return undefined;
+    if (!walksTableList(target.model, node) || nodesOf(node).some(walksOldList)) return undefined;
     try {
       const query = ruleQuery(target, node);
       return (scope) => (scope.world as Workspace).query(query, scope);
