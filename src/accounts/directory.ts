@@ -1,6 +1,11 @@
 import type { Actor, Engine } from "../engine/api.ts";
 import { digestOf, instant } from "./secrets.ts";
 
+/** A mailed link proves only the address that it went to, so it ends when the user's address changes. */
+export const PASSWORD_LINK_OWNER = `SELECT link.user_id FROM _password_link link
+  JOIN "user" holder ON holder.id = link.user_id AND holder.email = COALESCE(link.mailed_to, holder.email)
+  WHERE link.digest = ? AND link.expires_at > ?`;
+
 /** Finds active users. Nothing is cached, so a change of roles or of `active` holds at once. */
 export interface Directory {
   bySession(secret: string): Promise<Actor | null>;
@@ -12,7 +17,7 @@ export interface Directory {
 export function openDirectory(engine: Engine): Directory {
   const session = engine.actorLookup("SELECT user_id FROM _session WHERE digest = ? AND expires_at > ?");
   const token = engine.actorLookup("SELECT user_id FROM _api_token WHERE digest = ?");
-  const link = engine.actorLookup("SELECT user_id FROM _password_link WHERE digest = ? AND expires_at > ?");
+  const link = engine.actorLookup(PASSWORD_LINK_OWNER);
   const user = engine.actorLookup('SELECT id FROM "user" WHERE id = ?');
   return {
     bySession: (secret) => session([digestOf(secret), instant(engine.clock())], "page"),

@@ -1,43 +1,68 @@
 import type { Actor, Engine } from "../engine/api.ts";
 import { Problem } from "../engine/problem.ts";
 import type { PasswordLink, SetPasswordRequest } from "../protocol/accounts.ts";
-import { execute, firstRow } from "../storage/database.ts";
-import type { Directory } from "./directory.ts";
+import type { SignedInUser } from "../protocol/app.ts";
+import { execute, firstRow, type Work } from "../storage/database.ts";
+import { type Directory, PASSWORD_LINK_OWNER } from "./directory.ts";
 import { hashNewPassword, storePassword } from "./passwords.ts";
-import { DAY_MS, digestOf, instant, newSecret } from "./secrets.ts";
+import { DAY_MS, digestOf, HOUR_MS, instant, newSecret } from "./secrets.ts";
 import { storeSession } from "./sessions.ts";
 import { unlockAccount } from "./throttle.ts";
 import { isAdmin, requireUser } from "./users.ts";
 
 export const PASSWORD_LINK_LIFETIME_MS = 3 * DAY_MS;
+export const RESET_LINK_LIFETIME_MS = HOUR_MS;
 
-/** A link that sets a user's password. It replaces their earlier one. */
-export async function issuePasswordLink(
+/** The user whom this actor may send a link to. */
+export async function linkRecipient(
   engine: Engine,
   directory: Directory,
   actor: Actor,
   userId: string,
-): Promise<PasswordLink> {
+): Promise<SignedInUser> {
   requireUser(actor);
   if (!isAdmin(actor)) throw Problem.of("FORBIDDEN", "Only an Admin can make a password link.");
   const { id } = await engine.get(actor, "user", userId);
-  if (!(await directory.byId(id))) {
-    throw Problem.of("NOT_NOW", "This user is not active, so they could not use a link.");
-  }
+  const user = (await directory.byId(id))?.user;
+  if (!user) throw Problem.of("NOT_NOW", "This user is not active, so they could not use a link.");
+  return user;
+}
+
+function* storeLink(
+  userId: string,
+  mailedTo: string | null,
+  now: number,
+  lifetimeMs: number,
+): Work<PasswordLink> {
   const secret = newSecret();
-  const expiresAt = instant(engine.clock() + PASSWORD_LINK_LIFETIME_MS);
-  await engine.database.write(() =>
-    execute(
-      `INSERT INTO _password_link (digest, user_id, expires_at) SELECT ?, id, ? FROM "user" WHERE id = ?
-       ON CONFLICT (user_id) DO UPDATE SET digest = excluded.digest, expires_at = excluded.expires_at`,
-      [digestOf(secret), expiresAt, id],
-    ),
+  const expiresAt = instant(now + lifetimeMs);
+  yield* execute("DELETE FROM _password_link WHERE expires_at <= ?", [instant(now)]);
+  yield* execute(
+    `INSERT INTO _password_link (digest, user_id, mailed_to, expires_at) SELECT ?, id, ?, ? FROM "user" WHERE id = ?`,
+    [digestOf(secret), mailedTo, expiresAt, userId],
   );
   return { path: `/_/password#${secret}`, expiresAt };
 }
 
+/** A link for an Admin to pass on by hand. It replaces the user's earlier one of that kind. */
+export function issuePasswordLink(engine: Engine, userId: string): Promise<PasswordLink> {
+  return engine.database.write(function* () {
+    yield* execute("DELETE FROM _password_link WHERE user_id = ? AND mailed_to IS NULL", [userId]);
+    return yield* storeLink(userId, null, engine.clock(), PASSWORD_LINK_LIFETIME_MS);
+  });
+}
+
+/** A link to mail. It cancels no other, or a stranger could cancel them by asking for more. */
+export function issueMailedLink(
+  engine: Engine,
+  user: SignedInUser,
+  lifetimeMs: number,
+): Promise<PasswordLink> {
+  return engine.database.write(() => storeLink(user.id, user.email, engine.clock(), lifetimeMs));
+}
+
 function spentLink(): Problem {
-  return Problem.of("FORBIDDEN", "This link has been used or has expired. Ask an Admin for a new one.");
+  return Problem.of("FORBIDDEN", "This link has been used or has expired. Ask for a new one.");
 }
 
 /** Sets the password, and gives the secret of what is now the user's only session. */
@@ -51,7 +76,7 @@ export async function redeemPasswordLink(
   const hash = await hashNewPassword(password);
   const session = newSecret();
   await engine.database.write(function* () {
-    if (!(yield* firstRow("SELECT 1 FROM _password_link WHERE digest = ?", [digestOf(token)]))) {
+    if (!(yield* firstRow(PASSWORD_LINK_OWNER, [digestOf(token), instant(engine.clock())]))) {
       throw spentLink();
     }
     yield* storePassword(user.id, hash);

@@ -1,7 +1,8 @@
 import { hash, randomBytes } from "node:crypto";
 
 export const MINUTE_MS = 60_000;
-export const DAY_MS = 24 * 60 * MINUTE_MS;
+export const HOUR_MS = 60 * MINUTE_MS;
+export const DAY_MS = 24 * HOUR_MS;
 
 /** 256 random bits, safe in a URL, a header and a cookie. */
 export function newSecret(): string {

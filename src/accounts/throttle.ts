@@ -31,43 +31,63 @@ function addressSubject(address: string): string {
   return `address ${address}`;
 }
 
-function* waitFor(subject: string, allowed: number, now: number): Work<number> {
-  const row = yield* firstRow("SELECT expires_at FROM _sign_in_tries WHERE subject = ? AND tries >= ?", [
-    subject,
-    BigInt(allowed),
-  ]);
-  return row ? Date.parse(String(row[0])) - now : 0;
+/** How often something may happen in a window, which opens the first time that it does. */
+export interface Allowance {
+  readonly subject: string;
+  readonly tries: number;
+  readonly windowMs: number;
+  /** What the caller is told once it is used up. */
+  readonly refusal: string;
 }
 
-/** Counts the try as failed before the password is checked, so that parallel tries all count. */
-export function* countAttempt({ email, address }: Attempt, now: number): Work<void> {
-  yield* execute("DELETE FROM _sign_in_tries WHERE expires_at <= ?", [instant(now)]);
-  const wait = Math.max(
-    yield* waitFor(accountSubject(email), TRIES_PER_ACCOUNT, now),
-    yield* waitFor(addressSubject(address), TRIES_PER_ADDRESS, now),
-  );
-  if (wait > 0) {
-    const minutes = Math.ceil(wait / MINUTE_MS);
-    const when = minutes === 1 ? "a minute" : `${minutes} minutes`;
-    throw new RateLimited(`Too many wrong passwords. Try again in ${when}.`, wait);
+function inWords(waitMs: number): string {
+  const minutes = Math.ceil(waitMs / MINUTE_MS);
+  if (minutes > 90) return `${Math.ceil(minutes / 60)} hours`;
+  return minutes === 1 ? "a minute" : `${minutes} minutes`;
+}
+
+/** Takes one try from each allowance, or refuses and takes none. */
+export function* spend(allowances: readonly Allowance[], now: number): Work<void> {
+  yield* execute("DELETE FROM _tries WHERE expires_at <= ?", [instant(now)]);
+  let longest = { wait: 0, refusal: "" };
+  for (const { subject, tries, refusal } of allowances) {
+    const sql = "SELECT expires_at FROM _tries WHERE subject = ? AND tries >= ?";
+    const row = yield* firstRow(sql, [subject, BigInt(tries)]);
+    const wait = row ? Date.parse(String(row[0])) - now : 0;
+    if (wait > longest.wait) longest = { wait, refusal };
   }
-  for (const subject of [accountSubject(email), addressSubject(address)]) {
+  if (longest.wait > 0) {
+    throw new RateLimited(`${longest.refusal} Try again in ${inWords(longest.wait)}.`, longest.wait);
+  }
+  for (const { subject, windowMs } of allowances) {
     yield* execute(
-      `INSERT INTO _sign_in_tries (subject, tries, expires_at) VALUES (?, 1, ?)
-       ON CONFLICT (subject) DO UPDATE SET tries = _sign_in_tries.tries + 1`,
-      [subject, instant(now + TRIES_WINDOW_MS)],
+      `INSERT INTO _tries (subject, tries, expires_at) VALUES (?, 1, ?)
+       ON CONFLICT (subject) DO UPDATE SET tries = _tries.tries + 1`,
+      [subject, instant(now + windowMs)],
     );
   }
 }
 
+/** Counts the try as failed before the password is checked, so that parallel tries all count. */
+export function countAttempt({ email, address }: Attempt, now: number): Work<void> {
+  const guesses = { windowMs: TRIES_WINDOW_MS, refusal: "Too many wrong passwords." };
+  return spend(
+    [
+      { ...guesses, subject: accountSubject(email), tries: TRIES_PER_ACCOUNT },
+      { ...guesses, subject: addressSubject(address), tries: TRIES_PER_ADDRESS },
+    ],
+    now,
+  );
+}
+
 export function* unlockAccount(email: string): Work<void> {
-  yield* execute("DELETE FROM _sign_in_tries WHERE subject = ?", [accountSubject(email)]);
+  yield* execute("DELETE FROM _tries WHERE subject = ?", [accountSubject(email)]);
 }
 
 /** The address gets only this try back, or one known password would pay for guesses at others. */
 export function* forgiveAttempt({ email, address }: Attempt): Work<void> {
   yield* unlockAccount(email);
-  yield* execute("UPDATE _sign_in_tries SET tries = tries - 1 WHERE subject = ? AND tries > 0", [
+  yield* execute("UPDATE _tries SET tries = tries - 1 WHERE subject = ? AND tries > 0", [
     addressSubject(address),
   ]);
 }

@@ -19,6 +19,10 @@ export interface AppDescription {
   readonly maxUploadBytes: number;
   /** Whether the first Admin has yet to be made. */
   readonly needsAdmin: boolean;
+  /** Whether strangers may make themselves an account. */
+  readonly signUp: boolean;
+  /** False when mail only reaches the outbox page. */
+  readonly sendsMail: boolean;
   /** The accounts to switch between, under `--demo`. */
   readonly demoAccounts: readonly SignedInUser[] | null;
 }

@@ -1,6 +1,6 @@
 import type { FastifyInstance, FastifyReply } from "fastify";
 import { createApiToken, listApiTokens, revokeApiToken } from "../../accounts/api-tokens.ts";
-import { issuePasswordLink, redeemPasswordLink } from "../../accounts/password-links.ts";
+import { issuePasswordLink, linkRecipient, redeemPasswordLink } from "../../accounts/password-links.ts";
 import { endSession, startSession } from "../../accounts/sessions.ts";
 import { completeSetup } from "../../accounts/setup.ts";
 import { changePassword, signIn } from "../../accounts/sign-in.ts";
@@ -57,9 +57,10 @@ function sessionRoutes(api: FastifyInstance, site: Site): void {
 function credentialRoutes(api: FastifyInstance, site: Site): void {
   const { engine, directory } = site;
 
-  api.post<OfId>("/users/:id/password-link", async (request) =>
-    issuePasswordLink(engine, directory, request.actor, request.params.id),
-  );
+  api.post<OfId>("/users/:id/password-link", async (request) => {
+    const user = await linkRecipient(engine, directory, request.actor, request.params.id);
+    return issuePasswordLink(engine, user.id);
+  });
 
   api.put("/account/password", async (request, reply) => {
     const user = requireUser(request.actor);

@@ -37,6 +37,8 @@ async function describeApp(site: Site, actor: Actor): Promise<AppDescription> {
     roles: isAdmin(actor) ? roles.map(({ label, who }) => ({ name: label, who })) : [],
     maxUploadBytes: limits.maxUploadBytes,
     needsAdmin: !(await engine.hasAdmin()),
+    signUp: engine.model.signUpAs !== null,
+    sendsMail: !site.jobs.usesOutbox,
     demoAccounts: await demoAccounts(site),
   };
 }

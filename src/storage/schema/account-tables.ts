@@ -15,10 +15,18 @@ export const ACCOUNT_TABLES: readonly string[] = [
     id TEXT PRIMARY KEY, digest TEXT NOT NULL UNIQUE, ${OWNER}, name TEXT NOT NULL, created_at TEXT NOT NULL)`,
   "CREATE INDEX _api_token_user ON _api_token (user_id)",
 
-  `CREATE TABLE _password_link (digest TEXT PRIMARY KEY, ${OWNER}, expires_at TEXT NOT NULL, UNIQUE (user_id))`,
+  // `mailed_to` is null for a link that an Admin passes on by hand.
+  `CREATE TABLE _password_link (digest TEXT PRIMARY KEY, ${OWNER}, mailed_to TEXT, expires_at TEXT NOT NULL)`,
+  "CREATE INDEX _password_link_user ON _password_link (user_id)",
+  "CREATE INDEX _password_link_expiry ON _password_link (expires_at)",
+
+  `CREATE TABLE _sign_up_link (
+    digest TEXT PRIMARY KEY, email TEXT NOT NULL, name TEXT NOT NULL, expires_at TEXT NOT NULL)`,
+  "CREATE INDEX _sign_up_link_email ON _sign_up_link (email)",
+  "CREATE INDEX _sign_up_link_expiry ON _sign_up_link (expires_at)",
 
   "CREATE TABLE _setup_link (digest TEXT PRIMARY KEY, expires_at TEXT NOT NULL)",
 
-  "CREATE TABLE _sign_in_tries (subject TEXT PRIMARY KEY, tries INTEGER NOT NULL, expires_at TEXT NOT NULL)",
-  "CREATE INDEX _sign_in_tries_expiry ON _sign_in_tries (expires_at)",
+  "CREATE TABLE _tries (subject TEXT PRIMARY KEY, tries INTEGER NOT NULL, expires_at TEXT NOT NULL)",
+  "CREATE INDEX _tries_expiry ON _tries (expires_at)",
 ];

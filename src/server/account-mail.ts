@@ -1,0 +1,109 @@
+import { openDirectory } from "../accounts/directory.ts";
+import { type AccountMail, countMail } from "../accounts/mail-limits.ts";
+import {
+  issueMailedLink,
+  PASSWORD_LINK_LIFETIME_MS,
+  RESET_LINK_LIFETIME_MS,
+} from "../accounts/password-links.ts";
+import { issueSignUpLink } from "../accounts/sign-up.ts";
+import type { Engine } from "../engine/api.ts";
+import type { Mail, Notice } from "../jobs/api.ts";
+import { queueNotice } from "../jobs/notices.ts";
+import type { JsonObject } from "../protocol/json.ts";
+
+const IF_NOT_YOU = "If you did not ask for this, you can ignore this mail: nothing has changed.";
+
+/** Holds nothing that the asker typed, so that nobody can put words of their own in the app's mouth. */
+function mail(to: string, subject: string, before: string, link: string, after: string): Mail {
+  return { to, replyTo: null, subject, body: [`${before}\n\n`, { link }, `\n\n${after}`] };
+}
+
+function invitation(engine: Engine): Notice {
+  const app = engine.model.name;
+  const directory = openDirectory(engine);
+  return {
+    label: "Invitation",
+    async compose({ userId }, origin): Promise<Mail | null> {
+      const user = (await directory.byId(String(userId)))?.user;
+      if (!user) return null;
+      const { path } = await issueMailedLink(engine, user, PASSWORD_LINK_LIFETIME_MS);
+      return mail(
+        user.email,
+        `You are invited to ${app}`,
+        `An account has been made for you in ${app}. Choose your password here:`,
+        origin + path,
+        "The link works once, for three days.",
+      );
+    },
+  };
+}
+
+function passwordReset(engine: Engine): Notice {
+  const app = engine.model.name;
+  return {
+    label: "Password reset",
+    async compose({ email }, origin): Promise<Mail | null> {
+      const user = (await engine.actorByEmail(String(email), "page"))?.user;
+      if (!user) return null;
+      const { path } = await issueMailedLink(engine, user, RESET_LINK_LIFETIME_MS);
+      return mail(
+        user.email,
+        `Reset your password for ${app}`,
+        `Someone asked to reset your password for ${app}. Choose a new one here:`,
+        origin + path,
+        `The link works once, for an hour. ${IF_NOT_YOU}`,
+      );
+    },
+  };
+}
+
+function signUp(engine: Engine): Notice {
+  const app = engine.model.name;
+  return {
+    label: "Sign-up",
+    async compose(data, origin): Promise<Mail | null> {
+      if (engine.model.signUpAs === null) return null;
+      const email = String(data.email);
+      const path = await issueSignUpLink(engine, { name: String(data.name), email });
+      if (path !== null) {
+        return mail(
+          email,
+          `Confirm your address for ${app}`,
+          `To finish signing up for ${app}, choose your password here:`,
+          origin + path,
+          `The link works once, for a day. ${IF_NOT_YOU}`,
+        );
+      }
+      if (!(await engine.actorByEmail(email, "page"))) return null;
+      return mail(
+        email,
+        `You already have an account in ${app}`,
+        `Someone asked to sign up for ${app} with this address, which already has an account. Sign in, or reset your password, here:`,
+        `${origin}/_/sign-in`,
+        IF_NOT_YOU,
+      );
+    },
+  };
+}
+
+export function accountNotices(engine: Engine): ReadonlyMap<string, Notice> {
+  return new Map<AccountMail, Notice>([
+    ["invitation", invitation(engine)],
+    ["password-reset", passwordReset(engine)],
+    ["sign-up", signUp(engine)],
+  ]);
+}
+
+/** Looks at no account, so neither the reply nor its timing can tell of one. `compose` decides later. */
+export function queueAccountMail(
+  engine: Engine,
+  kind: AccountMail,
+  data: JsonObject & { readonly email: string },
+  network: string | null,
+): Promise<void> {
+  return engine.database.write(function* () {
+    const now = engine.clock();
+    yield* countMail(kind, data.email, network, now);
+    yield* queueNotice(new Date(now).toISOString(), kind, data);
+  });
+}
