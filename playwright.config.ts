@@ -1,14 +1,5 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { defineConfig } from "@playwright/test";
-
-function findChromium(): string | undefined {
-  const folders = process.env.PATH?.split(delimiter) ?? [];
-  const candidates = ["chromium", "chromium-browser"].flatMap((name) =>
-    folders.map((folder) => join(folder, name)),
-  );
-  return process.env.CHROMIUM_PATH || candidates.find((path) => existsSync(path));
-}
+import { findChromium } from "./scripts/system-packages.js";
 
 export default defineConfig({
   testDir: "test/browser",

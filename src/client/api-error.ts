@@ -10,12 +10,15 @@ export class ApiError extends Error {
   readonly status: number;
   readonly code: string;
   readonly errors: readonly FieldFailure[];
+  /** The seconds to wait, if the server said. */
+  readonly retryAfter: number | null;
 
-  constructor(problem: ProblemDocument, options?: ErrorOptions) {
+  constructor(problem: ProblemDocument, options?: ErrorOptions & { readonly retryAfter?: number }) {
     super(problem.detail, options);
     this.status = problem.status;
     this.code = problem.code;
     this.errors = problem.errors;
+    this.retryAfter = options?.retryAfter ?? null;
   }
 }
 
@@ -23,10 +26,13 @@ export class ApiError extends Error {
 export async function errorOf(response: Response): Promise<ApiError> {
   const body: unknown = await response.json().catch(() => null);
   const { code, detail, errors } = isPlainObject(body) ? body : ({} as Record<string, unknown>);
-  return new ApiError({
-    status: response.status,
-    code: typeof code === "string" ? code : "INTERNAL",
-    detail: typeof detail === "string" ? detail : `HTTP ${response.status}`,
-    errors: Array.isArray(errors) ? errors : [],
-  });
+  return new ApiError(
+    {
+      status: response.status,
+      code: typeof code === "string" ? code : "INTERNAL",
+      detail: typeof detail === "string" ? detail : `HTTP ${response.status}`,
+      errors: Array.isArray(errors) ? errors : [],
+    },
+    { retryAfter: Number(response.headers.get("retry-after")) || undefined },
+  );
 }

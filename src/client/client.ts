@@ -4,12 +4,23 @@ import type {
   DemoSignInRequest,
   NewApiToken,
   PasswordLink,
+  PasswordResetRequest,
   SetPasswordRequest,
   SetupRequest,
   SignInRequest,
+  SignUpRequest,
+  VerifySignUpRequest,
 } from "../protocol/accounts.ts";
 import type { AppDescription } from "../protocol/app.ts";
 import type { JsonObject } from "../protocol/json.ts";
+import type {
+  Job,
+  JobKind,
+  JobStatus,
+  OperationsSummary,
+  OutboxMail,
+  RecordJobs,
+} from "../protocol/operations.ts";
 import type {
   Choices,
   ChoicesRequest,
@@ -36,6 +47,12 @@ export interface TotalsQuery extends Pick<ListQuery, "where" | "search" | "scree
   readonly measure?: string;
   readonly by?: string;
   readonly tile?: string;
+}
+
+export type PageQuery = Pick<ListQuery, "after" | "limit">;
+
+export interface JobsQuery extends PageQuery {
+  readonly status?: JobStatus;
 }
 
 export type WriteOptions = Pick<RequestOptions, "ifMatch" | "idempotencyKey">;
@@ -149,6 +166,22 @@ export class Client {
     return this.#send("POST", ["password"], { body });
   }
 
+  resetPassword(body: PasswordResetRequest): Promise<void> {
+    return this.#send("POST", ["password", "reset"], { body });
+  }
+
+  invite(userId: string): Promise<void> {
+    return this.#send("POST", ["users", userId, "invitation"]);
+  }
+
+  signUp(body: SignUpRequest): Promise<void> {
+    return this.#send("POST", ["sign-up"], { body });
+  }
+
+  verifySignUp(body: VerifySignUpRequest): Promise<void> {
+    return this.#send("POST", ["sign-up", "verify"], { body });
+  }
+
   changePassword(body: ChangePasswordRequest): Promise<void> {
     return this.#send("PUT", ["account", "password"], { body });
   }
@@ -163,5 +196,29 @@ export class Client {
 
   revokeToken(id: string): Promise<void> {
     return this.#send("DELETE", ["account", "tokens", id]);
+  }
+
+  operations(): Promise<OperationsSummary> {
+    return this.#send("GET", ["operations"]);
+  }
+
+  jobs(kind: JobKind, query: JobsQuery = {}): Promise<Page<Job>> {
+    return this.#send("GET", ["operations", `${kind}s`], { query });
+  }
+
+  recordJobs(entity: string, id: string): Promise<RecordJobs> {
+    return this.#send("GET", ["records", entity, id, "jobs"]);
+  }
+
+  retryJob(kind: JobKind, id: string): Promise<Job> {
+    return this.#send("POST", ["operations", `${kind}s`, id, "retry"]);
+  }
+
+  cancelJob(kind: JobKind, id: string): Promise<Job> {
+    return this.#send("POST", ["operations", `${kind}s`, id, "cancel"]);
+  }
+
+  outbox(query: PageQuery = {}): Promise<Page<OutboxMail>> {
+    return this.#send("GET", ["operations", "outbox"], { query });
   }
 }

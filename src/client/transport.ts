@@ -18,6 +18,8 @@ export interface RequestOptions {
 
 export type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
 
+const NO_BODY = [202, 204];
+
 export function apiPath(...segments: readonly string[]): string {
   return `/api/${segments.map(encodeURIComponent).join("/")}`;
 }
@@ -55,5 +57,5 @@ export async function send<Reply>(
     throw new ApiError({ status: 0, code: UNREACHABLE, detail, errors: [] }, { cause });
   });
   if (!response.ok) throw await errorOf(response);
-  return (response.status === 204 ? undefined : await response.json()) as Reply;
+  return (NO_BODY.includes(response.status) ? undefined : await response.json()) as Reply;
 }

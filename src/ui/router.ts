@@ -35,6 +35,21 @@ const routeTree = root.addChildren([
     paths.password,
     lazy(() => import("./account/link-pages.tsx"), "SetPasswordPage"),
   ),
+  page(
+    root,
+    paths.verify,
+    lazy(() => import("./account/link-pages.tsx"), "VerifyPage"),
+  ),
+  page(
+    root,
+    paths.reset,
+    lazy(() => import("./account/mail-pages.tsx"), "ResetPage"),
+  ),
+  page(
+    root,
+    paths.signUp,
+    lazy(() => import("./account/mail-pages.tsx"), "SignUpPage"),
+  ),
   shell.addChildren([
     page(shell, paths.home, HomePage),
     page(shell, paths.users, UsersPage),
@@ -42,6 +57,11 @@ const routeTree = root.addChildren([
       shell,
       paths.account,
       lazy(() => import("./account/account-page.tsx"), "AccountPage"),
+    ),
+    page(
+      shell,
+      paths.operations,
+      lazy(() => import("./operations/operations-page.tsx"), "OperationsPage"),
     ),
     page(shell, "/records/$entity", EntityListPage),
     page(

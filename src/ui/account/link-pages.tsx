@@ -1,7 +1,8 @@
-import { useLocation, useRouter } from "@tanstack/react-router";
+import { Link, useLocation, useRouter } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { Callout } from "../common/notice.tsx";
 import { api } from "../data/api.ts";
+import { paths } from "../data/paths.ts";
 import { useSignIn } from "../data/session.ts";
 import { words } from "../words/index.ts";
 import { Entrance } from "./entrance.tsx";
@@ -42,6 +43,29 @@ export function SetPasswordPage(): ReactNode {
     <Entrance title={words.account.choosePassword}>
       {!token && <Callout>{words.account.linkIncomplete}</Callout>}
       <SimpleForm request={request} submit={words.account.setPassword} fields={[newPasswordField()]} />
+      {request.isError && <NewLink path={paths.reset} />}
     </Entrance>
+  );
+}
+
+export function VerifyPage(): ReactNode {
+  const { token, leave } = useOneTimeLink();
+  const request = useSignIn((body: { password: string }) => api.verifySignUp({ ...body, token }), leave);
+  return (
+    <Entrance title={words.mail.verifyTitle} text={words.mail.verifyWhy}>
+      {!token && <Callout>{words.account.linkIncomplete}</Callout>}
+      <SimpleForm request={request} submit={words.account.setupSubmit} fields={[newPasswordField()]} />
+      {request.isError && <NewLink path={paths.signUp} />}
+    </Entrance>
+  );
+}
+
+function NewLink({ path }: { path: string }): ReactNode {
+  return (
+    <p className="entrance-links">
+      <Link to={path} className="link">
+        {words.mail.newLink}
+      </Link>
+    </p>
   );
 }

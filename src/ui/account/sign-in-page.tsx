@@ -1,4 +1,6 @@
-import { useRouter } from "@tanstack/react-router";
+import { Button } from "@mantine/core";
+import { IconChevronRight } from "@tabler/icons-react";
+import { Link, useRouter } from "@tanstack/react-router";
 import { type ReactNode, useEffect } from "react";
 import type { SignInRequest } from "../../protocol/accounts.ts";
 import type { SignedInUser } from "../../protocol/app.ts";
@@ -6,6 +8,7 @@ import { announceFailure } from "../common/messages.ts";
 import { Callout } from "../common/notice.tsx";
 import { api } from "../data/api.ts";
 import { useApp } from "../data/app.ts";
+import { paths } from "../data/paths.ts";
 import { useSignIn } from "../data/session.ts";
 import { useUrlState } from "../data/url.ts";
 import { Gaps } from "../home/gaps.tsx";
@@ -32,22 +35,37 @@ export function SignIn({ ended }: { ended?: boolean }): ReactNode {
   const request = useSignIn((body: SignInRequest) => api.signIn(body));
   const demo = app.demoAccounts?.length ? app.demoAccounts : null;
   const form = (
-    <SimpleForm
-      request={request}
-      submit={words.signIn.title}
-      fields={[
-        { name: "email", label: words.signIn.email, type: "email", autoComplete: "username" },
-        {
-          name: "password",
-          label: words.signIn.password,
-          type: "password",
-          autoComplete: "current-password",
-        },
-      ]}
-    />
+    <>
+      <SimpleForm
+        request={request}
+        submit={words.signIn.title}
+        fields={[
+          { name: "email", label: words.signIn.email, type: "email", autoComplete: "username" },
+          {
+            name: "password",
+            label: words.signIn.password,
+            type: "password",
+            autoComplete: "current-password",
+          },
+        ]}
+      />
+      {!ended && (
+        <p className="entrance-links">
+          <Link to={paths.reset} className="link">
+            {words.mail.forgot}
+          </Link>
+        </p>
+      )}
+    </>
+  );
+  const below = (
+    <>
+      {!ended && <PublicScreens />}
+      <Gaps />
+    </>
   );
   return (
-    <Entrance title={words.signIn.to(app.name)} text={demo ? words.signIn.demo : undefined} below={<Gaps />}>
+    <Entrance title={words.signIn.to(app.name)} text={demo ? words.signIn.demo : undefined} below={below}>
       {ended && <Callout tone="amber">{words.signIn.ended}</Callout>}
       {app.needsAdmin && !demo && <Callout tone="blue">{words.signIn.needsAdmin}</Callout>}
       {demo ? (
@@ -61,7 +79,28 @@ export function SignIn({ ended }: { ended?: boolean }): ReactNode {
       ) : (
         form
       )}
+      {app.signUp && !ended && (
+        <Button variant="default" component={Link} to={paths.signUp}>
+          {words.mail.signUp}
+        </Button>
+      )}
     </Entrance>
+  );
+}
+
+function PublicScreens(): ReactNode {
+  const { screens } = useApp();
+  if (screens.length === 0) return null;
+  return (
+    <nav className="stack public-screens" aria-label={words.signIn.open}>
+      <h2 className="muted small">{words.signIn.open}</h2>
+      {screens.map(({ name, route, label }) => (
+        <Link key={name} to={route} className="card row">
+          <span className="truncate">{label}</span>
+          <IconChevronRight size={15} className="muted push" aria-hidden />
+        </Link>
+      ))}
+    </nav>
   );
 }
 

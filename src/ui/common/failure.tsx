@@ -1,8 +1,8 @@
 import { Button } from "@mantine/core";
-import { IconAlertTriangle, IconLock, IconMapSearch, IconPlugOff } from "@tabler/icons-react";
+import { IconAlertTriangle, IconHourglass, IconLock, IconMapSearch, IconPlugOff } from "@tabler/icons-react";
 import { Link, useRouter } from "@tanstack/react-router";
 import { type ReactNode, use, useEffect } from "react";
-import { statusOf } from "../data/api.ts";
+import { isRateLimit, statusOf } from "../data/api.ts";
 import { AppContext, useApp } from "../data/app.ts";
 import { homePath, paths } from "../data/paths.ts";
 import { words } from "../words/index.ts";
@@ -57,12 +57,16 @@ export function Failure({ error, retry }: { error: unknown; retry?: () => void }
   const app = use(AppContext);
   const status = statusOf(error);
   if (app && (status === 401 || status === 403 || status === 404)) return <Refusal denied={status !== 404} />;
+  const { failure } = words;
+  const notice = isRateLimit(error)
+    ? { icon: IconHourglass, title: failure.tooMany, text: failure.wait(error.retryAfter) }
+    : {
+        icon: status === 0 ? IconPlugOff : IconAlertTriangle,
+        title: status === 0 ? failure.offline : failure.broken,
+        text: messageOf(error),
+      };
   return (
-    <Notice
-      icon={status === 0 ? IconPlugOff : IconAlertTriangle}
-      title={status === 0 ? words.failure.offline : words.failure.broken}
-      text={messageOf(error)}
-    >
+    <Notice {...notice}>
       <Button variant="default" onClick={retry ?? (() => window.location.reload())}>
         {words.common.retry}
       </Button>

@@ -13,6 +13,10 @@ export function statusOf(error: unknown): number | null {
   return error instanceof ApiError ? error.status : null;
 }
 
+export function isRateLimit(error: unknown): error is ApiError & { readonly status: 429 } {
+  return statusOf(error) === 429;
+}
+
 export function isRefusal(error: unknown): boolean {
   return [401, 403, 404].includes(statusOf(error) ?? 0);
 }

@@ -7,6 +7,10 @@ export const paths = {
   signIn: "/_/sign-in",
   setup: "/_/setup",
   password: "/_/password",
+  reset: "/_/reset",
+  signUp: "/_/sign-up",
+  verify: "/_/verify",
+  operations: "/_/operations",
   account: "/_/account",
   users: "/_/users",
 } as const;

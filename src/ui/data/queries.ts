@@ -6,14 +6,16 @@ import {
   useQuery,
 } from "@tanstack/react-query";
 import type { ListQuery, TotalsQuery } from "../../client/client.ts";
+import type { OperationsSummary } from "../../protocol/operations.ts";
 import type { HistoryEntry, Page, RecordData, SingleRecord, Totals } from "../../protocol/records.ts";
 import { api, DATA } from "./api.ts";
 
 export type Paged<Item> = UseInfiniteQueryResult<Item[]>;
 
-function usePaged<Item>(
+export function usePaged<Item>(
   key: readonly unknown[],
   load: (after: string | undefined, signal: AbortSignal) => Promise<Page<Item>>,
+  refetchInterval?: number,
 ): Paged<Item> {
   return useInfiniteQuery({
     queryKey: [DATA, ...key],
@@ -22,6 +24,7 @@ function usePaged<Item>(
     getNextPageParam: (page) => page.next,
     select: (data) => data.pages.flatMap((page) => page.items),
     placeholderData: keepPreviousData,
+    refetchInterval,
   });
 }
 
@@ -64,4 +67,8 @@ export function useRecordToEdit(entity: string, id: string): UseQueryResult<Sing
     staleTime: "static",
     gcTime: 0,
   });
+}
+
+export function useOperations(refetchInterval: number): UseQueryResult<OperationsSummary> {
+  return useQuery({ queryKey: [DATA, "operations"], queryFn: () => api.operations(), refetchInterval });
 }

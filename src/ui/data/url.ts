@@ -1,5 +1,5 @@
-import { useNavigate, useParams, useSearch } from "@tanstack/react-router";
-import type { EntityDescription } from "../../protocol/app.ts";
+import { useMatches, useNavigate, useParams, useSearch } from "@tanstack/react-router";
+import type { EntityDescription, ScreenDescription } from "../../protocol/app.ts";
 import { useApp } from "./app.ts";
 
 export type UrlState = Readonly<Record<string, string | undefined>>;
@@ -18,4 +18,17 @@ export function useUrlState(): [UrlState, (changes: UrlState) => void] {
 export function useRouteRecord(): { entity: EntityDescription | undefined; id: string } {
   const parameters: UrlState = useParams({ strict: false });
   return { entity: useApp().entity(parameters.entity), id: parameters.id ?? "" };
+}
+
+/** The screen that is declared at the present path. */
+export function useRouteScreen(): ScreenDescription | undefined {
+  // The match, unlike the location, changes only when the next page is ready to be drawn.
+  const route = useMatches({
+    select: (matches) => {
+      const match = matches.at(-1);
+      const parameters: UrlState = match?.params ?? {};
+      return parameters._splat === undefined ? match?.pathname : `/${parameters._splat}`;
+    },
+  });
+  return useApp().screens.find((screen) => screen.route === route);
 }

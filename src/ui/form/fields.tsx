@@ -63,26 +63,30 @@ export function Parts({ state, parts }: { state: FormField; parts: FormParts }):
               ) : (
                 <Fields fields={row.fields} />
               )}
-              <ActionIcon
-                variant="subtle"
-                color="gray"
-                className="remove-part"
-                aria-label={words.form.remove(name)}
-                onClick={() => {
-                  row.remove();
-                  adder.current?.focus();
-                }}
-              >
-                <IconTrash size={16} stroke={1.7} />
-              </ActionIcon>
+              {parts.resizable && (
+                <ActionIcon
+                  variant="subtle"
+                  color="gray"
+                  className="remove-part"
+                  aria-label={words.form.remove(name)}
+                  onClick={() => {
+                    row.remove();
+                    adder.current?.focus();
+                  }}
+                >
+                  <IconTrash size={16} stroke={1.7} />
+                </ActionIcon>
+              )}
             </fieldset>
           );
         })}
       </div>
       {state.error && <Input.Error>{state.error}</Input.Error>}
-      <Button ref={adder} variant="default" mt="xs" leftSection={<IconPlus size={15} />} onClick={add}>
-        {words.form.addPart(parts.entity.label)}
-      </Button>
+      {parts.resizable && (
+        <Button ref={adder} variant="default" mt="xs" leftSection={<IconPlus size={15} />} onClick={add}>
+          {words.form.addPart(parts.entity.label)}
+        </Button>
+      )}
     </fieldset>
   );
 }

@@ -9,7 +9,7 @@ import { Missing, Refusal } from "../common/failure.tsx";
 import { Unloaded } from "../common/loaded.tsx";
 import { Notice } from "../common/notice.tsx";
 import { Page } from "../common/page.tsx";
-import { useApp } from "../data/app.ts";
+import { USER_ENTITY, useApp } from "../data/app.ts";
 import { entityPath, homePath } from "../data/paths.ts";
 import { useRecordToEdit } from "../data/queries.ts";
 import { useRouteRecord } from "../data/url.ts";
@@ -40,7 +40,8 @@ export function NewRecord({
   function onSaved(reply: WriteReply): void {
     if (!isReadable(reply)) return void setSent(true);
     void afterWrite(reply, words.form.saved);
-    void navigate({ to: recordPath(entity.name, reply.id), replace: !screen });
+    const search = entity.name === USER_ENTITY && app.isAdmin ? { added: "true" } : {};
+    void navigate({ to: recordPath(entity.name, reply.id), search, replace: !screen });
   }
 
   const form = (

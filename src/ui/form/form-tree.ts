@@ -23,6 +23,8 @@ export interface FormField {
 export interface FormParts {
   readonly entity: EntityDescription;
   readonly rows: readonly { readonly key: string; readonly fields: readonly FormField[]; remove(): void }[];
+  /** Whether parts may be added and removed, and not only edited. */
+  readonly resizable: boolean;
   add(): void;
 }
 
@@ -39,6 +41,10 @@ export type ChangeDraft = (change: (draft: Draft) => Draft) => void;
 
 /** These arise in the middle of typing; the specification's own rules are worth hearing at once. */
 const UNFINISHED = ["REQUIRED", "INVALID"];
+
+function isWritable(facts: FormFacts, path: string): boolean {
+  return facts.writable.includes(path.replace(/\.\d+\./g, "."));
+}
 
 function errorOf(
   facts: FormFacts,
@@ -66,7 +72,7 @@ export function formFields(
   return ownFields(entity).flatMap((field): FormField | [] => {
     const { name, formula } = field;
     const path = prefix + name;
-    const writable = facts.writable.includes(path.replace(/\.\d+\./g, "."));
+    const writable = isWritable(facts, path);
     if (!writable && !formula) return [];
     const edit = draft.edits.get(name);
     const slot = slotOf(draft, name);
@@ -101,6 +107,7 @@ function formParts(
   }
   return {
     entity,
+    resizable: isWritable(facts, `${path}.id`),
     add: () => {
       const added = draftOf(null);
       changeList((parts) => [...parts, added]);

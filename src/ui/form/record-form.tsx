@@ -24,11 +24,20 @@ interface Props {
   readonly help: Prose;
   /** The fields that a form screen shows, in its order; empty for all. */
   readonly only?: readonly string[];
-  readonly cancelPath: string;
+  readonly cancelPath?: string;
+  readonly submitLabel?: string;
   onSaved(reply: WriteReply): void;
 }
 
-export function RecordForm({ entity, record, help, only = [], cancelPath, onSaved }: Props): ReactNode {
+export function RecordForm({
+  entity,
+  record,
+  help,
+  only = [],
+  cancelPath,
+  submitLabel,
+  onSaved,
+}: Props): ReactNode {
   const form = useRecordForm(entity, record, only, onSaved);
   const uploading = useUploading();
   const summary = useRef<HTMLDivElement>(null);
@@ -52,6 +61,14 @@ export function RecordForm({ entity, record, help, only = [], cancelPath, onSave
         <ProseText prose={help} />
         <div ref={summary} tabIndex={-1} className="form-summary stack">
           {form.conflict && <ConflictMessage entity={entity} conflict={form.conflict} />}
+          {form.limited && (
+            <Callout tone="amber" title={words.failure.tooMany}>
+              <p>
+                {words.form.kept} {words.failure.wait(form.limited.retryAfter)}
+              </p>
+              <p className="muted small">{form.limited.message}</p>
+            </Callout>
+          )}
           {(marked || form.general.length > 0) && (
             <Callout title={words.form.notSaved}>
               {form.general.map(({ field, detail }) => (
@@ -73,11 +90,13 @@ export function RecordForm({ entity, record, help, only = [], cancelPath, onSave
       <div className="form-foot">
         <div className="row">
           <Button type="submit" loading={form.saving} disabled={uploading}>
-            {words.form.save}
+            {submitLabel ?? words.form.save}
           </Button>
-          <Button variant="default" component={Link} to={cancelPath} activeOptions={{ exact: true }}>
-            {words.common.cancel}
-          </Button>
+          {cancelPath && (
+            <Button variant="default" component={Link} to={cancelPath} activeOptions={{ exact: true }}>
+              {words.common.cancel}
+            </Button>
+          )}
         </div>
       </div>
     </form>
@@ -85,7 +104,7 @@ export function RecordForm({ entity, record, help, only = [], cancelPath, onSave
 }
 
 function ConflictMessage({ entity, conflict }: { entity: EntityDescription; conflict: Conflict }): ReactNode {
-  const names = ["state", ...ownFields(entity).map(({ name }) => name)];
+  const names = [...(entity.workflow ? ["state"] : []), ...ownFields(entity).map(({ name }) => name)];
   const changes = names
     .map((name) => [name, { from: read(conflict.before, name), to: read(conflict.after, name) }] as const)
     .filter(([, { from, to }]) => !isSame(from, to));

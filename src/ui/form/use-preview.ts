@@ -2,9 +2,13 @@ import { useEffect, useEffectEvent, useState } from "react";
 import type { JsonObject } from "../../protocol/json.ts";
 import type { Preview } from "../../protocol/records.ts";
 import { api, recheckSession } from "../data/api.ts";
+import { useApp } from "../data/app.ts";
 import type { Draft } from "./draft.ts";
 
 const TYPING_PAUSE_MS = 200;
+
+/** Someone not signed in has few requests a minute, and slow typing must not use them up. */
+const VISITOR_PAUSE_MS = 1000;
 
 export interface Previewed {
   readonly sent: Draft;
@@ -23,6 +27,7 @@ export function usePreview(
   draft: Draft,
   bodyOf: (last: Preview | undefined) => JsonObject,
 ): PreviewState {
+  const pause = useApp().user ? TYPING_PAUSE_MS : VISITOR_PAUSE_MS;
   const [data, setData] = useState<Previewed>();
   const [error, setError] = useState<Error | null>(null);
 
@@ -42,13 +47,13 @@ export function usePreview(
     const request = new AbortController();
     const timer = setTimeout(
       () => askLatest(request.signal),
-      draft.edits.size + draft.parts.size > 0 ? TYPING_PAUSE_MS : 0,
+      draft.edits.size + draft.parts.size > 0 ? pause : 0,
     );
     return () => {
       clearTimeout(timer);
       request.abort();
     };
-  }, [draft]);
+  }, [draft, pause]);
 
   return { data, error, refetch: () => void ask() };
 }

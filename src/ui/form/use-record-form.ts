@@ -1,11 +1,12 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
+import type { ApiError } from "../../client/api-error.ts";
 import type { WriteReply } from "../../client/client.ts";
 import type { EntityDescription } from "../../protocol/app.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import type { Preview, SingleRecord } from "../../protocol/records.ts";
 import { failuresOf } from "../common/messages.ts";
-import { api, statusOf } from "../data/api.ts";
+import { api, isRateLimit, statusOf } from "../data/api.ts";
 import { useApp } from "../data/app.ts";
 import { type Draft, draftOf, inputOf, rebased } from "./draft.ts";
 import { type FormField, formFields, visibleFields } from "./form-tree.ts";
@@ -27,6 +28,8 @@ export interface RecordForm {
   /** Failures that belong to no field on the screen. */
   readonly general: readonly PlacedFailure[];
   readonly conflict: Conflict | null;
+  /** The last save was turned down for coming too soon, whatever it held. */
+  readonly limited: ApiError | null;
   /** How many saves have been turned down. */
   readonly refusals: number;
   readonly saving: boolean;
@@ -83,7 +86,7 @@ export function useRecordForm(
 
   const saving = useMutation({
     mutationFn: write,
-    onError: (error, sent) => refuse(sent, placed(sent, failuresOf(error))),
+    onError: (error, sent) => refuse(sent, isRateLimit(error) ? [] : placed(sent, failuresOf(error))),
   });
 
   // A save's verdict stands until the user has changed something and the preview has caught up.
@@ -113,6 +116,7 @@ export function useRecordForm(
     fields,
     conflict,
     refusals,
+    limited: isRateLimit(saving.error) ? saving.error : null,
     ready: outlooks !== undefined,
     general: refusals > 0 ? failures.filter(({ slot }) => !visible.some((field) => field.slot === slot)) : [],
     saving: saving.isPending,

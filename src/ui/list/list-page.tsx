@@ -2,6 +2,8 @@ import { Button } from "@mantine/core";
 import { IconInbox, IconSearch } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import type { EntityDescription, ScreenDescription } from "../../protocol/app.ts";
+import type { RecordData } from "../../protocol/records.ts";
+import { InviteButton } from "../account/invite-button.tsx";
 import { Missing, Refusal } from "../common/failure.tsx";
 import { Loaded, LoadMore } from "../common/loaded.tsx";
 import { Notice } from "../common/notice.tsx";
@@ -23,7 +25,14 @@ export function EntityListPage(): ReactNode {
 export function UsersPage(): ReactNode {
   const app = useApp();
   const users = app.entity(USER_ENTITY);
-  if (app.isAdmin && users) return <ListPage entity={users} />;
+  if (app.isAdmin && users) {
+    return (
+      <ListPage
+        entity={users}
+        tool={(user) => user.id !== app.user?.id && <InviteButton user={user} variant="default" />}
+      />
+    );
+  }
   return (
     <Page title={words.shell.admin}>
       <Refusal denied />
@@ -34,9 +43,11 @@ export function UsersPage(): ReactNode {
 export function ListPage({
   entity,
   screen,
+  tool,
 }: {
   entity: EntityDescription;
   screen?: ScreenDescription;
+  tool?: (row: RecordData) => ReactNode;
 }): ReactNode {
   const { formats } = useApp();
   const filters = useFilters(screen);
@@ -77,6 +88,7 @@ export function ListPage({
                 entity={entity}
                 columns={columns}
                 rows={rows}
+                tool={tool}
                 sorting={{
                   sort: sort || (screen?.sort ?? ""),
                   onSort: (next) => filters.change({ sort: next }),

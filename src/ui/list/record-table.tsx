@@ -1,3 +1,4 @@
+import { VisuallyHidden } from "@mantine/core";
 import { IconArrowDown, IconArrowUp } from "@tabler/icons-react";
 import { Link, useNavigate } from "@tanstack/react-router";
 import type { MouseEvent, ReactNode } from "react";
@@ -9,6 +10,7 @@ import { isEmpty, read } from "../data/values.ts";
 import { isNumeric } from "../values/formats.ts";
 import { titleOf } from "../values/title.ts";
 import { Value } from "../values/value.tsx";
+import { words } from "../words/index.ts";
 import { isSortable, stateOwner } from "./columns.ts";
 import "./list.css";
 
@@ -22,16 +24,18 @@ interface Props {
   readonly columns: readonly ColumnDescription[];
   readonly rows: readonly RecordData[];
   readonly sorting?: Sorting;
+  /** A button at the end of each row. */
+  readonly tool?: (row: RecordData) => ReactNode;
 }
 
-export function RecordTable({ entity, columns, rows, sorting }: Props): ReactNode {
+export function RecordTable({ entity, columns, rows, sorting, tool }: Props): ReactNode {
   const app = useApp();
   const navigate = useNavigate();
 
   // The first cell's link serves the keyboard; the rest of the row is a larger target for a pointer.
   function open(event: MouseEvent, row: RecordData): void {
-    const onLink = event.target instanceof Element && event.target.closest("a");
-    if (!onLink && !window.getSelection()?.toString()) void navigate({ to: rowPath(entity, row) });
+    const onControl = event.target instanceof Element && event.target.closest("a, button");
+    if (!onControl && !window.getSelection()?.toString()) void navigate({ to: rowPath(entity, row) });
   }
 
   return (
@@ -45,6 +49,11 @@ export function RecordTable({ entity, columns, rows, sorting }: Props): ReactNod
               sorting={isSortable(column.type) ? sorting : undefined}
             />
           ))}
+          {tool && (
+            <th scope="col">
+              <VisuallyHidden>{words.list.tools}</VisuallyHidden>
+            </th>
+          )}
         </tr>
       </thead>
       <tbody>
@@ -73,6 +82,7 @@ export function RecordTable({ entity, columns, rows, sorting }: Props): ReactNod
                 </td>
               );
             })}
+            {tool && <td className="row-tool">{tool(row)}</td>}
           </tr>
         ))}
       </tbody>

@@ -1,4 +1,11 @@
-import { IconBolt } from "@tabler/icons-react";
+import {
+  type Icon,
+  IconArrowsExchange,
+  IconBolt,
+  IconClock,
+  IconUser,
+  IconWebhook,
+} from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import type { EntityDescription } from "../../protocol/app.ts";
 import type { HistoryEntry } from "../../protocol/records.ts";
@@ -31,12 +38,39 @@ export function History({ entity, id }: { entity: EntityDescription; id: string 
   );
 }
 
+interface Author {
+  readonly name: string;
+  readonly icon: Icon;
+}
+
+function machineOf(via: string): Author | null {
+  switch (via) {
+    case "timer":
+      return { name: words.history.timer, icon: IconClock };
+    case "auto":
+      return { name: words.history.auto, icon: IconBolt };
+    case "call":
+      return { name: words.history.call, icon: IconArrowsExchange };
+    case "webhook":
+      return { name: words.history.webhook, icon: IconWebhook };
+    default:
+      return null;
+  }
+}
+
+function nobodyAt(via: string): Author {
+  return via === "page" || via === "api"
+    ? { name: words.history.visitor, icon: IconUser }
+    : { name: words.history.system, icon: IconBolt };
+}
+
 function Entry({ entity, entry }: { entity: EntityDescription; entry: HistoryEntry }): ReactNode {
   const { formats } = useApp();
   const { operation, via } = entry;
+  const machine = machineOf(via);
   // An `auto` action follows from someone's write, but they did not choose it.
-  const by = via === "auto" ? null : entry.by;
-  const nobody = via === "page" || via === "api" ? words.history.visitor : words.history.system;
+  const by = machine ? null : entry.by;
+  const nobody = machine ?? nobodyAt(via);
   const changes = <Changes entity={entity} changes={new Map(Object.entries(entry.changes))} />;
   return (
     <li>
@@ -44,12 +78,13 @@ function Entry({ entity, entry }: { entity: EntityDescription; entry: HistoryEnt
         <Avatar name={referenceText(by)} />
       ) : (
         <span className="avatar muted">
-          <IconBolt size={12} aria-hidden />
+          <nobody.icon size={12} aria-hidden />
         </span>
       )}
       <div>
         <p>
-          <strong>{by ? referenceText(by) : nobody}</strong> {operation === "create" && words.history.created}
+          <strong>{by ? referenceText(by) : nobody.name}</strong>{" "}
+          {operation === "create" && words.history.created}
           {operation === "update" && words.history.updated}
           {operation !== "create" && operation !== "update" && (
             <>
@@ -61,6 +96,7 @@ function Entry({ entity, entry }: { entity: EntityDescription; entry: HistoryEnt
         <time className="muted small" dateTime={entry.at}>
           {formats.instant(entry.at)}
         </time>
+        {via === "effect" && <span className="muted small"> · {words.history.effect}</span>}
         {operation === "create" ? (
           <details>
             <summary className="muted small">{words.history.values}</summary>

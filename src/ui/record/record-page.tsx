@@ -3,7 +3,7 @@ import { IconPencil } from "@tabler/icons-react";
 import { Link, Navigate } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { type EntityDescription, recordPath } from "../../protocol/app.ts";
-import { PasswordLinkButton } from "../account/password-link.tsx";
+import { UserAccess } from "../account/user-access.tsx";
 import { Missing } from "../common/failure.tsx";
 import { Unloaded, usable } from "../common/loaded.tsx";
 import { Page } from "../common/page.tsx";
@@ -12,6 +12,7 @@ import { USER_ENTITY, useApp } from "../data/app.ts";
 import { entityPath, rowPath } from "../data/paths.ts";
 import { useRecord } from "../data/queries.ts";
 import { useRouteRecord } from "../data/url.ts";
+import { RecordJobs } from "../operations/record-jobs.tsx";
 import { StatePill } from "../values/badges.tsx";
 import { titleOf } from "../values/title.ts";
 import { FileOwner } from "../values/value.tsx";
@@ -78,14 +79,11 @@ function RecordView({ entity, id }: { entity: EntityDescription; id: string }): 
               </div>
               <ProseText prose={entity.workflow?.help ?? []} />
               <Actions entity={entity} record={record} />
-              {entity.name === USER_ENTITY && app.isAdmin && (
-                <div>
-                  <PasswordLinkButton userId={id} name={title} />
-                </div>
-              )}
+              {entity.name === USER_ENTITY && app.isAdmin && <UserAccess user={record} name={title} />}
             </div>
             <Details entity={entity} record={record} />
             <Related entity={entity} id={id} hidden={record._view?.hidden ?? []} />
+            {app.user && <RecordJobs entity={entity.name} id={id} />}
           </div>
           <History entity={entity} id={id} />
         </div>

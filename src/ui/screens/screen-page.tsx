@@ -5,7 +5,7 @@ import { Missing, Refusal } from "../common/failure.tsx";
 import { Placeholder } from "../common/loaded.tsx";
 import { Page } from "../common/page.tsx";
 import { useApp } from "../data/app.ts";
-import type { UrlState } from "../data/url.ts";
+import { type UrlState, useRouteScreen } from "../data/url.ts";
 import { HomePage } from "../home/home-page.tsx";
 import { ListPage } from "../list/list-page.tsx";
 
@@ -13,13 +13,13 @@ const Board = lazy(async () => ({ default: (await import("./board.tsx")).Board }
 const Calendar = lazy(async () => ({ default: (await import("./calendar.tsx")).Calendar }));
 const Dashboard = lazy(async () => ({ default: (await import("./dashboard.tsx")).Dashboard }));
 const NewRecord = lazy(async () => ({ default: (await import("../form/form-pages.tsx")).NewRecord }));
+const PublicForm = lazy(async () => ({ default: (await import("../form/public-form.tsx")).PublicForm }));
 
 /** Every path that is not the app's own: the specification's screens have theirs. */
 export function ScreenPage(): ReactNode {
   const parameters: UrlState = useParams({ strict: false });
-  const route = `/${parameters._splat ?? ""}`;
-  const screen = useApp().screens.find((candidate) => candidate.route === route);
-  if (!screen) return route === "/" ? <HomePage /> : <Missing />;
+  const screen = useRouteScreen();
+  if (!screen) return parameters._splat ? <Missing /> : <HomePage />;
   return (
     <Suspense fallback={<Placeholder />}>
       <Screen key={screen.name} screen={screen} />
@@ -28,7 +28,8 @@ export function ScreenPage(): ReactNode {
 }
 
 function Screen({ screen }: { screen: ScreenDescription }): ReactNode {
-  const entity = useApp().entity(screen.entity);
+  const app = useApp();
+  const entity = app.entity(screen.entity);
   const { view } = screen;
   if (view.kind === "dashboard") return <Dashboard screen={screen} />;
   if (!entity) {
@@ -42,7 +43,11 @@ function Screen({ screen }: { screen: ScreenDescription }): ReactNode {
     case "list":
       return <ListPage entity={entity} screen={screen} />;
     case "form":
-      return <NewRecord entity={entity} screen={screen} />;
+      return app.user ? (
+        <NewRecord entity={entity} screen={screen} />
+      ) : (
+        <PublicForm entity={entity} screen={screen} />
+      );
     case "board":
       return <Board entity={entity} screen={screen} by={view.by} />;
     case "calendar":

@@ -5,6 +5,7 @@ import { type ReactNode, useEffect, useRef } from "react";
 import { ToSignIn } from "../common/failure.tsx";
 import { OpenMenu } from "../common/page.tsx";
 import { menuEntities, useApp } from "../data/app.ts";
+import { useRouteScreen } from "../data/url.ts";
 import { words } from "../words/index.ts";
 import { Sidebar } from "./sidebar.tsx";
 import "./shell.css";
@@ -14,6 +15,7 @@ export function Shell(): ReactNode {
   const [menuOpen, menu] = useDisclosure(false);
   const main = useRef<HTMLElement>(null);
   const pathname = useLocation({ select: (location) => location.pathname });
+  const screen = useRouteScreen();
   const shown = useRef(pathname);
 
   // A new page starts at its top, for the eye and for the keyboard.
@@ -24,7 +26,13 @@ export function Shell(): ReactNode {
     if (!main.current?.contains(document.activeElement)) main.current?.focus();
   }, [pathname]);
 
-  if (!app.user && app.screens.length === 0 && menuEntities(app).length === 0) return <ToSignIn />;
+  if (!app.user) {
+    // A public form has a frame of its own, and the sign-in page leads to it.
+    if (screen?.view.kind === "form") return <Outlet />;
+    const onlyForms = app.screens.every(({ view }) => view.kind === "form");
+    const nothingElse = app.screens.length > 0 ? pathname === "/" : menuEntities(app).length === 0;
+    if (onlyForms && nothingElse) return <ToSignIn />;
+  }
   return (
     <div className="shell" key={app.user?.id}>
       <button type="button" className="skip card" onClick={() => main.current?.focus()}>

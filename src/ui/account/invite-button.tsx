@@ -1,0 +1,40 @@
+import { Button, type ButtonProps } from "@mantine/core";
+import { IconSend } from "@tabler/icons-react";
+import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { announce, announceFailure } from "../common/messages.ts";
+import { api } from "../data/api.ts";
+import { useApp } from "../data/app.ts";
+import { read, type Values } from "../data/values.ts";
+import { words } from "../words/index.ts";
+
+interface Props extends Pick<ButtonProps, "variant"> {
+  readonly user: Values;
+  onSent?(): void;
+}
+
+/** An inactive user gets no mail, and so has no button. */
+export function InviteButton({ user, variant, onSent }: Props): ReactNode {
+  const { sendsMail } = useApp();
+  const email = String(read(user, "email"));
+  const invite = useMutation({
+    mutationFn: () => api.invite(String(user.id)),
+    onError: announceFailure,
+    onSuccess: () => {
+      announce(sendsMail ? words.mail.invited(email) : words.mail.invitedToOutbox(email));
+      onSent?.();
+    },
+  });
+  if (read(user, "active") === false) return null;
+  return (
+    <Button
+      variant={variant}
+      aria-label={words.mail.inviteNamed(email)}
+      leftSection={<IconSend size={15} stroke={1.7} />}
+      loading={invite.isPending}
+      onClick={() => invite.mutate()}
+    >
+      {words.mail.invite}
+    </Button>
+  );
+}

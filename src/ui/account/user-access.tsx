@@ -1,0 +1,32 @@
+import type { ReactNode } from "react";
+import type { SingleRecord } from "../../protocol/records.ts";
+import { Callout } from "../common/notice.tsx";
+import { useApp } from "../data/app.ts";
+import { useUrlState } from "../data/url.ts";
+import { words } from "../words/index.ts";
+import { InviteButton } from "./invite-button.tsx";
+import { PasswordLinkButton } from "./password-link.tsx";
+
+/** Admin's two ways to let a user in, which are urged when the user has just been added. */
+export function UserAccess({ user, name }: { user: SingleRecord; name: string }): ReactNode {
+  const { sendsMail } = useApp();
+  const [{ added }, change] = useUrlState();
+  const urged = added !== undefined && user.active !== false;
+  return (
+    <>
+      {urged && (
+        <Callout tone="blue" title={words.mail.added(name)}>
+          {sendsMail ? words.mail.addedWhy : words.mail.addedWhyNoMail}
+        </Callout>
+      )}
+      <div className="row wrap">
+        <InviteButton
+          user={user}
+          variant={urged ? "filled" : "default"}
+          onSent={() => change({ added: undefined })}
+        />
+        <PasswordLinkButton userId={user.id} name={name} />
+      </div>
+    </>
+  );
+}

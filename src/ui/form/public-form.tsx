@@ -1,0 +1,66 @@
+import { Button } from "@mantine/core";
+import { useDocumentTitle } from "@mantine/hooks";
+import { IconCheck } from "@tabler/icons-react";
+import { Link } from "@tanstack/react-router";
+import { type ReactNode, useState } from "react";
+import { isReadable, type WriteReply } from "../../client/client.ts";
+import { type EntityDescription, recordPath, type ScreenDescription } from "../../protocol/app.ts";
+import { Outcome } from "../account/outcome.tsx";
+import { ToSignIn } from "../common/failure.tsx";
+import { useApp } from "../data/app.ts";
+import { paths } from "../data/paths.ts";
+import { AppMark } from "../shell/icons.tsx";
+import { words } from "../words/index.ts";
+import { RecordForm } from "./record-form.tsx";
+import "./public-form.css";
+
+/** A form screen as someone who is not signed in sees it: no menu, and thanks at the end. */
+export function PublicForm({
+  entity,
+  screen,
+}: {
+  entity: EntityDescription;
+  screen: ScreenDescription;
+}): ReactNode {
+  const app = useApp();
+  const [reply, setReply] = useState<WriteReply | null>(null);
+  useDocumentTitle(`${screen.label} · ${app.name}`);
+  if (!entity.can.create) return <ToSignIn />;
+  return (
+    <main className="public-form">
+      <header className="row">
+        <AppMark name={app.name} />
+        <strong className="truncate">{app.name}</strong>
+        <Link to={paths.signIn} className="link push">
+          {words.signIn.title}
+        </Link>
+      </header>
+      <div className="card">
+        {reply ? (
+          <Outcome icon={IconCheck} title={words.form.sent} text={words.form.sentWhy}>
+            {isReadable(reply) && (
+              <Button component={Link} to={recordPath(entity.name, reply.id)}>
+                {words.form.seeSent}
+              </Button>
+            )}
+            <Button variant="default" onClick={() => setReply(null)}>
+              {words.form.another}
+            </Button>
+          </Outcome>
+        ) : (
+          <>
+            <h1>{screen.label}</h1>
+            <RecordForm
+              entity={entity}
+              record={null}
+              help={screen.help}
+              only={screen.shows.map(({ path }) => path)}
+              submitLabel={words.form.send}
+              onSaved={setReply}
+            />
+          </>
+        )}
+      </div>
+    </main>
+  );
+}

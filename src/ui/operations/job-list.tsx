@@ -1,0 +1,104 @@
+import { IconArrowsExchange, IconCheck, IconClock, IconX } from "@tabler/icons-react";
+import { Link } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { recordPath } from "../../protocol/app.ts";
+import type { Job, JobStatus, JobTry } from "../../protocol/operations.ts";
+import { useApp } from "../data/app.ts";
+import type { Tone } from "../values/tones.ts";
+import { words } from "../words/index.ts";
+import { JobButtons } from "./job-buttons.tsx";
+import "../values/values.css";
+import "./operations.css";
+
+const TONES: Readonly<Record<JobStatus, Tone>> = {
+  waiting: "blue",
+  retrying: "amber",
+  failed: "red",
+  done: "green",
+  skipped: "gray",
+  cancelled: "gray",
+};
+
+export function JobList({ jobs, withRecords }: { jobs: readonly Job[]; withRecords?: boolean }): ReactNode {
+  return (
+    <ul className="card plain-list jobs">
+      {jobs.map((job) => (
+        <JobRow key={`${job.kind} ${job.id}`} job={job} record={withRecords ? job.record : null} />
+      ))}
+    </ul>
+  );
+}
+
+function JobRow({ job, record }: { job: Job; record: Job["record"] }): ReactNode {
+  const { formats } = useApp();
+  const KindIcon = job.kind === "timer" ? IconClock : IconArrowsExchange;
+  const { operations } = words;
+  const next = job.dueAt && !job.blocked ? formats.instant(job.dueAt) : null;
+  const due = job.status === "retrying" ? operations.nextTry : operations.due;
+  return (
+    <li className="job">
+      <KindIcon size={16} stroke={1.7} className="muted" role="img" aria-label={operations.kinds[job.kind]} />
+      <div className="job-name">
+        <strong>{job.label}</strong> {record && <RecordName record={record} />}
+      </div>
+      <div className="row wrap job-status">
+        <span className="muted small number">
+          {next ? due(next) : operations.since[job.kind](formats.instant(job.since))}
+        </span>
+        <span className="pill" style={{ color: `var(--${TONES[job.status]})` }}>
+          {operations.statuses[job.status]}
+        </span>
+        <JobButtons job={job} />
+      </div>
+      {job.blocked && <p className="job-note job-blocked">{job.blocked}</p>}
+      <Tries tries={job.tries} />
+    </li>
+  );
+}
+
+/** Admin runs operations without being able to read every record. */
+function RecordName({ record }: { record: NonNullable<Job["record"]> }): ReactNode {
+  const label = useApp().entity(record.entity)?.label ?? record.entity;
+  if (record.title === null)
+    return (
+      <span className="muted">
+        {label} {record.id}
+      </span>
+    );
+  return (
+    <Link to={recordPath(record.entity, record.id)} className="link">
+      {record.title || label}
+    </Link>
+  );
+}
+
+function Tries({ tries }: { tries: readonly JobTry[] }): ReactNode {
+  const { formats } = useApp();
+  const [last] = tries;
+  if (!last) return null;
+  return (
+    <details className="job-note">
+      <summary>{words.operations.tries(tries.length, last.outcome)}</summary>
+      <ol className="plain-list tries">
+        {tries.map(({ at, succeeded, outcome }, index) => {
+          const Mark = succeeded ? IconCheck : IconX;
+          return (
+            // biome-ignore lint/suspicious/noArrayIndexKey: tries have no id, and hold no state
+            <li key={index}>
+              <Mark
+                size={13}
+                role="img"
+                aria-label={succeeded ? words.operations.succeeded : words.operations.statuses.failed}
+                style={{ color: `var(--${succeeded ? "green" : "red"})` }}
+              />
+              <time className="number" dateTime={at}>
+                {formats.instant(at)}
+              </time>
+              <span>{outcome}</span>
+            </li>
+          );
+        })}
+      </ol>
+    </details>
+  );
+}

@@ -1,0 +1,115 @@
+import { Tabs } from "@mantine/core";
+import { IconCircleCheck } from "@tabler/icons-react";
+import type { ReactNode } from "react";
+import type { JobKind, JobStatus } from "../../protocol/operations.ts";
+import { Refusal } from "../common/failure.tsx";
+import { Loaded, LoadMore } from "../common/loaded.tsx";
+import { Callout, Notice } from "../common/notice.tsx";
+import { Page } from "../common/page.tsx";
+import { api } from "../data/api.ts";
+import { useApp } from "../data/app.ts";
+import { useOperations, usePaged } from "../data/queries.ts";
+import { useUrlState } from "../data/url.ts";
+import { words } from "../words/index.ts";
+import { JobList } from "./job-list.tsx";
+import { Outbox } from "./outbox.tsx";
+
+const REFRESH_MS = 3000;
+
+const TABS = ["calls", "timers", "outbox"] as const;
+
+const STATUSES: Readonly<Record<JobKind, readonly JobStatus[]>> = {
+  call: ["failed", "retrying", "waiting", "done", "skipped", "cancelled"],
+  timer: ["retrying", "waiting", "cancelled"],
+};
+
+export function OperationsPage(): ReactNode {
+  const { isAdmin } = useApp();
+  return <Page title={words.operations.title}>{isAdmin ? <Operations /> : <Refusal denied />}</Page>;
+}
+
+function Operations(): ReactNode {
+  const query = useOperations(REFRESH_MS);
+  const [state, change] = useUrlState();
+  const tab = TABS.find((name) => name === state.tab) ?? "calls";
+  return (
+    <Loaded query={query}>
+      {(summary) => (
+        <div className="page-body stack operations">
+          {summary.warnings.length > 0 && (
+            <Callout tone="amber" title={words.operations.warnings}>
+              {summary.warnings.map((warning) => (
+                <p key={warning}>{warning}</p>
+              ))}
+            </Callout>
+          )}
+          <Tabs
+            value={tab}
+            keepMounted={false}
+            onChange={(next) => change({ tab: next ?? undefined, status: undefined })}
+          >
+            <Tabs.List>
+              {TABS.map((name) => (
+                <Tabs.Tab key={name} value={name}>
+                  {words.operations.tabs[name]}
+                </Tabs.Tab>
+              ))}
+            </Tabs.List>
+            <Tabs.Panel value="calls">
+              <Jobs kind="call" counts={summary.calls} />
+            </Tabs.Panel>
+            <Tabs.Panel value="timers">
+              <Jobs kind="timer" counts={summary.timers} />
+            </Tabs.Panel>
+            <Tabs.Panel value="outbox">
+              <Outbox inUse={summary.usesOutbox} refreshMs={REFRESH_MS} />
+            </Tabs.Panel>
+          </Tabs>
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+function Jobs({ kind, counts }: { kind: JobKind; counts: Partial<Record<JobStatus, number>> }): ReactNode {
+  const { formats } = useApp();
+  const [state, change] = useUrlState();
+  const status = STATUSES[kind].find((name) => name === state.status);
+  const jobs = usePaged(["jobs", kind, status], (after) => api.jobs(kind, { status, after }), REFRESH_MS);
+  return (
+    <div className="stack">
+      <fieldset className="row wrap status-filter" aria-label={words.operations.filter}>
+        {[undefined, ...STATUSES[kind]].map((name) => {
+          const count = name && counts[name];
+          return (
+            <button
+              key={name ?? ""}
+              type="button"
+              aria-pressed={name === status}
+              onClick={() => change({ status: name })}
+            >
+              {name ? words.operations.statuses[name] : words.operations.all}
+              {count ? <span className="number"> {formats.count(count)}</span> : null}
+            </button>
+          );
+        })}
+      </fieldset>
+      <Loaded query={jobs}>
+        {(items) =>
+          items.length === 0 ? (
+            <Notice
+              icon={IconCircleCheck}
+              title={words.operations.empty[kind]}
+              text={status ? words.operations.emptyStatus : words.operations.emptyWhy[kind]}
+            />
+          ) : (
+            <div aria-busy={jobs.isPlaceholderData}>
+              <JobList jobs={items} withRecords />
+              <LoadMore query={jobs} />
+            </div>
+          )
+        }
+      </Loaded>
+    </div>
+  );
+}

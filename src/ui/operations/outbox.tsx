@@ -1,0 +1,64 @@
+import { IconMail } from "@tabler/icons-react";
+import type { ReactNode } from "react";
+import type { MailPiece, OutboxMail } from "../../protocol/operations.ts";
+import { Loaded, LoadMore } from "../common/loaded.tsx";
+import { Notice } from "../common/notice.tsx";
+import { api } from "../data/api.ts";
+import { useApp } from "../data/app.ts";
+import { usePaged } from "../data/queries.ts";
+import { words } from "../words/index.ts";
+
+export function Outbox({ inUse, refreshMs }: { inUse: boolean; refreshMs: number }): ReactNode {
+  const mails = usePaged(["outbox"], (after) => api.outbox({ after }), refreshMs);
+  const why = inUse ? words.outbox.inUse : words.outbox.notInUse;
+  return (
+    <Loaded query={mails}>
+      {(items) =>
+        items.length === 0 ? (
+          <Notice icon={IconMail} title={words.outbox.empty} text={why} />
+        ) : (
+          <div className="stack">
+            <p className="muted">{why}</p>
+            <ul className="card plain-list mails">
+              {items.map((mail) => (
+                <Mail key={mail.id} mail={mail} />
+              ))}
+            </ul>
+            <LoadMore query={mails} />
+          </div>
+        )
+      }
+    </Loaded>
+  );
+}
+
+function Mail({ mail }: { mail: OutboxMail }): ReactNode {
+  const { formats } = useApp();
+  return (
+    <li>
+      <details>
+        <summary>
+          <strong>{mail.subject || words.common.untitled}</strong>
+          <span className="muted">{words.outbox.to(mail.to)}</span>
+          <time className="muted small number" dateTime={mail.at}>
+            {formats.instant(mail.at)}
+          </time>
+        </summary>
+        <div className="stack mail-body">
+          {mail.replyTo && <p className="muted small">{words.outbox.replyTo(mail.replyTo)}</p>}
+          <p className="long-text">{mail.body.map(draw)}</p>
+        </div>
+      </details>
+    </li>
+  );
+}
+
+/** Only a link that the app made is one: an address in a user's text stays text. */
+function draw(piece: MailPiece, position: number): ReactNode {
+  if (typeof piece === "string") return piece;
+  return (
+    <a key={position} href={piece.link} className="link">
+      {piece.link}
+    </a>
+  );
+}

@@ -1,0 +1,42 @@
+import { useQuery } from "@tanstack/react-query";
+import { type ReactNode, useEffect, useRef } from "react";
+import type { Job } from "../../protocol/operations.ts";
+import { api, DATA, refreshData } from "../data/api.ts";
+import { words } from "../words/index.ts";
+import { JobList } from "./job-list.tsx";
+
+const SHORTEST_WAIT_MS = 2000;
+const LONGEST_WAIT_MS = 60_000;
+
+/** One of two lengths, because the query starts its wait afresh whenever the length changes. */
+function untilNext(jobs: readonly Job[]): number | false {
+  const waits = jobs.flatMap(({ dueAt, blocked }) =>
+    dueAt && !blocked ? Date.parse(dueAt) - Date.now() : [],
+  );
+  if (waits.length === 0) return false;
+  return Math.min(...waits) < LONGEST_WAIT_MS ? SHORTEST_WAIT_MS : LONGEST_WAIT_MS;
+}
+
+/** A record's coming timers and latest calls; nothing if it has none. */
+export function RecordJobs({ entity, id }: { entity: string; id: string }): ReactNode {
+  const jobs = useQuery({
+    queryKey: [DATA, "record jobs", entity, id],
+    queryFn: () => api.recordJobs(entity, id),
+    refetchInterval: ({ state }) => untilNext(state.data?.items ?? []),
+  }).data?.items;
+
+  // A timer that fired or a call that came back may have changed the record.
+  const seen = useRef(jobs);
+  useEffect(() => {
+    if (seen.current && seen.current !== jobs) void refreshData();
+    seen.current = jobs;
+  }, [jobs]);
+
+  if (!jobs?.length) return null;
+  return (
+    <section className="stack" aria-label={words.operations.ofRecord}>
+      <h2>{words.operations.ofRecord}</h2>
+      <JobList jobs={jobs} />
+    </section>
+  );
+}
