@@ -31,6 +31,7 @@ const SCENARIOS: Record<string, [rule: string, value: unknown][]> = {
     ["if rate > 1 then 1 else 2", "#2"],
     ["parent.owner.name", null],
     ["parent.lines", []],
+    ["[parent.lines = [], [] = lines, lines != [], [1] = []]", [true, false, true, false]],
     ["[photo = null, papers = null, tags = null]", [true, true, false]],
   ],
   "an empty value reached through me": [

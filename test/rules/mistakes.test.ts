@@ -86,6 +86,7 @@ const MISTAKES: Record<string, [marked: string, said: string][]> = {
     ["«today() - due > 3»", 'duration("P1D") * 3'],
     ["«title + count»", "Write string(count)."],
     ["«lines.amount * 2»", "sum(lines.amount)"],
+    ["«watchers + [owner]»", "Lists cannot be joined"],
     ["«owner = parent»", "a record of User and cannot be compared with a record of Job"],
     ['«state» < "Done"', "no order"],
     ["max(«children.state»)", "no order"],

@@ -110,7 +110,12 @@ function advice(checker: Checker, left: Rule, right: Rule): string | null {
   const having = (...kinds: Type["kind"][]): Rule | undefined =>
     sides.find(({ type }) => kinds.includes(type.kind));
   const [list, number, instant] = [having("list"), having("number"), having("date-time")];
-  if (list) return `Use sum(${checker.excerpt(list)}), or one of its items.`;
+  if (list?.type.kind === "list") {
+    const written = checker.excerpt(list);
+    return list.type.item.kind === "number"
+      ? `Use sum(${written}), or one of its items.`
+      : `Use count(${written}), or one of its items. Lists cannot be joined.`;
+  }
   if (having("json")) return "Say what the JSON holds, with string(…), date(…), duration(…) or 1 * ….";
   if (instant && having("date")) return conversion(checker, instant, { kind: "date" });
   if (number && having("date", "date-time", "duration"))

@@ -105,6 +105,8 @@ export function isStrict(checker: Checker, left: Rule, right: Rule): boolean {
 export function equal(checker: Checker, first: Rule, second: Rule, span: Span): Rule | null {
   if (isNullLiteral(first) || isNullLiteral(second))
     return isEmpty(checker, isNullLiteral(first) ? second : first);
+  if (isEmptyList(second) && first.type.kind === "list") return hasNoItems(first);
+  if (isEmptyList(first) && second.type.kind === "list") return hasNoItems(second);
   const left = comparable(checker, first, second.type);
   const right = comparable(checker, second, first.type);
   if (!checkEquatable(checker, left, left.type) || !checkEquatable(checker, right, right.type)) return null;
@@ -115,10 +117,17 @@ export function equal(checker: Checker, first: Rule, second: Rule, span: Span): 
 
 function isEmpty(checker: Checker, rule: Rule): Rule | null {
   const { type } = rule;
-  if (type.kind === "list" && rule.kind !== "list" && rule.kind !== "literal") {
-    const left: Rule = { kind: "aggregate", aggregate: "count", list: rule, type: INTEGER };
-    return { kind: "equal", left, right: zero(), strict: false, type: BOOLEAN };
-  }
+  if (type.kind === "list" && rule.kind !== "list" && rule.kind !== "literal") return hasNoItems(rule);
   if (type.kind !== "file" && !checkEquatable(checker, rule, type)) return null;
   return { kind: "equal", left: rule, right: literal(null, { kind: "null" }), strict: false, type: BOOLEAN };
+}
+
+function isEmptyList(rule: Rule): boolean {
+  if (rule.kind === "literal") return Array.isArray(rule.value) && rule.value.length === 0;
+  return rule.kind === "list" && rule.items.length === 0;
+}
+
+function hasNoItems(list: Rule): Rule {
+  const left: Rule = { kind: "aggregate", aggregate: "count", list, type: INTEGER };
+  return { kind: "equal", left, right: zero(), strict: false, type: BOOLEAN };
 }
