@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { entityOf, fieldOf } from "../../src/spec/lookup.ts";
-import { EXAMPLE, LINE, modelOf, ORDER, table } from "./support.ts";
+import { call, fields } from "./fragments.ts";
+import { EXAMPLE, expectMarked, LINE, modelOf, ORDER, table } from "./support.ts";
 
 describe("the example", () => {
   const model = modelOf(EXAMPLE);
@@ -249,4 +250,28 @@ test("names that every object has are ordinary names", () => {
   });
   expect(entityOf(model, "constructor").startsWith[0]?.values).toEqual({ constructor: "x" });
   expect([...model.constants.keys()]).toEqual(["valueOf", "toString"]);
+});
+
+test.each([
+  ['13", 15", 17½" wide, Other', ['13"', '15"', '17½" wide', "Other"]],
+  ['"Size 1, 2", 3"', ["Size 1, 2", '3"']],
+  ['"A \\", B", C', ['A ", B', "C"]],
+])("the choices %s", (written, choices) => {
+  const order = entityOf(modelOf(fields("", `Size | one of ${written}`)), "order");
+  expect(fieldOf(order, "size").type).toMatchObject({ choices });
+});
+
+describe("Reply to", () => {
+  const email = (replyTo: string) => call("Email: owner", "Subject: Hi", `Reply to: ${replyTo}`, "", "> Hi");
+
+  test.each([
+    ["desk@example.com", { kind: "literal", value: "desk@example.com" }],
+    ['"desk@example.com"', { kind: "literal", value: "desk@example.com" }],
+    ["{owner.email}", { kind: "field", field: "email" }],
+    ["{env.DESK}", { kind: "env" }],
+  ])("can be %s", (written, replyTo) => {
+    expect([...modelOf(email(written)).calls.values()]).toMatchObject([{ delivery: { replyTo } }]);
+  });
+
+  test("is no template", () => expectMarked("syntax", email("«desk+{id}@example.com»"), "with +"));
 });

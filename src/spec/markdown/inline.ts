@@ -49,9 +49,10 @@ export function listItems(list: Snippet | null): Snippet[] {
   let from = 0;
   let depth = 0;
   let quoted = false;
-  for (const { 0: token, index } of list.text.matchAll(/[",()]/g)) {
-    if (token === '"') quoted = !quoted;
-    else if (quoted) continue;
+  for (const { 0: token, index } of list.text.matchAll(/\\"|[",()]/g)) {
+    // After a digit it is the sign for inches, which opens nothing.
+    if (token === '"') quoted = !quoted && !/\p{N}/u.test(list.text.charAt(index - 1));
+    else if (quoted || token === '\\"') continue;
     else if (token === "(") depth++;
     else if (token === ")") depth = Math.max(0, depth - 1);
     else if (depth === 0) {

@@ -1,6 +1,8 @@
+import { literal } from "../../rules/build.ts";
 import type { Rule, Template } from "../../rules/tree.ts";
+import { TEXT } from "../../rules/types.ts";
 import type { Draft } from "../draft.ts";
-import { cut, join, type Snippet } from "../markdown/snippet.ts";
+import { cut, join, type Snippet, slice } from "../markdown/snippet.ts";
 import type { Delivery } from "../model.ts";
 import type { Key } from "../outline/shapes.ts";
 import { lacksKey, type Topic, valueOfKey } from "../outline/topic.ts";
@@ -9,6 +11,7 @@ import { findWord } from "./resolve.ts";
 import { readRule, readTemplate, type Site } from "./rules.ts";
 
 const METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"];
+const BARE_ADDRESS = /^[^\s"@{}]+@[^\s"@{}]+$/;
 const OWN_HEADERS =
   /^(?:host|content-length|transfer-encoding|connection|idempotency-key|webhook-(?:id|timestamp|signature))$/i;
 
@@ -126,7 +129,7 @@ function readHeader(draft: Draft, at: Snippet, site: Site): { name: string; valu
 
 function readEmail(draft: Draft, topic: Topic, at: Snippet, site: Site): Delivery | null {
   const to = readAddresses(draft, at, site);
-  const replyTo = readAddresses(draft, valueOfKey(topic, "Reply to"), site);
+  const replyTo = readReplyTo(draft, valueOfKey(topic, "Reply to"), site);
   const subject = readTemplate(draft, needKey(draft, topic, "Subject", 'Add "- Subject: …".'), site);
   if (topic.body.length === 0) {
     draft.report.add(
@@ -141,8 +144,21 @@ function readEmail(draft: Draft, topic: Topic, at: Snippet, site: Site): Deliver
   return to && subject && body ? { kind: "email", to, replyTo, subject, body } : null;
 }
 
+/** It is a mail header as much as a rule, so it is also written as the other headers are. */
+function readReplyTo(draft: Draft, at: Snippet | null, site: Site): Rule | null {
+  if (!at) return null;
+  if (BARE_ADDRESS.test(at.text)) return literal(at.text, TEXT);
+  if (/^\{[^{}]+\}$/.test(at.text)) return readAddresses(draft, slice(at, 1, at.text.length - 1), site);
+  return readAddresses(draft, at, site);
+}
+
 function readAddresses(draft: Draft, at: Snippet | null, site: Site): Rule | null {
-  if (at && /^[^\s"@]+@[^\s"@]+$/.test(at.text)) {
+  if (at && /^[^\s"]*\{[^"]*@[^"]*$/.test(at.text)) {
+    const suggestion = 'Join its pieces with +, as in "desk+" + id + "@example.com".';
+    draft.report.add("syntax", at, "An address is a rule, not a template.", suggestion);
+    return null;
+  }
+  if (at && BARE_ADDRESS.test(at.text)) {
     draft.report.add("syntax", at, "This is a rule, so an address needs quotes.", `Write "${at.text}".`);
     return null;
   }
