@@ -1,6 +1,7 @@
 import { text } from "node:stream/consumers";
 import { addUser } from "../accounts/users.ts";
 import { Problem } from "../engine/problem.ts";
+import { nameOf } from "../rules/names.ts";
 import { databaseLocation, withEngine } from "./database.ts";
 import { InputError } from "./failures.ts";
 import { loadModel } from "./load-spec.ts";
@@ -17,15 +18,19 @@ async function readPassword(): Promise<string> {
   return (await text(process.stdin)).replace(/\r?\n$/, "");
 }
 
+/** By its label or its name, as in the specification's tables. */
+function findRole(known: readonly string[], written: string): string {
+  const role =
+    known.find((label) => label === written) ?? known.find((label) => nameOf(label) === nameOf(written));
+  if (role !== undefined) return role;
+  throw new InputError(`There is no role "${written}". The roles are: ${known.join(", ")}.`);
+}
+
 export async function userAdd(specPath: string, email: string, options: UserAddOptions): Promise<number> {
   const model = await loadModel(specPath);
   if (!model) return 1;
-  const roles = [...new Set(options.role)];
   const known = model.roles.map((role) => role.label);
-  const unknown = roles.find((role) => !known.includes(role));
-  if (unknown !== undefined) {
-    throw new InputError(`There is no role "${unknown}". The roles are: ${known.join(", ")}.`);
-  }
+  const roles = [...new Set(options.role?.map((written) => findRole(known, written)))];
   const user = {
     email,
     roles,

@@ -57,7 +57,7 @@ test("user add and token work beside a running server", async () => {
   const { ninefold, serve } = workspace();
   const { url, anonymous } = await serve(["notes.md"]);
   const added = await ninefold(
-    "user add notes.md Ann@Example.com --name Ann --role Clerk --role Admin --password-stdin",
+    "user add notes.md Ann@Example.com --name Ann --role clerk --role Admin --password-stdin",
     {
       input: `${PASSWORD}\r\n`,
     },
