@@ -51,7 +51,13 @@ export const MISTAKES_OF_MEANING = {
   ],
   "no-meaning": [
     ["a formula's Default", fields(" | Formula | Default", "A | integer | 1 | «2»")],
-    ["a required formula", fields(" | Formula | Required", "A | integer | 1 | «yes»")],
+    [
+      "a required sequence that an action gives",
+      {
+        ...fields(" | Required", "No | sequence {0} at Send | «yes»"),
+        ...actions("", "Send | Open | Sent | Member"),
+      },
+    ],
     ["a formula that gives a list", fields(" | Formula", "A | many User | «User»")],
     ["Choose from on a text", fields(" | Choose from", "A | text | «true»")],
     ["After for a person", actions(" | After", "Close | Open | Shut | Member | «due»")],
@@ -209,8 +215,6 @@ export const MISTAKES_OF_MEANING = {
     ["a timer", actions(" | After", "«Close» | Open | Shut | timer | due")],
     ["a call", { 7: "### «Tell»\n- For: Order\n- On: create\n- Run: tell" }],
     ["a Receive", { 7: "### «Paid»\n- Receive: /hooks/paid\n- Verify with: env.KEY" }],
-    ["open sign-up", { 1: "- Sign-up: «open as Member»" }],
-    ["a public form", screens(" | View | For", "«Ask» | Order | form | Anyone")],
     ["renames", fields("", "A (was «B») | one of X (was «Y»), Z")],
     ["a promise", { 6: table("Promise | Entity | Never", "«Kept» | Order | delete") }],
   ],

@@ -37,7 +37,7 @@ export function* historyOf(
   if (record.definition.parent) {
     throw Problem.of(
       "BAD_REQUEST",
-      `A ${record.definition.label} is in the history of the record that it is part of.`,
+      `Each ${record.definition.label} is in the history of the record that it is part of.`,
     );
   }
   const limit = readLimit(workspace.model, options.limit);

@@ -55,9 +55,9 @@ const referencesTo = memoized((model: Model) =>
 export function* checkNotInUse(transaction: Transaction, record: LiveRecord): Work<void> {
   const { model, access } = transaction;
   const refuse = (reason: string): void => {
-    transaction.failures.push(
-      failure("IN_USE", `This ${record.definition.label} cannot be deleted: ${reason}.`),
-    );
+    const detail = `This ${record.definition.label} cannot be deleted: ${reason}.`;
+    if (!transaction.failures.some((each) => each.detail === detail))
+      transaction.failures.push(failure("IN_USE", detail));
   };
   for (const { entity, select } of referencesTo(model)(record.definition)) {
     if (!(yield* firstRow(select, [record.id]))) continue;

@@ -60,7 +60,7 @@ export function requireWhole({ model }: Workspace, { label, parent }: Entity): v
   const holder = entityOf(model, parent.entity).label;
   throw Problem.of(
     "FORBIDDEN",
-    `A ${label} is written through its ${holder}, as an item of "${parent.list}".`,
+    `Each ${label} is written through its ${holder}, as an item of "${parent.list}".`,
   );
 }
 

@@ -148,7 +148,7 @@ export class Transaction extends Workspace {
     if (prefix !== undefined) return (field === null ? prefix.slice(0, -1) : prefix + field) || null;
     const { parent } = record.definition;
     const holder = this.parentOf(record);
-    if (!parent || !holder || !this.touched.has(holder) || record.deleted) return null;
+    if (!parent || !holder || record.deleted) return null;
     const list = this.placeOf(holder, parent.list);
     return list && `${list}.${record.position}${field === null ? "" : `.${field}`}`;
   }

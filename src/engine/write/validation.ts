@@ -2,6 +2,7 @@ import { allOf, equal, fieldRule, literal, nothing, thisRecord } from "../../rul
 import { bind } from "../../rules/scope.ts";
 import type { Rule } from "../../rules/tree.ts";
 import { BOOLEAN, INTEGER } from "../../rules/types.ts";
+import { entityOf } from "../../spec/lookup.ts";
 import type { Entity, Field, Model, Validation } from "../../spec/model.ts";
 import type { Work } from "../../storage/database.ts";
 import { memoized } from "../../values/cache.ts";
@@ -79,7 +80,7 @@ export function* validate(transaction: Transaction): Work<void> {
     if (!record.deleted) yield* checkUnique(transaction, record, fields);
 
   const due = yield* standingChecks(transaction.model).affected(transaction, changes);
-  for (const [record, occasions] of occasionsIn(transaction, changes)) {
+  for (const [record, occasions] of yield* occasionsIn(transaction, changes)) {
     for (const check of checksOf(record.definition)) {
       const on = occasionsOf(check);
       if (on.length === 0 ? record.isNew : on.some((occasion) => occasions.has(occasion))) {
@@ -89,23 +90,45 @@ export function* validate(transaction: Transaction): Work<void> {
   }
   const lineOf = (check: Check): number => ("validation" in check ? check.validation.line : 0);
   for (const [check, records] of [...due].sort(([a], [b]) => lineOf(a) - lineOf(b))) {
-    for (const record of records) yield* transaction.resolve(() => runCheck(transaction, check, record));
+    // What the write changed comes first, so that a failure which others share is told at its field.
+    const ordered = [...records].sort((a, b) => Number(changes.has(b)) - Number(changes.has(a)));
+    for (const record of ordered) yield* transaction.resolve(() => runCheck(transaction, check, record));
   }
 }
 
-/** What an `On` can name: for each record, `create` or `update`, and the actions taken on it. */
-function occasionsIn(
+/** What an `On` can name: for each record, `create` or `update`, and the actions taken on it or its holder. */
+function* occasionsIn(
   transaction: Transaction,
   changes: ReadonlyMap<LiveRecord, unknown>,
-): Map<LiveRecord, Set<string>> {
+): Work<Map<LiveRecord, Set<string>>> {
   const occasions = new Map<LiveRecord, Set<string>>();
   for (const record of changes.keys()) {
     if (!record.deleted) occasions.set(record, new Set([record.isNew ? "create" : "update"]));
   }
   for (const [record, actions] of transaction.taken) {
-    occasions.set(record, new Set([...(occasions.get(record) ?? []), ...actions]));
+    for (const each of yield* transaction.resolve(() => withCheckedParts(transaction, record, actions)))
+      occasions.set(each, new Set([...(occasions.get(each) ?? []), ...actions]));
   }
   return occasions;
+}
+
+/** The record, and its parts as far down as a validation names one of the actions. No others are loaded. */
+function withCheckedParts(
+  transaction: Transaction,
+  record: LiveRecord,
+  actions: ReadonlySet<string>,
+): LiveRecord[] {
+  const isChecked = ({ type }: Field): boolean => {
+    if (type.kind !== "parts") return false;
+    const { validations, fields } = entityOf(transaction.model, type.entity);
+    return (
+      validations.some(({ on }) => on.some((name) => actions.has(name))) ||
+      [...fields.values()].some(isChecked)
+    );
+  };
+  const lists = [...record.definition.fields.values()].filter(isChecked);
+  const parts = lists.flatMap((list) => transaction.partsOf(record, list.name));
+  return [record, ...parts.flatMap((part) => withCheckedParts(transaction, part, actions))];
 }
 
 /** Required, Choose from, and the size of formulas. `changed` is null for a new record. */
@@ -142,15 +165,26 @@ function runCheck(transaction: Transaction, check: Check, record: LiveRecord): v
   // A field that was refused does not hold what the caller meant, so a rule about it says nothing.
   if (check.reads.some((field) => transaction.isRefused(record, field))) return;
   const verdict = transaction.evaluate(check.rule, transaction.about(record, transaction.causeOf(record).me));
-  if ("required" in check) {
-    if (verdict === true) transaction.refuse(record, check.required, "is required", "REQUIRED");
-  } else if (verdict === false) {
+  const failsOn = "required" in check;
+  if (verdict !== failsOn) return;
+  loadPosition(transaction, record);
+  if ("required" in check) transaction.refuse(record, check.required, "is required", "REQUIRED");
+  else {
     const { refusal, field } = check.validation;
     const failed = refusalOf(transaction, refusal, record, transaction.placeOf(record, field));
     // Failures in other records read alike, and their number is not the caller's to know.
     const repeated =
       failed.field === null &&
-      transaction.failures.some((each) => each.field === null && each.detail === failed.detail);
+      transaction.failures.some((each) => each.code === failed.code && each.detail === failed.detail);
     if (!repeated) transaction.failures.push(failed);
   }
+}
+
+/** A part learns its position when its parent's list is loaded. */
+function loadPosition(transaction: Transaction, record: LiveRecord): void {
+  const { parent } = record.definition;
+  const holder = transaction.parentOf(record);
+  if (!parent || !holder) return;
+  transaction.partsOf(holder, parent.list);
+  loadPosition(transaction, holder);
 }

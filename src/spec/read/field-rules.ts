@@ -1,6 +1,7 @@
+import { literal } from "../../rules/build.ts";
 import { nameOf } from "../../rules/names.ts";
 import type { Rule } from "../../rules/tree.ts";
-import { recordType } from "../../rules/types.ts";
+import { BOOLEAN, recordType } from "../../rules/types.ts";
 import type { Draft, EntityDraft, FieldDraft } from "../draft.ts";
 import { isKind, isSingle } from "../field-facts.ts";
 import type { Snippet } from "../markdown/snippet.ts";
@@ -50,8 +51,9 @@ function readRequired(draft: Draft, entity: EntityDraft, field: FieldDraft, row:
     isKind(field, "boolean", "part of") || (isKind(field, "sequence") && !field.sequence?.at);
   if (always && neverEmpty) return;
   if (neverEmpty) row.refuse("Required", `for the type ${field.type.kind}, which is never empty`);
-  else if (field.formula || field.sequence) row.refuse("Required", "for a field that nobody fills in");
-  else if (always) field.required = true;
+  else if (field.sequence) row.refuse("Required", "for a field that nobody fills in");
+  // As a rule, it is checked whichever record changes what the formula reads.
+  else if (always) field.required = row.get("Formula") ? literal(true, BOOLEAN) : true;
   else if (/^(?:[xyn✓✔✅*-]|required|optional)$/iu.test(at.text) && !entity.fields.has(at.text)) {
     const suggestion = 'Write "yes" or a rule that says when, or leave the cell blank.';
     draft.report.add(

@@ -1,5 +1,5 @@
 import { nameOf } from "../../rules/names.ts";
-import type { Draft } from "../draft.ts";
+import type { Draft, EntityDraft } from "../draft.ts";
 import { listItems } from "../markdown/inline.ts";
 import type { Refusal } from "../model.ts";
 import type { Row } from "../outline/tables.ts";
@@ -16,7 +16,9 @@ export function readValidation(draft: Draft, row: Row, catalogue: Catalogue): vo
   const rule = readCondition(draft, at, { place: "a validation", entity: entity.name });
   const on = listItems(row.get("On")).flatMap((item) => {
     const name = nameOf(item.text);
-    return OPERATIONS.includes(name) ? name : (findAction(draft, entity, item, OPERATIONS) ?? []);
+    return OPERATIONS.includes(name)
+      ? name
+      : (findAction(draft, wholeOf(draft, entity), item, OPERATIONS) ?? []);
   });
   const fieldAt = row.get("Field");
   const field = fieldAt && findField(draft, entity, fieldAt);
@@ -29,6 +31,17 @@ export function readValidation(draft: Draft, row: Row, catalogue: Catalogue): vo
     field: field?.name ?? null,
     refusal: refusal ?? unworded(at.text),
   });
+}
+
+/** A part has no actions of its own, and is checked at those of the record that holds it. */
+function wholeOf(draft: Draft, entity: EntityDraft): EntityDraft {
+  // A set, because parts that hold each other are reported but still here.
+  const chain = new Set([entity]);
+  for (const { parent } of chain) {
+    const holder = parent && draft.entities.get(parent.entity);
+    if (holder) chain.add(holder);
+  }
+  return [...chain].at(-1) ?? entity;
 }
 
 function unworded(rule: string): Refusal {
