@@ -11,12 +11,12 @@ export const SIGN_UP_LINK_LIFETIME_MS = DAY_MS;
 
 const MAX_NAME_LENGTH = 100;
 
-/** The roles of an account made by signing up. Refuses where sign-up is closed. */
-export function signUpRoles({ model }: Engine): string[] {
+/** Gives the role that people sign up as. */
+export function requireOpenSignUp({ model }: Engine): string {
   if (model.signUpAs === null) {
     throw Problem.of("FORBIDDEN", "This app has no open sign-up. Ask an Admin for an account.");
   }
-  return model.signUpAs === "Member" ? [] : [model.signUpAs];
+  return model.signUpAs;
 }
 
 /** Checked when it is asked for, since the page behind the link has no field in which to mend it. */
@@ -66,7 +66,8 @@ export async function completeSignUp(
   engine: Engine,
   { token, password }: VerifySignUpRequest,
 ): Promise<string> {
-  const roles = signUpRoles(engine);
+  const role = requireOpenSignUp(engine);
+  const roles = role === "Member" ? [] : [role];
   const { name, email } = await engine.database.read(() => applicant(token, engine.clock()));
   const session = newSecret();
   try {

@@ -11,24 +11,31 @@ export interface NewUser {
   readonly roles: readonly string[];
   /** Without one, the user can get in only by an API token or a password link. */
   readonly password?: string;
+  /** Those that the specification adds to User. */
+  readonly fields?: Readonly<Record<string, unknown>>;
 }
 
 /** Makes an account on the operator's authority, and gives its id. */
 export async function addUser(
   engine: Engine,
   door: string,
-  { password, ...fields }: NewUser,
+  { password, fields, ...builtIn }: NewUser,
   alongside?: (id: string) => Work<void>,
 ): Promise<string> {
   const hash = password === undefined ? null : await hashNewPassword(password);
-  const created = await engine.create(operator(door), "user", fields, {
-    *alongside(id) {
-      if (hash !== null) yield* storePassword(id, hash);
-      if (alongside) yield* alongside(id);
-      // In the same transaction, so that no first-Admin link outlives the making of an Admin.
-      if (fields.roles.includes(ADMIN_ROLE)) yield* execute("DELETE FROM _setup_link");
+  const created = await engine.create(
+    operator(door),
+    "user",
+    { ...fields, ...builtIn },
+    {
+      *alongside(id) {
+        if (hash !== null) yield* storePassword(id, hash);
+        if (alongside) yield* alongside(id);
+        // In the same transaction, so that no first-Admin link outlives the making of an Admin.
+        if (builtIn.roles.includes(ADMIN_ROLE)) yield* execute("DELETE FROM _setup_link");
+      },
     },
-  });
+  );
   return created.id;
 }
 

@@ -1,5 +1,6 @@
 import { isIP } from "node:net";
 import { InvalidArgumentError } from "commander";
+import { ORIGIN_HINT, readOrigin } from "../library/origin.ts";
 
 export function port(text: string): number {
   if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535) {
@@ -14,12 +15,8 @@ export function notEmpty(text: string): string {
 }
 
 export function origin(text: string): URL {
-  const url = URL.canParse(text) ? new URL(text) : null;
-  if (!url || !/^https?:$/.test(url.protocol) || url.href !== `${url.origin}/`) {
-    throw new InvalidArgumentError(
-      "Give an http or https URL with no path, such as https://app.example.com.",
-    );
-  }
+  const url = readOrigin(text);
+  if (!url) throw new InvalidArgumentError(ORIGIN_HINT);
   return url;
 }
 

@@ -1,6 +1,6 @@
+import { compileFile } from "../library/compile-file.ts";
 import type { Compiled } from "../spec/compile.ts";
 import { counted, showDiagnostics, showGaps } from "../spec/show.ts";
-import { compileFile } from "./load-spec.ts";
 
 export interface CheckOptions {
   readonly json?: boolean;

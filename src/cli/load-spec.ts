@@ -1,37 +1,6 @@
-import { createReadStream } from "node:fs";
-import { type Compiled, compileSpec } from "../spec/compile.ts";
-import { MAX_SPEC_BYTES } from "../spec/decode.ts";
+import { compileFile } from "../library/compile-file.ts";
 import type { Model } from "../spec/model.ts";
 import { counted, showDiagnostics, showGaps } from "../spec/show.ts";
-
-const REASONS = new Map([
-  ["ENOENT", "there is no such file"],
-  ["ENOTDIR", "there is no such file"],
-  ["EISDIR", "it is a folder, not a Markdown file"],
-  ["EACCES", "you may not read it"],
-]);
-
-/** A file that cannot be read is a diagnostic like any other. */
-export async function compileFile(path: string): Promise<Compiled> {
-  const chunks: Buffer[] = [];
-  try {
-    // One byte past the limit is enough for the compiler to refuse it.
-    for await (const chunk of createReadStream(path, { end: MAX_SPEC_BYTES })) chunks.push(chunk);
-  } catch (error) {
-    const { code = "", message } = error as NodeJS.ErrnoException;
-    const diagnostic = {
-      severity: "error",
-      code: "unreadable",
-      message: `The specification cannot be read: ${REASONS.get(code) ?? message}.`,
-      suggestion: "Give the path of a Markdown file.",
-      line: 1,
-      column: 1,
-      length: 1,
-    } as const;
-    return { model: null, diagnostics: [diagnostic], gaps: [], source: "" };
-  }
-  return compileSpec(Buffer.concat(chunks));
-}
 
 /** Null if there is any error. Standard error gets the errors in full, and otherwise a summary. */
 export async function loadModel(path: string): Promise<Model | null> {

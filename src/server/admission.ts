@@ -2,6 +2,7 @@ import type { FastifyInstance, FastifyRequest } from "fastify";
 import { type Actor, anonymous } from "../engine/api.ts";
 import { Problem } from "../engine/problem.ts";
 import { isLoopback, networkOf } from "./addresses.ts";
+import { limitPublicWrites } from "./public-writes.ts";
 import { RequestCounter } from "./rate-limit.ts";
 import { readSessionCookie } from "./session-cookie.ts";
 import type { Site } from "./site.ts";
@@ -45,6 +46,7 @@ export function admit(scope: FastifyInstance, site: Site): void {
   const { clock, model } = site.engine;
   const users = new RequestCounter(model.limits.requestsPerMinute);
   const addresses = new RequestCounter(model.limits.anonymousRequestsPerMinute);
+  const publicWrites = limitPublicWrites(site.engine);
   scope.decorateRequest("actor");
   scope.addHook("onRequest", async (request) => {
     const actor = await identify(site, request);
@@ -56,6 +58,7 @@ export function admit(scope: FastifyInstance, site: Site): void {
         "The API token is unknown or revoked, or its user is inactive. Send it as Authorization: Bearer TOKEN.",
       );
     }
+    if (!actor.user) await publicWrites(request);
     request.actor = actor;
   });
 }

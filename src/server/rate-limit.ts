@@ -5,10 +5,12 @@ import { RateLimited } from "../accounts/throttle.ts";
 export class RequestCounter {
   private readonly counts = new Map<string, number>();
   private readonly allowed: number;
+  private readonly what: string;
   private resetsAt = 0;
 
-  constructor(allowed: number) {
+  constructor(allowed: number, what = "requests") {
     this.allowed = allowed;
+    this.what = what;
   }
 
   /** Throws once the key is past its limit. */
@@ -20,7 +22,7 @@ export class RequestCounter {
     }
     const used = this.counts.get(key) ?? 0;
     if (used >= this.allowed) {
-      const detail = `Too many requests: the limit is ${this.allowed} a minute (MAX_REQUESTS_PER_MINUTE).`;
+      const detail = `Too many ${this.what}: the limit is ${this.allowed} a minute (MAX_REQUESTS_PER_MINUTE).`;
       throw new RateLimited(detail, this.resetsAt - now);
     }
     this.counts.set(key, used + 1);

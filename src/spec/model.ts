@@ -309,6 +309,8 @@ export interface Limits {
   /** For a user, and for an address that is not signed in. */
   readonly requestsPerMinute: number;
   readonly anonymousRequestsPerMinute: number;
+  /** How many of that address's requests may store something. */
+  readonly anonymousWritesPerMinute: number;
   readonly callTries: number;
   readonly callTimeoutMs: number;
 }

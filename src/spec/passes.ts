@@ -100,6 +100,6 @@ export function buildModel({ title, gaps, topics }: Outline, source: string, rep
   checkLimitNames(draft, source);
   // An effect with a mistake in it may be the one use.
   if (!report.failed) checkUnused(draft, calls.values(), effects);
-  warnOfWhatIsNotRun(draft, model, signUp);
+  warnOfWhatIsNotRun(draft, model);
   return model;
 }

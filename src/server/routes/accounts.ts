@@ -4,8 +4,11 @@ import { issuePasswordLink, linkRecipient, redeemPasswordLink } from "../../acco
 import { endSession, startSession } from "../../accounts/sessions.ts";
 import { completeSetup } from "../../accounts/setup.ts";
 import { changePassword, signIn } from "../../accounts/sign-in.ts";
+import { checkedName, completeSignUp, requireOpenSignUp } from "../../accounts/sign-up.ts";
 import { requireUser } from "../../accounts/users.ts";
 import { Problem } from "../../engine/problem.ts";
+import { isEmailAddress } from "../../values/fields/text.ts";
+import { queueAccountMail } from "../account-mail.ts";
 import { networkOf } from "../addresses.ts";
 import { requireNoQuery, textFields } from "../input.ts";
 import { readSessionCookie, writeSessionCookie } from "../session-cookie.ts";
@@ -86,10 +89,46 @@ function credentialRoutes(api: FastifyInstance, site: Site): void {
   });
 }
 
+function mailAddress(given: string): string {
+  const email = given.trim().toLowerCase();
+  if (!isEmailAddress(email)) throw Problem.of("INVALID", "That is not an email address.", "email");
+  return email;
+}
+
+function mailRoutes(api: FastifyInstance, site: Site): void {
+  const { engine, directory } = site;
+
+  api.post<OfId>("/users/:id/invitation", async (request, reply) => {
+    const { id, email } = await linkRecipient(engine, directory, request.actor, request.params.id);
+    await queueAccountMail(engine, "invitation", { userId: id, email }, null);
+    reply.code(202);
+  });
+
+  api.post("/password/reset", async (request, reply) => {
+    const email = mailAddress(textFields(request, ["email"]).email);
+    await queueAccountMail(engine, "password-reset", { email }, networkOf(request.ip));
+    reply.code(202);
+  });
+
+  api.post("/sign-up", async (request, reply) => {
+    requireOpenSignUp(engine);
+    const { name, email } = textFields(request, ["name", "email"]);
+    const applicant = { name: checkedName(name), email: mailAddress(email) };
+    await queueAccountMail(engine, "sign-up", applicant, networkOf(request.ip));
+    reply.code(202);
+  });
+
+  api.post("/sign-up/verify", async (request, reply) => {
+    const fields = textFields(request, ["token", "password"]);
+    await replaceSession(site, reply, await completeSignUp(engine, fields));
+  });
+}
+
 export function accountRoutes(api: FastifyInstance, site: Site): void {
   api.register(async (scope) => {
     scope.addHook("onRequest", async (request) => requireNoQuery(request));
     sessionRoutes(scope, site);
     credentialRoutes(scope, site);
+    mailRoutes(scope, site);
   });
 }

@@ -4,7 +4,7 @@ import type { Snippet } from "../markdown/snippet.ts";
 import type { Model } from "../model.ts";
 
 /** Warns of each construct that compiles, but that this version does not run. */
-export function warnOfWhatIsNotRun(draft: Draft, model: Model, signUp: Snippet | null): void {
+export function warnOfWhatIsNotRun(draft: Draft, model: Model): void {
   function warn(places: readonly Snippet[], message: string, suggestion: string): void {
     for (const at of places) draft.report.add("not-yet-run", at, message, suggestion);
   }
@@ -25,16 +25,6 @@ export function warnOfWhatIsNotRun(draft: Draft, model: Model, signUp: Snippet |
     placesOf(model.receivers),
     "This version does not receive calls yet, so this path answers 404.",
     "Until it does, the sender can use the API with a token.",
-  );
-  warn(
-    signUp && model.signUpAs ? [signUp] : [],
-    "This version has no open sign-up yet, so it stays closed.",
-    "Until it has, Admin adds the users.",
-  );
-  warn(
-    placesOf(model.screens.filter(({ view, roles }) => view.kind === "form" && roles.includes("Anyone"))),
-    "This version does not show forms to people who are not signed in yet.",
-    "Until it does, they must sign in first.",
   );
   warn(
     draft.renames,

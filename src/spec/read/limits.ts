@@ -43,6 +43,7 @@ export function readLimits(draft: Draft): Limits {
     maxParts: limit("MAX_PARTS") ?? 2000,
     requestsPerMinute: requests ?? 6000,
     anonymousRequestsPerMinute: requests ?? 120,
+    anonymousWritesPerMinute: requests ?? 20,
     callTries: limit("CALL_TRIES") ?? 10,
     callTimeoutMs: limit("CALL_TIMEOUT") ?? 15_000,
   };

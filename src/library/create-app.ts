@@ -1,0 +1,133 @@
+import type { FastifyInstance } from "fastify";
+import { createApiToken } from "../accounts/api-tokens.ts";
+import { addUser } from "../accounts/users.ts";
+import { openEngine } from "../engine/open.ts";
+import { Problem } from "../engine/problem.ts";
+import { isPlainObject } from "../protocol/json.ts";
+import { createServer } from "../server/server.ts";
+import { openSite, type AppOptions as SiteOptions } from "../server/site.ts";
+import { compileSpec } from "../spec/compile.ts";
+import type { Model } from "../spec/model.ts";
+import { showDiagnostics } from "../spec/show.ts";
+import { openDatabase } from "../storage/open.ts";
+import type { App, AppOptions, ListenOptions } from "./api.ts";
+import { compileFile } from "./compile-file.ts";
+import { embed, requireNoPrefix } from "./embed.ts";
+import { ORIGIN_HINT, readOrigin } from "./origin.ts";
+import { SpecificationError } from "./specification-error.ts";
+
+/** Names the mistakes that a host without types could make. */
+function checkOptions({ specification, database, functions = {}, publicUrl }: AppOptions): void {
+  if (!isPlainObject(specification) || "path" in specification === "text" in specification) {
+    throw new TypeError("specification: Give either { path } or { text }.");
+  }
+  if (typeof database !== "string" || database === "") {
+    throw new TypeError("database: Give the path of a SQLite file.");
+  }
+  for (const [name, run] of Object.entries(functions)) {
+    if (typeof run !== "function") throw new TypeError(`functions: "${name}" is not a function.`);
+  }
+  if (publicUrl !== undefined && !readOrigin(String(publicUrl)))
+    throw new TypeError(`publicUrl: ${ORIGIN_HINT}`);
+}
+
+async function compile({ specification: given, log = console.error }: AppOptions): Promise<Model> {
+  const compiled = "path" in given ? await compileFile(given.path) : compileSpec(given.text);
+  const shown = showDiagnostics("path" in given ? String(given.path) : "specification", compiled).trimEnd();
+  if (!compiled.model) throw new SpecificationError(shown, compiled.diagnostics);
+  if (compiled.diagnostics.length > 0) log(shown);
+  return compiled.model;
+}
+
+/** Compiles the specification and opens its database. Nothing runs until a server listens. */
+export async function createApp(options: AppOptions): Promise<App> {
+  checkOptions(options);
+  const { functions, clock, log, publicUrl, env } = options;
+  const variables = env && new Map(Object.entries(env));
+  const engine = await openEngine({
+    model: await compile(options),
+    database: await openDatabase(options.database),
+    clock,
+    env: variables && ((name) => variables.get(name) || null),
+  });
+  return appOf({
+    engine,
+    functions,
+    log,
+    publicUrl: publicUrl === undefined ? undefined : new URL(publicUrl),
+  });
+}
+
+function appOf(options: SiteOptions): App {
+  const { engine } = options;
+  /** Gives what stops the one server that the app has, or null if it did not start. */
+  let serving: Promise<(() => Promise<void>) | null> | null = null;
+  let closing: Promise<void> | null = null;
+
+  function requireUnserved(): void {
+    if (closing) throw new Error("This app has been closed.");
+    if (serving) throw new Error("This app is being served already: use listen or plugin, once.");
+  }
+
+  async function start({
+    port = 3000,
+    host = "127.0.0.1",
+    trustProxy,
+  }: ListenOptions): Promise<FastifyInstance> {
+    const server = await createServer({ ...options, trustedProxies: trustProxy });
+    try {
+      await server.listen({ port, host });
+      return server;
+    } catch (error) {
+      await server.close();
+      serving = null;
+      throw error;
+    }
+  }
+
+  async function shutDown(): Promise<void> {
+    try {
+      const stop = await serving;
+      await stop?.();
+    } finally {
+      await engine.close();
+    }
+  }
+
+  function close(): Promise<void> {
+    closing ??= shutDown();
+    return closing;
+  }
+
+  return {
+    close,
+
+    async listen(where = {}): Promise<string> {
+      requireUnserved();
+      const starting = start(where);
+      serving = starting.then(
+        (server) => () => server.close(),
+        () => null,
+      );
+      return (await starting).listeningOrigin;
+    },
+
+    async plugin(scope): Promise<void> {
+      requireUnserved();
+      requireNoPrefix(scope);
+      const site = openSite(options);
+      serving = Promise.resolve(() => site.jobs.stop());
+      scope.addHook("onClose", close);
+      await embed(scope, site);
+    },
+
+    addUser: ({ name, email, roles = [], password, fields }) =>
+      addUser(engine, "library", { name, email, roles, password, fields }),
+
+    async createToken(email, name): Promise<string> {
+      const user = (await engine.actorByEmail(email, "library"))?.user;
+      if (!user) throw Problem.of("NOT_FOUND", `No active user has the address ${email}.`);
+      return (await createApiToken(engine, user.id, name)).token;
+    },
+  };
+}
