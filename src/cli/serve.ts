@@ -1,5 +1,6 @@
 import type { AddressInfo } from "node:net";
 import { issueSetupLink } from "../accounts/setup.ts";
+import { localUrl } from "../server/addresses.ts";
 import { createServer, type ServerOptions } from "../server/server.ts";
 import { InputError } from "./failures.ts";
 
@@ -36,11 +37,6 @@ function listenFailure(error: unknown, { host, port }: Listening): unknown {
     default:
       return error;
   }
-}
-
-function localUrl({ address, port }: AddressInfo): string {
-  if (address === "0.0.0.0" || address === "::") return `http://127.0.0.1:${port}`;
-  return `http://${address.includes(":") ? `[${address}]` : address}:${port}`;
 }
 
 /** Serves until told to stop. Standard output gets the URL, then the first-Admin link if one is needed. */

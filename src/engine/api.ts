@@ -2,6 +2,8 @@ import type { EntityDescription, ScreenDescription, SignedInUser } from "../prot
 import type { Attachment, Choices, HistoryEntry, Page, Totals } from "../protocol/records.ts";
 import type { Model } from "../spec/model.ts";
 import type { Database, Row, SqlValue, Work } from "../storage/database.ts";
+import type { Workspace } from "./workspace/workspace.ts";
+import type { Transaction } from "./write/transaction.ts";
 
 /** Who is at a door. */
 export interface Actor {
@@ -84,6 +86,14 @@ export interface Engine {
   readonly database: Database;
   /** Milliseconds since 1970. */
   readonly clock: () => number;
+  /** Null for a name that is not set, or is empty. */
+  readonly env: (name: string) => string | null;
+  readonly newId: () => string;
+
+  /** For a reading door of Ninefold's own, which must ask the workspace what its actor may see. */
+  inspect<Result>(actor: Actor, work: (workspace: Workspace) => Work<Result>): Promise<Result>;
+  /** For a write that nobody asks for: a timer, a call's effects, a webhook. `me` is null. */
+  unattended<Result>(door: string, work: (transaction: Transaction) => Work<Result>): Promise<Result>;
 
   /** One prepared statement that finds the user whose id `userIdSql` selects. */
   actorLookup(userIdSql: string): ActorLookup;

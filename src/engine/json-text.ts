@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { randomUUID } from "node:crypto";
+import type { Json } from "../protocol/json.ts";
 import { Decimal } from "../values/decimal.ts";
 import { Problem } from "./problem.ts";
 
@@ -92,4 +93,11 @@ export function parseJson(bytes: Buffer): unknown {
   }
   const plain = numbers.length === 0 && !text.includes("__proto__") && !text.includes("\\u");
   return plain ? value : parseWithCare(text, numbers);
+}
+
+/** For `request` and `response`, in which a long number is text, as a rule can read it without loss. */
+export function parseForRules(bytes: Buffer): Json {
+  const exact = (_key: string, value: unknown): unknown =>
+    value instanceof Decimal ? value.toString() : value;
+  return JSON.parse(JSON.stringify(parseJson(bytes), exact)) as Json;
 }

@@ -6,7 +6,8 @@ import type { Model } from "../spec/model.ts";
 import type { Database, Work } from "../storage/database.ts";
 import { prepareSchema } from "../storage/schema/prepare.ts";
 import { actorOf, currentActor, selectUserSql } from "./actors.ts";
-import { type Actor, type ActorLookup, type Engine, operator } from "./api.ts";
+import { type Actor, type ActorLookup, anonymous, type Engine, operator } from "./api.ts";
+import { armAllTimers } from "./background/arming.ts";
 import { describeFor } from "./describe.ts";
 import { attachmentOf, download, requireUploader, storeUpload } from "./files.ts";
 import { historyOf } from "./read/history.ts";
@@ -28,15 +29,21 @@ export interface EngineOptions {
   readonly database: Database;
   /** Milliseconds since 1970; the system's clock unless given. */
   readonly clock?: () => number;
+  /** Gives what `env.NAME` stands for; the process's environment unless given. */
+  readonly env?: (name: string) => string | null;
 }
 
 /** Makes or checks the database's tables. If it throws, the database has been closed. */
-export async function openEngine({ model, database, clock = Date.now }: EngineOptions): Promise<Engine> {
-  const runtime = createRuntime(model, database.dialect, clock);
+export async function openEngine(options: EngineOptions): Promise<Engine> {
+  const { model, database, clock = Date.now, env = (name) => process.env[name] || null } = options;
+  const runtime = createRuntime(model, database.dialect, clock, env);
   try {
     await database.write(function* () {
       const created = yield* prepareSchema(model, database.dialect);
-      yield* storeStartingRows(new Transaction(runtime, operator("specification")), created);
+      if (!created) return;
+      const actor = operator("specification");
+      yield* armAllTimers(model, () => new Workspace(runtime, actor));
+      yield* storeStartingRows(new Transaction(runtime, actor), created);
     });
   } catch (error) {
     await database.close();
@@ -75,6 +82,11 @@ function engineOf(runtime: Runtime, database: Database, clock: () => number): En
     model,
     database,
     clock,
+    env: runtime.env,
+    newId: runtime.newId,
+
+    inspect: read,
+    unattended: (door, work) => write(anonymous(door), work),
 
     actorLookup: (userIdSql) => lookUpBy(`id = (${userIdSql})`),
     actorByEmail: (email, door) => byEmail([email.trim().toLowerCase()], door),

@@ -22,7 +22,12 @@ export interface Runtime {
 
 const ROLE_SETS = 200;
 
-export function createRuntime(model: Model, dialect: Dialect, clock: () => number): Runtime {
+export function createRuntime(
+  model: Model,
+  dialect: Dialect,
+  clock: () => number,
+  env: Runtime["env"],
+): Runtime {
   const byRoles = new RecentCache<Access>(ROLE_SETS);
   const anonymous = new Access(model, standingOf(model, null));
   const operator = new Access(model, { roles: new Set(), unlimited: true });
@@ -38,7 +43,7 @@ export function createRuntime(model: Model, dialect: Dialect, clock: () => numbe
     },
     now: instantsOf(clock),
     newId: idMaker(clock),
-    env: (name) => process.env[name] || null,
+    env,
   };
 }
 

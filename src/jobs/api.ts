@@ -44,7 +44,7 @@ export interface JobOptions {
 
 /** Fires timers and sends calls. */
 export interface Jobs {
-  /** Looks for due work after every commit that queues some, and a few times a second. */
+  /** Looks for due work five times a second. */
   start(): void;
   /** Resolves once all that is due by the engine's clock has been tried, with all that it sets off. */
   runDue(): Promise<void>;
@@ -52,7 +52,7 @@ export interface Jobs {
   stop(): Promise<void>;
   /** What keeps calls from going out or coming in, a sentence each. */
   warnings(): string[];
-  /** Why no call of this name can be tried; null if nothing is in the way. */
-  obstacle(call: string): string | null;
+  /** `blocked` says why no call of this name can be tried. */
+  describeCall(name: string): { readonly label: string; readonly blocked: string | null };
   readonly usesOutbox: boolean;
 }

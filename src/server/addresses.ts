@@ -1,3 +1,4 @@
+import type { AddressInfo } from "node:net";
 import { isIPv4, isIPv6 } from "node:net";
 
 /** Takes a name or an address; an IPv6 address may be in brackets. */
@@ -18,4 +19,9 @@ export function networkOf(address: string | undefined): string {
   const groups = [...head, ...Array<string>(8 - head.length - tail.length).fill("0"), ...tail];
   const prefix = groups.slice(0, 4).map((group) => Number.parseInt(group, 16).toString(16));
   return `${prefix.join(":")}::/64`;
+}
+
+export function localUrl({ address, port }: AddressInfo): string {
+  if (address === "0.0.0.0" || address === "::") return `http://127.0.0.1:${port}`;
+  return `http://${address.includes(":") ? `[${address}]` : address}:${port}`;
 }

@@ -1,14 +1,17 @@
 import type { FastifyInstance } from "fastify";
 import { parseJson } from "../engine/json-text.ts";
+import { localUrl } from "./addresses.ts";
 import { admit, admitLoopbackNamesOnly } from "./admission.ts";
 import { sendFailure, unknownRoute, wrongContentType } from "./failures.ts";
 import { API_HEADERS } from "./headers.ts";
 import { accountRoutes } from "./routes/accounts.ts";
 import { appRoute, healthRoute } from "./routes/app.ts";
 import { fileRoutes } from "./routes/files.ts";
+import { hookRoutes } from "./routes/hooks.ts";
+import { operationRoutes } from "./routes/operations.ts";
 import { pageRoutes } from "./routes/pages.ts";
 import { recordRoutes } from "./routes/records.ts";
-import { type AppOptions, openSite, type Site } from "./site.ts";
+import type { Site } from "./site.ts";
 
 /** An empty body is no body, whatever type it claims. Fastify catches what a parser throws. */
 function acceptJson(app: FastifyInstance, bodyLimit: number): void {
@@ -35,16 +38,35 @@ function apiRoutes(api: FastifyInstance, site: Site): void {
     accountRoutes(admitted, site);
     recordRoutes(admitted, site);
     fileRoutes(admitted, site);
+    operationRoutes(admitted, site);
   });
 }
 
+/** Not before the server listens, since links in mail may need its address. */
+function runJobs(app: FastifyInstance, site: Site): void {
+  app.addHook("onListen", async () => {
+    const address = app.server.address();
+    if (!site.publicUrl && typeof address === "object" && address) site.origin = localUrl(address);
+    for (const warning of site.jobs.warnings()) (site.log ?? console.error)(warning);
+    site.jobs.start();
+  });
+  app.addHook("onClose", () => site.jobs.stop());
+}
+
+interface PluginOptions {
+  readonly site: Site;
+  /** In someone else's server, whose 404s are its own. */
+  readonly embedded?: boolean;
+}
+
 /** The whole app, pages and API, as a Fastify plugin. Whoever opened the engine closes it. */
-export async function ninefold(app: FastifyInstance, options: AppOptions): Promise<void> {
-  const site = openSite(options);
+export async function ninefold(app: FastifyInstance, { site, embedded }: PluginOptions): Promise<void> {
+  runJobs(app, site);
   acceptJson(app, site.engine.model.limits.maxBodyBytes);
   if (site.demoUserIds) admitLoopbackNamesOnly(app);
   app.setErrorHandler((error, _request, reply) => sendFailure(site, reply, error));
-  app.setNotFoundHandler((request, reply) => sendFailure(site, reply, unknownRoute(request)));
+  if (!embedded) app.setNotFoundHandler((request, reply) => sendFailure(site, reply, unknownRoute(request)));
   app.register(async (api) => apiRoutes(api, site), { prefix: "/api" });
+  app.register(async (hooks) => hookRoutes(hooks, site));
   pageRoutes(app, site);
 }

@@ -1,7 +1,7 @@
 import Fastify, { type FastifyInstance } from "fastify";
 import { MAX_HEADER_BYTES, refuseConnection, sendFailure } from "./failures.ts";
 import { ninefold } from "./plugin.ts";
-import type { AppOptions } from "./site.ts";
+import { type AppOptions, openSite, type Site } from "./site.ts";
 
 const REQUEST_ARRIVAL_MS = 5 * 60_000;
 
@@ -26,9 +26,12 @@ function drainOnClose(app: FastifyInstance): void {
 }
 
 /** A server for the app alone, ready to `listen`. */
-export async function createServer({ trustedProxies, ...options }: ServerOptions): Promise<FastifyInstance> {
+export async function createServer({
+  trustedProxies,
+  ...options
+}: ServerOptions): Promise<FastifyInstance & { site: Site }> {
   const { model } = options.engine;
-  const app = Fastify({
+  const app: FastifyInstance = Fastify({
     bodyLimit: model.limits.maxBodyBytes,
     http: { maxHeaderSize: MAX_HEADER_BYTES },
     requestTimeout: REQUEST_ARRIVAL_MS,
@@ -41,6 +44,7 @@ export async function createServer({ trustedProxies, ...options }: ServerOptions
     clientErrorHandler: (error, socket) => refuseConnection(model, error, socket),
   });
   drainOnClose(app);
-  await app.register(ninefold, options);
-  return app;
+  const site = openSite(options);
+  await app.register(ninefold, { site });
+  return Object.assign(app, { site });
 }

@@ -29,19 +29,29 @@ export type TestUser = Awaited<ReturnType<TestApp["user"]>>;
  */
 export async function startApp(
   specification: string,
-  { clock, ...options }: Omit<ServerOptions, "engine"> & { clock?: () => number } = {},
+  {
+    clock,
+    env = {},
+    ...options
+  }: Omit<ServerOptions, "engine"> & { clock?: () => number; env?: Record<string, string> } = {},
 ) {
   const { model, diagnostics } = compileSpec(specification);
   if (!model) throw new Error(`The specification does not compile: ${JSON.stringify(diagnostics, null, 2)}`);
   const folder = await mkdtemp(join(tmpdir(), "ninefold-test-"));
   const databasePath = join(folder, "app.db");
-  const engine = await openEngine({ model, database: await openDatabase(databasePath), clock });
+  const engine = await openEngine({
+    model,
+    database: await openDatabase(databasePath),
+    clock,
+    env: (name) => env[name] ?? null,
+  });
   const server = await createServer({ engine, ...options });
   const url = await server.listen({ host: "127.0.0.1", port: 0 });
 
   return {
     url,
     engine,
+    jobs: server.site.jobs,
     databasePath,
     /** Someone who is not signed in. */
     anonymous: httpClient(url),

@@ -77,6 +77,7 @@ function* fill(
   transaction.addSubject(record);
   const { given, reshaped } = yield* applyInput(transaction, record, input);
   if (given.size > 0) yield* fillDefaults(transaction, record, given, transaction.cause);
+  transaction.admitNewRecords();
   const holding = yield* transaction.resolve(() =>
     permits.filter(({ where }) => transaction.holds(where, record)),
   );

@@ -1,10 +1,11 @@
 import { bind, type Scope } from "../../rules/scope.ts";
 import type { Effect, Rule } from "../../rules/tree.ts";
 import { entityOf, fieldOf } from "../../spec/lookup.ts";
-import type { Action, Field, Transition } from "../../spec/model.ts";
+import type { Action, Call, Field, Transition } from "../../spec/model.ts";
 import type { Work } from "../../storage/database.ts";
 import type { Reading } from "../../values/fields/index.ts";
 import type { RecordValue, Value } from "../../values/value.ts";
+import { queueCall } from "../background/calls.ts";
 import { Problem } from "../problem.ts";
 import { verdictOn } from "../transitions.ts";
 import type { LiveRecord } from "../workspace/records.ts";
@@ -59,8 +60,12 @@ export function* runEffects(
       case "take":
         yield* take(transaction, effect, scope, cause);
         break;
-      case "call":
+      case "call": {
+        const call = transaction.model.calls.get(effect.call) as Call;
+        const record = yield* targetOf(transaction, effect.record, scope);
+        if (record || call.entity === null) yield* queueCall(transaction, call, record);
         break;
+      }
       case "for":
         for (const item of (yield* evaluate(effect.list)) as readonly Value[]) {
           yield* runEffects(transaction, effect.body, bind(scope, effect.variable, item), cause);
@@ -129,6 +134,7 @@ function* create(
     new Map([[record, new Set(effect.values.map(({ field }) => field))]]),
     cause,
   );
+  transaction.admitNewRecords();
   yield* bringToLife(transaction, [record], cause);
   return record;
 }
@@ -171,7 +177,10 @@ export function* makeTransition(
   cause: Cause,
 ): Work<void> {
   transaction.taken.set(record, (transaction.taken.get(record) ?? new Set<string>()).add(action.name));
-  if (row.to !== null) yield* transaction.set(record, fieldOf(record.definition, "state"), row.to, cause);
+  if (row.to !== null) {
+    transaction.entered.add(record);
+    yield* transaction.set(record, fieldOf(record.definition, "state"), row.to, cause);
+  }
   yield* giveNumbers(transaction, record, action.name, cause);
   yield* runEffects(transaction, row.does, transaction.about(record, cause.me), cause);
 }

@@ -1,4 +1,6 @@
 import type { Work } from "../../storage/database.ts";
+import { armTimers } from "../background/arming.ts";
+import { queueCallsOnChanges } from "../background/calls.ts";
 import { Problem, throwIfAny } from "../problem.ts";
 import { react } from "./reactions.ts";
 import type { Cause, Transaction } from "./transaction.ts";
@@ -23,11 +25,13 @@ export function* carryOut(
   yield* validate(transaction);
 }
 
-/** The second half of every write: all that `carryOut` does, then history. */
+/** The second half of every write: all that `carryOut` does, then history, calls and timers. */
 export function* finish(transaction: Transaction, effects: Work<void>, cause?: Cause): Work<void> {
   yield* carryOut(transaction, effects, cause);
   throwIfAny(transaction.failures);
   yield* transaction.journal.write();
+  yield* queueCallsOnChanges(transaction);
+  yield* armTimers(transaction);
 }
 
 function noteMissingInput(transaction: Transaction): void {

@@ -74,6 +74,7 @@ function* makeRow(transaction: Transaction, entity: Entity, row: StartingRow): W
     if (!parent) throw Problem.of("REQUIRED", `${link.label} is required.`, `line ${row.line}`);
     record = yield* addPart(transaction, parent, entity.parent.list, entity.name, cause);
   } else record = transaction.make(entity, cause);
+  transaction.admitNewRecords();
   transaction.addSubject(record, `line ${row.line}.`);
   for (const [name, value] of Object.entries(row.values)) {
     const field = fieldOf(entity, name);

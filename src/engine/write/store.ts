@@ -36,14 +36,15 @@ export class Store {
 
   *flush(): Work<void> {
     for (const [record, fields] of this.#unsaved) {
+      if (this.#transaction.unfilled.has(record)) continue;
       if (record.deleted) yield* this.#delete(record);
       else {
         if (record.isNew && !this.#inserted.has(record)) yield* this.#insert(record);
         else yield* this.#update(record, fields);
         for (const link of record.table.links) if (fields.has(link.name)) yield* this.#relink(record, link);
       }
+      this.#unsaved.delete(record);
     }
-    this.#unsaved.clear();
   }
 
   *#insert(record: LiveRecord): Work<void> {

@@ -44,6 +44,10 @@ export class Transaction extends Workspace {
   readonly taken: Map<LiveRecord, Set<string>> = new Map();
   /** New records whose `On create` has yet to finish, to which a change is not an update. */
   readonly unborn: Set<LiveRecord> = new Set();
+  /** New records that await their defaults, and so are not yet among their entity's records. */
+  readonly unfilled: Set<LiveRecord> = new Set();
+  /** Records that an action has put in a state, even the one that they were in. */
+  readonly entered: Set<LiveRecord> = new Set();
   /** How many effects have run. */
   effectCount = 0;
 
@@ -68,6 +72,7 @@ export class Transaction extends Workspace {
     if (entity.parent) record.changes.set(entity.parent.field, parent);
     else this.journal.opened(record, "create", cause);
     this.unborn.add(record);
+    this.unfilled.add(record);
     this.#note(record, null, cause);
     return record;
   }
@@ -86,6 +91,12 @@ export class Transaction extends Workspace {
       this.#store.renumber(value as readonly LiveRecord[]);
     }
     if (record.definition.parent) yield* this.#touchParents(record, cause);
+  }
+
+  /** Lets rules find the new records among their entity's. */
+  admitNewRecords(): void {
+    this.unfilled.clear();
+    this.forgetAnswers();
   }
 
   /** Deletes a record with its parts. */
@@ -118,6 +129,16 @@ export class Transaction extends Workspace {
 
   isChanged(record: LiveRecord): boolean {
     return record.isNew || record.deleted || this.changedFields(record).length > 0;
+  }
+
+  /** The changed fields of each record that differs from before the write; null if it is new or deleted. */
+  netChanges(): Map<LiveRecord, readonly string[] | null> {
+    const changes = new Map<LiveRecord, readonly string[] | null>();
+    for (const record of this.touched) {
+      const fields = record.isNew || record.deleted ? null : this.changedFields(record);
+      if (fields?.length !== 0) changes.set(record, fields);
+    }
+    return changes;
   }
 
   /** What has happened since this was last called. */

@@ -67,11 +67,7 @@ const standingChecks = memoized((model: Model) => {
 /** Checks all that the write has touched, once, and adds every failure to the transaction's. */
 export function* validate(transaction: Transaction): Work<void> {
   yield* transaction.flush();
-  const changes = new Map<LiveRecord, readonly string[] | null>();
-  for (const record of transaction.touched) {
-    const fields = record.isNew || record.deleted ? null : transaction.changedFields(record);
-    if (fields?.length !== 0) changes.set(record, fields);
-  }
+  const changes = transaction.netChanges();
   for (const [record, fields] of changes) {
     if (record.deleted) yield* checkNotInUse(transaction, record);
     else yield* transaction.resolve(() => checkFields(transaction, record, fields));

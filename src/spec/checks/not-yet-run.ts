@@ -1,4 +1,3 @@
-import { transitionsOf } from "../derive/effects.ts";
 import { type Draft, placeOf } from "../draft.ts";
 import type { Snippet } from "../markdown/snippet.ts";
 import type { Model } from "../model.ts";
@@ -11,21 +10,6 @@ export function warnOfWhatIsNotRun(draft: Draft, model: Model): void {
   function placesOf(things: Iterable<object>): Snippet[] {
     return [...things].map((thing) => placeOf(draft, thing));
   }
-  warn(
-    placesOf([...model.entities.values()].flatMap(transitionsOf).filter(({ by }) => by.kind === "timer")),
-    "This version does not run timers yet, so this one never fires.",
-    "Until it does, a row with a role under By lets someone take the action.",
-  );
-  warn(
-    placesOf(model.calls.values()),
-    "This version does not make calls yet, so this one is never sent.",
-    "The rest of a write that asks for it still happens.",
-  );
-  warn(
-    placesOf(model.receivers),
-    "This version does not receive calls yet, so this path answers 404.",
-    "Until it does, the sender can use the API with a token.",
-  );
   warn(
     draft.renames,
     "This version does not carry data over to a new label yet.",

@@ -15,13 +15,14 @@ const NOTHING: Shape = { entities: [], indexes: [] };
 
 /**
  * Makes the tables of a new database, or adds what the specification has gained. Gives the entities
- * whose tables are new. It refuses any change that stored data might not survive.
+ * whose tables are new, or null if the specification is the one that last ran. It refuses any change
+ * that stored data might not survive.
  */
-export function* prepareSchema(model: Model, dialect: Dialect): Work<Entity[]> {
+export function* prepareSchema(model: Model, dialect: Dialect): Work<Entity[] | null> {
   const facts = yield* storedFacts(dialect);
   const wanted = shapeOf(model, dialect);
   const wantedText = JSON.stringify(wanted);
-  if (facts?.get("shape") === wantedText && facts.get("specification") === model.source) return [];
+  if (facts?.get("shape") === wantedText && facts.get("specification") === model.source) return null;
 
   const stored = facts ? (JSON.parse(facts.get("shape") ?? "") as Shape) : NOTHING;
   const unsafe = unsafeChanges(stored, wanted);

@@ -1,5 +1,6 @@
 import type { Dialect } from "../dialect.ts";
 import { ACCOUNT_TABLES } from "./account-tables.ts";
+import { JOB_TABLES } from "./job-tables.ts";
 
 /** The tables that every database has, whatever its specification. They follow the `user` table. */
 export function systemTables({ countedKey, bytesType }: Dialect): string[] {
@@ -21,6 +22,8 @@ export function systemTables({ countedKey, bytesType }: Dialect): string[] {
       id TEXT PRIMARY KEY REFERENCES _file (id) ON DELETE CASCADE, bytes ${bytesType} NOT NULL)`,
     `CREATE TABLE _idempotency (
       key_hash TEXT PRIMARY KEY, body_hash TEXT NOT NULL, result TEXT NOT NULL, at TEXT NOT NULL)`,
+    "CREATE INDEX _idempotency__at ON _idempotency (at)",
     ...ACCOUNT_TABLES,
+    ...JOB_TABLES,
   ];
 }

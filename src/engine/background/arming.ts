@@ -1,0 +1,138 @@
+import type { Model } from "../../spec/model.ts";
+import { execute, firstRow, rows, type Work } from "../../storage/database.ts";
+import { tableSql } from "../../storage/schema/tables.ts";
+import { DAY_MS, MINUTE_MS, SECOND_MS } from "../../values/duration.ts";
+import {
+  dateOfInstant,
+  datePlusDuration,
+  instantOfDate,
+  instantPlusDuration,
+  instantPlusMonths,
+} from "../../values/time.ts";
+import { stateOf } from "../transitions.ts";
+import type { LiveRecord } from "../workspace/records.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import type { Transaction } from "../write/transaction.ts";
+import { findTimer, type Timer, timersOf, timerWatchers } from "./timers.ts";
+
+// Each record has a row in `_timer` for each timer of its state. The write that changes what a timer
+// reads works its time out again, so nothing is ever scanned or polled but the earliest due time.
+
+const SELECT =
+  "SELECT id, status, since, moment, due_at, tries, fired FROM _timer WHERE record = ? AND action = ? AND ordinal = ?";
+const UPSERT = `INSERT INTO _timer (id, entity, record, action, ordinal, status, since, moment, due_at, tries, fired)
+  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET status = excluded.status,
+  since = excluded.since, moment = excluded.moment, due_at = excluded.due_at, tries = excluded.tries`;
+
+/** How many records are armed with one workspace, which keeps all that it loads. */
+const BATCH = 500;
+
+type StoredTimer = readonly [string, string, string, string | null, string | null, bigint, string];
+
+/** Brings up to date the timers that read anything which the write has changed. */
+export function* armTimers(transaction: Transaction): Work<void> {
+  const { model, entered } = transaction;
+  if (timersOf(model).length === 0) return;
+  const changes = transaction.netChanges();
+  const affected = yield* timerWatchers(model).affected(transaction, changes);
+  for (const timer of timersOf(model)) {
+    const records = affected.get(timer) ?? new Set();
+    for (const record of entered) if (record.definition === timer.entity) records.add(record);
+    for (const record of changes.keys())
+      if (record.deleted && record.definition === timer.entity) records.add(record);
+    for (const record of records) yield* arm(transaction, timer, record, entered.has(record));
+  }
+}
+
+/** `restart` makes a duration count from now. */
+export function* arm(workspace: Workspace, timer: Timer, record: LiveRecord, restart: boolean): Work<void> {
+  const key = [record.id, timer.action.name, BigInt(timer.ordinal)];
+  const applies = yield* workspace.resolve(
+    () => workspace.exists(record) && timer.row.from.includes(stateOf(workspace, record)),
+  );
+  if (!applies && record.isNew) return;
+  const stored = record.isNew ? undefined : ((yield* firstRow(SELECT, key)) as StoredTimer | undefined);
+  const [id = workspace.runtime.newId(), wasStatus, wasSince, wasMoment, , wasTries = 0n, fired = "[]"] =
+    stored ?? [];
+  // The dates that have fired are kept, in case the record comes back to the state.
+  if (!applies && (fired === "[]" || record.deleted)) return stored ? yield* forgetTimer(id) : undefined;
+
+  const since = restart || wasSince === undefined ? workspace.now : wasSince;
+  const moment = applies ? yield* workspace.resolve(() => momentOf(workspace, timer, record, since)) : null;
+  const unmoved = !restart && moment === wasMoment;
+  if (unmoved && wasStatus === "cancelled") return;
+  const spent = moment === null || (JSON.parse(fired) as string[]).includes(moment);
+  const dueAt = spent ? null : yield* workspace.resolve(() => dueTime(workspace, timer, record, moment));
+  const tries = unmoved && dueAt !== null ? wasTries : 0n;
+  const active = tries > 0n ? "retrying" : "waiting";
+  yield* execute(UPSERT, [
+    id,
+    record.entity,
+    ...key,
+    dueAt ? active : "idle",
+    since,
+    moment,
+    dueAt,
+    tries,
+    fired,
+  ]);
+}
+
+export function* forgetTimer(id: string): Work<void> {
+  yield* execute("DELETE FROM _timer WHERE id = ?", [id]);
+  yield* execute("DELETE FROM _try WHERE job = ?", [id]);
+}
+
+export function whenHolds(workspace: Workspace, { row: { when } }: Timer, record: LiveRecord): boolean {
+  return !when || workspace.evaluate(when, workspace.about(record, null)) === true;
+}
+
+function momentOf(workspace: Workspace, { after }: Timer, record: LiveRecord, since: string): string | null {
+  const value = workspace.evaluate(after, workspace.about(record, null));
+  if (value === null) return null;
+  switch (after.type.kind) {
+    case "duration":
+      return instantPlusDuration(since, value as number);
+    case "months":
+      return instantPlusMonths(since, value as number, workspace.timeZone);
+    case "date":
+      return instantOfDate(value as string, workspace.timeZone);
+    default:
+      return value as string;
+  }
+}
+
+/** When to look at the timer next; null if only a write can make it due. */
+function dueTime(workspace: Workspace, timer: Timer, record: LiveRecord, moment: string): string | null {
+  const { now, timeZone, actor } = workspace;
+  if (timer.clock && moment > now) return moment;
+  if (whenHolds(workspace, timer, record)) {
+    // Timers that set one another off with no wait must not spin.
+    return actor.door === "timer" && moment <= now ? instantPlusDuration(now, SECOND_MS) : moment;
+  }
+  if (timer.clock !== "today") return timer.clock && instantPlusDuration(now, MINUTE_MS);
+  const tomorrow = datePlusDuration(dateOfInstant(now, timeZone) ?? "", DAY_MS);
+  return tomorrow && instantOfDate(tomorrow, timeZone);
+}
+
+/** After the specification has changed. A timer that is new to a record counts from now. */
+export function* armAllTimers(model: Model, newWorkspace: () => Workspace): Work<void> {
+  for (const [entity, action, ordinal] of yield* rows(
+    "SELECT DISTINCT entity, action, ordinal FROM _timer",
+  )) {
+    if (findTimer(model, entity as string, action as string, Number(ordinal))) continue;
+    const gone = [entity ?? null, action ?? null, ordinal ?? null];
+    yield* execute("DELETE FROM _timer WHERE entity = ? AND action = ? AND ordinal = ?", gone);
+  }
+  for (const timer of timersOf(model)) {
+    const { entity, row } = timer;
+    const inState = `state IN (${row.from.map(() => "?").join(", ")})`;
+    const select = `SELECT id FROM ${tableSql(entity.name)} WHERE ${inState} AND id > ? ORDER BY id LIMIT ${BATCH}`;
+    for (let after: string | undefined = ""; after !== undefined; ) {
+      const workspace = newWorkspace();
+      const ids: string[] = (yield* rows(select, [...row.from, after])).map(([id]) => id as string);
+      for (const id of ids) yield* arm(workspace, timer, yield* workspace.load(entity.name, id), false);
+      after = ids[BATCH - 1];
+    }
+  }
+}

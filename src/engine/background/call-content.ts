@@ -1,0 +1,117 @@
+import { recordPath } from "../../protocol/app.ts";
+import type { Json, JsonObject } from "../../protocol/json.ts";
+import type { Scope } from "../../rules/scope.ts";
+import { showValue } from "../../rules/show.ts";
+import type { Rule, Template, TemplatePiece } from "../../rules/tree.ts";
+import type { Type } from "../../rules/types.ts";
+import { entityOf } from "../../spec/lookup.ts";
+import type { Delivery } from "../../spec/model.ts";
+import type { Work } from "../../storage/database.ts";
+import type { RecordValue, Value } from "../../values/value.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { apiValue, fullTitleOf, plainText, wholeRecord } from "./api-values.ts";
+import { blankText, piecesOf, withBlanks } from "./blanks.ts";
+
+/** What a queued call will send. Any text in it may hold blanks. */
+export type CallContent =
+  | {
+      readonly kind: "request";
+      readonly method: string;
+      readonly url: string;
+      readonly headers: readonly (readonly [string, string])[];
+      readonly body?: Json;
+    }
+  | {
+      readonly kind: "email";
+      /** Those who have yet to get it. */
+      readonly to: readonly string[];
+      readonly replyTo: readonly string[];
+      readonly subject: string;
+      readonly body: string;
+    }
+  | { readonly kind: "run"; readonly input: Json }
+  | { readonly kind: "notice"; readonly data: JsonObject };
+
+type Format = (value: Value, type: Type) => string;
+
+/** Text in which a URL's host is still open: what follows it may not be percent-encoded. */
+const BEFORE_PATH = /^(https?:\/\/[^/?#]*)?$/i;
+
+export function* contentOf(
+  workspace: Workspace,
+  delivery: Delivery,
+  scope: Scope,
+  record: RecordValue | null,
+): Work<CallContent> {
+  const evaluate = (rule: Rule): Value => workspace.evaluate(withBlanks(rule), scope);
+  const forPeople: Format = (value, type) =>
+    showValue(value, type, workspace.model, (named) => fullTitleOf(workspace, named));
+
+  function textOf(piece: TemplatePiece, format: Format): string {
+    if (piece.kind === "text") return piece.text;
+    const value = evaluate(piece.rule);
+    return piece.kind === "link"
+      ? linkTo(workspace, value as RecordValue | null)
+      : format(value, piece.rule.type);
+  }
+  const filled = (template: Template, format: Format): string =>
+    template.map((piece) => textOf(piece, format)).join("");
+
+  function urlOf(template: Template): string {
+    return template.reduce((url, piece) => {
+      const text = textOf(piece, plainText);
+      const asItIs = piece.kind === "text" || (piece.rule.kind === "env" && BEFORE_PATH.test(url));
+      return url + (asItIs ? text : percentEncoded(text));
+    }, "");
+  }
+
+  function addressesOf(rule: Rule | null): string[] {
+    const people = rule ? ([evaluate(rule)].flat() as Value[]) : [];
+    const addresses = people.map((each) =>
+      typeof each === "object" && each ? workspace.field(each as RecordValue, "email") : each,
+    );
+    return [...new Set(addresses.filter((address) => typeof address === "string"))];
+  }
+
+  function* jsonOf(rule: Rule): Work<Json> {
+    return yield* apiValue(workspace, yield* workspace.resolve(() => evaluate(rule)), rule.type, record);
+  }
+
+  switch (delivery.kind) {
+    case "request": {
+      const { url, headers } = yield* workspace.resolve(() => ({
+        url: urlOf(delivery.url),
+        headers: delivery.headers.map(({ name, value }) => [name, filled(value, plainText)] as const),
+      }));
+      const body = delivery.body ? { body: yield* jsonOf(delivery.body) } : {};
+      return { kind: "request", method: delivery.method, url, headers, ...body };
+    }
+    case "email":
+      return yield* workspace.resolve(() => ({
+        kind: "email",
+        to: addressesOf(delivery.to),
+        replyTo: addressesOf(delivery.replyTo),
+        subject: filled(delivery.subject, forPeople),
+        body: filled(delivery.body, forPeople),
+      }));
+    case "run":
+      if (delivery.body) return { kind: "run", input: yield* jsonOf(delivery.body) };
+      return { kind: "run", input: record && (yield* wholeRecord(workspace, record)) };
+  }
+}
+
+/** A part has no page but its parent's. */
+function linkTo(workspace: Workspace, record: RecordValue | null): string {
+  if (!record) return "";
+  const { parent } = entityOf(workspace.model, record.entity);
+  if (parent) return linkTo(workspace, workspace.field(record, parent.field) as RecordValue | null);
+  return blankText({ path: recordPath(record.entity, record.id) });
+}
+
+function percentEncoded(text: string): string {
+  return piecesOf(text)
+    .map((piece) =>
+      typeof piece === "string" ? encodeURIComponent(piece) : blankText({ ...piece, encoded: true }),
+    )
+    .join("");
+}

@@ -1,0 +1,99 @@
+import { setMaxListeners } from "node:events";
+import { inspect } from "node:util";
+import { execute, firstRow, rows, type Work } from "../storage/database.ts";
+import type { Lane } from "./lanes.ts";
+import { type ClaimedCall, performCall, type Stage } from "./perform.ts";
+import type { Settings } from "./settings.ts";
+import { instant, logLine } from "./tries.ts";
+
+const CALLS_PER_LANE = 8;
+
+/** A call under way is due again this soon, and put off for as long as its process lives. */
+const LEASE_MS = 5000;
+
+const DUE = "SELECT id FROM _call WHERE name = ? AND due_at <= ? ORDER BY due_at, id LIMIT ? + 0";
+const CLAIM = "UPDATE _call SET due_at = ? WHERE id = ? AND due_at <= ? RETURNING stage, content";
+const RENEW = "UPDATE _call SET due_at = ? WHERE id = ? AND due_at = ?";
+
+interface UnderWay {
+  readonly lane: Lane;
+  readonly finished: Promise<void>;
+  leasedUntil: number;
+}
+
+/** Claims the calls that are due, and keeps hold of them while they are under way. */
+export class CallRunner {
+  readonly #settings: Settings;
+  readonly #lanes: readonly Lane[];
+  readonly #onRoom: () => void;
+  readonly #underWay = new Map<string, UnderWay>();
+  readonly #stopping = new AbortController();
+
+  constructor(settings: Settings, lanes: Iterable<Lane>, onRoom: () => void) {
+    this.#settings = settings;
+    this.#lanes = [...lanes].filter((lane) => lane.obstacle === null);
+    this.#onRoom = onRoom;
+    setMaxListeners(0, this.#stopping.signal);
+  }
+
+  /** Starts what is due and has room, and says whether there was any. Sweeps must not overlap. */
+  async sweep(): Promise<boolean> {
+    const { database, clock } = this.#settings.engine;
+    const now = clock();
+    const expiring = [...this.#underWay].filter(([, { leasedUntil }]) => leasedUntil - now < LEASE_MS / 2);
+    const due = this.#stopping.signal.aborted ? [] : await database.read(() => this.#due(now));
+    if (due.length === 0 && expiring.length === 0) return false;
+
+    const leasedUntil = now + LEASE_MS;
+    const claimed = await database.write(function* () {
+      for (const [id, call] of expiring)
+        yield* execute(RENEW, [instant(leasedUntil), id, instant(call.leasedUntil)]);
+      const calls: (ClaimedCall & { lane: Lane })[] = [];
+      for (const { id, lane } of due) {
+        const row = yield* firstRow(CLAIM, [instant(leasedUntil), id, instant(now)]);
+        if (row) calls.push({ id, lane, stage: row[0] as Stage, content: row[1] as string | null });
+      }
+      return calls;
+    });
+    for (const [, call] of expiring) call.leasedUntil = leasedUntil;
+    for (const call of claimed)
+      this.#underWay.set(call.id, { lane: call.lane, leasedUntil, finished: this.#perform(call.lane, call) });
+    return due.length > 0;
+  }
+
+  /** Resolves when one of the calls under way has finished; to false at once, if there is none. */
+  async anyFinished(): Promise<boolean> {
+    if (this.#underWay.size === 0) return false;
+    await Promise.race([...this.#underWay.values()].map(({ finished }) => finished));
+    return true;
+  }
+
+  async stop(): Promise<void> {
+    this.#stopping.abort();
+    while (await this.anyFinished());
+  }
+
+  *#due(now: number): Work<{ id: string; lane: Lane }[]> {
+    const due: { id: string; lane: Lane }[] = [];
+    for (const lane of this.#lanes) {
+      const room = CALLS_PER_LANE - [...this.#underWay.values()].filter((call) => call.lane === lane).length;
+      if (room === 0) continue;
+      const ids = (yield* rows(DUE, [lane.name, instant(now), BigInt(CALLS_PER_LANE)])).map(
+        ([id]) => id as string,
+      );
+      for (const id of ids.filter((each) => !this.#underWay.has(each)).slice(0, room)) due.push({ id, lane });
+    }
+    return due;
+  }
+
+  async #perform(lane: Lane, call: ClaimedCall): Promise<void> {
+    try {
+      await performCall(this.#settings, lane, call, this.#stopping.signal);
+    } catch (error) {
+      // Its lease will run out, and it will be tried again.
+      logLine(this.#settings, `error in call ${call.id}: ${inspect(error)}`);
+    }
+    this.#underWay.delete(call.id);
+    this.#onRoom();
+  }
+}

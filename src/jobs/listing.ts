@@ -1,0 +1,171 @@
+import { admit, readableRecord } from "../engine/admission.ts";
+import { titleOf } from "../engine/messages.ts";
+import { pathsOf, permitsOn } from "../engine/read/abilities.ts";
+import { orderMark, readCursor, writeCursor } from "../engine/read/cursor.ts";
+import { readLimit } from "../engine/read/options.ts";
+import type { Workspace } from "../engine/workspace/workspace.ts";
+import { everyPath } from "../policy/permits.ts";
+import type { Job, JobKind, JobStatus, JobTry, MailPiece, OutboxMail } from "../protocol/operations.ts";
+import type { Page } from "../protocol/records.ts";
+import { type Row, rows, type SqlValue, type Work } from "../storage/database.ts";
+import type { Jobs } from "./api.ts";
+
+export interface PageOptions {
+  readonly after?: string;
+  readonly limit?: number;
+}
+
+const CALLS_ON_A_RECORD = 50;
+
+/** Both kinds give the same columns. The first two are the list's order. */
+const SOURCES = {
+  call: {
+    select: "SELECT queued_at, id, name, entity, record, status, queued_at, due_at FROM _call WHERE TRUE",
+    after: "CAST(? AS TEXT) IS NOT NULL AND id < ?",
+    order: "id DESC",
+  },
+  timer: {
+    select:
+      "SELECT moment, id, action, entity, record, status, since, due_at FROM _timer WHERE status <> 'idle'",
+    after: "(moment, id) > (?, ?)",
+    order: "moment, id",
+  },
+} as const;
+
+export const RETRIABLE: Readonly<Record<JobKind, readonly JobStatus[]>> = {
+  call: ["retrying", "failed", "cancelled"],
+  timer: ["retrying", "cancelled"],
+};
+
+export const CANCELLABLE: readonly JobStatus[] = ["waiting", "retrying", "failed"];
+
+/** For Admin. */
+export function* listJobs(
+  workspace: Workspace,
+  jobs: Jobs,
+  kind: JobKind,
+  options: PageOptions & { readonly status?: string },
+): Work<Page<Job>> {
+  const { select, after, order } = SOURCES[kind];
+  const narrowed = options.status === undefined ? select : `${select} AND status = ?`;
+  const page = yield* pageOf(
+    workspace,
+    { select: narrowed, after, order },
+    [options.status ?? []].flat(),
+    options,
+  );
+  return { items: yield* jobsOf(workspace, jobs, kind, page.items), next: page.next };
+}
+
+export function* findJob(workspace: Workspace, jobs: Jobs, kind: JobKind, id: string): Work<Job | undefined> {
+  return (yield* jobsOf(workspace, jobs, kind, yield* rows(`${SOURCES[kind].select} AND id = ?`, [id])))[0];
+}
+
+export function* jobsOfRecord(workspace: Workspace, jobs: Jobs, name: string, id: string): Work<Job[]> {
+  const record = yield* readableRecord(workspace, admit(workspace, name, "read"), id);
+  const readable = new Set(yield* workspace.resolve(() => pathsOf(permitsOn(workspace, record, "read"))));
+  const paths = everyPath(workspace.model, record.definition, "read").filter((path) => !path.endsWith(".id"));
+  const readsAll = !record.definition.parent && paths.every((path) => readable.has(path));
+  if (!readsAll && !isAdmin(workspace)) return [];
+  const found: Job[] = [];
+  for (const kind of ["timer", "call"] as const) {
+    const { select, order } = SOURCES[kind];
+    const own = yield* rows(`${select} AND record = ? ORDER BY ${order} LIMIT ${CALLS_ON_A_RECORD}`, [id]);
+    found.push(...(yield* jobsOf(workspace, jobs, kind, own)));
+  }
+  return found;
+}
+
+/** For Admin. */
+export function* listOutbox(workspace: Workspace, options: PageOptions): Work<Page<OutboxMail>> {
+  const source = {
+    ...SOURCES.call,
+    select: "SELECT at, id, recipient, reply_to, subject, body FROM _outbox WHERE TRUE",
+  };
+  const { items, next } = yield* pageOf(workspace, source, [], options);
+  const mails = items.map((row) => {
+    const [at, id, to, replyTo, subject, body] = row as [
+      string,
+      string,
+      string,
+      string | null,
+      string,
+      string,
+    ];
+    return { id, at, to, replyTo, subject, body: JSON.parse(body) as MailPiece[] };
+  });
+  return { items: mails, next };
+}
+
+function* pageOf(
+  { model }: Workspace,
+  source: { readonly select: string; readonly after: string; readonly order: string },
+  parameters: readonly SqlValue[],
+  options: PageOptions,
+): Work<Page<Row>> {
+  const limit = readLimit(model, options.limit);
+  const mark = orderMark(source.order);
+  const position = options.after ? readCursor(mark, 2, options.after).map(String) : [];
+  const select = position.length > 0 ? `${source.select} AND ${source.after}` : source.select;
+  const found = yield* rows(`${select} ORDER BY ${source.order} LIMIT ${limit + 1}`, [
+    ...parameters,
+    ...position,
+  ]);
+  const last = found.length > limit ? found[limit - 1] : undefined;
+  return {
+    items: found.slice(0, limit),
+    next: last ? writeCursor(mark, last.slice(0, 2).map(String)) : null,
+  };
+}
+
+function isAdmin({ access }: Workspace): boolean {
+  return access.holds(["Admin"]);
+}
+
+function* jobsOf(workspace: Workspace, jobs: Jobs, kind: JobKind, found: readonly Row[]): Work<Job[]> {
+  const admin = isAdmin(workspace);
+  const described: Job[] = [];
+  for (const row of found) {
+    const [, id, name, entity, record, status, since, dueAt] = row as [
+      string,
+      string,
+      string,
+      string | null,
+      string,
+      JobStatus,
+      string,
+      string | null,
+    ];
+    const holder = workspace.model.entities.get(entity ?? "");
+    const action = holder?.workflow?.actions.get(name);
+    const { label, blocked } =
+      kind === "call" ? jobs.describeCall(name) : { label: action?.label ?? name, blocked: null };
+    const subject = holder && workspace.record(holder.name, record);
+    const title = yield* workspace.resolve(() =>
+      subject && workspace.exists(subject) ? titleOf(workspace, subject) : null,
+    );
+    described.push({
+      id,
+      kind,
+      label,
+      status,
+      record: holder ? { entity: holder.name, id: record, title } : null,
+      since,
+      dueAt,
+      blocked: admin && dueAt !== null ? blocked : null,
+      tries: admin ? yield* triesOf(id) : [],
+      canRetry: admin && RETRIABLE[kind].includes(status),
+      canCancel: admin && CANCELLABLE.includes(status),
+    });
+  }
+  return described;
+}
+
+function* triesOf(job: string): Work<JobTry[]> {
+  const found = yield* rows("SELECT at, succeeded, outcome FROM _try WHERE job = ? ORDER BY id DESC", [job]);
+  return found.map(([at, succeeded, outcome]) => ({
+    at: String(at),
+    succeeded: Number(succeeded) === 1,
+    outcome: String(outcome),
+  }));
+}

@@ -1,0 +1,81 @@
+import { inspect } from "node:util";
+import { HOUR_MS } from "../values/duration.ts";
+import type { JobOptions, Jobs } from "./api.ts";
+import { CallRunner } from "./call-runner.ts";
+import { lanesOf } from "./lanes.ts";
+import { Loop } from "./loop.ts";
+import { envFault, type Settings } from "./settings.ts";
+import { sweepTimers } from "./timer-runner.ts";
+import { logLine } from "./tries.ts";
+import { sweepOldRows } from "./upkeep.ts";
+
+/** A look is one index probe for the timers and one a call, and also finds what other processes queue. */
+const LOOK_EVERY_MS = 200;
+
+export function openJobs(options: JobOptions): Jobs {
+  const { engine, env = engine.env, functions = {}, notices = new Map() } = options;
+  const settings: Settings = { ...options, env, functions, notices };
+  const lanes = lanesOf(settings);
+  const runner = new CallRunner(settings, lanes.values(), () => {
+    if (intervals.length > 0) inBackground(calls);
+  });
+  const calls = new Loop(() => runner.sweep());
+  const timers = new Loop(() => sweepTimers(settings));
+  const upkeep = new Loop(() => sweepOldRows(settings));
+  const intervals: NodeJS.Timeout[] = [];
+  const failing = new Set<Loop>();
+
+  /** An outage is logged once, not five times a second. */
+  function inBackground(loop: Loop): void {
+    loop.run().then(
+      () => failing.delete(loop),
+      (error: unknown) => {
+        if (!failing.has(loop)) logLine(settings, `error in background work: ${inspect(error)}`);
+        failing.add(loop);
+      },
+    );
+  }
+
+  function every(milliseconds: number, loop: Loop): void {
+    intervals.push(setInterval(() => inBackground(loop), milliseconds).unref());
+  }
+
+  return {
+    usesOutbox: env("SMTP_URL") === null,
+    start() {
+      if (intervals.length > 0) return;
+      every(LOOK_EVERY_MS, timers);
+      every(LOOK_EVERY_MS, calls);
+      every(HOUR_MS, upkeep);
+    },
+    async runDue() {
+      for (let busy = true; busy; ) {
+        const fired = await timers.run();
+        const started = await calls.run();
+        busy = (await runner.anyFinished()) || fired || started;
+      }
+    },
+    async stop() {
+      for (const interval of intervals.splice(0)) clearInterval(interval);
+      await Promise.all([timers.stop(), calls.stop(), upkeep.stop()]);
+      await runner.stop();
+    },
+    warnings() {
+      const waiting = [...lanes.values()].flatMap(({ label, obstacle }) =>
+        obstacle ? `"${label}" waits: ${obstacle}.` : [],
+      );
+      const closed = engine.model.receivers.flatMap((receiver) => {
+        const fault = envFault(env, receiver);
+        return fault ? `${receiver.path} answers 503: ${fault}.` : [];
+      });
+      return [...waiting, ...closed];
+    },
+    describeCall(name) {
+      const { label, obstacle } = lanes.get(name) ?? {
+        label: name,
+        obstacle: "the specification no longer has this call",
+      };
+      return { label, blocked: obstacle && `It waits because ${obstacle}.` };
+    },
+  };
+}

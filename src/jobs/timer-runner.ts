@@ -1,0 +1,39 @@
+import { fireTimer } from "../engine/background/unattended.ts";
+import { execute, firstRow } from "../storage/database.ts";
+import type { Settings } from "./settings.ts";
+import { instant, logLine, reasonFor, recordTry, waitAfter } from "./tries.ts";
+
+/** They share a commit, and requests get their turn between batches. */
+const BATCH = 100;
+
+const DUE = `SELECT id FROM _timer WHERE due_at <= ? ORDER BY due_at LIMIT ${BATCH}`;
+
+/** Fires some of the timers that are due, and says whether there were any. */
+export async function sweepTimers(settings: Settings): Promise<boolean> {
+  const { database, clock } = settings.engine;
+  const due = await database.query({ sql: DUE, parameters: [instant(clock())] });
+  await Promise.all(due.map(([id]) => fire(settings, id as string)));
+  return due.length > 0;
+}
+
+async function fire(settings: Settings, id: string): Promise<void> {
+  const { engine } = settings;
+  try {
+    await engine.unattended("timer", (transaction) => fireTimer(transaction, id));
+  } catch (error) {
+    const reason = reasonFor(settings, error);
+    logLine(settings, `timer ${id} was undone: ${reason}`);
+    await engine.database.write(function* () {
+      const now = engine.clock();
+      const stored = yield* firstRow("SELECT tries FROM _timer WHERE id = ? AND due_at <= ?", [
+        id,
+        instant(now),
+      ]);
+      if (!stored) return;
+      const failures = Number(stored[0]) + 1;
+      const postpone = "UPDATE _timer SET status = 'retrying', tries = ?, due_at = ? WHERE id = ?";
+      yield* execute(postpone, [BigInt(failures), instant(now + waitAfter(failures)), id]);
+      yield* recordTry(settings, id, false, reason);
+    });
+  }
+}

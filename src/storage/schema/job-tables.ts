@@ -1,0 +1,26 @@
+/** Timers and queued calls. A job is due when its `due_at` has come; with none, it is at rest. */
+export const JOB_TABLES: readonly string[] = [
+  // `stage` is what is left to do: `send`, or the effects of `then` or `failing`.
+  `CREATE TABLE _call (
+    id TEXT PRIMARY KEY, name TEXT NOT NULL, entity TEXT, record TEXT, queued_at TEXT NOT NULL,
+    status TEXT NOT NULL, stage TEXT NOT NULL, due_at TEXT, tries INTEGER NOT NULL, content TEXT, response TEXT)`,
+  "CREATE INDEX _call__due ON _call (name, due_at, id) WHERE due_at IS NOT NULL",
+  "CREATE INDEX _call__status ON _call (status, id)",
+  "CREATE INDEX _call__record ON _call (record, id)",
+
+  // `moment` is what After gives; `fired` lists the dates that it has fired for, as JSON.
+  `CREATE TABLE _timer (
+    id TEXT PRIMARY KEY, entity TEXT NOT NULL, record TEXT NOT NULL, action TEXT NOT NULL, ordinal INTEGER NOT NULL,
+    status TEXT NOT NULL, since TEXT NOT NULL, moment TEXT, due_at TEXT, tries INTEGER NOT NULL, fired TEXT NOT NULL,
+    UNIQUE (record, action, ordinal))`,
+  "CREATE INDEX _timer__due ON _timer (due_at) WHERE due_at IS NOT NULL",
+
+  `CREATE TABLE _try (
+    id TEXT PRIMARY KEY, job TEXT NOT NULL, at TEXT NOT NULL, succeeded INTEGER NOT NULL, outcome TEXT NOT NULL)`,
+  "CREATE INDEX _try__job ON _try (job, id)",
+
+  `CREATE TABLE _outbox (
+    id TEXT PRIMARY KEY, at TEXT NOT NULL, recipient TEXT NOT NULL, reply_to TEXT, subject TEXT NOT NULL, body TEXT NOT NULL)`,
+
+  "CREATE TABLE _received (name TEXT NOT NULL, key_hash TEXT NOT NULL, at TEXT NOT NULL, PRIMARY KEY (name, key_hash))",
+];
