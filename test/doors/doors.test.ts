@@ -3,7 +3,7 @@ import { everythingStored, type Fields } from "../engine/support.ts";
 import { DOORS } from "./doors.ts";
 import { HIDDEN_FIELD, HIDDEN_ROW, startScene, VISIBLE } from "./fixture.ts";
 
-describe.each(DOORS)("$name", ({ look, change, carries, locked, missing, dry }) => {
+describe.each(DOORS)("$name", ({ look, change, carries, locked, missing, dry, queued, seesAll }) => {
   if (look) {
     test("shows no hidden field and no hidden row", async () => {
       const scene = await startScene();
@@ -24,11 +24,16 @@ describe.each(DOORS)("$name", ({ look, change, carries, locked, missing, dry }) 
         ["state written", scene.open, { state: "Closed" }, "FORBIDDEN"],
         ["validation", scene.open, { size: -1 }, "NEGATIVE"],
       ];
-      const before = await everythingStored(scene.app);
+      const stored = async () => {
+        const tables = await everythingStored(scene.app);
+        return queued ? [tables.order, tables.line] : tables;
+      };
+      const before = await stored();
       for (const [rule, id, input, code] of attempts) {
         if (carries && !Object.keys(input).every((field) => carries.includes(field))) continue;
+        if (seesAll && id === scene.hidden) continue;
         expect(await change(scene, id, input), rule).toBe(code);
-        expect(await everythingStored(scene.app), rule).toEqual(before);
+        expect(await stored(), rule).toEqual(before);
       }
       expect(await change(scene, scene.open, { size: 2 })).toBeNull();
       expect((await scene.orders.read(scene.open)).size).toBe(dry ? 1 : 2);

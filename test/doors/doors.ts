@@ -1,5 +1,7 @@
+import type { Job } from "../../src/protocol/operations.ts";
 import { type Fields, ok, records } from "../engine/support.ts";
 import type { HttpClient, HttpReply } from "../support/http.ts";
+import { sendWebhook } from "../support/receiver.ts";
 import { HIDDEN_FIELD, HIDDEN_ROW, type Scene, VISIBLE } from "./fixture.ts";
 
 /** A way in, used by the clerk. A new door joins every test by an entry in `DOORS`. */
@@ -17,6 +19,10 @@ export interface Door {
   readonly missing?: string;
   /** Whether even an allowed change stores nothing. */
   readonly dry?: boolean;
+  /** Whether the change is queued first, so that even a refused one leaves its job behind. */
+  readonly queued?: boolean;
+  /** Whether it acts for the specification, from which no row is hidden. */
+  readonly seesAll?: boolean;
 }
 
 const WORDS = [VISIBLE, HIDDEN_FIELD, HIDDEN_ROW];
@@ -55,6 +61,41 @@ function recordDoor(name: string, clientOf: (scene: Scene) => HttpClient): Door 
     change: (scene, id, input) => codeOf(records(clientOf(scene), "order").update(id, input)),
   };
 }
+
+/** The clerk makes a chore, which changes the order later and as nobody. */
+function choreDoor(name: string, way: "timer" | "call"): Door {
+  async function chore({ app, clerk }: Scene, target: string, amount: unknown) {
+    const reply = await records(clerk, "chore").create({ name: VISIBLE, way, target, amount });
+    await app.jobs.runDue();
+    return reply;
+  }
+  return {
+    name,
+    async look(scene, ids) {
+      const made = await Promise.all(ids.map((id) => chore(scene, id, -1)));
+      const own = made.flatMap(({ body }) =>
+        body.id ? scene.clerk.get(`/api/records/chore/${body.id}/jobs`) : [],
+      );
+      return texts([...own, scene.admin.get(`/api/operations/${way}s`)]);
+    },
+    async change(scene, id, { size }) {
+      const { body } = await chore(scene, id, size);
+      if (body.code) return body.code;
+      const { items }: { items: Job[] } = await ok(
+        scene.admin.get(`/api/operations/${way}s?status=retrying`),
+      );
+      const failed = items.find(({ record }) => record?.id === body.id);
+      return failed ? String(failed.tries[0]?.outcome.match(/[A-Z_]+(?=:)/)) : null;
+    },
+    carries: ["size"],
+    locked: "WRONG_STATE",
+    missing: "INVALID",
+    queued: true,
+  };
+}
+
+const resized = ({ app }: Scene, id: string, size: unknown) =>
+  sendWebhook(`${app.url}/hooks/resized`, { id, size });
 
 export const DOORS: readonly Door[] = [
   recordDoor("the API, by token", ({ clerk }) => clerk),
@@ -129,5 +170,33 @@ export const DOORS: readonly Door[] = [
     carries: ["size"],
     locked: "WRONG_STATE",
     missing: "INVALID",
+  },
+  choreDoor("a timer", "timer"),
+  choreDoor("a call's Then", "call"),
+  {
+    name: "a webhook",
+    async look(scene, ids) {
+      const replies = await Promise.all(ids.flatMap((id) => [-1, 2].map((size) => resized(scene, id, size))));
+      return (
+        replies.map(({ text }) => text).join() + (await texts(ids.map((id) => orders(scene).history(id))))
+      );
+    },
+    change: async (scene, id, { size }) => (await resized(scene, id, size)).body.code ?? null,
+    carries: ["size"],
+    locked: "WRONG_STATE",
+    seesAll: true,
+  },
+  {
+    name: "a record's jobs",
+    async look({ clerk }, ids) {
+      const chore = await records(clerk, "chore").add({
+        name: VISIBLE,
+        way: "call",
+        target: ids[0],
+        amount: 1,
+      });
+      const paths = [`chore/${chore}`, ...ids.map((id) => `order/${id}`)];
+      return texts(paths.map((path) => clerk.get(`/api/records/${path}/jobs`)));
+    },
   },
 ];

@@ -1,5 +1,6 @@
 import { ok, records, start } from "../engine/support.ts";
 import { withCookie } from "../support/http.ts";
+import { WEBHOOK_SECRET } from "../support/receiver.ts";
 
 /** In a field that the clerk may not read, of a record that they may. */
 export const HIDDEN_FIELD = "xylophone";
@@ -31,6 +32,12 @@ const SPEC = {
     ### Errand
     Field | Type
     Amount | integer
+    Target | Order
+    ### Chore
+    Field | Type
+    Name | text
+    Way | one of timer, call
+    Amount | integer
     Target | Order`,
   states: `
     ### Order
@@ -40,7 +47,12 @@ const SPEC = {
     Close | Open | Closed | Boss
     Resize | Open | | Clerk | Size?, Twin?
     ### Errand
-    - On create: take resize on target; target.size := amount`,
+    - On create: take resize on target; target.size := amount
+    ### Chore
+    - Starts: Waiting
+    - Ends: Done
+    Action | From | To | By | After | When | Does
+    Do | Waiting | Done | timer | created_at | way = "timer" | take resize on target; target.size := amount`,
   validations: `
     Entity | Rule | Field | Error
     Order | size >= 0 | Size | NEGATIVE`,
@@ -54,7 +66,22 @@ const SPEC = {
     Boss | read, create, update | Order | | all, size, twin
     Clerk | read | Order | owner = me | all except Secret, Secret paper, lines.cost_note
     Clerk | update | Order | owner = me and state = "Open" | Name, Size, Twin
-    Clerk | read, create | Errand`,
+    Clerk | read, create | Errand, Chore`,
+  calls: `
+    ### Ask
+    - For: Chore
+    - On: create
+    - When: way = "call"
+    - Run: answer
+    - Then: take resize on target; target.size := amount
+    ### Tell
+    - For: Order
+    - On: create
+    - Run: answer
+    ### Resized
+    - Receive: /hooks/resized
+    - Verify with: env.SECRET
+    - Then: for order in Order[id = request.id] (take resize on order; order.size := request.size)`,
   errors: `
     Code | Message
     NEGATIVE | {name} {secret} {echo} {twin.name} {twin.secret} cannot be negative.`,
@@ -64,7 +91,11 @@ const PASSWORD = "correct horse battery staple";
 
 /** A clerk with an open and a closed order, which both refer to one that is hidden from them. */
 export async function startScene() {
-  const { app, refused } = await start(SPEC);
+  const { app, admin, refused } = await start(SPEC, {
+    env: { SECRET: WEBHOOK_SECRET },
+    functions: { answer: () => null },
+    log: () => {},
+  });
   const clerk = await app.user("clerk", ["Clerk"], { password: PASSWORD });
   const boss = await app.user("boss", ["Boss"]);
   const orders = records(boss, "order");
@@ -84,7 +115,19 @@ export async function startScene() {
   await ok(orders.act(closed, "close"));
   await ok(orders.update(open, { secret: `${HIDDEN_FIELD} again` }));
   const signedIn = await app.anonymous.post("/api/session", { email: clerk.email, password: PASSWORD });
-  return { app, refused, clerk, page: withCookie(app.url, signedIn), orders, files, open, closed, hidden };
+  await app.jobs.runDue();
+  return {
+    app,
+    admin,
+    refused,
+    clerk,
+    page: withCookie(app.url, signedIn),
+    orders,
+    files,
+    open,
+    closed,
+    hidden,
+  };
 }
 
 export type Scene = Awaited<ReturnType<typeof startScene>>;

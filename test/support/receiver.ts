@@ -66,7 +66,7 @@ export async function startReceiver(handler: Handler = () => ({})) {
 export interface WebhookOptions {
   readonly secret?: string;
   readonly id?: string;
-  /** When it is signed. An app on an injected clock needs that clock's time. */
+  /** When it is signed. The app checks this against the real time, not its injected clock. */
   readonly at?: number | Date;
 }
 
