@@ -12,7 +12,7 @@ import { showDiagnostics } from "../spec/show.ts";
 import { openDatabase } from "../storage/open.ts";
 import type { App, AppOptions, ListenOptions } from "./api.ts";
 import { compileFile } from "./compile-file.ts";
-import { embed, requireNoPrefix } from "./embed.ts";
+import { checkHost, embed } from "./embed.ts";
 import { ORIGIN_HINT, readOrigin } from "./origin.ts";
 import { SpecificationError } from "./specification-error.ts";
 
@@ -114,7 +114,7 @@ function appOf(options: SiteOptions): App {
 
     async plugin(scope): Promise<void> {
       requireUnserved();
-      requireNoPrefix(scope);
+      checkHost(scope);
       const site = openSite(options);
       serving = Promise.resolve(() => site.jobs.stop());
       scope.addHook("onClose", close);

@@ -5,11 +5,24 @@ import type { Site } from "../server/site.ts";
 const PAGE_FALLBACK = "/*";
 const BUILT_IN_PAGE = /^\/(?:$|_\/|records\/)/;
 
-export function requireNoPrefix({ prefix }: FastifyInstance): void {
-  if (prefix === "") return;
-  throw new Error(
-    `Ninefold cannot be registered under the prefix "${prefix}": its pages, cookies and links begin at the root. Give it a host name of its own.`,
-  );
+/** Fastify lets no scope decorate a request with a name that an outer scope has used. */
+const OWN_DECORATORS = [
+  ["isMultipart", "@fastify/multipart"],
+  ["actor", 'the request decorator "actor"'],
+] as const;
+
+/** Says why the app cannot be registered here, if it cannot. */
+export function checkHost(scope: FastifyInstance): void {
+  if (scope.prefix !== "") {
+    throw new Error(
+      `Ninefold cannot be registered under the prefix "${scope.prefix}": its pages, cookies and links begin at the root. Give it a host name of its own.`,
+    );
+  }
+  for (const [name, source] of OWN_DECORATORS) {
+    if (scope.hasRequestDecorator(name)) {
+      throw new Error(`Ninefold uses ${source} too. Await its registration before you add yours.`);
+    }
+  }
 }
 
 /** Adds the app to a server that is someone else's. A path that is not the app's gets that server's 404. */
@@ -21,5 +34,5 @@ export async function embed(scope: FastifyInstance, site: Site): Promise<void> {
     if (BUILT_IN_PAGE.test(path) || screens.has(path.replace(/\/$/, ""))) return done();
     reply.callNotFound();
   });
-  await scope.register(ninefold, { site });
+  await scope.register(ninefold, { site, embedded: true });
 }

@@ -13,7 +13,7 @@ export async function startWithMail(signUp = "closed", options: Parameters<typeo
   const clock = testClock("2030-01-01T09:00:00Z");
   const text = notesSpec().replace("Keeps notes.", `Keeps notes.\n\n- Sign-up: ${signUp}`);
   const env = { SMTP_URL: smtp.url, MAIL_FROM: "notes@example.com" };
-  const app = await startApp(text, { clock: clock.now, env, ...options });
+  const app = await startApp(text, { clock: clock.now, env, log: () => {}, ...options });
   onTestFinished(app.close);
   const admin = await app.user("root", ["Admin"]);
   const ann = await app.user("ann", ["Clerk"], { password: PASSWORD });

@@ -11,7 +11,6 @@ function addHostsOwn(host: FastifyInstance) {
   );
   host.setErrorHandler((_error, _request, reply) => reply.code(418).send("host's error"));
   host.setNotFoundHandler((_request, reply) => reply.code(404).send("host's 404"));
-  host.register(multipart);
   host.get("/", () => "host's home");
   host.post("/api/echo", (request) => ({ got: request.body }));
   host.get("/broken", () => Promise.reject(new Error("broken")));
@@ -25,6 +24,7 @@ describe.each(["before", "after"])("registered %s the host's own routes", (order
     if (order === "before") await host.register(app.plugin);
     addHostsOwn(host);
     if (order === "after") await host.register(app.plugin);
+    host.register(multipart).decorateRequest("actor", "the host's");
     const url = await host.listen({ host: "127.0.0.1", port: 0 });
     return { app, host, url, stranger: httpClient(url) };
   }
@@ -60,9 +60,14 @@ describe.each(["before", "after"])("registered %s the host's own routes", (order
   });
 });
 
-test("a prefix is refused with the reason", async () => {
+test.each<[RegExp, (host: FastifyInstance) => unknown, string]>([
+  [/prefix "\/notes"/, () => {}, "/notes"],
+  [/@fastify\/multipart too/, (host) => host.register(multipart), ""],
+  [/"actor" too/, (host) => host.decorateRequest("actor", null), ""],
+])("a place where it cannot work is refused with the reason: %s", async (reason, prepare, prefix) => {
   const { app } = await open();
   const host = Fastify();
   onTestFinished(() => host.close());
-  await expect(host.register(app.plugin, { prefix: "/notes" }).ready()).rejects.toThrow(/prefix "\/notes"/);
+  prepare(host);
+  await expect(host.register(app.plugin, { prefix }).ready()).rejects.toThrow(reason);
 });
