@@ -1,7 +1,9 @@
 import { readdirSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { type HttpClient, sendRaw, withCookie } from "../support/http.ts";
+import { startReceiver } from "../support/receiver.ts";
+import { startSmtp } from "../support/smtp.ts";
 import { workspace } from "./process.ts";
 
 const EXPENSES = fileURLToPath(new URL("../../examples/expenses.md", import.meta.url));
@@ -85,6 +87,11 @@ test.each([
   [{ update: "a", value: {} }, /step 2: "value" is unknown/],
   [{ update: "a", daysAgo: 1, time: "9am" }, /step 2: "time"/],
   [{ update: "a", daysAgo: -1 }, /step 2: .*future/],
+  [{ by: "Anyone", update: "a" }, /step 2 \(update a\): /],
+  [{ create: "folder", name: "Anyone", values: { name: "B" } }, /step 2 .*already taken/],
+  [{ update: "a", values: { title: { $ref: "a", field: "nome" } } }, /step 2 .*"nome" is not a field/],
+  [{ receive: "payment" }, /step 2 .*No call with a Receive has the name "payment"/],
+  [{ receive: "payment", by: "ann" }, /step 2: "by" is unknown/],
   [{ delete: "a" }, /step 2: A step needs one of/],
 ])("the mistake in %j is named by step", async (step, message) => {
   const { ninefold, scratch } = withSteps([
@@ -95,6 +102,91 @@ test.each([
   expect(result).toEqual({ code: 1, stdout: "", stderr: expect.stringMatching(message) });
   expect(result.stderr).toContain("demo.json");
   expect(readdirSync(scratch)).toEqual([]);
+});
+
+const bells = (url: string) => `# Bells
+## Entities
+### Bell
+| Field | Type |
+| - | - |
+| Number | sequence B{0} |
+| Rings | integer |
+## States
+### Bell
+- Starts: On
+- Ends: Off
+- On create: rings := 0; call ping
+
+| Action | From | To | By | After | Does |
+| - | - | - | - | - | - |
+| Ring | On | | timer | duration("P2D") | rings := rings + 1; call ping; call tell |
+| Stop | On | Off | | | |
+## Roles
+| Role | Can | Entity |
+| - | - | - |
+| Anyone | create, read | Bell |
+## Calls
+### Ping
+- For: Bell
+- Request: POST ${url}/ping
+### Tell
+- For: Bell
+- Email: "ann@example.com"
+- Subject: Ring {rings}
+
+> {link}
+### Stopped
+- Receive: /hooks/stopped
+- Verify with: env.SECRET
+- Once per: request.id
+- When: request.bell != null
+- Then: for bell in Bell[number = request.bell] (take stop on bell)
+`;
+
+function withBells(url: string, steps: unknown[]) {
+  const admin = { name: "Ann", email: "ann@example.com", roles: ["Admin"] };
+  return workspace({
+    "bells.md": bells(url),
+    "bells.demo/demo.json": JSON.stringify({ accounts: { admin }, steps }),
+  });
+}
+
+test("timers fire at their moments between and after the steps, and loading sends nothing", async () => {
+  const [receiver, smtp] = [await startReceiver(), await startSmtp()];
+  onTestFinished(() => receiver.close().then(smtp.close));
+  const server = await withBells(receiver.url, [
+    { daysAgo: 10, by: "Anyone", create: "bell", name: "first" },
+    { daysAgo: 5, receive: "stopped", values: { id: "1", bell: { $ref: "first", field: "number" } } },
+    { daysAgo: 3, time: "23:59", create: "bell" },
+  ]).serve(["bells.md", "--demo"], { env: { SMTP_URL: smtp.url } });
+  const ann = await enter(server, "ann@example.com");
+  const [first, second] = (await ann.get("/api/records/bell?sort=number")).body.items;
+  expect([first, second]).toMatchObject([{ state: "Off", rings: 2, created_by: null }, { rings: 1 }]);
+  const since = ({ at }: { at: string }) => (Date.parse(at) - Date.parse(first.created_at)) / DAY;
+  expect((await ann.get(`/api/records/bell/${first.id}/history`)).body.items.map(since)).toEqual([
+    5, 4, 2, 0,
+  ]);
+  expect((await ann.get("/api/operations/outbox")).body.items.slice(1).map(since)).toEqual([4, 2]);
+  expect((await ann.get("/api/operations/calls?status=skipped")).body.items).toHaveLength(5);
+
+  // Once it runs, calls go out as ever; any left over would go before this one.
+  await ann.post("/api/records/bell", {});
+  await vi.waitUntil(async () => (await ann.get("/api/operations")).body.calls.waiting === 0, 10_000);
+  expect([receiver.requests.length, smtp.mails]).toEqual([1, []]);
+});
+
+test.each([
+  [{ id: "2" }, /step 2 \(receive stopped\): .*When is false/],
+  [{ id: "1", bell: "B1" }, /step 2 \(receive stopped\): .*Once per/],
+])("a Receive of %j, which would do nothing, is a mistake", async (values, message) => {
+  const { ninefold } = withBells("https://example.com", [
+    { receive: "stopped", values: { id: "1", bell: "B1" } },
+    { receive: "stopped", values },
+  ]);
+  expect(await ninefold("run bells.md --demo --port 0")).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(message),
+  });
 });
 
 test("with no demo folder there is an account for each role, and nothing is left behind", async () => {

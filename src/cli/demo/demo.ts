@@ -5,6 +5,7 @@ import type { Engine } from "../../engine/api.ts";
 import type { Model } from "../../spec/model.ts";
 import { besideSpec, withEngine } from "../database.ts";
 import { Calendar } from "./calendar.ts";
+import { type DemoClock, Past } from "./past.ts";
 import { Player } from "./player.ts";
 import { readScript, type Script, type Values, within } from "./script.ts";
 
@@ -35,15 +36,15 @@ export async function withDemo<Result>(
   const scripted = existsSync(folder);
   const script = scripted ? await within(file, () => readScript(file, calendar)) : accountForEachRole(model);
 
-  // The clock stands at each step's moment while the data is loaded, and then runs true.
-  let moment: number | null = script.steps[0]?.at ?? calendar.now;
+  const clock: DemoClock = { moment: script.steps[0]?.at ?? calendar.now };
   const scratch = mkdtempSync(join(tmpdir(), "ninefold-demo-"));
   const remove = (): void => rmSync(scratch, { recursive: true, force: true });
   process.once("exit", remove);
   try {
-    const from = { model, location: join(scratch, "demo.db"), clock: () => moment ?? Date.now() };
+    const from = { model, location: join(scratch, "demo.db"), clock: () => clock.moment ?? Date.now() };
     return await withEngine(from, async (engine) => {
       const player = new Player(engine, calendar, folder);
+      const past = new Past(engine, clock);
       const source = scripted
         ? file
         : `There is no ${file}, and plain accounts do not suit the specification`;
@@ -52,10 +53,10 @@ export async function withDemo<Result>(
         userIds.push(await within(`${source}: account "${name}"`, () => player.addAccount(name, values)));
       }
       for (const step of script.steps) {
-        moment = step.at;
+        await past.advanceTo(step.at);
         await within(`${source}: ${step.place}`, () => player.take(step));
       }
-      moment = null;
+      await past.finish(calendar.now);
       return work(engine, userIds);
     });
   } finally {

@@ -1,11 +1,12 @@
 import { basename, extname, join } from "node:path";
 import { type Directory, openDirectory } from "../../accounts/directory.ts";
-import { type Actor, type Engine, operator } from "../../engine/api.ts";
-import { isPlainObject } from "../../protocol/json.ts";
+import { type Actor, anonymous, type Engine, operator } from "../../engine/api.ts";
+import { receiveCall } from "../../jobs/receive.ts";
+import { isPlainObject, type Json } from "../../protocol/json.ts";
 import type { Page, RecordData } from "../../protocol/records.ts";
 import { InputError } from "../failures.ts";
 import type { Calendar } from "./calendar.ts";
-import { objectWith, readDemoFile, type Step, textAt, type Values, within } from "./script.ts";
+import { ANYONE, objectWith, readDemoFile, type Step, textAt, type Values, within } from "./script.ts";
 
 const FILE_TYPES: ReadonlyMap<string, string> = new Map([
   [".png", "image/png"],
@@ -58,6 +59,8 @@ export class Player {
       const [found] = page.items;
       if (!found || page.next !== null) throw new InputError(`"where" must match exactly one record.`);
       this.remember(name, { entity, id: found.id });
+    } else if (operation.kind === "receive") {
+      await this.receive(operation.receiver, input as Json);
     } else {
       const { entity, id } = this.named(operation.record);
       if (operation.kind === "update") await this.engine.update(actor, entity, id, input);
@@ -65,8 +68,17 @@ export class Player {
     }
   }
 
+  private async receive(name: string, request: Json): Promise<void> {
+    const receiver = this.engine.model.receivers.find((each) => each.name === name);
+    if (!receiver) throw new InputError(`No call with a Receive has the name "${name}".`);
+    const outcome = await receiveCall(this.engine, receiver, request);
+    if (outcome === "ignored") throw new InputError("It does nothing, because its When is false.");
+    if (outcome === "repeated") throw new InputError("It does nothing, because its Once per has been seen.");
+  }
+
   private remember(name: string, record: Named): void {
-    if (this.records.has(name)) throw new InputError(`The name "${name}" is already taken.`);
+    if (name === ANYONE || this.records.has(name))
+      throw new InputError(`The name "${name}" is already taken.`);
     this.records.set(name, record);
   }
 
@@ -77,6 +89,7 @@ export class Player {
   }
 
   private async actorNamed(name: string): Promise<Actor> {
+    if (name === ANYONE) return anonymous("page");
     const actor = await this.directory.byId(this.named(name).id);
     if (!actor) throw new InputError(`"${name}" is not an active account.`);
     return actor;
@@ -90,7 +103,7 @@ export class Player {
       return items;
     }
     if (!isPlainObject(value)) return value;
-    if ("$ref" in value) return this.named(textAt(objectWith(value, "$ref", ["$ref"]), "$ref")).id;
+    if ("$ref" in value) return this.lookUp(objectWith(value, "$ref", ["$ref", "field"]));
     if ("$file" in value) return this.upload(textAt(objectWith(value, "$file", ["$file"]), "$file"), actor);
     if ("$daysAgo" in value) {
       const { $daysAgo, time } = objectWith(value, "$daysAgo", ["$daysAgo", "time"]);
@@ -100,6 +113,16 @@ export class Player {
     const entries: [string, unknown][] = [];
     for (const [key, item] of Object.entries(value)) entries.push([key, await this.resolve(item, actor)]);
     return Object.fromEntries(entries);
+  }
+
+  /** A named record's id, or the present value of one of its fields. */
+  private async lookUp(reference: Values): Promise<unknown> {
+    const { entity, id } = this.named(textAt(reference, "$ref"));
+    if (reference.field === undefined) return id;
+    const field = textAt(reference, "field");
+    const record: Values = JSON.parse((await this.engine.get(operator("cli"), entity, id)).json);
+    if (!Object.hasOwn(record, field)) throw new InputError(`"${field}" is not a field of ${entity}.`);
+    return record[field];
   }
 
   private async upload(name: string, actor: Actor): Promise<string> {

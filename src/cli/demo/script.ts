@@ -4,19 +4,23 @@ import { isPlainObject } from "../../protocol/json.ts";
 import { explain, InputError } from "../failures.ts";
 import type { Calendar } from "./calendar.ts";
 
+/** As a step's `by`: someone who is not signed in. */
+export const ANYONE = "Anyone";
+
 export type Values = Readonly<Record<string, unknown>>;
 
 export type Operation =
   | { readonly kind: "create"; readonly entity: string; readonly name: string | null }
   | { readonly kind: "find"; readonly entity: string; readonly where: string; readonly name: string }
   | { readonly kind: "update"; readonly record: string }
-  | { readonly kind: "action"; readonly action: string; readonly record: string };
+  | { readonly kind: "action"; readonly action: string; readonly record: string }
+  | { readonly kind: "receive"; readonly receiver: string };
 
 export interface Step {
   /** How an error names it. */
   readonly place: string;
   readonly at: number;
-  /** An account's name; null for the operator. */
+  /** An account's name or `ANYONE`; null for the operator. */
   readonly by: string | null;
   readonly operation: Operation;
   readonly values: Values;
@@ -29,13 +33,14 @@ export interface Script {
 }
 
 const KEYS = {
-  create: ["create", "name", "values"],
-  find: ["find", "where", "name"],
-  update: ["update", "values"],
-  action: ["action", "on", "values"],
+  create: ["create", "name", "values", "by"],
+  find: ["find", "where", "name", "by"],
+  update: ["update", "values", "by"],
+  action: ["action", "on", "values", "by"],
+  receive: ["receive", "values"],
 } as const;
 
-const KINDS = ["create", "find", "update", "action"] as const;
+const KINDS = ["create", "find", "update", "action", "receive"] as const;
 
 /** Runs one piece of the file, and says where it is if it fails. */
 export async function within<Result>(place: string, work: () => Result | Promise<Result>): Promise<Result> {
@@ -68,7 +73,7 @@ function optionalTextAt(object: Values, key: string): string | null {
 function readOperation(step: Values): Operation {
   const kind = KINDS.find((each) => each in step);
   if (!kind) throw new InputError(`A step needs one of ${KINDS.join(", ")}.`);
-  objectWith(step, "A step", [...KEYS[kind], "by", "daysAgo", "time"]);
+  objectWith(step, "A step", [...KEYS[kind], "daysAgo", "time"]);
   const subject = textAt(step, kind);
   switch (kind) {
     case "create":
@@ -79,6 +84,8 @@ function readOperation(step: Values): Operation {
       return { kind, record: subject };
     case "action":
       return { kind, action: subject, record: textAt(step, "on") };
+    case "receive":
+      return { kind, receiver: subject };
   }
 }
 

@@ -1,0 +1,54 @@
+import type { Engine } from "../../engine/api.ts";
+import { skipWaitingCalls } from "../../jobs/admin.ts";
+import type { Jobs } from "../../jobs/api.ts";
+import { openJobs } from "../../jobs/open.ts";
+
+const NEXT_TIMER = "SELECT due_at FROM _timer WHERE due_at IS NOT NULL ORDER BY due_at LIMIT 1";
+
+/** Stands at each moment of the past in turn while the data is loaded; when `moment` is null, it runs true. */
+export interface DemoClock {
+  moment: number | null;
+}
+
+/** Jobs that can reach nothing outside: mail has no server to go to, and other calls are not tried. */
+function sealedJobs(engine: Engine): Jobs {
+  // An empty env alone would not hold back a request whose URL is plain text.
+  const calls = new Map([...engine.model.calls].filter(([, call]) => call.delivery.kind === "email"));
+  return openJobs({
+    engine: { ...engine, model: { ...engine.model, calls } },
+    env: () => null,
+    // No port is open yet, so links in the outbox are paths.
+    origin: () => "",
+    log: (entry) => console.error(entry),
+  });
+}
+
+/** Lives through a demo's past, so that timers fire, and mail is dated, when they would have been. */
+export class Past {
+  private readonly engine: Engine;
+  private readonly clock: DemoClock;
+  private readonly jobs: Jobs;
+
+  constructor(engine: Engine, clock: DemoClock) {
+    this.engine = engine;
+    this.clock = clock;
+    this.jobs = sealedJobs(engine);
+  }
+
+  async advanceTo(end: number): Promise<void> {
+    for (;;) {
+      await this.jobs.runDue();
+      if (this.engine.clock() >= end) return;
+      const [timer] = await this.engine.database.query({ sql: NEXT_TIMER, parameters: [] });
+      this.clock.moment = timer ? Math.min(Date.parse(String(timer[0])), end) : end;
+    }
+  }
+
+  /** Leaves nothing for the running app to send on the past's behalf. */
+  async finish(now: number): Promise<void> {
+    await this.advanceTo(now);
+    await this.jobs.stop();
+    await skipWaitingCalls(this.engine, "Not sent, since it belongs to the demo data.");
+    this.clock.moment = null;
+  }
+}
