@@ -212,9 +212,6 @@ export const MISTAKES_OF_MEANING = {
     ["a slip in a limit's name", constants("MAX_UPLOADS_MB | «5»"), "MAX_UPLOAD_MB"],
   ],
   "not-yet-run": [
-    ["a timer", actions(" | After", "«Close» | Open | Shut | timer | due")],
-    ["a call", { 7: "### «Tell»\n- For: Order\n- On: create\n- Run: tell" }],
-    ["a Receive", { 7: "### «Paid»\n- Receive: /hooks/paid\n- Verify with: env.KEY" }],
     ["renames", fields("", "A (was «B») | one of X (was «Y»), Z")],
     ["a promise", { 6: table("Promise | Entity | Never", "«Kept» | Order | delete") }],
   ],
