@@ -1,13 +1,20 @@
 import { admit, readableRecord } from "../engine/admission.ts";
+import { findTimer } from "../engine/background/timers.ts";
 import { titleOf } from "../engine/messages.ts";
 import { pathsOf, permitsOn } from "../engine/read/abilities.ts";
 import { orderMark, readCursor, writeCursor } from "../engine/read/cursor.ts";
 import { readLimit } from "../engine/read/options.ts";
+import type { LiveRecord } from "../engine/workspace/records.ts";
 import type { Workspace } from "../engine/workspace/workspace.ts";
+import type { Access } from "../policy/access.ts";
+import { masked } from "../policy/mask.ts";
 import { everyPath } from "../policy/permits.ts";
 import type { Job, JobKind, JobStatus, JobTry, MailPiece, OutboxMail } from "../protocol/operations.ts";
 import type { Page } from "../protocol/records.ts";
+import { sameValue } from "../rules/compare.ts";
+import type { Rule } from "../rules/tree.ts";
 import { type Row, rows, type SqlValue, type Work } from "../storage/database.ts";
+import { memoized } from "../values/cache.ts";
 import type { Jobs } from "./api.ts";
 
 export interface PageOptions {
@@ -17,7 +24,11 @@ export interface PageOptions {
 
 const CALLS_ON_A_RECORD = 50;
 
-/** Both kinds give the same columns. The first two are the list's order. */
+const visibleRule = memoized((access: Access) =>
+  memoized((rule: Rule) => masked(access, rule, { readable: true })),
+);
+
+/** Both kinds begin with the same columns. The first two are the list's order. */
 const SOURCES = {
   call: {
     select: "SELECT queued_at, id, name, entity, record, status, queued_at, due_at FROM _call WHERE TRUE",
@@ -26,7 +37,7 @@ const SOURCES = {
   },
   timer: {
     select:
-      "SELECT moment, id, action, entity, record, status, since, due_at FROM _timer WHERE status <> 'idle'",
+      "SELECT moment, id, action, entity, record, status, since, due_at, ordinal FROM _timer WHERE status <> 'idle'",
     after: "(moment, id) > (?, ?)",
     order: "moment, id",
   },
@@ -71,9 +82,28 @@ export function* jobsOfRecord(workspace: Workspace, jobs: Jobs, name: string, id
   for (const kind of ["timer", "call"] as const) {
     const { select, order } = SOURCES[kind];
     const own = yield* rows(`${select} AND record = ? ORDER BY ${order} LIMIT ${CALLS_ON_A_RECORD}`, [id]);
-    found.push(...(yield* jobsOf(workspace, jobs, kind, own)));
+    const open = kind === "call" || isAdmin(workspace);
+    const shown = open
+      ? own
+      : yield* workspace.resolve(() => own.filter((row) => isEvident(workspace, record, row)));
+    found.push(...(yield* jobsOf(workspace, jobs, kind, shown)));
   }
   return found;
+}
+
+/** Whether the viewer could work the timer out from what they may read, in other records too. */
+function isEvident(workspace: Workspace, record: LiveRecord, [, , action, , , , , , ordinal]: Row): boolean {
+  const timer = findTimer(workspace.model, record.entity, action as string, Number(ordinal));
+  if (!timer) return false;
+  const scope = workspace.about(record, null);
+  return [timer.after, timer.row.when ?? []]
+    .flat()
+    .every((rule) =>
+      sameValue(
+        workspace.evaluate(rule, scope),
+        workspace.evaluate(visibleRule(workspace.access)(rule), scope),
+      ),
+    );
 }
 
 /** For Admin. */

@@ -47,6 +47,8 @@ export function openJobs(options: JobOptions): Jobs {
       every(LOOK_EVERY_MS, timers);
       every(LOOK_EVERY_MS, calls);
       every(HOUR_MS, upkeep);
+      // A process may never live for an hour.
+      inBackground(upkeep);
     },
     async runDue() {
       for (let busy = true; busy; ) {

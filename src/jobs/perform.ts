@@ -18,6 +18,8 @@ export interface ClaimedCall {
   readonly content: string | null;
 }
 
+const UNCANCEL =
+  "UPDATE _call SET status = 'waiting', due_at = ? WHERE id = ? AND stage = 'send' AND status = 'cancelled'";
 const AT_STAGE = "WHERE id = ? AND stage = ? AND due_at IS NOT NULL";
 
 /** Does what is left of one call. If `stopping` cuts the try short, it does not count. */
@@ -81,6 +83,8 @@ function* noteOutcome(
   outcome: Outcome,
 ): Work<Stage | null> {
   yield* recordTry(settings, id, outcome.kind !== "failed", outcome.detail);
+  // Cancelling comes too late for a call that has gone.
+  if (outcome.kind === "sent") yield* execute(UNCANCEL, [instant(settings.engine.clock()), id]);
   const stored = yield* firstRow(`SELECT tries FROM _call ${AT_STAGE}`, [id, "send"]);
   if (!stored) return null;
   if (outcome.kind === "skipped") return yield* close(id, "skipped");
@@ -94,7 +98,8 @@ function* noteOutcome(
     outcome.rest ? JSON.stringify(outcome.rest) : content,
     id,
   ]);
-  const failures = Number(stored[0]) + 1;
+  // What is left after some has gone gets all the tries, or a long list of recipients would use them up.
+  const failures = outcome.rest ? 1 : Number(stored[0]) + 1;
   if (!outcome.final && failures < settings.engine.model.limits.callTries) {
     return yield* postpone(settings, id, failures, outcome.waitMs);
   }

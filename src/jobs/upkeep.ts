@@ -17,7 +17,7 @@ const REMOVALS = [
 ];
 
 /** Removes some of what has been kept long enough, and says whether there was any. */
-export function sweepOldRows({ engine }: Settings): Promise<boolean> {
+export function sweepOldRows({ engine }: Pick<Settings, "engine">): Promise<boolean> {
   const before = instant(engine.clock() - KEPT_MS);
   return engine.database.write(function* () {
     let removed = 0;

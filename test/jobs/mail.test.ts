@@ -137,3 +137,18 @@ test("with SMTP_URL the outbox is empty, and its password shows nowhere", async 
   expect(JSON.stringify([await calls(), await summary(), logged])).not.toContain("hushhushmarker");
   expect((await ok(admin.get("/api/operations/outbox"))).items).toEqual([]);
 });
+
+test("a server that takes one mail at a time gets them all, though there are more than tries", async () => {
+  let room = 1;
+  const spec = { ...noteSpec("readers"), constants: "Name | Value\nCALL_TRIES | 2" };
+  const { app, of, pass, mails, calls } = await startMailScene(spec, () => (room-- > 0 ? null : 451));
+  const users = await Promise.all(["ann", "bob", "cy"].map((name) => app.user(name)));
+  await of("note").add({ readers: users.map(({ id }) => id) });
+  for (let round = 0; round < 2; round++) {
+    await pass();
+    room = 1;
+    await pass(HOUR);
+  }
+  expect(mails).toHaveLength(3);
+  expect(await calls()).toMatchObject([{ status: "done" }]);
+});

@@ -1,7 +1,8 @@
 import { expect, test, vi } from "vitest";
+import { sweepOldRows } from "../../src/jobs/upkeep.ts";
 import { NO_SUCH_ID, ok, outcome, records, times } from "../engine/support.ts";
 import { DAY, HOUR } from "../support/clock.ts";
-import { gate, startScene } from "./support.ts";
+import { fromStart, gate, orderSpec, startScene } from "./support.ts";
 
 const MARKER = "xylophone";
 
@@ -129,6 +130,19 @@ test("a call that is cancelled during a try that fails stays cancelled", async (
   expect(requests).toHaveLength(2);
 });
 
+test("a call that is cancelled during a try that succeeds is done, with its Then", async () => {
+  const { admin, answer, call, pass, requests, calls, order, id } = await startOffice(10);
+  const { opened, open } = gate();
+  Object.assign(answer, { held: opened, status: 200 });
+  await ok(admin.post(`${call}/retry`));
+  await vi.waitUntil(() => requests.length === 2, { timeout: 20_000 });
+  await ok(admin.post(`${call}/cancel`));
+  open();
+  await pass(DAY);
+  expect(await calls()).toMatchObject([{ status: "done" }]);
+  expect((await order.read(id)).answers).toBe(1);
+});
+
 test("a cancelled timer does not fire, even after an edit", async () => {
   const { admin, timer, pass, order, id } = await startOffice();
   await ok(admin.post(`${timer}/cancel`));
@@ -161,4 +175,64 @@ test.each(["calls", "timers"])("the list of %s pages through equal times", async
     expect((await admin.get(`/api/operations/${kind}?${query}`)).status, query).toBeLessThan(500);
   }
   expect(await outcome(admin.post(`/api/operations/${kind}/${NO_SUCH_ID}/retry`))).toBe("404 NOT_FOUND");
+});
+
+test("what a function throws goes to the log, and not to Admin", async () => {
+  const { of, pass, calls, logged } = await startScene(
+    orderSpec("", { calls: "### Price\n- For: Order\n- On: create\n- Run: price\n- Body: name" }),
+    { functions: { price: (name) => Promise.reject(new RangeError(`No price for ${name}`)) } },
+  );
+  await of("order").add({ name: MARKER });
+  await pass();
+  const told = (await calls())[0]?.tries[0]?.outcome;
+  expect(told).toContain("RangeError");
+  expect(told).not.toContain(MARKER);
+  expect(logged.join()).toContain(MARKER);
+});
+
+test("a record's timer does not tell a date that another record hides", async () => {
+  const { app } = await startScene({
+    entities: `
+      ### Plan
+      Field | Type
+      Name | text
+      Deadline | date-time
+      ### Task
+      Field | Type
+      Name | text
+      Plan | Plan`,
+    states: `
+      ### Task
+      - Starts: Open
+      - Ends: Late
+      Action | From | To | By | After
+      Expire | Open | Late | timer | plan.deadline`,
+    grants: `
+      Role | Who
+      Boss | Plans
+      Clerk | Works
+
+      Role | Can | Entity | Fields
+      Boss | read, create | Plan, Task
+      Clerk | read | Task
+      Clerk | read | Plan | Name`,
+  });
+  const boss = await app.user("boss", ["Boss"]);
+  const plan = await records(boss, "plan").add({ deadline: fromStart(DAY) });
+  const path = `/api/records/task/${await records(boss, "task").add({ plan })}/jobs`;
+  expect((await ok(boss.get(path))).items).toMatchObject([{ dueAt: fromStart(DAY) }]);
+  expect((await ok((await app.user("clerk", ["Clerk"])).get(path))).items).toEqual([]);
+});
+
+test("after 30 days, calls that are done are removed, and failed ones stay", async () => {
+  const { app, answer, order, pass, calls } = await startOffice();
+  answer.status = 200;
+  await order.add();
+  const statusesAfter = async (days: number) => {
+    await pass(days * DAY);
+    await sweepOldRows({ engine: app.engine });
+    return (await calls()).map(({ status }) => status);
+  };
+  expect(await statusesAfter(29)).toEqual(["done", "failed"]);
+  expect(await statusesAfter(2)).toEqual(["failed"]);
 });

@@ -183,6 +183,23 @@ describe("a date or date-time", () => {
   });
 });
 
+test.each([
+  ["a duration", 'duration("PT1H")', 12],
+  ["a date-time", "moment", 10],
+])(
+  "of an action's rows that fall due together by %s, only the first that holds is taken",
+  async (_, rule, last) => {
+    const rows = `Count | Open | | timer | ${rule} | ready | fired := fired + 2\n${counting(rule).replace("+ 1", "+ 10")}`;
+    const { task, id, later } = await startTask(rows, { moment: fromStart(HOUR) });
+    const ready = await task.add({ moment: fromStart(HOUR), ready: true });
+    expect((await later(HOUR)).fired).toBe(10);
+    expect((await task.read(ready)).fired).toBe(2);
+    await ok(task.update(id, { ready: true }));
+    expect((await later(MINUTE)).fired).toBe(10);
+    expect((await later(HOUR)).fired).toBe(last);
+  },
+);
+
 describe("waiting", () => {
   test("a null After wakes when another record gives it a value", async () => {
     const { of, task, id, later } = await startTask(counting("plan.deadline"));

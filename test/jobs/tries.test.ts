@@ -187,7 +187,10 @@ describe("Then", () => {
 
   test("for a record that has been deleted ends the call", async () => {
     let status = 500;
-    const { of, pass, calls } = await startScene(orderSpec(THEN), { handler: () => ({ status }) });
+    const states = "### Order\n- Starts: Open\n- Ends: Sent\nAction | From | To\nShip | Open | Sent";
+    const { of, pass, calls } = await startScene(orderSpec(`${THEN}; take ship on this`, { states }), {
+      handler: () => ({ status }),
+    });
     const id = await of("order").add();
     await pass();
     await ok(of("order").delete(id));

@@ -2,17 +2,18 @@ import type { Json } from "../../protocol/json.ts";
 import { bind, type Scope } from "../../rules/scope.ts";
 import type { Effect } from "../../rules/tree.ts";
 import type { Receiver } from "../../spec/model.ts";
-import { execute, firstRow, type Work } from "../../storage/database.ts";
+import { execute, firstRow, rows, type Work } from "../../storage/database.ts";
 import type { RecordValue, Value } from "../../values/value.ts";
 import { Problem } from "../problem.ts";
 import { stateOf } from "../transitions.ts";
+import type { LiveRecord } from "../workspace/records.ts";
 import { makeTransition, runEffects } from "../write/effects.ts";
 import { finish } from "../write/finish.ts";
 import { digest } from "../write/idempotency.ts";
 import type { Transaction } from "../write/transaction.ts";
 import { apiValue } from "./api-values.ts";
 import { arm, forgetTimer, whenHolds } from "./arming.ts";
-import { findTimer } from "./timers.ts";
+import { findTimer, type Timer } from "./timers.ts";
 
 // The writes that nobody asks for. Each ends in `finish`, as a person's does.
 
@@ -21,42 +22,75 @@ const REMEMBERED_DATES = 1000;
 
 export type Reception = "done" | "ignored" | "repeated";
 
+/** The rows of one action that fall due at one moment are one event, for the first that holds. */
+const DUE_TOGETHER = `SELECT fellow.id, fellow.entity, fellow.record, fellow.action, fellow.ordinal, fellow.moment, fellow.fired
+  FROM _timer due JOIN _timer fellow ON fellow.record = due.record AND fellow.action = due.action AND fellow.moment = due.moment
+  WHERE due.id = ? AND due.due_at <= ? AND fellow.status <> 'cancelled' ORDER BY fellow.ordinal`;
+
+type DueRow = readonly [string, string, string, string, bigint, string, string];
+
+interface DueTimer {
+  readonly id: string;
+  readonly timer: Timer;
+  readonly record: LiveRecord;
+  readonly moment: string;
+  /** The dates that it has fired for. */
+  readonly fired: readonly string[];
+}
+
 /** Does nothing unless the timer is due, so that whoever comes second finds it done. */
 export function* fireTimer(transaction: Transaction, id: string): Work<void> {
-  const select =
-    "SELECT entity, record, action, ordinal, moment, fired FROM _timer WHERE id = ? AND due_at <= ?";
-  const stored = yield* firstRow(select, [id, transaction.now]);
-  if (!stored) return;
-  const [entity, recordId, action, ordinal, moment, fired] = stored as [
-    string,
-    string,
-    string,
-    bigint,
-    string,
-    string,
-  ];
-  const timer = findTimer(transaction.model, entity, action, Number(ordinal));
-  if (!timer) return yield* forgetTimer(id);
-  const record = yield* transaction.load(entity, recordId);
-  const holds = yield* transaction.resolve(
-    () =>
-      transaction.exists(record) &&
-      timer.row.from.includes(stateOf(transaction, record)) &&
-      whenHolds(transaction, timer, record),
-  );
-  if (holds) {
-    const isDate = timer.after.type.kind === "date" || timer.after.type.kind === "date-time";
-    const dates = isDate ? [...(JSON.parse(fired) as string[]), moment].slice(-REMEMBERED_DATES) : [];
-    const update = "UPDATE _timer SET since = ?, fired = ?, tries = 0 WHERE id = ?";
-    yield* execute(update, [transaction.now, JSON.stringify(dates), id]);
-    yield* execute("DELETE FROM _try WHERE job = ?", [id]);
-    transaction.journal.opened(record, action, transaction.cause);
+  const due = yield* dueTogether(transaction, id);
+  const taken = yield* transaction.resolve(() => due.find((each) => holds(transaction, each)));
+  if (taken) {
+    for (const each of due) yield* spend(each, transaction.now);
+    const { record, timer } = taken;
+    transaction.journal.opened(record, timer.action.name, transaction.cause);
     yield* finish(
       transaction,
       makeTransition(transaction, record, timer.action, timer.row, transaction.cause),
     );
   }
-  yield* arm(transaction, timer, record, false);
+  for (const { timer, record } of due) yield* arm(transaction, timer, record, false);
+}
+
+function* dueTogether(transaction: Transaction, dueId: string): Work<DueTimer[]> {
+  const due: DueTimer[] = [];
+  for (const row of yield* rows(DUE_TOGETHER, [dueId, transaction.now])) {
+    const [id, entity, record, action, ordinal, moment, fired] = row as DueRow;
+    const timer = findTimer(transaction.model, entity, action, Number(ordinal));
+    if (!timer) yield* forgetTimer(id);
+    else
+      due.push({
+        id,
+        timer,
+        record: yield* transaction.load(entity, record),
+        moment,
+        fired: JSON.parse(fired),
+      });
+  }
+  return due;
+}
+
+function holds(transaction: Transaction, { timer, record, moment, fired }: DueTimer): boolean {
+  return (
+    !fired.includes(moment) &&
+    transaction.exists(record) &&
+    timer.row.from.includes(stateOf(transaction, record)) &&
+    whenHolds(transaction, timer, record)
+  );
+}
+
+/** A duration counts again from now; a date is remembered. */
+function* spend({ id, timer, moment, fired }: DueTimer, now: string): Work<void> {
+  const isDate = timer.after.type.kind === "date" || timer.after.type.kind === "date-time";
+  const dates = isDate ? [...fired, moment].slice(-REMEMBERED_DATES) : [];
+  yield* execute("UPDATE _timer SET since = ?, fired = ?, tries = 0 WHERE id = ?", [
+    now,
+    JSON.stringify(dates),
+    id,
+  ]);
+  yield* execute("DELETE FROM _try WHERE job = ?", [id]);
 }
 
 /** A call's Then or Failing. If its record has been deleted, `this` is null. */

@@ -32,7 +32,8 @@ export async function sendEmail(attempt: Attempt<"email">): Promise<Outcome> {
     if (result.kind === "failed") left.push(recipient);
     if (outcome.kind !== "failed") outcome = result;
   }
-  return outcome.kind === "failed" ? { ...outcome, rest: { ...content, to: left } } : outcome;
+  if (outcome.kind !== "failed" || left.length === content.to.length) return outcome;
+  return { ...outcome, rest: { ...content, to: left } };
 }
 
 export async function sendNotice(attempt: Attempt<"notice">, notice: Notice): Promise<Outcome> {
