@@ -55,12 +55,14 @@ export class Journal {
   }
 
   *write(): Work<void> {
-    const { touched, now } = this.#transaction;
+    const { touched, now, actor } = this.#transaction;
     for (const record of new Set([...this.#open.keys(), ...touched])) {
       if (!record.definition.parent) yield* this.#close(record);
     }
     for (const { record, name, cause, changes } of this.#entries) {
-      const facts = [record.entity, record.id, now, cause.me?.id ?? null, name, cause.via];
+      // A call or a webhook has nothing but effects, so they go under its name.
+      const via = cause.via === "effect" && ["call", "webhook"].includes(actor.door) ? actor.door : cause.via;
+      const facts = [record.entity, record.id, now, cause.me?.id ?? null, name, via];
       yield* execute(INSERT, [...facts, JSON.stringify(changes)]);
     }
   }
