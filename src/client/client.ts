@@ -210,7 +210,8 @@ export class Client {
     return this.#send("GET", ["records", entity, id, "jobs"]);
   }
 
-  retryJob(kind: JobKind, id: string): Promise<Job> {
+  /** Gives nothing for a timer that has fired by the time of the reply. */
+  retryJob(kind: JobKind, id: string): Promise<Job | undefined> {
     return this.#send("POST", ["operations", `${kind}s`, id, "retry"]);
   }
 

@@ -1,6 +1,6 @@
 import { inspect } from "./support/inspect.ts";
-import { EXPENSES, WORKSHOP } from "./support/server.ts";
-import { button, call, expect, serve, signInAs, test } from "./support/test.ts";
+import { EXPENSES, HELPDESK, WORKSHOP } from "./support/server.ts";
+import { attach, button, call, expect, field, serve, signInAs, test } from "./support/test.ts";
 
 test.describe("expense claims", () => {
   serve(EXPENSES);
@@ -68,5 +68,24 @@ test.describe("every type of field", () => {
       await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
       await inspect(page, name);
     }
+  });
+});
+
+test.describe("helpdesk", () => {
+  serve(HELPDESK);
+
+  test("the public form passes axe, and takes a visitor's choice and file", async ({ page }) => {
+    await page.goto("/");
+    await page.getByRole("link", { name: "Ask for help" }).click();
+    await field(page, "Subject").fill("The printer is jammed");
+    await field(page, "Topic").click();
+    await page.getByRole("option").first().click();
+    await field(page, "Description").fill("It stops at the second page.");
+    await attach(page, "Attachments", "log.txt");
+    await field(page, "Name").fill("A Visitor");
+    await field(page, "Email").fill("visitor@example.com");
+    await inspect(page, "helpdesk-form");
+    await button(page, "Send").click();
+    await expect(page.getByRole("heading", { name: "Thank you" })).toBeVisible();
   });
 });

@@ -234,7 +234,7 @@ test("a visitor fills in a public form, and is sent to sign in for anything else
   await call(page, "DELETE", "session");
   await page.goto("/help/ask");
   await field(page, "Question").fill("Do you mend kettles?");
-  await button(page, "Save").click();
+  await button(page, "Send").click();
   await expect(page.getByRole("heading", { name: "Thank you" })).toBeVisible();
   await page.goto("/records/enquiry");
   await button(page, /Demo Mechanic/).click();

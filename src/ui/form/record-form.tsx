@@ -62,7 +62,7 @@ export function RecordForm({
         <div ref={summary} tabIndex={-1} className="form-summary stack">
           {form.conflict && <ConflictMessage entity={entity} conflict={form.conflict} />}
           {form.limited && (
-            <Callout tone="amber" title={words.failure.tooMany}>
+            <Callout tone="amber" title={words.form.notSaved}>
               <p>
                 {words.form.kept} {words.failure.wait(form.limited.retryAfter)}
               </p>

@@ -8,18 +8,24 @@ import { createInterface } from "node:readline";
 const ROOT = join(import.meta.dirname, "../../..");
 
 export const EXPENSES = "examples/expenses.md";
+export const HELPDESK = "examples/helpdesk.md";
 export const WORKSHOP = "test/browser/specs/workshop.md";
 export const GAPS = "test/browser/specs/gaps.md";
 
+export const DEPOT = "test/browser/specs/depot.md";
+
 export type Server = Awaited<ReturnType<typeof startServer>>;
 
-/** Runs the built command line on a free loopback port. */
-export async function startServer(spec: string, { demo = true, timeZone = "UTC" } = {}) {
+/** Runs the built command line on a free loopback port. `env` is asked for when it starts. */
+export async function startServer(
+  spec: string,
+  { demo = true, timeZone = "UTC", env = (): Record<string, string> => ({}) } = {},
+) {
   const folder = await mkdtemp(join(tmpdir(), "ninefold-browser-"));
   const data = demo ? ["--demo"] : ["--db", join(folder, "app.db")];
   const child = spawn(process.execPath, ["dist/cli/main.js", "run", spec, "--port", "0", ...data], {
     cwd: ROOT,
-    env: { ...process.env, TZ: timeZone },
+    env: { ...process.env, TZ: timeZone, SMTP_URL: undefined, ...env() },
   });
   const exited = once(child, "exit");
   let log = "";

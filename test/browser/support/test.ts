@@ -48,7 +48,7 @@ export async function call(page: Page, method: string, path: string, data?: obje
     headers: { "sec-fetch-site": "same-origin" },
   });
   expect(response.ok(), await response.text()).toBe(true);
-  return response.status() === 204 ? null : response.json();
+  return [202, 204].includes(response.status()) ? null : response.json();
 }
 
 export async function signInAs(page: Page, account: string) {

@@ -1,0 +1,141 @@
+import type { Page } from "@playwright/test";
+import { sendWebhook, startReceiver, type TestReceiver, WEBHOOK_SECRET } from "../support/receiver.ts";
+import { signInAsAdmin } from "./support/admin.ts";
+import { inspect } from "./support/inspect.ts";
+import { DEPOT } from "./support/server.ts";
+import { button, call, expect, field, serve, test } from "./support/test.ts";
+
+let courier: TestReceiver;
+let courierIsUp = false;
+test.beforeAll(async () => {
+  courier = await startReceiver(() => (courierIsUp ? { body: { tracking: "TRK-1" } } : { status: 503 }));
+});
+test.afterAll(() => courier.close());
+
+const server = serve(DEPOT, {
+  demo: false,
+  env: () => ({ COURIER_URL: courier.url, COURIER_SECRET: WEBHOOK_SECRET }),
+});
+
+test.beforeEach(({ page }) => signInAsAdmin(page, server()));
+
+function job(page: Page, label: string) {
+  return page.locator(".job").filter({ hasText: label });
+}
+
+test("Admin finds a failed call and retries it, and history says who made each change", async ({ page }) => {
+  const waiting = await call(page, "POST", "records/parcel", { contents: "Mirror" });
+  await call(page, "POST", `records/parcel/${waiting.id}/actions/insure`, {});
+  await call(page, "POST", "records/parcel", { contents: "Teapot", weight: 2 });
+  await page.goto("/_/operations");
+  await expect(page.getByRole("alert")).toContainText("DEPOT_INSURER_URL");
+  await expect(job(page, "Tell insurer")).toContainText("DEPOT_INSURER_URL");
+  await expect(page.getByRole("link", { name: "Operations 1 failed" })).toBeVisible();
+  const booking = job(page, "Book courier");
+  await booking.getByText(/^2 tries/).click();
+  await expect(booking.getByRole("listitem")).toHaveText([/HTTP 503/, /HTTP 503/]);
+  await inspect(page, "operations");
+
+  await button(page, "Failed 1").click();
+  await expect(page.locator(".job")).toHaveText([/Book courier/]);
+  await booking.getByRole("link", { name: "Teapot" }).click();
+  await expect(page.getByRole("region", { name: "Timers and calls" })).toBeVisible();
+  courierIsUp = true;
+  await button(page, "Retry Book courier").click();
+  await expect(booking).toContainText("Done");
+  await expect(page.getByRole("definition").filter({ hasText: "TRK-1" })).toBeVisible();
+  await expect(page.getByRole("link", { name: "Operations", exact: true })).toBeVisible();
+  expect(courier.requests.map(({ body }) => body.contents)).toEqual(["Teapot", "Teapot", "Teapot"]);
+
+  expect(
+    (await sendWebhook(new URL("/hooks/delivered", server().url).href, { tracking: "TRK-1" })).status,
+  ).toBe(200);
+  await page.reload();
+  await expect(page.locator(".timeline > li")).toContainText([
+    "An incoming webhook ran Deliver",
+    "A call to another system edited this",
+    "A timer ran Dispatch",
+    "An automatic rule ran Pack",
+    "First Admin created this",
+  ]);
+  await inspect(page, "record-jobs");
+});
+
+test("Admin cancels a timer from its record's page, after being asked", async ({ page }) => {
+  const { id } = await call(page, "POST", "records/parcel", { contents: "Lamp" });
+  const coming = async () =>
+    (await call(page, "GET", `records/parcel/${id}/jobs`)).items.filter(
+      ({ status }: { status: string }) => status === "waiting",
+    );
+  await page.goto("/_/operations");
+  await page.getByRole("tab", { name: "Timers" }).click();
+  await job(page, "Give up").getByRole("link", { name: "Lamp" }).click();
+  await expect(page.getByRole("heading", { name: "Lamp" })).toBeVisible();
+  await button(page, "Cancel Give up").click();
+  await button(page, "Keep it").click();
+  expect(await coming()).toHaveLength(1);
+  await button(page, "Cancel Give up").click();
+  await button(page, "Cancel the timer").click();
+  await expect(page.getByText("Give up: cancelled")).toBeVisible();
+  expect(await coming()).toHaveLength(0);
+});
+
+test("the outbox shows mail as text, and only the app's own links are links", async ({ page }) => {
+  const details = "<img src=x> see http://elsewhere.example/offer";
+  await call(page, "POST", "records/complaint", { name: "A Sender", email: "sender@example.com", details });
+  await page.goto("/_/operations?tab=outbox");
+  await page.getByText("We have your report").click();
+  const mail = page.getByRole("tabpanel").getByRole("listitem").filter({ hasText: "To sender@example.com" });
+  await expect(mail).toContainText(`You wrote: ${details}`);
+  await inspect(page, "outbox");
+  await mail.getByRole("link").click();
+  await expect(page.getByRole("heading", { name: "A Sender" })).toBeVisible();
+});
+
+test("with no mail server an invitation waits in the outbox, and its user has no say in operations", async ({
+  page,
+}) => {
+  const { id } = await call(page, "POST", "records/parcel", { contents: "Crate", items: [{ name: "Vase" }] });
+  await call(page, "POST", "records/user", {
+    name: "A Packer",
+    email: "packer@example.com",
+    roles: ["Packer"],
+  });
+  await page.goto("/_/users");
+  await button(page, "Send invitation to packer@example.com").click();
+  await expect(page.getByText(/^Not mailed: .* outbox/)).toBeVisible();
+  await page.goto("/_/operations?tab=outbox");
+  await page.getByText("To packer@example.com").click();
+  await page.getByRole("link", { name: "/_/password#" }).click();
+  await field(page, "New password").fill("the packer's password");
+  await button(page, "Set password").click();
+  await expect(button(page, "Account menu of A Packer")).toBeVisible();
+  await expect(page.getByRole("link", { name: "Operations" })).toHaveCount(0);
+
+  await page.goto(`/records/parcel/${id}`);
+  await expect(job(page, "Give up")).toContainText("Due");
+  await expect(job(page, "Give up").getByRole("button")).toHaveCount(0);
+  await page.goto("/_/operations");
+  await expect(page.getByRole("heading", { name: "You don’t have access" })).toBeVisible();
+
+  await test.step("a grant on one field of a part offers no adding or removing", async () => {
+    await page.goto(`/records/parcel/${id}/edit`);
+    await expect(field(page, "Note")).toBeEditable();
+    await expect(button(page, /^(Add|Remove) item/)).toHaveCount(0);
+  });
+
+  await call(page, "DELETE", "session");
+  await page.goto("/_/reset");
+  await expect(page.getByText("The link goes to an Admin’s outbox")).toBeVisible();
+});
+
+test("an ordinary field named State is edited, and shown in a conflict, like any other", async ({ page }) => {
+  const { id } = await call(page, "POST", "records/address", { street: "1 Main St", state: "Ohio" });
+  await page.goto(`/records/address/${id}/edit`);
+  await field(page, "State").fill("Utah");
+  await call(page, "PATCH", `records/address/${id}`, { state: "Iowa" });
+  await button(page, "Save").click();
+  await expect(page.getByRole("alert").getByRole("listitem")).toHaveText([/State: Ohio.*Iowa/]);
+  await button(page, "Save").click();
+  await expect(page.getByRole("definition").filter({ hasText: "Utah" })).toBeVisible();
+});
