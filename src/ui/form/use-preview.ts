@@ -8,7 +8,7 @@ import type { Draft } from "./draft.ts";
 const TYPING_PAUSE_MS = 200;
 
 /** Someone not signed in has few requests a minute, and slow typing must not use them up. */
-const VISITOR_PAUSE_MS = 1000;
+const VISITOR_PAUSE_MS = 600;
 
 export interface Previewed {
   readonly sent: Draft;
