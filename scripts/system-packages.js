@@ -1,5 +1,5 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
 import { succeeds } from "./setup.js";
 
 /**
@@ -17,6 +17,20 @@ export function findProgram(names) {
 /** @returns {string | undefined} */
 export function findChromium() {
   return process.env.CHROMIUM_PATH || findProgram(["chromium", "chromium-browser", "google-chrome"]);
+}
+
+/**
+ * The folder of PostgreSQL's server programs, which Debian keeps off the PATH.
+ * @returns {string | undefined}
+ */
+export function findPostgres() {
+  const onPath = findProgram(["initdb"]);
+  if (onPath) return dirname(realpathSync(onPath));
+  const root = "/usr/lib/postgresql";
+  const versions = existsSync(root) ? readdirSync(root).sort((a, b) => Number(b) - Number(a)) : [];
+  return versions
+    .map((version) => join(root, version, "bin"))
+    .find((folder) => existsSync(join(folder, "initdb")));
 }
 
 /**

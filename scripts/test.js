@@ -1,5 +1,5 @@
 import { build, install, succeeds } from "./setup.js";
-import { findChromium, provide } from "./system-packages.js";
+import { findChromium, findPostgres, provide } from "./system-packages.js";
 
 install();
 build();
@@ -7,7 +7,14 @@ build();
 const checks = [
   { name: "Biome", command: "npm run --silent lint" },
   { name: "the type check", command: "npm run --silent typecheck" },
-  { name: "the Vitest suites", command: "npx --no vitest run" },
+  { name: "the suites on SQLite", command: "npx --no -- vitest run --project sqlite" },
+  {
+    name: "the suites on PostgreSQL",
+    command: "npx --no -- vitest run --project postgres",
+    lacks: provide(findPostgres, "postgresql")
+      ? undefined
+      : "Install PostgreSQL 15 or later, with initdb on the PATH.",
+  },
   {
     name: "the browser suite",
     command: "npx --no playwright test",

@@ -1,7 +1,7 @@
 import type { EntityDescription, ScreenDescription, SignedInUser } from "../protocol/app.ts";
 import type { Attachment, Choices, HistoryEntry, Page, Totals } from "../protocol/records.ts";
 import type { Model } from "../spec/model.ts";
-import type { Database, Row, SqlValue, Work } from "../storage/database.ts";
+import type { Contention, Database, Row, SqlValue, Work } from "../storage/database.ts";
 import type { Workspace } from "./workspace/workspace.ts";
 import type { Transaction } from "./write/transaction.ts";
 
@@ -93,7 +93,13 @@ export interface Engine {
   /** For a reading door of Ninefold's own, which must ask the workspace what its actor may see. */
   inspect<Result>(actor: Actor, work: (workspace: Workspace) => Work<Result>): Promise<Result>;
   /** For a write that nobody asks for: a timer, a call's effects, a webhook. `me` is null. */
-  unattended<Result>(door: string, work: (transaction: Transaction) => Work<Result>): Promise<Result>;
+  unattended<Result>(
+    door: string,
+    work: (transaction: Transaction) => Work<Result>,
+    contention?: Contention,
+  ): Promise<Result>;
+  /** Throws unless the database answers, and still has this specification's tables. */
+  requireReady(): Promise<void>;
 
   /** One prepared statement that finds the user whose id `userIdSql` selects. */
   actorLookup(userIdSql: string): ActorLookup;

@@ -3,7 +3,7 @@ import type { Rule } from "../rules/tree.ts";
 import { TEXT } from "../rules/types.ts";
 import { entityOf, fieldOf } from "../spec/lookup.ts";
 import type { Model } from "../spec/model.ts";
-import type { Database, Work } from "../storage/database.ts";
+import type { Contention, Database, Work } from "../storage/database.ts";
 import { prepareSchema } from "../storage/schema/prepare.ts";
 import { actorOf, currentActor, selectUserSql } from "./actors.ts";
 import { type Actor, type ActorLookup, anonymous, type Engine, operator } from "./api.ts";
@@ -15,9 +15,11 @@ import { listRecords } from "./read/list.ts";
 import { readInTime } from "./read/reading.ts";
 import { getRecord } from "./read/record.ts";
 import { totalRecords } from "./read/totals.ts";
+import { requireRevision, revisionOf, storeRevision } from "./revision.ts";
 import { createRuntime, type Runtime } from "./runtime.ts";
 import { Workspace } from "./workspace/workspace.ts";
 import { narrowedChoices, offeredChoices, readPicker } from "./write/choices.ts";
+import { contentionOf } from "./write/contention.ts";
 import { digest, once } from "./write/idempotency.ts";
 import { actOnRecord, createRecord, deleteRecord, updateRecord } from "./write/operations.ts";
 import { previewRecord } from "./write/preview.ts";
@@ -37,22 +39,26 @@ export interface EngineOptions {
 export async function openEngine(options: EngineOptions): Promise<Engine> {
   const { model, database, clock = Date.now, env = (name) => process.env[name] || null } = options;
   const runtime = createRuntime(model, database.dialect, clock, env);
+  const revision = revisionOf(model, database.dialect);
   try {
-    await database.write(function* () {
-      const created = yield* prepareSchema(model, database.dialect);
-      if (!created) return;
-      const actor = operator("specification");
-      yield* armAllTimers(model, () => new Workspace(runtime, actor));
-      yield* storeStartingRows(new Transaction(runtime, actor), created);
-    });
+    await database.write(() => prepare(runtime, revision), { alone: true });
   } catch (error) {
     await database.close();
     throw error;
   }
-  return engineOf(runtime, database, clock);
+  return engineOf(runtime, database, clock, revision);
 }
 
-function engineOf(runtime: Runtime, database: Database, clock: () => number): Engine {
+function* prepare(runtime: Runtime, revision: string): Work<void> {
+  const created = yield* prepareSchema(runtime.model, runtime.dialect);
+  if (!created) return;
+  yield* storeRevision(revision);
+  const actor = operator("specification");
+  yield* armAllTimers(runtime.model, () => new Workspace(runtime, actor));
+  yield* storeStartingRows(new Transaction(runtime, actor), created);
+}
+
+function engineOf(runtime: Runtime, database: Database, clock: () => number, revision: string): Engine {
   const { model } = runtime;
   const adminExists = anyActiveAdmin(model);
   const byEmail = lookUpBy("email = ?");
@@ -67,11 +73,16 @@ function engineOf(runtime: Runtime, database: Database, clock: () => number): En
   }
 
   function* transact<Result>(actor: Actor, work: (transaction: Transaction) => Work<Result>): Work<Result> {
+    yield* requireRevision(revision);
     return yield* work(new Transaction(runtime, yield* currentActor(runtime, actor)));
   }
 
-  function write<Result>(actor: Actor, work: (transaction: Transaction) => Work<Result>): Promise<Result> {
-    return database.write(() => transact(actor, work));
+  function write<Result>(
+    actor: Actor,
+    contention: Contention,
+    work: (transaction: Transaction) => Work<Result>,
+  ): Promise<Result> {
+    return database.write(() => transact(actor, work), contention);
   }
 
   function rehearse<Result>(actor: Actor, work: (transaction: Transaction) => Work<Result>): Promise<Result> {
@@ -86,7 +97,8 @@ function engineOf(runtime: Runtime, database: Database, clock: () => number): En
     newId: runtime.newId,
 
     inspect: read,
-    unattended: (door, work) => write(anonymous(door), work),
+    unattended: (door, work, contention = {}) => write(anonymous(door), contention, work),
+    requireReady: () => database.read(() => requireRevision(revision)),
 
     actorLookup: (userIdSql) => lookUpBy(`id = (${userIdSql})`),
     actorByEmail: (email, door) => byEmail([email.trim().toLowerCase()], door),
@@ -117,16 +129,24 @@ function engineOf(runtime: Runtime, database: Database, clock: () => number): En
       rehearse(actor, (transaction) => previewRecord(transaction, entity, input)),
 
     create: (actor, entity, input, options = {}) =>
-      write(actor, (transaction) => createRecord(transaction, entity, input, options)),
+      write(actor, contentionOf(model, { entity }, options), (transaction) =>
+        createRecord(transaction, entity, input, options),
+      ),
     update: (actor, entity, id, input, options = {}) =>
-      write(actor, (transaction) => updateRecord(transaction, entity, id, input, options)),
+      write(actor, contentionOf(model, { entity, id }, options), (transaction) =>
+        updateRecord(transaction, entity, id, input, options),
+      ),
     act: (actor, entity, id, action, input, options = {}) =>
-      write(actor, (transaction) => actOnRecord(transaction, entity, id, action, input, options)),
+      write(actor, contentionOf(model, { entity, id, action }, options), (transaction) =>
+        actOnRecord(transaction, entity, id, action, input, options),
+      ),
     delete: (actor, entity, id, options = {}) =>
-      write(actor, (transaction) => deleteRecord(transaction, entity, id, options)),
+      write(actor, contentionOf(model, { entity, id }, options), (transaction) =>
+        deleteRecord(transaction, entity, id, options),
+      ),
     requireUploader: (actor) => requireUploader(new Workspace(runtime, actor)),
     upload: (actor, file, options = {}) =>
-      write(actor, function* (transaction) {
+      write(actor, {}, function* (transaction) {
         requireUploader(transaction);
         const key = options.idempotencyKey;
         const body = key === undefined ? null : [file.name, digest(file.bytes)];

@@ -19,7 +19,7 @@ export async function sweepTimers(settings: Settings): Promise<boolean> {
 async function fire(settings: Settings, id: string): Promise<void> {
   const { engine } = settings;
   try {
-    await engine.unattended("timer", (transaction) => fireTimer(transaction, id));
+    await engine.unattended("timer", (transaction) => fireTimer(transaction, id), { locks: [`timer ${id}`] });
   } catch (error) {
     const reason = reasonFor(settings, error);
     logLine(settings, `timer ${id} was undone: ${reason}`);

@@ -6,7 +6,7 @@ import type { FastifyReply, FastifyRequest } from "fastify";
 import { RateLimited } from "../accounts/throttle.ts";
 import { Problem } from "../engine/problem.ts";
 import type { Model } from "../spec/model.ts";
-import { Unavailable } from "../storage/database.ts";
+import { TooComplex, Unavailable, Uncertain } from "../storage/database.ts";
 import { API_HEADERS } from "./headers.ts";
 import type { AppOptions } from "./site.ts";
 
@@ -31,6 +31,13 @@ export function wrongContentType(): Problem {
 /** Null for an error that is ours, and not the caller's. */
 function asProblem(error: unknown, model: Model): Problem | null {
   if (error instanceof Problem) return error;
+  if (error instanceof Uncertain) {
+    const detail =
+      "The database was lost as it committed, so this may have been stored. Check, or repeat it with the same Idempotency-Key.";
+    return Problem.of("BUSY", detail);
+  }
+  if (error instanceof TooComplex)
+    return Problem.of("TOO_LARGE", `This is past a limit of the database: ${error.message}.`);
   if (error instanceof Unavailable) {
     return Problem.of("BUSY", "The database is busy, and nothing was stored. Try again shortly.");
   }

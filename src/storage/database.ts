@@ -18,6 +18,14 @@ export interface Request {
  */
 export type Work<Result> = Generator<Request, Result, readonly Row[]>;
 
+/** Spares a database that runs writes side by side from finding out that they clash. */
+export interface Contention {
+  /** Writes that share one of these names take turns. */
+  readonly locks?: readonly string[];
+  /** No other write runs meanwhile. */
+  readonly alone?: boolean;
+}
+
 export interface Database {
   readonly dialect: Dialect;
   /** One statement that only reads, which needs no transaction. */
@@ -27,7 +35,7 @@ export interface Database {
   /** As `read`, for work that may be slow: it stalls no other, and fails with `TooSlow` in time. */
   readWithin<Result>(milliseconds: number, work: () => Work<Result>): Promise<Result>;
   /** Runs in a serializable transaction, undone if the work throws. Resolves once it is durable. */
-  write<Result>(work: () => Work<Result>): Promise<Result>;
+  write<Result>(work: () => Work<Result>, contention?: Contention): Promise<Result>;
   /** As `write`, but always undone. */
   rehearse<Result>(work: () => Work<Result>): Promise<Result>;
   /** Finishes the writes that are waiting. */
@@ -41,6 +49,12 @@ export class TooComplex extends Error {}
 
 /** The database cannot take the work now, and nothing was stored. */
 export class Unavailable extends Error {}
+
+/** The connection was lost during the commit, so the write may or may not have been stored. */
+export class Uncertain extends Unavailable {}
+
+/** A parameter is not of the type that its statement needs. */
+export class UnfitValue extends Error {}
 
 /** The database cannot be used, for a reason that its owner can act on. */
 export class UnusableDatabase extends Error {}

@@ -1,10 +1,12 @@
 import { type Database, UnusableDatabase } from "./database.ts";
-import { openSqlite } from "./sqlite/database.ts";
 
-/** `location` is the path of a SQLite file, which is made if it does not exist. */
+/** `location` is a `postgres://` URL, or the path of a SQLite file, which is made if it does not exist. */
 export async function openDatabase(location: string): Promise<Database> {
-  if (/^[a-z][a-z0-9+]+:\/\//i.test(location)) {
-    throw new UnusableDatabase("This release stores its data in SQLite alone. Give the path of a file.");
-  }
-  return openSqlite(location);
+  const scheme = /^([a-z][a-z0-9+]+):\/\//i.exec(location)?.[1]?.toLowerCase();
+  if (scheme === undefined) return (await import("./sqlite/database.ts")).openSqlite(location);
+  if (scheme === "postgres" || scheme === "postgresql")
+    return (await import("./postgres/database.ts")).openPostgres(location);
+  throw new UnusableDatabase(
+    `Ninefold cannot use a ${scheme}:// database. Give a postgres:// URL, or the path of a SQLite file.`,
+  );
 }

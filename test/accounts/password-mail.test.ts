@@ -1,4 +1,3 @@
-import { readFile } from "node:fs/promises";
 import { expect, test } from "vitest";
 import { expectProblem, PASSWORD } from "../server/fixture.ts";
 import { DAY, HOUR, MINUTE } from "../support/clock.ts";
@@ -25,9 +24,9 @@ test.each(["reset", "invite"] as const)(
     const { app, ann, tokenFor, redeem, signIn } = started;
     expect((await started[ask]()).status).toBe(202);
     const token = await tokenFor(ann.email);
-    const files = await Promise.all(["", "-wal"].map((end) => readFile(app.databasePath + end)));
-    expect(Buffer.concat(files).includes(ann.email)).toBe(true);
-    expect(Buffer.concat(files).includes(token)).toBe(false);
+    const stored = await app.storedText();
+    expect(stored.includes(ann.email)).toBe(true);
+    expect(stored.includes(token)).toBe(false);
     const before = withCookie(app.url, await signIn(PASSWORD));
 
     expect(statuses(await times(3, () => redeem(token)))).toEqual({ 204: 1, 403: 2 });

@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { SESSION_LIFETIME_MS } from "../../src/accounts/sessions.ts";
 import { expectProblem, PASSWORD } from "../server/fixture.ts";
@@ -126,7 +125,7 @@ test("the database holds no password, session or token", async () => {
   const { app, ann, signIn } = await startWithAnn();
   const session = (await signIn()).headers.get("set-cookie")?.split(/[=;]/)[1] ?? "";
   await signIn("x", "typed my password here");
-  const stored = ["", "-wal"].map((suffix) => readFileSync(app.databasePath + suffix, "latin1")).join("");
+  const stored = await app.storedText();
   expect(stored).toContain("$argon2id$v=19$m=19456,t=2,p=1$");
   for (const secret of [PASSWORD, session, ann.token, "typed my password"]) {
     expect(stored.includes(secret), secret).toBe(false);

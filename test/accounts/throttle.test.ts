@@ -49,7 +49,7 @@ test("another node knows the count", async () => {
   await times(TRIES_PER_ACCOUNT, () => signIn("wrong"));
   const engine = await openEngine({
     model: app.engine.model,
-    database: await openDatabase(app.databasePath),
+    database: await openDatabase(app.databaseLocation),
   });
   const server = await createServer({ engine });
   onTestFinished(() => server.close().then(() => engine.close()));

@@ -1,29 +1,27 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { type Engine, operator } from "../../src/engine/api.ts";
 import { openEngine } from "../../src/engine/open.ts";
 import { compileSpec } from "../../src/spec/compile.ts";
 import { type Database, execute, type Request, rows, type Work } from "../../src/storage/database.ts";
 import { openDatabase } from "../../src/storage/open.ts";
+import { freshDatabase } from "../support/database.ts";
 import { type Fields, type Sections, specOf, times } from "./support.ts";
 
 const CLI = operator("cli");
 
 /** Gives a function that opens one database, again and again. */
-async function freshDatabase() {
-  const folder = await mkdtemp(join(tmpdir(), "ninefold-test-"));
+async function reopenable() {
+  const { location, remove } = await freshDatabase();
   let last: Engine | undefined;
   onTestFinished(async () => {
     await last?.close();
-    await rm(folder, { recursive: true, force: true });
+    await remove();
   });
   return async (sections: Sections, wrap = (database: Database) => database) => {
     await last?.close();
     const { model, diagnostics } = compileSpec(specOf(sections));
     if (!model) throw new Error(JSON.stringify(diagnostics));
-    last = await openEngine({ model, database: wrap(await openDatabase(join(folder, "app.db"))) });
+    last = await openEngine({ model, database: wrap(await openDatabase(location)) });
     return last;
   };
 }
@@ -41,7 +39,7 @@ const NOTES = `
   Twice | integer | | size * 2`;
 
 test("starting rows fill a new database once, and may refer to one another", async () => {
-  const reopen = await freshDatabase();
+  const reopen = await reopenable();
   const entities = `
     ### Town
     Field | Type | Default
@@ -74,7 +72,7 @@ test("starting rows fill a new database once, and may refer to one another", asy
 });
 
 test("additions are applied to a stored database, and keep its data", async () => {
-  const reopen = await freshDatabase();
+  const reopen = await reopenable();
   const { id } = await (await reopen({ entities: NOTES })).create(CLI, "note", { name: "kept", size: 2 });
   const engine = await reopen({
     entities: `${NOTES.replace("Red, Blue", "Green, Red, Blue")}
@@ -101,7 +99,7 @@ test("additions are applied to a stored database, and keep its data", async () =
 });
 
 test("a change that stored data might not survive is refused by name, and changes nothing", async () => {
-  const reopen = await freshDatabase();
+  const reopen = await reopenable();
   const engine = await reopen({ entities: NOTES });
   await times(2, () => engine.create(CLI, "note", { kind: "Blue", size: 2 }));
   const before = await itemsOf(engine, "note");
@@ -121,7 +119,7 @@ test("a change that stored data might not survive is refused by name, and change
 });
 
 test("the database records its specification and format, and a later format is refused", async () => {
-  const reopen = await freshDatabase();
+  const reopen = await reopenable();
   const { database, model } = await reopen({ entities: NOTES });
   const facts = Object.fromEntries(await database.read(() => rows("SELECT key, value FROM _ninefold")));
   expect(facts).toMatchObject({ format_version: "1", specification: model.source });
@@ -130,7 +128,7 @@ test("the database records its specification and format, and a later format is r
 });
 
 test("a write that fails, or is only rehearsed, spares those committed with it", async () => {
-  const engine = await (await freshDatabase())({ entities: NOTES });
+  const engine = await (await reopenable())({ entities: NOTES });
   const results = await Promise.allSettled([
     engine.create(CLI, "note", { name: "first" }),
     engine.create(CLI, "note", { name: "refused", size: "x" }),
@@ -144,7 +142,7 @@ test("a write that fails, or is only rehearsed, spares those committed with it",
 
 test("a slow filter is stopped at its deadline, and other requests are answered meanwhile", async () => {
   let deadline = 1000;
-  const engine = await (await freshDatabase())({ entities: NOTES }, (database) => ({
+  const engine = await (await reopenable())({ entities: NOTES }, (database) => ({
     ...database,
     readWithin: (_, work) => database.readWithin(deadline, work),
   }));
@@ -177,7 +175,7 @@ test("a write's statements, and the rows they give, do not grow with unrelated r
     }
     return step.value;
   }
-  const engine = await (await freshDatabase())(
+  const engine = await (await reopenable())(
     {
       entities: `
         ### Room

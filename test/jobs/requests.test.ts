@@ -1,5 +1,3 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { Webhook } from "standardwebhooks";
 import { expect, onTestFinished, test } from "vitest";
 import { ok, outcome } from "../engine/support.ts";
@@ -195,10 +193,9 @@ test("a secret reaches its receiver, and no log, reply, history or byte of the d
   expect((await calls("?status=failed")).length).toBeGreaterThanOrEqual(3);
   const paths = ["", "/calls", "/outbox"].map((path) => `/api/operations${path}`);
   paths.push("/api/app", ...["", "/history", "/jobs"].map((path) => `/api/records/order/${id}${path}`));
-  const folder = dirname(app.databasePath);
   const places = new Map([["log", logged.join("\n")]]);
   for (const path of paths) places.set(path, JSON.stringify(await ok(admin.get(path))));
-  for (const file of readdirSync(folder)) places.set(file, readFileSync(join(folder, file), "latin1"));
+  places.set("the database", await app.storedText());
   const secrets = [marker, WEBHOOK_SECRET.replace("whsec_", "")];
   const leaks = [...places].filter(([, text]) => secrets.some((secret) => text.includes(secret)));
   expect(leaks.map(([place]) => place)).toEqual([]);

@@ -1,12 +1,12 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { operator } from "../../src/engine/api.ts";
 import { openEngine } from "../../src/engine/open.ts";
 import { openJobs } from "../../src/jobs/open.ts";
 import { compileSpec } from "../../src/spec/compile.ts";
 import { openDatabase } from "../../src/storage/open.ts";
-import { workspace } from "../cli/process.ts";
 import { ok, outcome, type Sections, specOf, times } from "../engine/support.ts";
 import { DAY, HOUR, MINUTE, SECOND, testClock } from "../support/clock.ts";
+import { freshDatabase } from "../support/database.ts";
 import { fromStart, START, startScene } from "./support.ts";
 
 /** `rows` are timers: `Action | From | To | By | After | When | Does`. */
@@ -283,7 +283,8 @@ test("nobody takes a timer's action by hand", async () => {
 });
 
 test("records that exist follow a timer that is added to the specification, changed, or removed", async () => {
-  const path = `${workspace().folder}/tasks.db`;
+  const { location: path, remove } = await freshDatabase();
+  onTestFinished(remove);
   const clock = testClock(START);
   const cli = operator("cli");
   /** Runs the app with these timers for a while, and gives the state of each task. */

@@ -1,6 +1,3 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { createApiToken } from "../../src/accounts/api-tokens.ts";
 import { addUser } from "../../src/accounts/users.ts";
 import { operator } from "../../src/engine/api.ts";
@@ -8,6 +5,7 @@ import { openEngine } from "../../src/engine/open.ts";
 import { createServer, type ServerOptions } from "../../src/server/server.ts";
 import { compileSpec } from "../../src/spec/compile.ts";
 import { openDatabase } from "../../src/storage/open.ts";
+import { freshDatabase, storedText } from "./database.ts";
 import { httpClient } from "./http.ts";
 
 export interface UserOptions {
@@ -20,7 +18,7 @@ export type TestApp = Awaited<ReturnType<typeof startApp>>;
 export type TestUser = Awaited<ReturnType<TestApp["user"]>>;
 
 /**
- * A real server on a loopback port and a temporary SQLite file.
+ * A real server on a loopback port and a database of its own.
  *
  *     const app = await startApp(specificationText);
  *     const ann = await app.user("ann", ["Clerk"]);
@@ -37,11 +35,10 @@ export async function startApp(
 ) {
   const { model, diagnostics } = compileSpec(specification);
   if (!model) throw new Error(`The specification does not compile: ${JSON.stringify(diagnostics, null, 2)}`);
-  const folder = await mkdtemp(join(tmpdir(), "ninefold-test-"));
-  const databasePath = join(folder, "app.db");
+  const { location, remove } = await freshDatabase();
   const engine = await openEngine({
     model,
-    database: await openDatabase(databasePath),
+    database: await openDatabase(location),
     clock,
     env: (name) => env[name] ?? null,
   });
@@ -52,7 +49,9 @@ export async function startApp(
     url,
     engine,
     jobs: server.site.jobs,
-    databasePath,
+    databaseLocation: location,
+    /** All that is stored, as text in which a test can look for what must not be there. */
+    storedText: () => storedText(location),
     /** Someone who is not signed in. */
     anonymous: httpClient(url),
 
@@ -71,7 +70,7 @@ export async function startApp(
     async close() {
       await server.close();
       await engine.close();
-      await rm(folder, { recursive: true, force: true });
+      await remove();
     },
   };
 }

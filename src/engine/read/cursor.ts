@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Position } from "../../storage/queries/list.ts";
 import { isStorableText } from "../../values/fields/text.ts";
+import type { Problem } from "../problem.ts";
 import { badParameter } from "./options.ts";
 
 // A cursor holds only what its reader could see in the page's last record, so it needs no signature.
@@ -22,7 +23,11 @@ export function readCursor(mark: string, length: number, text: string): Position
   const position = values.map(positionValue);
   if (found === mark && position.length === length && !position.includes(undefined))
     return position as Position;
-  throw badParameter(
+  throw foreignCursor();
+}
+
+export function foreignCursor(): Problem {
+  return badParameter(
     "after",
     "this is not a cursor that this list gave. Use its `next`, with the same sort.",
   );

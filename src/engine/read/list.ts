@@ -1,6 +1,6 @@
 import type { Access } from "../../policy/access.ts";
 import type { Entity } from "../../spec/model.ts";
-import type { Database, Work } from "../../storage/database.ts";
+import { type Database, UnfitValue, type Work } from "../../storage/database.ts";
 import { ListQuery } from "../../storage/queries/list.ts";
 import { withWords } from "../../storage/queries/selection.ts";
 import { requestOf } from "../../storage/sql/fragment.ts";
@@ -9,7 +9,7 @@ import { memoized, RecentCache } from "../../values/cache.ts";
 import { admitReader } from "../admission.ts";
 import type { JsonText, ListOptions } from "../api.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { orderMark, readCursor, writeCursor } from "./cursor.ts";
+import { foreignCursor, orderMark, readCursor, writeCursor } from "./cursor.ts";
 import { readLimit, readScreen, readSearch, readSort, readWhere, screenCondition } from "./options.ts";
 import { readInTime } from "./reading.ts";
 
@@ -70,5 +70,9 @@ export function listRecords(
     const [counted] = yield yield* workspace.resolve(() => requestOf(plan.query.count, scope));
     return `{${page},"count":${counted?.[0]}}`;
   }
-  return watched ? readInTime(database, work) : database.read(work);
+  const page = watched ? readInTime(database, work) : database.read(work);
+  if (!after) return page;
+  return page.catch((error: unknown) => {
+    throw error instanceof UnfitValue ? foreignCursor() : error;
+  });
 }

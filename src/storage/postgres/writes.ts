@@ -1,0 +1,58 @@
+import { createHash } from "node:crypto";
+import { type Contention, Unavailable, Uncertain, type Work } from "../database.ts";
+import { Conflict } from "./errors.ts";
+import type { Session } from "./session.ts";
+
+// Writes are SERIALIZABLE, which alone makes them right. The advisory locks only make them get
+// through: they are taken before the snapshot, so whoever waits for one then sees what its holder did.
+
+/** Every write holds this shared. One that holds it alone can clash with nothing. */
+const EVERYONE = lockNumber("every write");
+
+const TRIES_IN_COMPANY = 2;
+
+/** Running alone, only something outside Ninefold can still be in the way. */
+const MAX_TRIES = 5;
+
+const UNLOCK = "SELECT pg_advisory_unlock_all()";
+
+function lockNumber(name: string): bigint {
+  return createHash("sha256").update(`ninefold ${name}`).digest().readBigInt64BE() / 2n;
+}
+
+/** In one order for all, so that no two writes wait for each other. */
+function lockCalls(locks: readonly string[]): string[] {
+  return [
+    ...locks.toSorted().map((name) => `pg_advisory_lock(${lockNumber(name)})`),
+    `pg_advisory_lock_shared(${EVERYONE})`,
+  ];
+}
+
+export async function write<Result>(
+  session: Session,
+  work: () => Work<Result>,
+  { locks = [], alone = false }: Contention,
+  keep: boolean,
+): Promise<Result> {
+  for (let tries = 1; ; tries++) {
+    const calls = alone || tries > TRIES_IN_COMPANY ? [`pg_advisory_lock(${EVERYONE})`] : lockCalls(locks);
+    try {
+      await session.command(`BEGIN; SELECT ${calls.join(", ")}; COMMIT; BEGIN ISOLATION LEVEL SERIALIZABLE`);
+      const result = await session.run(work());
+      await (keep ? commit(session) : session.end(`ROLLBACK; ${UNLOCK}`));
+      return result;
+    } catch (error) {
+      await session.end(`ROLLBACK; ${UNLOCK}`);
+      if (!(error instanceof Conflict)) throw error;
+      if (tries === MAX_TRIES || session.broken) throw new Unavailable(error.message, { cause: error });
+    }
+  }
+}
+
+async function commit(session: Session): Promise<void> {
+  try {
+    await session.command(`COMMIT; ${UNLOCK}`);
+  } catch (error) {
+    throw error instanceof Unavailable ? new Uncertain(error.message, { cause: error }) : error;
+  }
+}

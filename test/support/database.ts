@@ -1,0 +1,43 @@
+import { execFile } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import pg from "pg";
+import { inject } from "vitest";
+import { findPostgres } from "../../scripts/system-packages.js";
+
+const serverUrl: string | undefined = inject("postgresUrl");
+
+/** Whether this run of the test is the one on PostgreSQL. */
+export const onPostgres = serverUrl !== undefined;
+
+async function onServer(url: string, sql: string) {
+  const client = new pg.Client(url);
+  await client.connect();
+  await client.query(sql).finally(() => client.end());
+}
+
+/** An empty database of the kind that this run tests. `location` is what `--db` takes. */
+export async function freshDatabase() {
+  if (serverUrl === undefined) {
+    const folder = await mkdtemp(join(tmpdir(), "ninefold-test-"));
+    return { location: join(folder, "app.db"), remove: () => rm(folder, { recursive: true, force: true }) };
+  }
+  const name = `test_${randomUUID().replaceAll("-", "")}`;
+  await onServer(serverUrl, `CREATE DATABASE ${name}`);
+  return {
+    location: new URL(name, serverUrl).href,
+    remove: () => onServer(serverUrl, `DROP DATABASE IF EXISTS ${name} WITH (FORCE)`),
+  };
+}
+
+/** Every byte of a SQLite database and its log, or a dump of a PostgreSQL one. */
+export async function storedText(location: string) {
+  const run = promisify(execFile);
+  const options = { encoding: "latin1", maxBuffer: 2 ** 28 } as const;
+  if (onPostgres) return (await run(join(findPostgres(), "pg_dump"), [location], options)).stdout;
+  // By another process, because closing a file here would drop this one's locks on it.
+  return (await run("cat", [location, `${location}-wal`], options)).stdout;
+}
