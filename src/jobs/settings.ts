@@ -40,8 +40,8 @@ const envNamesOf = memoized((owner: Call | Receiver): string[] => {
   const isCall = "delivery" in owner;
   const effects = effectsIn(isCall ? [...owner.afterSuccess, ...owner.afterFailure] : owner.effects);
   const rules = [
-    owner.when,
-    ...(isCall ? rulesOfDelivery(owner.delivery) : [owner.oncePer]),
+    // A call's When is settled as it is queued, and may well ask whether a name is set.
+    ...(isCall ? rulesOfDelivery(owner.delivery) : [owner.when, owner.oncePer]),
     ...effects.flatMap(rulesOfEffect),
   ];
   const names = rules

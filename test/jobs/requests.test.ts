@@ -200,3 +200,24 @@ test("a secret reaches its receiver, and no log, reply, history or byte of the d
   const leaks = [...places].filter(([, text]) => secrets.some((secret) => text.includes(secret)));
   expect(leaks.map(([place]) => place)).toEqual([]);
 });
+
+test("an empty value does not send a request to the collection", async () => {
+  const { of, pass, requests, calls } = await startScene(
+    withCalls({ Send: "- On: create\n- Request: DELETE {env.URL}/orders/{reference}" }),
+  );
+  await of("order").add({ name: "First" });
+  await pass();
+  expect(requests).toEqual([]);
+  expect(await calls()).toMatchObject([
+    { status: "failed", tries: [{ outcome: expect.stringContaining("empty") }] },
+  ]);
+});
+
+test("a write is refused while its call needs the value of a setting that is missing", async () => {
+  const { of } = await startScene(
+    withCalls({ Send: "- On: create\n- Request: POST {env.URL}/{upper case(env.REGION)}" }),
+  );
+  const reply = await of("order").create({ name: "First" });
+  expect(await outcome(reply)).toBe("503 BUSY");
+  expect(reply.body.detail).toContain("REGION");
+});

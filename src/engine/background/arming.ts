@@ -1,7 +1,7 @@
 import type { Model } from "../../spec/model.ts";
 import { execute, firstRow, rows, type Work } from "../../storage/database.ts";
 import { tableSql } from "../../storage/schema/tables.ts";
-import { DAY_MS, MINUTE_MS, SECOND_MS } from "../../values/duration.ts";
+import { DAY_MS, MINUTE_MS } from "../../values/duration.ts";
 import {
   dateOfInstant,
   datePlusDuration,
@@ -26,6 +26,8 @@ const UPSERT = `INSERT INTO _timer (id, entity, record, action, ordinal, status,
 
 /** How many records are armed with one workspace, which keeps all that it loads. */
 const BATCH = 500;
+
+const CHAIN_WAIT_MS = 500;
 
 type StoredTimer = readonly [string, string, string, string | null, string | null, bigint, string];
 
@@ -108,7 +110,7 @@ function dueTime(workspace: Workspace, timer: Timer, record: LiveRecord, moment:
   if (timer.clock && moment > now) return moment;
   if (whenHolds(workspace, timer, record)) {
     // Timers that set one another off with no wait must not spin.
-    return actor.door === "timer" && moment <= now ? instantPlusDuration(now, SECOND_MS) : moment;
+    return actor.door === "timer" && moment <= now ? instantPlusDuration(now, CHAIN_WAIT_MS) : moment;
   }
   if (timer.clock !== "today") return timer.clock && instantPlusDuration(now, MINUTE_MS);
   const tomorrow = datePlusDuration(dateOfInstant(now, timeZone) ?? "", DAY_MS);

@@ -4,10 +4,12 @@ import type { Scope } from "../../rules/scope.ts";
 import { showValue } from "../../rules/show.ts";
 import type { Rule, Template, TemplatePiece } from "../../rules/tree.ts";
 import type { Type } from "../../rules/types.ts";
+import { nodesOf } from "../../rules/walk.ts";
 import { entityOf } from "../../spec/lookup.ts";
 import type { Delivery } from "../../spec/model.ts";
 import type { Work } from "../../storage/database.ts";
 import type { RecordValue, Value } from "../../values/value.ts";
+import { Problem } from "../problem.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { apiValue, fullTitleOf, plainText, wholeRecord } from "./api-values.ts";
 import { blankText, piecesOf, withBlanks } from "./blanks.ts";
@@ -37,13 +39,18 @@ type Format = (value: Value, type: Type) => string;
 /** Text in which a URL's host is still open: what follows it may not be percent-encoded. */
 const BEFORE_PATH = /^(https?:\/\/[^/?#]*)?$/i;
 
+const ENDS_STEP = /^([/?#]|$)/;
+
 export function* contentOf(
   workspace: Workspace,
   delivery: Delivery,
   scope: Scope,
   record: RecordValue | null,
 ): Work<CallContent> {
-  const evaluate = (rule: Rule): Value => workspace.evaluate(withBlanks(rule), scope);
+  function evaluate(rule: Rule): Value {
+    requireEnv(workspace, withBlanks(rule));
+    return workspace.evaluate(withBlanks(rule), scope);
+  }
   const forPeople: Format = (value, type) =>
     showValue(value, type, workspace.model, (named) => fullTitleOf(workspace, named));
 
@@ -58,10 +65,12 @@ export function* contentOf(
     template.map((piece) => textOf(piece, format)).join("");
 
   function urlOf(template: Template): string {
-    return template.reduce((url, piece) => {
+    return template.reduce((url, piece, index) => {
       const text = textOf(piece, plainText);
       const asItIs = piece.kind === "text" || (piece.rule.kind === "env" && BEFORE_PATH.test(url));
-      return url + (asItIs ? text : percentEncoded(text));
+      // An empty step would send the request to the collection; the sender refuses "." instead.
+      const isEmptyStep = text === "" && /^[^?#]*\/$/.test(url) && ENDS_STEP.test(textAfter(template, index));
+      return url + (asItIs ? text : percentEncoded(isEmptyStep ? "." : text));
     }, "");
   }
 
@@ -100,12 +109,27 @@ export function* contentOf(
   }
 }
 
+/** What cannot wait as a blank would be worked out from null, and sent wrong. */
+function requireEnv(workspace: Workspace, rule: Rule): void {
+  for (const node of nodesOf(rule)) {
+    if (node.kind !== "env" || workspace.env(node.name) !== null) continue;
+    throw Problem.of("BUSY", `This needs the setting ${node.name}, which the server has not been given.`);
+  }
+}
+
 /** A part has no page but its parent's. */
 function linkTo(workspace: Workspace, record: RecordValue | null): string {
   if (!record) return "";
   const { parent } = entityOf(workspace.model, record.entity);
   if (parent) return linkTo(workspace, workspace.field(record, parent.field) as RecordValue | null);
   return blankText({ path: recordPath(record.entity, record.id) });
+}
+
+/** A value counts as some text. */
+function textAfter(template: Template, index: number): string {
+  const next = template[index + 1];
+  if (!next) return "";
+  return next.kind === "text" ? next.text : "value";
 }
 
 function percentEncoded(text: string): string {

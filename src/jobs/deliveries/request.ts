@@ -23,7 +23,7 @@ export async function sendRequest(
   if (!url || !/^https?:$/.test(url.protocol))
     return { kind: "failed", detail: "The URL is not an http or https address." };
   if (DOT_SEGMENT.test(address))
-    return { kind: "failed", detail: 'The URL has "." or ".." as a step of its path.', final: true };
+    return { kind: "failed", detail: 'A step of the path is empty, "." or "..".', final: true };
 
   const body = content.body === undefined ? undefined : JSON.stringify(filledJson(settings, content.body));
   const secretName = call.delivery.kind === "request" ? call.delivery.signWith : null;
@@ -75,7 +75,7 @@ async function outcomeOf(
   for await (const chunk of body as AsyncIterable<Buffer>) {
     size += chunk.length;
     if (size > MAX_REPLY_BYTES)
-      return { kind: "failed", detail: `${detail}, but the reply is larger than 1 MB.` };
+      return { kind: "failed", detail: `${detail}, but the reply is larger than 1 MB.`, final: true };
     chunks.push(chunk);
   }
   const response = jsonIn(Buffer.concat(chunks));
