@@ -32,24 +32,26 @@ export function operator(door: string): Actor {
 export type JsonText = string;
 
 /** The parameters of the HTTP API, as the caller wrote them. */
-export interface ListOptions {
+export interface FilterOptions {
   readonly where?: string;
-  readonly sort?: string;
   readonly search?: string;
   readonly screen?: string;
+  readonly tile?: string;
+  /** Only the records on which the actor can take an action now. */
+  readonly waiting?: boolean;
+}
+
+export interface ListOptions extends FilterOptions {
+  readonly sort?: string;
   readonly after?: string;
   /** 0 gives no items, for a count alone. */
   readonly limit?: number;
   readonly count?: boolean;
 }
 
-export interface TotalsOptions {
+export interface TotalsOptions extends FilterOptions {
   readonly measure?: string;
   readonly by?: string;
-  readonly where?: string;
-  readonly search?: string;
-  readonly screen?: string;
-  readonly tile?: string;
 }
 
 export interface WriteOptions {
@@ -92,6 +94,8 @@ export interface Engine {
 
   /** For a reading door of Ninefold's own, which must ask the workspace what its actor may see. */
   inspect<Result>(actor: Actor, work: (workspace: Workspace) => Work<Result>): Promise<Result>;
+  /** As `inspect`, for a door that keeps something of its own beside the records, such as comments. */
+  annotate<Result>(actor: Actor, work: (workspace: Workspace) => Work<Result>): Promise<Result>;
   /** For a write that nobody asks for: a timer, a call's effects, a webhook. `me` is null. */
   unattended<Result>(
     door: string,

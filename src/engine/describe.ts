@@ -65,7 +65,7 @@ function describeWorkflow({ help, states, starts, ends, actions }: Workflow): Wo
   const described = [...actions.values()].map(({ name, label, rows }) => ({
     name,
     label,
-    moves: rows.flatMap((row) => row.from.map((from) => ({ from, to: row.to ?? from }))),
+    moves: rows.flatMap((row) => row.from.map((from) => ({ from, to: row.to ?? from, by: row.by.kind }))),
   }));
   return { help, states, starts, ends, actions: described };
 }
@@ -104,6 +104,6 @@ function describeTile(model: Model, { name, label, chart, measure, by, ...tile }
     chart,
     entity: entity.name,
     measure: measure.aggregate === "count" ? null : fieldAt(model, entity, measure.path).type,
-    by: by && { type: fieldAt(model, entity, by.path).type, period: by.period },
+    by: by && { path: by.path.join("."), type: fieldAt(model, entity, by.path).type, period: by.period },
   };
 }

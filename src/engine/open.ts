@@ -97,6 +97,7 @@ function engineOf(runtime: Runtime, database: Database, clock: () => number, rev
     newId: runtime.newId,
 
     inspect: read,
+    annotate: (actor, work) => write(actor, {}, work),
     unattended: (door, work, contention = {}) => write(anonymous(door), contention, work),
     requireReady: () => database.read(() => requireRevision(revision)),
 

@@ -82,7 +82,11 @@ export interface WorkflowDescription {
 export interface ActionDescription {
   readonly name: string;
   readonly label: string;
-  readonly moves: readonly { readonly from: string; readonly to: string }[];
+  readonly moves: readonly {
+    readonly from: string;
+    readonly to: string;
+    readonly by: "roles" | "timer" | "auto" | "effect";
+  }[];
 }
 
 export interface ColumnDescription {
@@ -116,7 +120,7 @@ export type Chart = "number" | "bar" | "line" | "pie";
 
 export type Period = "day" | "week" | "month" | "year";
 
-/** Its figures come from `GET /api/totals/{entity}?screen={screen}&tile={name}`. */
+/** Its figures come from `GET /api/totals/{entity}?screen={screen}&tile={name}`, and a list takes the same two. */
 export interface TileDescription {
   readonly name: string;
   readonly label: string;
@@ -124,7 +128,7 @@ export interface TileDescription {
   readonly entity: string;
   /** The type of the values; null for a count. */
   readonly measure: FieldType | null;
-  readonly by: { readonly type: FieldType; readonly period: Period | null } | null;
+  readonly by: { readonly path: string; readonly type: FieldType; readonly period: Period | null } | null;
 }
 
 /** First segments of the app's own paths, which no screen's route may use. */

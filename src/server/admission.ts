@@ -26,7 +26,7 @@ function isCrossSite(site: Site, request: FastifyRequest): boolean {
 }
 
 /** Null for credentials that are wrong. A stale cookie is not wrong: it is nobody's. */
-async function identify(site: Site, request: FastifyRequest): Promise<Actor | null> {
+export async function identify(site: Site, request: FastifyRequest): Promise<Actor | null> {
   const { authorization } = request.headers;
   if (authorization !== undefined) {
     const token = BEARER.exec(authorization)?.[1];

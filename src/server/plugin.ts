@@ -6,11 +6,13 @@ import { sendFailure, unknownRoute, wrongContentType } from "./failures.ts";
 import { API_HEADERS } from "./headers.ts";
 import { accountRoutes } from "./routes/accounts.ts";
 import { appRoute, healthRoute } from "./routes/app.ts";
+import { eventRoutes } from "./routes/events.ts";
 import { fileRoutes } from "./routes/files.ts";
 import { hookRoutes } from "./routes/hooks.ts";
 import { operationRoutes } from "./routes/operations.ts";
 import { pageRoutes } from "./routes/pages.ts";
 import { recordRoutes } from "./routes/records.ts";
+import { commentRoutes, overviewRoutes } from "./routes/teamwork.ts";
 import type { Site } from "./site.ts";
 
 /** An empty body is no body, whatever type it claims. Fastify catches what a parser throws. */
@@ -39,6 +41,9 @@ function apiRoutes(api: FastifyInstance, site: Site): void {
     recordRoutes(admitted, site);
     fileRoutes(admitted, site);
     operationRoutes(admitted, site);
+    overviewRoutes(admitted, site);
+    commentRoutes(admitted, site);
+    eventRoutes(admitted, site);
   });
 }
 

@@ -4,6 +4,7 @@ import type { Engine } from "../engine/api.ts";
 import type { JobOptions, Jobs } from "../jobs/api.ts";
 import { openJobs } from "../jobs/open.ts";
 import { accountNotices } from "./account-mail.ts";
+import { MENTION, mentionNotice } from "./mention-mail.ts";
 
 export interface AppOptions {
   readonly engine: Engine;
@@ -29,10 +30,11 @@ export interface Site extends AppOptions {
 
 export function openSite(options: AppOptions): Site {
   const { engine, functions, publicUrl, log = console.error } = options;
+  const notices = new Map(accountNotices(engine)).set(MENTION, mentionNotice(engine));
   const site: Site = {
     ...options,
     directory: openDirectory(engine),
-    jobs: openJobs({ engine, functions, log, notices: accountNotices(engine), origin: () => site.origin }),
+    jobs: openJobs({ engine, functions, log, notices, origin: () => site.origin }),
     origin: publicUrl?.origin ?? "http://localhost",
   };
   return site;

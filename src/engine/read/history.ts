@@ -11,7 +11,7 @@ import { titleOf } from "../messages.ts";
 import { Problem } from "../problem.ts";
 import type { LiveRecord } from "../workspace/records.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { partsThatDiffer } from "../write/journal.ts";
+import { COMMENTED, partsThatDiffer } from "../write/journal.ts";
 import { pathsOf, permitsOn } from "./abilities.ts";
 import { orderMark, readCursor, writeCursor } from "./cursor.ts";
 import { readLimit } from "./options.ts";
@@ -63,6 +63,7 @@ export function* historyOf(
 /** Null for an edit of which the reader may see nothing. */
 function* entryOf(reader: Reader, record: LiveRecord, row: Row): Work<HistoryEntry | null> {
   const [at, actor, operation, via, stored] = row as [string, string | null, string, string, string];
+  if (operation === COMMENTED) return null;
   const changes: [string, Change][] = [];
   for (const [name, change] of Object.entries(JSON.parse(stored) as Record<string, Change>)) {
     const field = visibleField(reader, record.definition, "", name);

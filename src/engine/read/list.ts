@@ -10,7 +10,8 @@ import { admitReader } from "../admission.ts";
 import type { JsonText, ListOptions } from "../api.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { foreignCursor, orderMark, readCursor, writeCursor } from "./cursor.ts";
-import { readLimit, readScreen, readSearch, readSort, readWhere, screenCondition } from "./options.ts";
+import { readFilters } from "./filters.ts";
+import { readLimit, readSearch, readSort } from "./options.ts";
 import { readInTime } from "./reading.ts";
 
 interface Plan {
@@ -29,8 +30,7 @@ function planOf(
   words: number,
   watched: boolean,
 ): Plan {
-  const screen = readScreen(workspace, options.screen);
-  const conditions = [...screenCondition(entity, screen), ...readWhere(workspace, entity, options.where)];
+  const { screen, conditions } = readFilters(workspace, entity, options);
   const asked = readSort(workspace.model, entity, options.sort);
   const sort = asked.length > 0 ? asked : (screen?.sort ?? []);
   const extras = screen?.shows.filter((path) => path.length > 1) ?? [];
@@ -52,8 +52,19 @@ export function listRecords(
   const limit = readLimit(workspace.model, options.limit);
   const words = readSearch(options.search);
   // The specification's own lists have indexes. Anything else could take long.
-  const watched = Boolean(options.where || options.sort || options.count || words.length > 0);
-  const key = JSON.stringify([name, options.screen, options.where, options.sort, words.length, watched]);
+  const watched = Boolean(
+    options.where || options.waiting || options.tile || options.sort || options.count || words.length > 0,
+  );
+  const key = JSON.stringify([
+    name,
+    options.screen,
+    options.tile,
+    options.waiting,
+    options.where,
+    options.sort,
+    words.length,
+    watched,
+  ]);
   const plan = plans(workspace.access).get(key, () =>
     planOf(workspace, entity, options, words.length, watched),
   );

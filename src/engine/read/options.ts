@@ -118,14 +118,6 @@ export function readScreen(workspace: Workspace, text: string | undefined): Scre
   return screen;
 }
 
-/** A screen's Where, which is the specification's own and so sees all data. */
-export function screenCondition(entity: Entity, screen: Screen | null): Rule[] {
-  if (screen && screen.entity !== entity.name) {
-    throw badParameter("screen", `${screen.label} does not show ${entity.plural}.`);
-  }
-  return screen?.where ? [screen.where] : [];
-}
-
 export function readMeasure(model: Model, entity: Entity, text = "count"): Measure {
   if (text === "count") return { aggregate: "count" };
   const [, aggregate, field = ""] = /^(sum|mean|min|max):(.+)$/.exec(text) ?? [];

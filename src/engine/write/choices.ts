@@ -28,6 +28,13 @@ export interface Picker {
   readonly target: Entity;
 }
 
+/** As much of a picker as decides what it offers. */
+interface Offer {
+  readonly request: Pick<ChoicesRequest, "search">;
+  readonly field: Pick<Field, "chooseFrom">;
+  readonly target: Entity;
+}
+
 export function readPicker(workspace: Workspace, name: string, body: unknown): Picker {
   const request = readRequest(body);
   const editing = request.id === undefined ? "create" : "update";
@@ -66,7 +73,7 @@ export function* narrowedChoices(transaction: Transaction, picker: Picker): Work
 
 export function* offeredChoices(
   workspace: Workspace,
-  { request, field, target }: Picker,
+  { request, field, target }: Offer,
   scope: Scope,
 ): Work<Choices> {
   const words = readSearch(request.search);

@@ -7,10 +7,26 @@ import { memoized } from "../../values/cache.ts";
 import { emptyValue, inputForm } from "../../values/fields/index.ts";
 import type { RecordValue } from "../../values/value.ts";
 import type { LiveRecord } from "../workspace/records.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import type { Cause, Transaction } from "./transaction.ts";
 
 const INSERT =
   "INSERT INTO _history (entity, record, at, actor, operation, via, changes) VALUES (?, ?, ?, ?, ?, ?, ?)";
+
+/** Tells live viewers of a comment, which is in a list of its own. No action can have this name. */
+export const COMMENTED = "_comment";
+
+export function noteComment({ now, actor }: Workspace, record: LiveRecord): Work<void> {
+  return execute(INSERT, [
+    record.entity,
+    record.id,
+    now,
+    actor.user?.id ?? null,
+    COMMENTED,
+    actor.door,
+    "{}",
+  ]);
+}
 
 interface Operation {
   readonly name: string;

@@ -16,11 +16,11 @@ interface OfAction {
   Params: { entity: string; id: string; action: string };
 }
 
-const FILTERS = { where: "text", search: "text", screen: "text" } as const;
+const FILTERS = { where: "text", search: "text", screen: "text", tile: "text", waiting: "boolean" } as const;
 const PAGING = { after: "text", limit: "number" } as const;
 
 const listQuery = queryReader({ ...FILTERS, ...PAGING, sort: "text", count: "boolean" });
-const totalsQuery = queryReader({ ...FILTERS, measure: "text", by: "text", tile: "text" });
+const totalsQuery = queryReader({ ...FILTERS, measure: "text", by: "text" });
 const historyQuery = queryReader(PAGING);
 const recordQuery = queryReader({ view: "boolean" });
 

@@ -1,6 +1,7 @@
 import type { Dialect } from "../dialect.ts";
 import { ACCOUNT_TABLES } from "./account-tables.ts";
 import { JOB_TABLES } from "./job-tables.ts";
+import { TEAMWORK_TABLES } from "./teamwork-tables.ts";
 
 /** The tables that every database has, whatever its specification. They follow the `user` table. */
 export function systemTables({ countedKey, bytesType }: Dialect): string[] {
@@ -25,5 +26,6 @@ export function systemTables({ countedKey, bytesType }: Dialect): string[] {
     "CREATE INDEX _idempotency__at ON _idempotency (at)",
     ...ACCOUNT_TABLES,
     ...JOB_TABLES,
+    ...TEAMWORK_TABLES,
   ];
 }

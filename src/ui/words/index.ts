@@ -1,4 +1,4 @@
-import { en } from "./en.ts";
+import { en } from "./en/index.ts";
 
 /** The shape that a translation must have. */
 export type Words = typeof en;

@@ -1,0 +1,54 @@
+import type { FastifyInstance } from "fastify";
+import { requireUser } from "../../accounts/users.ts";
+import { Problem } from "../../engine/problem.ts";
+import { LiveUpdates, type Viewer } from "../../teamwork/live.ts";
+import { readWatching } from "../../teamwork/viewer.ts";
+import { identify } from "../admission.ts";
+import { API_HEADERS } from "../headers.ts";
+import { requireNoQuery } from "../input.ts";
+import type { Site } from "../site.ts";
+
+const STREAMS_PER_USER = 20;
+
+/** A viewer that reads no faster than this is cut off, rather than kept in memory. */
+const MAX_UNSENT_BYTES = 1024 * 1024;
+
+const STREAM_HEADERS = { ...API_HEADERS, "content-type": "text/event-stream", "x-accel-buffering": "no" };
+
+export function eventRoutes(api: FastifyInstance, site: Site): void {
+  const live = new LiveUpdates(site.engine, (error) => (site.log ?? console.error)(String(error)));
+  api.addHook("preClose", async () => live.endAll());
+
+  api.route({
+    method: ["GET", "POST"],
+    url: "/events",
+    exposeHeadRoute: false,
+    handler(request, reply) {
+      requireNoQuery(request);
+      if (live.countFor(requireUser(request.actor).id) >= STREAMS_PER_USER) {
+        throw Problem.of("RATE_LIMITED", `A user can have ${STREAMS_PER_USER} streams open at a time.`);
+      }
+      const watched = readWatching(site.engine.model, request.body);
+      const stream = reply.hijack().raw;
+      if (stream.destroyed) return;
+      let begun = false;
+      function write(text: string): void {
+        if (stream.writableLength > MAX_UNSENT_BYTES) stream.destroy();
+        else if (!stream.writableEnded) stream.write(text);
+      }
+      const viewer: Viewer = {
+        actor: request.actor,
+        watched,
+        identify: () => identify(site, request),
+        ready() {
+          write(begun ? ":\n\n" : "event: ready\ndata: {}\n\n");
+          begun = true;
+        },
+        send: (event) => write(`event: records\ndata: ${JSON.stringify(event)}\n\n`),
+        end: () => stream.end(),
+      };
+      stream.writeHead(200, STREAM_HEADERS).once("close", () => live.remove(viewer));
+      live.add(viewer);
+    },
+  });
+}

@@ -1,0 +1,106 @@
+import { setImmediate } from "node:timers/promises";
+import type { Actor, Engine } from "../engine/api.ts";
+import type { RecordsEvent } from "../protocol/teamwork.ts";
+import { ChangeFeed, type Changes } from "./feed.ts";
+import { eventsFor, type Watched } from "./viewer.ts";
+
+const LOOK_EVERY_MS = 300;
+
+/** Keeps proxies from closing a quiet stream, and catches a sign-out, or a grant that time has ended. */
+const CHECK_EVERY_MS = 20_000;
+
+/** One open stream. */
+export interface Viewer {
+  readonly actor: Actor;
+  readonly watched: Watched;
+  /** Who holds the stream's credentials now. */
+  identify(): Promise<Actor | null>;
+  /** Called first when all that changes from now on will be told, and then as a sign of life. */
+  ready(): void;
+  send(event: RecordsEvent): void;
+  end(): void;
+}
+
+/** Tells each viewer of this node what has changed, on any node. With no viewer, it does nothing. */
+export class LiveUpdates {
+  readonly #engine: Engine;
+  readonly #onError: (error: unknown) => void;
+  /** When each was last checked in full; null before the first time. */
+  readonly #viewers = new Map<Viewer, number | null>();
+  #feed: ChangeFeed | null = null;
+  #wake: (() => void) | null = null;
+
+  constructor(engine: Engine, onError: (error: unknown) => void) {
+    this.#engine = engine;
+    this.#onError = onError;
+  }
+
+  countFor(userId: string): number {
+    return [...this.#viewers.keys()].filter(({ actor }) => actor.user?.id === userId).length;
+  }
+
+  add(viewer: Viewer): void {
+    this.#viewers.set(viewer, null);
+    if (this.#feed) this.#wake?.();
+    else void this.#follow();
+  }
+
+  remove(viewer: Viewer): void {
+    this.#viewers.delete(viewer);
+  }
+
+  /** A page opens its stream again by itself, and catches up by the versions that it has. */
+  endAll(): void {
+    for (const viewer of this.#viewers.keys()) this.#end(viewer);
+    this.#wake?.();
+  }
+
+  async #follow(): Promise<void> {
+    const feed = new ChangeFeed();
+    this.#feed = feed;
+    while (this.#viewers.size > 0) {
+      try {
+        const viewers = [...this.#viewers];
+        const changes = await this.#engine.database.read(() => feed.read(Date.now()));
+        for (const [viewer, checkedAt] of viewers) await this.#tell(viewer, checkedAt, changes);
+      } catch (error) {
+        if (this.#viewers.size > 0) this.#onError(error);
+        this.endAll();
+      }
+      if (![...this.#viewers.values()].includes(null)) await this.#pause();
+    }
+    this.#feed = null;
+  }
+
+  #pause(): Promise<void> {
+    return new Promise((resolve) => {
+      const timeout = setTimeout(resolve, LOOK_EVERY_MS).unref();
+      this.#wake = () => {
+        clearTimeout(timeout);
+        resolve();
+      };
+    });
+  }
+
+  async #tell(viewer: Viewer, checkedAt: number | null, changes: Changes): Promise<void> {
+    const inFull = checkedAt === null || Date.now() - checkedAt >= CHECK_EVERY_MS;
+    if (!this.#viewers.has(viewer) || (!inFull && changes.size === 0)) return;
+    if (inFull) this.#viewers.set(viewer, Date.now());
+    const actor = await viewer.identify();
+    if (!actor?.user || String(actor.user.roles) !== String(viewer.actor.user?.roles))
+      return this.#end(viewer);
+    const events = await this.#engine.inspect(actor, function* (workspace) {
+      const told = yield* eventsFor(workspace, viewer.watched, changes);
+      return inFull ? [...told, ...(yield* eventsFor(workspace, viewer.watched, null))] : told;
+    });
+    if (inFull) viewer.ready();
+    for (const event of events) viewer.send(event);
+    // SQLite answers without yielding, and requests must get their turn between viewers.
+    await setImmediate();
+  }
+
+  #end(viewer: Viewer): void {
+    this.#viewers.delete(viewer);
+    viewer.end();
+  }
+}

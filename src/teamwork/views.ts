@@ -1,0 +1,75 @@
+import { admitReader } from "../engine/admission.ts";
+import { Problem } from "../engine/problem.ts";
+import { readFilters } from "../engine/read/filters.ts";
+import { readSearch, readSort } from "../engine/read/options.ts";
+import { isId } from "../engine/workspace/ids.ts";
+import type { Workspace } from "../engine/workspace/workspace.ts";
+import { asInput } from "../engine/write/permission.ts";
+import type { SavedView, ViewSettings } from "../protocol/teamwork.ts";
+import { execute, firstRow, rows, type Work } from "../storage/database.ts";
+import { signedInUser } from "./comments.ts";
+
+const MAX_VIEWS = 200;
+const MAX_NAME_LENGTH = 100;
+const MAX_COLUMNS = 100;
+const MAX_PATH_LENGTH = 500;
+
+export function* listViews(workspace: Workspace): Work<SavedView[]> {
+  const found = yield* rows("SELECT id, settings FROM _saved_view WHERE user_id = ? ORDER BY id", [
+    signedInUser(workspace).id,
+  ]);
+  return found.map(([id, settings]) => ({
+    id: id as string,
+    ...(JSON.parse(settings as string) as ViewSettings),
+  }));
+}
+
+export function* saveView(workspace: Workspace, body: unknown): Work<SavedView> {
+  const views = yield* listViews(workspace);
+  const settings = readSettings(workspace, body);
+  const { name, entity, screen } = settings;
+  const replaced = views.find(
+    (view) => view.name === name && view.entity === entity && view.screen === screen,
+  );
+  if (!replaced && views.length >= MAX_VIEWS)
+    throw Problem.of("TOO_LARGE", `A user can keep ${MAX_VIEWS} views. Remove one first.`);
+  const id = replaced?.id ?? workspace.runtime.newId();
+  const upsert =
+    "INSERT INTO _saved_view (id, user_id, settings) VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET settings = excluded.settings";
+  yield* execute(upsert, [id, signedInUser(workspace).id, JSON.stringify(settings)]);
+  return { id, ...settings };
+}
+
+export function* removeView(workspace: Workspace, id: string): Work<void> {
+  const remove = "DELETE FROM _saved_view WHERE id = ? AND user_id = ? RETURNING id";
+  const me = signedInUser(workspace);
+  if (!isId(id) || !(yield* firstRow(remove, [id, me.id])))
+    throw Problem.of("NOT_FOUND", "You have no such view.");
+}
+
+/** Only a view that the list would take is kept. */
+function readSettings(workspace: Workspace, body: unknown): ViewSettings {
+  const { columns = [], screen = null, ...texts } = asInput(body);
+  for (const [key, value] of Object.entries({ ...texts, screen: screen ?? "" })) {
+    if (!["name", "entity", "screen", "where", "sort", "search"].includes(key) || typeof value !== "string") {
+      throw Problem.of(
+        "INVALID",
+        "A view has columns, and the texts name, entity, screen, where, sort and search.",
+        key,
+      );
+    }
+  }
+  const { name = "", entity = "", where = "", sort = "", search = "" } = texts as Record<string, string>;
+  if (name.trim() === "" || name.length > MAX_NAME_LENGTH) {
+    throw Problem.of("INVALID", `A view needs a name of up to ${MAX_NAME_LENGTH} characters.`, "name");
+  }
+  const isPath = (path: unknown): boolean => typeof path === "string" && path.length <= MAX_PATH_LENGTH;
+  if (!Array.isArray(columns) || columns.length > MAX_COLUMNS || !columns.every(isPath)) {
+    throw Problem.of("INVALID", `The columns are a list of up to ${MAX_COLUMNS} fields or paths.`, "columns");
+  }
+  const listed = admitReader(workspace, entity);
+  const filters = readFilters(workspace, listed, { where, screen: (screen as string | null) ?? undefined });
+  readSort(workspace.model, listed, sort);
+  readSearch(search);
+  return { name: name.trim(), entity, screen: filters.screen?.name ?? null, where, sort, search, columns };
+}

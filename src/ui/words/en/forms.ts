@@ -1,0 +1,36 @@
+import { inSentence } from "./grammar.ts";
+
+export const forms = {
+  form: {
+    edit: (label: string): string => `Edit ${inSentence(label)}`,
+    save: "Save",
+    saved: "Saved",
+    notSaved: "Not saved",
+    seeFields: "Check the marked fields.",
+    conflict: "Someone else changed this record",
+    conflictWhy:
+      "Your typing is kept, and their changes are now in the other fields. Save again to apply yours.",
+    sent: "Thank you",
+    sentWhy: "It has been received and saved.",
+    send: "Send",
+    seeSent: "See what you sent",
+    kept: "The server has had too many requests. What you typed is still here.",
+    another: "Fill in another",
+    addPart: (label: string): string => `Add ${inSentence(label)}`,
+    part: (label: string, position: number): string => `${label} ${position}`,
+    remove: (label: string): string => `Remove ${inSentence(label)}`,
+    choose: "Choose…",
+    search: "Search…",
+    narrow: "Type to find more",
+    attach: "Attach",
+    attachTo: (label: string): string => `Attach: ${label}`,
+    tooLarge: (name: string, limit: string): string => `${name} is larger than the limit of ${limit}.`,
+    notNumber: (example: string): string => `Enter a number such as ${example}.`,
+    tooPrecise: (places: number): string =>
+      places === 0
+        ? "Enter a whole number."
+        : `Use at most ${places} decimal ${places === 1 ? "place" : "places"}.`,
+    notDate: "Enter a whole date.",
+    notInstant: "Enter a date and a time that exist in your time zone.",
+  },
+};

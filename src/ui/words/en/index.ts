@@ -1,0 +1,19 @@
+import { accounts } from "./accounts.ts";
+import { common } from "./common.ts";
+import { forms } from "./forms.ts";
+import { lists } from "./lists.ts";
+import { operations } from "./operations.ts";
+import { records } from "./records.ts";
+import { screens } from "./screens.ts";
+import { shell } from "./shell.ts";
+
+export const en = {
+  ...common,
+  ...shell,
+  ...accounts,
+  ...operations,
+  ...lists,
+  ...screens,
+  ...records,
+  ...forms,
+};
