@@ -31,6 +31,15 @@ import type {
   SingleRecord,
   Totals,
 } from "../protocol/records.ts";
+import type {
+  Comment,
+  Mention,
+  NewComment,
+  SavedView,
+  SearchResults,
+  ViewSettings,
+  Waiting,
+} from "../protocol/teamwork.ts";
 import { apiPath, type ClientOptions, type Method, type RequestOptions, send } from "./transport.ts";
 
 export interface ListQuery {
@@ -38,15 +47,16 @@ export interface ListQuery {
   readonly sort?: string;
   readonly search?: string;
   readonly screen?: string;
+  readonly tile?: string;
+  readonly waiting?: true;
   readonly after?: string;
   readonly limit?: number;
   readonly count?: boolean;
 }
 
-export interface TotalsQuery extends Pick<ListQuery, "where" | "search" | "screen"> {
+export interface TotalsQuery extends Pick<ListQuery, "where" | "search" | "screen" | "tile" | "waiting"> {
   readonly measure?: string;
   readonly by?: string;
-  readonly tile?: string;
 }
 
 export type PageQuery = Pick<ListQuery, "after" | "limit">;
@@ -140,6 +150,50 @@ export class Client {
   /** For a part's file, give the root record's entity and id. */
   fileUrl(entity: string, id: string, fileId: string): string {
     return `${this.#options.baseUrl ?? ""}${apiPath("records", entity, id, "files", fileId)}`;
+  }
+
+  waiting(): Promise<Waiting> {
+    return this.#send("GET", ["waiting"]);
+  }
+
+  search(search: string, signal?: AbortSignal): Promise<SearchResults> {
+    return this.#send("GET", ["search"], { query: { search }, signal });
+  }
+
+  views(): Promise<{ readonly items: readonly SavedView[] }> {
+    return this.#send("GET", ["views"]);
+  }
+
+  saveView(body: ViewSettings): Promise<SavedView> {
+    return this.#send("POST", ["views"], { body });
+  }
+
+  removeView(id: string): Promise<void> {
+    return this.#send("DELETE", ["views", id]);
+  }
+
+  comments(entity: string, id: string, after?: string): Promise<Page<Comment>> {
+    return this.#send("GET", ["records", entity, id, "comments"], { query: { after } });
+  }
+
+  comment(entity: string, id: string, body: NewComment, options?: WriteOptions): Promise<Comment> {
+    return this.#send("POST", ["records", entity, id, "comments"], { ...options, body });
+  }
+
+  removeComment(entity: string, id: string, commentId: string): Promise<void> {
+    return this.#send("DELETE", ["records", entity, id, "comments", commentId]);
+  }
+
+  people(entity: string, id: string, search: string, signal?: AbortSignal): Promise<Choices> {
+    return this.#send("GET", ["records", entity, id, "people"], { query: { search }, signal });
+  }
+
+  mentions(): Promise<{ readonly items: readonly Mention[] }> {
+    return this.#send("GET", ["mentions"]);
+  }
+
+  markMentionsSeen(entity: string, id: string): Promise<void> {
+    return this.#send("DELETE", ["records", entity, id, "mentions"]);
   }
 
   signIn(body: SignInRequest): Promise<void> {
