@@ -22,8 +22,8 @@ export const WEEKDAYS: readonly string[] = [
 ];
 
 /** The places that FEEL lets a rounding ask for. */
-const FEWEST_PLACES = -6111;
-const MOST_PLACES = 6176;
+export const FEWEST_PLACES = -6111;
+export const MOST_PLACES = 6176;
 
 /** The checker has proved the arguments' types, which values do not carry. */
 function taking<Values extends readonly Value[]>(

@@ -5,7 +5,7 @@ import type { Aggregate, Operation } from "../rules/tree.ts";
 import type { Type } from "../rules/types.ts";
 import type { Decimal } from "../values/decimal.ts";
 import type { Value } from "../values/value.ts";
-import type { SqlValue } from "./database.ts";
+import type { SqlValue, Work } from "./database.ts";
 import type { Table } from "./schema/tables.ts";
 import type { Sql } from "./sql/fragment.ts";
 
@@ -26,14 +26,51 @@ export interface Unpacked {
   readonly position: Sql;
 }
 
+/** Text sorts by this many characters, which keeps a cursor short enough for a URL. */
+export const SORTED_CHARACTERS = 200;
+
+/** A column, or an expression in the brackets of a call or its own. */
+export interface IndexKey {
+  readonly sql: string;
+  /** The most that a value takes; null if there is no limit. */
+  readonly bytes: number | null;
+  readonly descending?: boolean;
+  readonly nullable?: boolean;
+}
+
+/** What differs between databases in making tables. */
+export interface SchemaDialect {
+  /** Throws `UnusableDatabase` if the database would not give the right answers. */
+  checkServer(timeZone: string): Work<void>;
+  /** Statements that make or replace the functions which are kept in the database. */
+  routines(): readonly string[];
+  columnType(type: FieldType): string;
+  /** Defines `id` in an entity's table, and any other key that the database needs. */
+  keyColumns(tableName: string): string;
+  /** The type of a key that the database counts up. */
+  readonly countedKey: string;
+  readonly bytesType: string;
+  readonly tableOptions: string;
+  /** Whether a foreign key may name a table that is not made yet. */
+  readonly refersAhead: boolean;
+  /** What follows `ON table`, for each index that it takes to find and order rows by these keys. */
+  indexDefinitions(keys: readonly IndexKey[]): string[];
+  createSearchIndex(table: Table): string[];
+  dropSearchIndex(tableName: string, fields: readonly string[]): string[];
+  /** Selects the name of every table. */
+  readonly listTables: string;
+}
+
 /** All that differs between databases. A packed list is a list as one value, as a column holds it. */
-export interface Dialect {
+export interface Dialect extends SchemaDialect {
   /** A value as a column of this type holds it. */
   encode(type: Type, value: Value): SqlValue;
   /** The value of a column or of a term. */
   decode(type: Type, stored: SqlValue, world: Pick<World, "record">): Value;
   /** For a list, the term is the packed list. */
   parameter(type: Type, valueIn: (scope: Scope) => Value, bound?: Decimal): Term;
+  /** Null, in a form that can stand for a value of this type. */
+  nullOf(type: Type): Term;
 
   /** The same values, in forms that can be compared with one another or share a CASE. */
   align(terms: readonly Term[]): Term[];
@@ -41,7 +78,11 @@ export interface Dialect {
   rescale(term: Term, scale: number): Term;
   /** Equality under which null equals null. */
   same(left: Sql, right: Sql): Sql;
+  /** True where `same` is, and false or null elsewhere, in a form that an index serves. */
+  whereSame(left: Sql, right: Sql): Sql;
   apply(operation: Operation, terms: readonly Term[], type: Type): Term;
+  /** Whether the RE2 pattern is found in the text. */
+  matches(text: Sql, pattern: string, flags: string): Sql;
   aggregate(aggregate: Aggregate, item: Term, type: Type): Term;
 
   packItems(items: readonly Sql[]): Sql;
@@ -61,15 +102,6 @@ export interface Dialect {
   /** A condition, true of every row, that stops a statement which has outrun its time. */
   watchdog(rowValue: Sql): Sql | null;
 
-  /** Selects the `_row` of each row in which a word of one of `fields` begins with `word`. */
-  search(table: Table, fields: readonly string[], word: (scope: Scope) => string): Sql;
-  columnType(type: FieldType): string;
-  /** The type of a key that the database counts up. */
-  readonly countedKey: string;
-  readonly bytesType: string;
-  readonly tableOptions: string;
-  createSearchIndex(table: Table): string[];
-  dropSearchIndex(tableName: string): string[];
-  /** Selects the name of every table. */
-  readonly listTables: string;
+  /** Whether a word of one of `fields` begins with `word`, in the row whose alias is `row`. */
+  search(table: Table, row: string, fields: readonly string[], word: (scope: Scope) => string): Sql;
 }

@@ -130,6 +130,14 @@ function checkMatches(call: Call): Rule | null {
   const [text, pattern, flags] = fitted(call, [TEXT, TEXT, TEXT], [literal("", TEXT)]) ?? [];
   if (!text || !pattern || !flags) return null;
   const [source, letters] = [constantOf(pattern), constantOf(flags)];
+  if (source === undefined || letters === undefined) {
+    return call.checker.report(
+      "wrong-type",
+      source === undefined ? pattern : flags,
+      "A pattern and its flags cannot depend on data.",
+      "Write it in quotes, or name a constant.",
+    );
+  }
   if (typeof letters === "string" && !areFlags(letters)) {
     return call.checker.report(
       "unknown-value",
@@ -143,7 +151,7 @@ function checkMatches(call: Call): Rule | null {
     const suggestion = "Use RE2 syntax, which has no look-around and no back-references.";
     return call.checker.report("unknown-value", pattern, `This is not a pattern: ${compiled}.`, suggestion);
   }
-  return apply("matches", [text, pattern, flags], BOOLEAN);
+  return apply("matches", [text, literal(source, TEXT), literal(letters, TEXT)], BOOLEAN);
 }
 
 function checkDate({ checker, items, first, span }: Call): Rule | null {

@@ -1,6 +1,6 @@
 import { bind, lookUp, type Scope } from "../../rules/scope.ts";
 import { fieldAt } from "../../spec/lookup.ts";
-import type { Field, Path, SortKey } from "../../spec/model.ts";
+import type { Path, SortKey } from "../../spec/model.ts";
 import { RecentCache } from "../../values/cache.ts";
 import { Decimal } from "../../values/decimal.ts";
 import type { Row, Work } from "../database.ts";
@@ -18,7 +18,7 @@ import { type ListSql, narrowed, selectFrom } from "../sql/lists.ts";
 import { valueTerm } from "../sql/values.ts";
 import { readableShape, recordJson, visiblePath } from "./record-json.ts";
 import { type Selection, selectedRows } from "./selection.ts";
-import { sortKey } from "./sort-keys.ts";
+import { isAlwaysSet, sortKey } from "./sort-keys.ts";
 
 /** Where a page ended: the last record's sort keys, then its id. */
 export type Position = readonly (null | bigint | string)[];
@@ -100,7 +100,11 @@ export class ListQuery {
         const before = tied.slice(0, index);
         const rest = this.#keys.slice(index + 1);
         const beyond = sql`${key.sql} ${key.descending ? "<" : ">"} ${pageValue(index + 1)}`;
-        const values = this.#select([...before, beyond], [{ ...key, nullable: false }, ...rest]);
+        // No key here is null. Each database's index is used only if the order is spelled as it has it.
+        const values = this.#select(
+          [...before, beyond],
+          [{ ...key, nullable: key.nullable && key.descending }, ...rest],
+        );
         return key.nullable ? [values, this.#select([...before, sql`${key.sql} IS NULL`], rest)] : [values];
       });
       return levels.reverse().flat();
@@ -116,10 +120,6 @@ export class ListQuery {
     // SQLite plans a statement anew each time that a bare parameter is bound as its LIMIT.
     return statement(sql`${rows} ORDER BY ${joined(orderSql)} LIMIT ${pageValue(0)} + 0`);
   }
-}
-
-function isAlwaysSet({ system, name }: Field): boolean {
-  return system && name !== "created_by";
 }
 
 function pageValue(index: number): Parameter {

@@ -1,7 +1,6 @@
 import type { Entity } from "../../spec/model.ts";
 import { memoized } from "../../values/cache.ts";
-import { columnList, linkTableSql, tableOf, tableSql } from "../schema/tables.ts";
-import { quoted } from "../sql/fragment.ts";
+import { columnList, columnSql, linkTableSql, tableOf, tableSql } from "../schema/tables.ts";
 
 /** The statements that load and store one record, whoever asks. */
 export interface RowStatements {
@@ -24,13 +23,13 @@ export const rowStatements: (entity: Entity) => RowStatements = memoized((entity
       ? `INSERT INTO ${name} (${columns}, _position) VALUES (${places}, ?)`
       : `INSERT INTO ${name} (${columns}) VALUES (${places})`,
     delete: `DELETE FROM ${name} WHERE id = ?`,
-    selectParts: `SELECT ${columns} FROM ${name} WHERE ${quoted(entity.parent?.field ?? "id")} = ? ORDER BY _position`,
+    selectParts: `SELECT ${columns} FROM ${name} WHERE ${columnSql("", entity.parent?.field ?? "id")} = ? ORDER BY _position`,
   };
 });
 
 /** Takes the columns' values, then the id. */
 export function updateSql(entity: string, columns: readonly string[]): string {
-  return `UPDATE ${tableSql(entity)} SET ${columns.map((column) => `${quoted(column)} = ?`).join(", ")} WHERE id = ?`;
+  return `UPDATE ${tableSql(entity)} SET ${columns.map((column) => `${columnSql("", column)} = ?`).join(", ")} WHERE id = ?`;
 }
 
 export interface LinkStatements {
@@ -50,7 +49,7 @@ export function linkStatements(entity: string, field: string): LinkStatements {
 
 /** Selects the ids of up to two records that have the given values in these columns. */
 export function matchingSql(entity: string, columns: readonly string[]): string {
-  const conditions = columns.map((column) => `${quoted(column)} = ?`).join(" AND ");
+  const conditions = columns.map((column) => `${columnSql("", column)} = ?`).join(" AND ");
   return `SELECT id FROM ${tableSql(entity)} WHERE ${conditions} LIMIT 2`;
 }
 

@@ -55,11 +55,12 @@ function holdsWord(
   const frame = binding(outer, "this", row);
   const table = tableOf(entity);
   const found = (fields: readonly Field[]): Sql =>
-    sql`${row.alias as string}._row IN (${frame.dialect.search(
+    frame.dialect.search(
       table,
+      row.alias as string,
       fields.map((field) => field.name),
       word,
-    )})`;
+    );
   const shows = (field: Field): Rule => access.readsFieldOfReadable(entity, field);
   const where = (field: Field, holds: Sql): Sql[] =>
     isFalse(shows(field)) ? [] : [connected("and", [holds, conditionSql(frame, shows(field))])];

@@ -1,5 +1,6 @@
 import type { Access } from "../../policy/access.ts";
 import type { FieldType } from "../../protocol/field-type.ts";
+import type { Field } from "../../spec/model.ts";
 import type { Dialect, Term } from "../dialect.ts";
 import { type Sql, sql, textLiteral } from "../sql/fragment.ts";
 import type { Frame } from "../sql/frame.ts";
@@ -9,6 +10,10 @@ import { titleTerm } from "./record-json.ts";
 export function sortKey(frame: Frame, access: Access, type: FieldType, term: Term): Sql {
   if (!("entity" in type)) return ownSortKey(frame.dialect, type, term);
   return frame.dialect.textSortKey(titleTerm(frame, access, type.entity, term).sql);
+}
+
+export function isAlwaysSet({ system, name }: Field): boolean {
+  return system && name !== "created_by";
 }
 
 /** For all but references. An index on this expression serves the sort. */

@@ -1,7 +1,6 @@
 import type { Entity, Field } from "../../spec/model.ts";
 import type { Dialect } from "../dialect.ts";
-import { quoted } from "../sql/fragment.ts";
-import { hasColumn, linkTableSql, tableOf, tableSql } from "./tables.ts";
+import { columnSql, hasColumn, linkTableSql, nameSql, tableOf, tableSql } from "./tables.ts";
 
 // A write may pass through any state on its way, so the engine checks references, Required and
 // Unique once at its end. The foreign keys, checked at the commit, are a second line of defence.
@@ -9,43 +8,44 @@ function foreignKey(entity: string): string {
   return `REFERENCES ${tableSql(entity)} (id) DEFERRABLE INITIALLY DEFERRED`;
 }
 
-function constraintsOf({ name, type }: Field): string {
-  if (name === "id") return " NOT NULL UNIQUE";
+function constraintsOf(dialect: Dialect, { type }: Field): string {
   if (type.kind === "boolean") return " NOT NULL DEFAULT FALSE";
   if (type.kind === "any of" || type.kind === "files") return " NOT NULL DEFAULT '[]'";
-  return "entity" in type ? ` ${foreignKey(type.entity)}` : "";
+  return "entity" in type && dialect.refersAhead ? ` ${foreignKey(type.entity)}` : "";
 }
 
 function columnDefinition(dialect: Dialect, field: Field): string {
-  return `${quoted(field.name)} ${dialect.columnType(field.type)}${constraintsOf(field)}`;
+  return `${columnSql("", field.name)} ${dialect.columnType(field.type)}${constraintsOf(dialect, field)}`;
 }
 
-export function createEntity(dialect: Dialect, entity: Entity): string[] {
+export function createEntity(dialect: Dialect, entity: Entity): string {
   const table = tableOf(entity);
   const columns = [
-    // The full-text index needs a whole number that never changes.
-    `_row ${dialect.countedKey}`,
-    ...table.columns.map((field) => columnDefinition(dialect, field)),
+    dialect.keyColumns(table.name),
+    ...table.columns.filter((field) => field.name !== "id").map((field) => columnDefinition(dialect, field)),
     ...(entity.parent ? ["_position INTEGER NOT NULL"] : []),
   ];
-  return [
-    `CREATE TABLE ${tableSql(entity.name)} (${columns.join(", ")})${dialect.tableOptions}`,
-    ...table.links.flatMap((field) => addField(dialect, entity, field)),
-  ];
+  return `CREATE TABLE ${tableSql(entity.name)} (${columns.join(", ")})${dialect.tableOptions}`;
 }
 
-export function addField(dialect: Dialect, entity: Entity, field: Field): string[] {
+export function addColumn(dialect: Dialect, entity: Entity, field: Field): string {
+  return `ALTER TABLE ${tableSql(entity.name)} ADD COLUMN ${columnDefinition(dialect, field)}`;
+}
+
+/** What a new field needs once every entity has its table. */
+export function connectField(dialect: Dialect, entity: Entity, field: Field): string[] {
+  const { name, type } = field;
+  if (!("entity" in type)) return [];
   if (hasColumn(field)) {
-    return [`ALTER TABLE ${tableSql(entity.name)} ADD COLUMN ${columnDefinition(dialect, field)}`];
+    const key = `FOREIGN KEY (${columnSql("", name)}) ${foreignKey(type.entity)}`;
+    return dialect.refersAhead ? [] : [`ALTER TABLE ${tableSql(entity.name)} ADD ${key}`];
   }
-  if (field.type.kind !== "many") return [];
+  const id = dialect.columnType({ kind: "text" });
   const columns = [
-    `owner TEXT NOT NULL ${foreignKey(entity.name)}`,
-    `target TEXT NOT NULL ${foreignKey(field.type.entity)}`,
+    `owner ${id} NOT NULL ${foreignKey(entity.name)}`,
+    `target ${id} NOT NULL ${foreignKey(type.entity)}`,
     "position INTEGER NOT NULL",
-    "PRIMARY KEY (owner, target)",
+    `CONSTRAINT ${nameSql(`_key__${entity.name}__${name}`)} PRIMARY KEY (owner, target)`,
   ];
-  return [
-    `CREATE TABLE ${linkTableSql(entity.name, field.name)} (${columns.join(", ")})${dialect.tableOptions}`,
-  ];
+  return [`CREATE TABLE ${linkTableSql(entity.name, name)} (${columns.join(", ")})${dialect.tableOptions}`];
 }

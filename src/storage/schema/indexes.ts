@@ -3,17 +3,25 @@ import { allOf, conjunctsOf, isVariable, TRUE } from "../../rules/build.ts";
 import type { Rule } from "../../rules/tree.ts";
 import { effectsIn, freeVariables, nodesOf, rulesOfEffect } from "../../rules/walk.ts";
 import { entityOf, fieldOf } from "../../spec/lookup.ts";
-import type { Entity, Model, SortKey } from "../../spec/model.ts";
-import type { Dialect } from "../dialect.ts";
-import { ownSortKey } from "../queries/sort-keys.ts";
-import { quoted, statement } from "../sql/fragment.ts";
-import { hasColumn, linkTableSql, tableOf, tableSql } from "./tables.ts";
+import type { Entity, Field, Model, SortKey } from "../../spec/model.ts";
+import { type Dialect, type IndexKey, SORTED_CHARACTERS } from "../dialect.ts";
+import { isAlwaysSet, ownSortKey } from "../queries/sort-keys.ts";
+import { statement } from "../sql/fragment.ts";
+import { columnSql, hasColumn, linkTableSql, tableOf, tableSql } from "./tables.ts";
+
+/** Enough for a number, a date or an id. */
+const SMALL_BYTES = 48;
+const CHARACTER_BYTES = 4;
+const EMAIL_CHARACTERS = 256;
+
+const ID: IndexKey = { sql: "id", bytes: SMALL_BYTES };
+const POSITION: IndexKey = { sql: "_position", bytes: SMALL_BYTES };
 
 /** Every index that the model calls for, by a name that changes when its definition does. */
 export function indexesOf(model: Model, dialect: Dialect): Map<string, string> {
   const indexes = new Map<string, string>();
-  function add(kind: string, table: string, keys: readonly string[]): void {
-    const definition = `ON ${table} (${keys.join(", ")})`;
+  function add(kind: string, table: string, keys: string): void {
+    const definition = `ON ${table} ${keys}`;
     const name = `_index__${createHash("sha256")
       .update(kind + definition)
       .digest("hex")
@@ -28,31 +36,42 @@ export function indexesOf(model: Model, dialect: Dialect): Map<string, string> {
       picked.has(entity.name) && entity.title ? [{ path: [entity.title], descending: false }] : [];
     const wanted = [
       ...referenceKeys(entity),
-      ...entity.unique.map((fields) => fields.map(quoted)),
-      ...[...(lookedUp.get(entity.name) ?? [])].map((field) => [quoted(field), "id"]),
+      ...entity.unique.map((fields) => fields.map((field) => columnKey(entity, field))),
+      ...[...(lookedUp.get(entity.name) ?? [])].map((field) => [columnKey(entity, field), ID]),
       ...listKeys(model, dialect, entity),
-      [...sortKeys(dialect, entity, byTitle), "id"],
+      [...sortKeys(dialect, entity, byTitle), ID],
     ];
-    for (const keys of withoutRedundant(wanted)) add("INDEX", table, keys);
+    for (const keys of withoutRedundant(wanted).flatMap(dialect.indexDefinitions)) add("INDEX", table, keys);
     for (const field of tableOf(entity).columns) {
-      if (field.sequence) add("UNIQUE INDEX", table, [quoted(field.name)]);
+      if (field.sequence) add("UNIQUE INDEX", table, `(${columnSql("", field.name)})`);
     }
     for (const field of tableOf(entity).links) {
-      add("INDEX", linkTableSql(entity.name, field.name), ["target", "owner"]);
+      add("INDEX", linkTableSql(entity.name, field.name), "(target, owner)");
     }
   }
   return indexes;
 }
 
-function referenceKeys(entity: Entity): string[][] {
+function columnKey(entity: Entity, name: string): IndexKey {
+  return { sql: columnSql("", name), bytes: mostBytes(fieldOf(entity, name)) };
+}
+
+function mostBytes({ type, ruleType, formula }: Field): number | null {
+  if (type.kind === "one of")
+    return Math.max(...type.choices.map((choice) => Buffer.byteLength(choice))) + SMALL_BYTES;
+  if (type.kind === "email" && !formula) return EMAIL_CHARACTERS * CHARACTER_BYTES;
+  return ruleType.kind === "text" || ruleType.kind === "list" ? null : SMALL_BYTES;
+}
+
+function referenceKeys(entity: Entity): IndexKey[][] {
   return tableOf(entity).columns.flatMap(({ name, type, system }) => {
-    if (type.kind === "part of") return [[quoted(name), "_position"]];
-    return type.kind === "reference" && !system ? [[quoted(name), "id"]] : [];
+    if (type.kind === "part of") return [[columnKey(entity, name), POSITION]];
+    return type.kind === "reference" && !system ? [[columnKey(entity, name), ID]] : [];
   });
 }
 
 /** For each read grant and each screen: the fields that they fix, then the screen's order. */
-function listKeys(model: Model, dialect: Dialect, entity: Entity): string[][] {
+function listKeys(model: Model, dialect: Dialect, entity: Entity): IndexKey[][] {
   const grants = model.grants.filter((grant) => grant.entity === entity.name && grant.can === "read");
   const screens = model.screens.filter(
     (screen) => screen.entity === entity.name && screen.view.kind !== "form",
@@ -62,7 +81,7 @@ function listKeys(model: Model, dialect: Dialect, entity: Entity): string[][] {
       const condition = allOf([entity.within ?? TRUE, grant?.where ?? TRUE, screen?.where ?? TRUE]);
       const fixed = [...new Set(conjunctsOf(condition).flatMap((each) => fixedField(entity, each)))];
       const sort = (screen?.sort ?? []).filter(({ path }) => !fixed.includes(path.join()));
-      return [...fixed.map(quoted), ...sortKeys(dialect, entity, sort), "id"];
+      return [...fixed.map((name) => columnKey(entity, name)), ...sortKeys(dialect, entity, sort), ID];
     }),
   );
 }
@@ -78,15 +97,17 @@ function fixedField(entity: Entity, condition: Rule): string[] {
 }
 
 /** As much of the order as the table's own columns give. */
-function sortKeys(dialect: Dialect, entity: Entity, sort: readonly SortKey[]): string[] {
-  const keys: string[] = [];
+function sortKeys(dialect: Dialect, entity: Entity, sort: readonly SortKey[]): IndexKey[] {
+  const keys: IndexKey[] = [];
   for (const { path, descending } of sort) {
     const field = fieldOf(entity, path[0] ?? "id");
     if (!hasColumn(field) || "entity" in field.type || field.name === "id") break;
     const key = statement(
-      ownSortKey(dialect, field.type, { sql: quoted(field.name), type: field.ruleType }),
+      ownSortKey(dialect, field.type, { sql: columnSql("", field.name), type: field.ruleType }),
     ).sql;
-    keys.push(descending ? `${key} DESC` : key);
+    const isText = field.ruleType.kind === "text" && field.type.kind !== "one of";
+    const bytes = SMALL_BYTES + (isText ? SORTED_CHARACTERS * CHARACTER_BYTES : 0);
+    keys.push({ sql: key, bytes, descending, nullable: !isAlwaysSet(field) });
   }
   return keys;
 }
@@ -139,9 +160,12 @@ function rulesOf(model: Model): Rule[] {
 }
 
 /** An index serves every search that one of its beginnings would, and the id has its own. */
-function withoutRedundant(wanted: readonly (readonly string[])[]): string[][] {
-  const texts = [...new Set(wanted.map((keys) => keys.join("\n")))].filter((text) => text !== "id");
-  return texts
-    .filter((text) => !texts.some((other) => other.startsWith(`${text}\n`)))
-    .map((text) => text.split("\n"));
+function withoutRedundant(wanted: readonly IndexKey[][]): IndexKey[][] {
+  const byText = new Map(
+    wanted.map((keys) => [keys.map((key) => (key.descending ? `-${key.sql}` : key.sql)).join("\n"), keys]),
+  );
+  const texts = [...byText.keys()];
+  return [...byText]
+    .filter(([text]) => text !== ID.sql && !texts.some((other) => other.startsWith(`${text}\n`)))
+    .map(([, keys]) => keys);
 }

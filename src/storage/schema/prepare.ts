@@ -1,12 +1,13 @@
-import type { Entity, Model } from "../../spec/model.ts";
+import { createHash } from "node:crypto";
+import type { Entity, Field, Model } from "../../spec/model.ts";
 import { execute, rows, UnusableDatabase, type Work } from "../database.ts";
 import type { Dialect } from "../dialect.ts";
 import { unsafeChanges } from "./changes.ts";
-import { addField, createEntity } from "./definitions.ts";
+import { addColumn, connectField, createEntity } from "./definitions.ts";
 import { indexesOf } from "./indexes.ts";
 import { type EntityShape, type Shape, shapeOf } from "./shape.ts";
-import { systemTables } from "./system-tables.ts";
-import { tableOf } from "./tables.ts";
+import { factsTable, systemTables } from "./system-tables.ts";
+import { hasColumn, tableOf } from "./tables.ts";
 
 /** Goes up when the way that data is stored changes. */
 export const FORMAT_VERSION = 1;
@@ -19,7 +20,10 @@ const NOTHING: Shape = { entities: [], indexes: [] };
  * that stored data might not survive.
  */
 export function* prepareSchema(model: Model, dialect: Dialect): Work<Entity[] | null> {
+  yield* dialect.checkServer(model.timeZone);
   const facts = yield* storedFacts(dialect);
+  if (!facts) yield* execute(factsTable(dialect));
+  yield* prepareRoutines(dialect, facts?.get("routines"));
   const wanted = shapeOf(model, dialect);
   const wantedText = JSON.stringify(wanted);
   if (facts?.get("shape") === wantedText && facts.get("specification") === model.source) return null;
@@ -34,6 +38,9 @@ export function* prepareSchema(model: Model, dialect: Dialect): Work<Entity[] | 
   const had = new Set(stored.indexes);
   const statements = [
     ...entities.flatMap((entity) => entityStatements(dialect, entity, before.get(entity.name))),
+    ...entities.flatMap((entity) =>
+      newFields(entity, before.get(entity.name)).flatMap((field) => connectField(dialect, entity, field)),
+    ),
     ...(facts ? [] : systemTables(dialect)),
     ...stored.indexes.filter((name) => !indexes.has(name)).map((name) => `DROP INDEX ${name}`),
     ...[...indexes].filter(([name]) => !had.has(name)).map(([, definition]) => definition),
@@ -64,15 +71,31 @@ function* storedFacts(dialect: Dialect): Work<Map<string, string> | null> {
   return facts;
 }
 
+function* prepareRoutines(dialect: Dialect, storedDigest: string | undefined): Work<void> {
+  const routines = dialect.routines();
+  const digest = createHash("sha256").update(routines.join()).digest("hex");
+  if (routines.length === 0 || digest === storedDigest) return;
+  for (const each of routines) yield* execute(each);
+  yield* remember("routines", digest);
+}
+
+function newFields(entity: Entity, before: EntityShape | undefined): Field[] {
+  const { columns, links } = tableOf(entity);
+  const had = new Set(before?.fields.map((field) => field.name));
+  return [...columns, ...links].filter((field) => !had.has(field.name));
+}
+
 function entityStatements(dialect: Dialect, entity: Entity, before: EntityShape | undefined): string[] {
   const table = tableOf(entity);
-  if (!before) return [...createEntity(dialect, entity), ...dialect.createSearchIndex(table)];
-  const had = new Set(before.fields.map((field) => field.name));
-  const added = [...table.columns, ...table.links].filter((field) => !had.has(field.name));
-  const sameSearch = String(before.searched) === String(table.searched.map((field) => field.name));
+  if (!before) return [createEntity(dialect, entity), ...dialect.createSearchIndex(table)];
+  const added = newFields(entity, before)
+    .filter(hasColumn)
+    .map((field) => addColumn(dialect, entity, field));
+  if (String(before.searched) === String(table.searched.map((field) => field.name))) return added;
   return [
-    ...added.flatMap((field) => addField(dialect, entity, field)),
-    ...(sameSearch ? [] : [...dialect.dropSearchIndex(table.name), ...dialect.createSearchIndex(table)]),
+    ...added,
+    ...dialect.dropSearchIndex(table.name, before.searched),
+    ...dialect.createSearchIndex(table),
   ];
 }
 
@@ -85,6 +108,6 @@ function refusal(changes: readonly string[]): string {
   return [
     "The specification has changed in ways that this release cannot apply to stored data:",
     ...changes.map((change) => `  - ${change}`),
-    "Nothing was changed. Undo these edits, or give --db a new file.",
+    "Nothing was changed. Undo these edits, or give --db a new database.",
   ].join("\n");
 }

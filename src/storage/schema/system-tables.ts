@@ -3,14 +3,18 @@ import { ACCOUNT_TABLES } from "./account-tables.ts";
 import { JOB_TABLES } from "./job-tables.ts";
 import { TEAMWORK_TABLES } from "./teamwork-tables.ts";
 
-/** The tables that every database has, whatever its specification. They follow the `user` table. */
-export function systemTables({ countedKey, bytesType }: Dialect): string[] {
-  return [
-    "CREATE TABLE _ninefold (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
+export function factsTable({ columnType }: Dialect): string {
+  const text = columnType({ kind: "text" });
+  return `CREATE TABLE _ninefold (key ${text} PRIMARY KEY, value ${text} NOT NULL)`;
+}
+
+/** The other tables that every database has, whatever its specification. They follow the `user` table. */
+export function systemTables({ countedKey, bytesType, columnType }: Dialect): string[] {
+  const statements = [
     `CREATE TABLE _history (
       position ${countedKey}, entity TEXT NOT NULL, record TEXT NOT NULL, at TEXT NOT NULL,
       actor TEXT, operation TEXT NOT NULL, via TEXT NOT NULL, changes TEXT NOT NULL)`,
-    "CREATE INDEX _history__record ON _history (record)",
+    "CREATE INDEX _history__record ON _history (record, position)",
     `CREATE TABLE _counter (
       entity TEXT NOT NULL, field TEXT NOT NULL, prefix TEXT NOT NULL, last BIGINT NOT NULL,
       PRIMARY KEY (entity, field, prefix))`,
@@ -28,4 +32,6 @@ export function systemTables({ countedKey, bytesType }: Dialect): string[] {
     ...JOB_TABLES,
     ...TEAMWORK_TABLES,
   ];
+  // An index serves a comparison with an entity's column only if the two have one collation.
+  return statements.map((each) => each.replaceAll(/\bTEXT\b/g, columnType({ kind: "text" })));
 }

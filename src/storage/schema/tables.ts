@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import type { Entity, Field } from "../../spec/model.ts";
 import { quoted } from "../sql/fragment.ts";
 
@@ -15,6 +16,13 @@ export interface Table {
 }
 
 const SEARCHED_KINDS = new Set(["text", "long text", "email", "url", "phone", "sequence"]);
+
+/** PostgreSQL cuts a longer name off. Names are made to suit every database, so that they are the same in all. */
+const MAX_NAME_BYTES = 63;
+const DIGEST_LENGTH = 10;
+
+const RESERVED_TABLES = /^(sqlite|pg)_/;
+const RESERVED_COLUMNS = new Set(["tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"]);
 
 const tables = new WeakMap<Entity, Table>();
 
@@ -40,9 +48,20 @@ export function hasColumn({ type, formula }: Field): boolean {
   return type.kind !== "many" && type.kind !== "parts" && type.kind !== "referrers";
 }
 
+function shortened(name: string): string {
+  if (Buffer.byteLength(name) <= MAX_NAME_BYTES) return name;
+  const ending = `__${createHash("sha256").update(name).digest("hex").slice(0, DIGEST_LENGTH)}`;
+  const { read } = new TextEncoder().encodeInto(name, new Uint8Array(MAX_NAME_BYTES - ending.length));
+  return name.slice(0, read) + ending;
+}
+
+/** A name of any length, as SQL. */
+export function nameSql(name: string): string {
+  return quoted(shortened(name));
+}
+
 export function tableName(entity: string): string {
-  // SQLite keeps this prefix for itself.
-  return entity.startsWith("sqlite_") ? `__${entity}` : entity;
+  return shortened(RESERVED_TABLES.test(entity) ? `__${entity}` : entity);
 }
 
 export function tableSql(entity: string): string {
@@ -50,12 +69,13 @@ export function tableSql(entity: string): string {
 }
 
 export function linkTableSql(entity: string, field: string): string {
-  return quoted(`${tableName(entity)}__${field}`);
+  return nameSql(`${tableName(entity)}__${field}`);
 }
 
 /** An empty alias gives the bare name, as an index needs it. */
 export function columnSql(alias: string, field: string): string {
-  return alias === "" ? quoted(field) : `${alias}.${quoted(field)}`;
+  const name = nameSql(RESERVED_COLUMNS.has(field) ? `__${field}` : field);
+  return alias === "" ? name : `${alias}.${name}`;
 }
 
 export function columnList(table: Table, alias = ""): string {

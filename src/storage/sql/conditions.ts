@@ -49,7 +49,7 @@ export function membership(frame: Frame, rule: RuleOf<"member">): Sql {
   if (rule.strict || neverNull(rule.item) || list.item.alias !== undefined || holdsNoNull(rule.list)) {
     return sql`(${item.sql} IN (${selectFrom(list, candidate.sql)}))`;
   }
-  return anyRow(narrowed(list, frame.dialect.same(candidate.sql, item.sql)));
+  return anyRow(narrowed(list, frame.dialect.whereSame(candidate.sql, item.sql)));
 }
 
 /** `me in watchers` as `id IN (what me watches)`, so that the search can start from the link. */
@@ -61,7 +61,10 @@ function linkedTo(frame: Frame, { item, list }: RuleOf<"member">): Sql | null {
 }
 
 function equality(frame: Frame, rule: RuleOf<"equal">): Sql {
-  if (!rule.strict && !neverNull(rule.left) && !neverNull(rule.right)) return valueTerm(frame, rule).sql;
+  if (!rule.strict && !neverNull(rule.left) && !neverNull(rule.right)) {
+    const [left, right] = alignedPair(frame, valueTerm(frame, rule.left), valueTerm(frame, rule.right));
+    return frame.dialect.whereSame(left.sql, right.sql);
+  }
   const swap = !dependsOnRows(frame, rule.left);
   const [left, right] = swap ? [rule.right, rule.left] : [rule.left, rule.right];
   const fixed = frame.fold && !dependsOnRows(frame, right);

@@ -15,7 +15,9 @@ export function valueTerm(frame: Frame, rule: Rule): Term {
   if (rule.kind === "literal" && typeof rule.value === "boolean") {
     return truth(rule.value ? "TRUE" : "FALSE");
   }
-  const term = asParameter(frame, rule) ?? translate(frame, rule);
+  const given = asParameter(frame, rule) ?? translate(frame, rule);
+  const term =
+    given.type.kind === "null" || rule.type.kind === "null" ? frame.dialect.nullOf(rule.type) : given;
   return rule.type.kind === "number" ? frame.dialect.rescale(term, scaleOf(rule.type)) : term;
 }
 
@@ -98,6 +100,7 @@ function translate(frame: Frame, rule: Rule): Term {
       return { sql: either, type: rule.type.kind === "number" ? yes.type : rule.type, bound: yes.bound };
     }
     case "apply": {
+      if (rule.operation === "matches") return matching(frame, rule.items);
       const terms = rule.items.map((item) =>
         item.type.kind === "list" ? packedTerm(frame, item) : valueTerm(frame, item),
       );
@@ -106,6 +109,16 @@ function translate(frame: Frame, rule: Rule): Term {
     default:
       throw new Error(`A rule of kind "${rule.kind}" is not one value in SQL`);
   }
+}
+
+/** The checker has made literals of the pattern and its flags. */
+function matching(frame: Frame, items: readonly Rule[]): Term {
+  const [text, pattern, flags] = items as [Rule, RuleOf<"literal">, RuleOf<"literal">];
+  const term = valueTerm(frame, text);
+  if (term.type.kind === "null" || typeof pattern.value !== "string" || typeof flags.value !== "string") {
+    return frame.dialect.nullOf(BOOLEAN);
+  }
+  return truth(frame.dialect.matches(term.sql, pattern.value, flags.value));
 }
 
 /** A balanced tree, since a database limits how deep an expression may be. */
@@ -126,8 +139,8 @@ export function packedTerm(frame: Frame, rule: Rule): Term {
 }
 
 export function fieldTerm(frame: Frame, record: Term, field: Field): Term {
-  if (field.name === "id") return { sql: record.sql, type: TEXT };
   if (record.type.kind === "null") return record;
+  if (field.name === "id") return { sql: record.sql, type: TEXT };
   return fromRow(frame, record, (row) =>
     field.formula && !field.formula.stored
       ? formulaTerm(frame, row, field, field.formula)
@@ -140,6 +153,7 @@ function formulaTerm(frame: Frame, row: Term, { type, ruleType }: Field, formula
   const term = valueTerm({ ...frame, rows: new Map([["this", row]]) }, formula.rule);
   if ("places" in type) return frame.dialect.rescale(term, type.places);
   if (type.kind === "boolean") return truth(sql`coalesce(${term.sql}, FALSE)`);
+  if (term.type.kind === "null") return { ...frame.dialect.nullOf(ruleType), type: ruleType };
   if (ruleType.kind !== "text") return { sql: term.sql, type: ruleType };
   const text = type.kind === "email" ? frame.dialect.apply("lower", [term], TEXT) : term;
   return { sql: sql`nullif(${text.sql}, '')`, type: ruleType };

@@ -1,20 +1,15 @@
 import type { FieldType } from "../../protocol/field-type.ts";
 import type { Scope } from "../../rules/scope.ts";
 import type { Operation } from "../../rules/tree.ts";
-import { itemType, scaleOf, type Type } from "../../rules/types.ts";
+import { BOOLEAN, itemType, NULL, scaleOf, TEXT, type Type } from "../../rules/types.ts";
 import { Decimal } from "../../values/decimal.ts";
-import type { Dialect, Term } from "../dialect.ts";
+import { type Dialect, SORTED_CHARACTERS, type Term } from "../dialect.ts";
+import { concatenate, inGroups, MAX_ARGUMENTS } from "../sql/arguments.ts";
 import { joined, type Sql, sql, textLiteral } from "../sql/fragment.ts";
 import { decode, encode } from "./codec.ts";
 import type { Signature } from "./functions.ts";
 import { aggregate, align, fittingBound, integerArithmetic, rescale } from "./numbers.ts";
 import { createSearchIndex, dropSearchIndex, search } from "./search-index.ts";
-
-/** Keeps a cursor, which holds the key, short enough for a URL. */
-const SORTED_CHARACTERS = 200;
-
-/** Well under SQLite's limit on a function's arguments. */
-const MAX_ARGUMENTS = 100;
 
 const SMALL = Decimal.of(2 ** 31);
 
@@ -61,23 +56,17 @@ function json(type: FieldType, term: Term): Sql {
   return type.kind === "integer" ? sql`coalesce(${printed}, 'null')` : sql`json_quote(${printed})`;
 }
 
-function inGroups(pieces: readonly Sql[]): Sql[][] {
-  return Array.from({ length: Math.ceil(pieces.length / MAX_ARGUMENTS) }, (_, group) =>
-    pieces.slice(group * MAX_ARGUMENTS, (group + 1) * MAX_ARGUMENTS),
-  );
-}
-
-function concatenate(texts: readonly Sql[]): Sql {
-  if (texts.length > MAX_ARGUMENTS) return concatenate(inGroups(texts).map(concatenate));
-  return sql`concat(${joined(texts)})`;
-}
-
 function packItems(items: readonly Sql[]): Sql {
   if (items.length <= MAX_ARGUMENTS) return sql`json_array(${joined(items)})`;
   return inGroups(items).reduce<Sql>(
     (packed, group) => sql`json_insert(${packed}, ${joined(group.map((item) => sql`'$[#]', ${item}`))})`,
     "'[]'",
   );
+}
+
+// `x IS TRUE` is a test of truth, and gives the same answers since a boolean is 0 or 1.
+function same(left: Sql, right: Sql): Sql {
+  return sql`(${left} IS ${right})`;
 }
 
 export const SQLITE: Dialect = {
@@ -88,11 +77,16 @@ export const SQLITE: Dialect = {
     const bound = single.kind === "number" ? fittingBound(knownBound, single.scale) : undefined;
     return { sql: (scope) => encode(type, valueIn(scope), !bound), type, bound };
   },
+  nullOf: () => ({ sql: "NULL", type: NULL }),
   align,
   rescale,
-  // `x IS TRUE` is a test of truth, and gives the same answers since a boolean is 0 or 1.
-  same: (left, right) => sql`(${left} IS ${right})`,
+  same,
+  whereSame: same,
   apply,
+  matches(text, pattern, flags) {
+    const terms = [text, () => pattern, () => flags].map((each) => ({ sql: each, type: TEXT }));
+    return apply("matches", terms, BOOLEAN).sql;
+  },
   aggregate,
   packItems,
   // With one sort key, SQLite 3.53 can take it for the item if both have the same column number.
@@ -116,10 +110,18 @@ export const SQLITE: Dialect = {
   // `IS NULL` ties the call to the row's loop without making a JavaScript string of its id.
   watchdog: (rowValue) => sql`nf_in_time(typeof(${rowValue}) IS NULL)`,
   search,
+  *checkServer() {},
+  routines: () => [],
   columnType: (type) => ("places" in type || type.kind === "boolean" ? "INTEGER" : "TEXT"),
+  // The full-text index needs a whole number that never changes.
+  keyColumns: () => "_row INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE",
   countedKey: "INTEGER PRIMARY KEY",
   bytesType: "BLOB",
   tableOptions: " STRICT",
+  refersAhead: true,
+  indexDefinitions: (keys) => [
+    `(${keys.map((key) => (key.descending ? `${key.sql} DESC` : key.sql)).join(", ")})`,
+  ],
   createSearchIndex,
   dropSearchIndex,
   listTables: "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*'",

@@ -1,5 +1,5 @@
 import type { Scope } from "../../rules/scope.ts";
-import type { Table } from "../schema/tables.ts";
+import { columnSql, type Table } from "../schema/tables.ts";
 import { quoted, type Sql, sql } from "../sql/fragment.ts";
 
 // One FTS5 table an entity, with a column a field, so that a search can leave hidden fields out.
@@ -20,7 +20,7 @@ export function createSearchIndex({ name, searched }: Table): string[] {
   const index = indexName(name);
   const table = quoted(name);
   const numbered = searched.map((_, position) => `c${position}`).join(", ");
-  const columns = searched.map((field) => quoted(field.name));
+  const columns = searched.map((field) => columnSql("", field.name));
   const valuesOf = (row: string): string =>
     ["_row", ...columns].map((column) => `${row}.${column}`).join(", ");
   const add = `INSERT INTO ${index} (rowid, ${numbered}) VALUES (${valuesOf("new")});`;
@@ -42,11 +42,16 @@ export function dropSearchIndex(tableName: string): string[] {
   ];
 }
 
-export function search(table: Table, fields: readonly string[], word: (scope: Scope) => string): Sql {
+export function search(
+  table: Table,
+  row: string,
+  fields: readonly string[],
+  word: (scope: Scope) => string,
+): Sql {
   const index = indexName(table.name);
   const columns = table.searched.flatMap((field, position) =>
     fields.includes(field.name) ? `c${position}` : [],
   );
   const query = (scope: Scope): string => `{${columns.join(" ")}} : "${word(scope).replaceAll('"', '""')}" *`;
-  return sql`SELECT rowid FROM ${index} WHERE ${index} MATCH ${query}`;
+  return sql`${row}._row IN (SELECT rowid FROM ${index} WHERE ${index} MATCH ${query})`;
 }

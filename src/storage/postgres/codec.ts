@@ -1,0 +1,82 @@
+import type { World } from "../../rules/scope.ts";
+import type { Type } from "../../rules/types.ts";
+import { Decimal } from "../../values/decimal.ts";
+import { parseInstant } from "../../values/time.ts";
+import type { RecordValue, Value } from "../../values/value.ts";
+import type { SqlValue } from "../database.ts";
+import type { Term } from "../dialect.ts";
+import { type Sql, sql } from "../sql/fragment.ts";
+
+/** The collation orders by code point, whatever the database's own is. */
+export const TEXT_TYPE = 'text COLLATE "C"';
+
+const TYPE_NAMES: Partial<Record<Type["kind"], string>> = {
+  // Every expression needs a type, and with this one a null can stand wherever a condition does.
+  null: "boolean",
+  boolean: "boolean",
+  number: "numeric",
+  date: "date",
+  "date-time": "timestamptz",
+  duration: "bigint",
+  months: "bigint",
+  list: "jsonb",
+};
+
+export function cast(value: Sql, type: Type): Sql {
+  const name = TYPE_NAMES[type.kind];
+  return name ? sql`CAST(${value} AS ${name})` : sql`(CAST(${value} AS text) COLLATE "C")`;
+}
+
+export function nullOf(type: Type): Term {
+  return { sql: cast("NULL", type), type, bound: type.kind === "number" ? Decimal.ZERO : undefined };
+}
+
+export function encode(type: Type, value: Value): SqlValue {
+  if (type.kind === "list") {
+    const items = ((value ?? []) as readonly Value[]).map((item) => encode(type.item, item));
+    return JSON.stringify(items.map((item) => (item === null ? null : String(item))));
+  }
+  if (value === null) return null;
+  switch (type.kind) {
+    case "number":
+      return (value as Decimal).toFixed(type.scale);
+    case "boolean":
+    case "duration":
+    case "months":
+      return BigInt(value as boolean | number);
+    case "record":
+      return (value as RecordValue).id;
+    default:
+      return value as string;
+  }
+}
+
+export function decode(type: Type, stored: SqlValue, world: Pick<World, "record">): Value {
+  if (type.kind === "list") {
+    return itemsOf(type.item, stored as string | null).map((item) => decode(type.item, item, world));
+  }
+  if (stored === null) return null;
+  switch (type.kind) {
+    case "number": {
+      const number = Decimal.parse(String(stored));
+      return number && new Decimal(number.unitsAt(type.scale), type.scale);
+    }
+    case "boolean":
+      return Number(stored) !== 0;
+    case "duration":
+    case "months":
+      return Number(stored);
+    case "record":
+      return world.record(type.entity, stored as string);
+    default:
+      return stored as string;
+  }
+}
+
+function itemsOf(item: Type, packed: string | null): SqlValue[] {
+  if (packed === null) return [];
+  // JSON.parse would round a long number.
+  if (item.kind === "number") return JSON.parse(packed.replace(/(?<=[[ ])-?[\d.]+/g, '"$&"'));
+  const items: (string | null)[] = JSON.parse(packed);
+  return item.kind === "date-time" ? items.map((text) => text && parseInstant(text, null)) : items;
+}
