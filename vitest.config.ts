@@ -1,7 +1,17 @@
 import { defineConfig } from "vitest/config";
 
 /** The suites that reach the database, and so run on both kinds. */
-const ON_BOTH = ["engine", "doors", "faults", "jobs", "accounts", "server", "examples", "storage"];
+const ON_BOTH = [
+  "engine",
+  "doors",
+  "faults",
+  "jobs",
+  "teamwork",
+  "accounts",
+  "server",
+  "examples",
+  "storage",
+];
 
 const timeouts = { testTimeout: 120_000, hookTimeout: 120_000 };
 

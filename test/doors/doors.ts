@@ -1,5 +1,6 @@
 import type { Job } from "../../src/protocol/operations.ts";
 import { type Fields, ok, records } from "../engine/support.ts";
+import { openStream } from "../support/events.ts";
 import type { HttpClient, HttpReply } from "../support/http.ts";
 import { sendWebhook } from "../support/receiver.ts";
 import { HIDDEN_FIELD, HIDDEN_ROW, type Scene, VISIBLE } from "./fixture.ts";
@@ -185,6 +186,34 @@ export const DOORS: readonly Door[] = [
     carries: ["size"],
     locked: "WRONG_STATE",
     seesAll: true,
+  },
+  {
+    name: "search across entities",
+    look: ({ clerk }) => texts(WORDS.map((word) => clerk.get(`/api/search?search=${word}`))),
+  },
+  { name: "waiting records", look: (scene) => texts([orders(scene).list({ waiting: true })]) },
+  {
+    name: "comments",
+    async look({ clerk, boss }, ids) {
+      const paths = ids.map((id) => `/api/records/order/${id}`);
+      for (const path of paths) {
+        const text = (await ok(boss.get(path))).name;
+        await ok(boss.post(`${path}/comments`, { text, mentions: [clerk.id] }));
+      }
+      const own = paths.flatMap((path) => [`${path}/comments`, `${path}/people`]);
+      return texts([...own, "/api/mentions"].map((path) => clerk.get(path)));
+    },
+  },
+  {
+    name: "live updates",
+    async look({ app, clerk, boss }, ids) {
+      const stream = await openStream(app.url, clerk.token);
+      for (const id of ids) await ok(boss.post(`/api/records/order/${id}/comments`, { text: "Seen" }));
+      const heard = await stream.until(await records(clerk, "chore").add({ name: "Last", way: "call" }));
+      // An id is all that an event holds, so it stands for the record's name.
+      const told = ids.filter((id) => heard.includes(id)).map((id) => records(boss, "order").read(id));
+      return heard + (await Promise.all(told)).map(({ name }) => name).join();
+    },
   },
   {
     name: "a record's jobs",

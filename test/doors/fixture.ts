@@ -121,6 +121,7 @@ export async function startScene() {
     admin,
     refused,
     clerk,
+    boss,
     page: withCookie(app.url, signedIn),
     orders,
     files,
