@@ -20,7 +20,7 @@ import { createRuntime, type Runtime } from "./runtime.ts";
 import { Workspace } from "./workspace/workspace.ts";
 import { narrowedChoices, offeredChoices, readPicker } from "./write/choices.ts";
 import { contentionOf } from "./write/contention.ts";
-import { digest, once } from "./write/idempotency.ts";
+import { digest, type Outcome, once } from "./write/idempotency.ts";
 import { actOnRecord, createRecord, deleteRecord, updateRecord } from "./write/operations.ts";
 import { previewRecord } from "./write/preview.ts";
 import { storeStartingRows } from "./write/starting-rows.ts";
@@ -151,9 +151,10 @@ function engineOf(runtime: Runtime, database: Database, clock: () => number, rev
         requireUploader(transaction);
         const key = options.idempotencyKey;
         const body = key === undefined ? null : [file.name, digest(file.bytes)];
-        const { id } = yield* once(transaction, { key, route: ["/files"], body }, function* () {
+        function* upload(): Work<Outcome> {
           return { id: yield* storeUpload(transaction, file), version: 1 };
-        });
+        }
+        const { id } = yield* once(transaction, { key, route: ["/files"], body }, upload());
         return yield* attachmentOf(id);
       }),
 

@@ -12,7 +12,7 @@ import { isGranted, type Permit, permitsOf, type Standing } from "./permits.ts";
 export class Access {
   readonly model: Model;
   readonly #standing: Standing;
-  readonly #permits = new Map<string, readonly Permit[]>();
+  readonly #permits = new Map<Entity, Map<Ability, readonly Permit[]>>();
   readonly #rules = new Map<string, Rule>();
 
   constructor(model: Model, standing: Standing) {
@@ -26,7 +26,8 @@ export class Access {
   }
 
   permits(entity: Entity, can: Ability): readonly Permit[] {
-    return remembered(this.#permits, `${can} ${entity.name}`, () =>
+    const byAbility = remembered(this.#permits, entity, () => new Map<Ability, readonly Permit[]>());
+    return remembered(byAbility, can, () =>
       permitsOf(this.model, this.#standing, entity, can).map((permit) => ({
         ...permit,
         where: this.#expanded(permit.where),
@@ -90,7 +91,7 @@ function alwaysShows(entity: Entity, field: Field): boolean {
   return field.name === "id" || (entity.name === "user" && field.name === "name");
 }
 
-function remembered<Item>(items: Map<string, Item>, key: string, make: () => Item): Item {
+function remembered<Key, Item>(items: Map<Key, Item>, key: Key, make: () => Item): Item {
   let item = items.get(key);
   if (item === undefined) {
     item = make();

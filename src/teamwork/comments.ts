@@ -7,7 +7,7 @@ import { readLimit } from "../engine/read/options.ts";
 import { isId } from "../engine/workspace/ids.ts";
 import type { LiveRecord } from "../engine/workspace/records.ts";
 import { Workspace } from "../engine/workspace/workspace.ts";
-import { once } from "../engine/write/idempotency.ts";
+import { type Outcome, once } from "../engine/write/idempotency.ts";
 import { noteComment } from "../engine/write/journal.ts";
 import { asInput, requireWhole } from "../engine/write/permission.ts";
 import type { Page, Reference } from "../protocol/records.ts";
@@ -68,26 +68,34 @@ export function* addComment(
   body: unknown,
   options: CommentOptions,
 ): Work<Comment> {
-  const author = signedInUser(workspace);
+  signedInUser(workspace);
   const record = yield* commentedRecord(workspace, address);
-  const { text, mentions } = readComment(body);
   const attempt = { key: options.idempotencyKey, route: [record.entity, record.id, "/comments"], body };
-  const { id } = yield* once(workspace, attempt, function* () {
-    yield* requireKnown(workspace, record, mentions);
-    const made = workspace.runtime.newId();
-    const values = [made, workspace.now, author.id, text, JSON.stringify(mentions), record.entity, record.id];
-    yield* execute(`INSERT INTO _comment (${COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)`, values);
-    yield* noteComment(workspace, record);
-    for (const userId of mentions) {
-      if (userId === author.id || !(yield* mayRead(workspace, userId, record))) continue;
-      yield* execute("INSERT INTO _mention (user_id, comment) VALUES (?, ?)", [userId, made]);
-      yield* options.tell(userId, made);
-    }
-    return { id: made, version: 1 };
-  });
+  const work = storeComment(workspace, record, readComment(body), options);
+  const { id } = yield* once(workspace, attempt, work);
   const stored = yield* firstRow(`SELECT ${COLUMNS} FROM _comment WHERE id = ?`, [id]);
   if (!stored) throw noSuchComment();
   return yield* commentOf(workspace, stored);
+}
+
+function* storeComment(
+  workspace: Workspace,
+  record: LiveRecord,
+  { text, mentions }: Required<NewComment>,
+  options: CommentOptions,
+): Work<Outcome> {
+  const author = signedInUser(workspace);
+  yield* requireKnown(workspace, record, mentions);
+  const made = workspace.runtime.newId();
+  const values = [made, workspace.now, author.id, text, JSON.stringify(mentions), record.entity, record.id];
+  yield* execute(`INSERT INTO _comment (${COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)`, values);
+  yield* noteComment(workspace, record);
+  for (const userId of mentions) {
+    if (userId === author.id || !(yield* mayRead(workspace, userId, record))) continue;
+    yield* execute("INSERT INTO _mention (user_id, comment) VALUES (?, ?)", [userId, made]);
+    yield* options.tell(userId, made);
+  }
+  return { id: made, version: 1 };
 }
 
 export function* removeComment(workspace: Workspace, address: RecordAddress, id: string): Work<void> {

@@ -48,7 +48,7 @@ export class Workspace implements World {
   /** The records that a write has made, set or deleted. */
   readonly touched: Set<LiveRecord> = new Set();
 
-  readonly #records = new Map<string, LiveRecord>();
+  readonly #records = new Map<string, Map<string, LiveRecord>>();
   /** Formulas and queries that have been worked out since anything last changed. */
   readonly #answers = new Map<object, Map<unknown, Value>>();
 
@@ -80,11 +80,15 @@ export class Workspace implements World {
   }
 
   record(entity: string, id: string): LiveRecord {
-    const key = `${entity} ${id}`;
-    let record = this.#records.get(key);
+    let byId = this.#records.get(entity);
+    if (!byId) {
+      byId = new Map();
+      this.#records.set(entity, byId);
+    }
+    let record = byId.get(id);
     if (!record) {
       record = new LiveRecord(entityOf(this.model, entity), id);
-      this.#records.set(key, record);
+      byId.set(id, record);
     }
     return record;
   }

@@ -21,9 +21,9 @@ export interface Outcome {
 export function* once(
   workspace: Workspace,
   { key, route, body }: Attempt,
-  work: () => Work<Outcome>,
+  work: Work<Outcome>,
 ): Work<Outcome> {
-  if (key === undefined) return yield* work();
+  if (key === undefined) return yield* work;
   const keyHash = digest([workspace.me?.id ?? null, route, key]);
   const bodyHash = digest(body);
   const earlier = yield* firstRow("SELECT body_hash, result FROM _idempotency WHERE key_hash = ?", [keyHash]);
@@ -31,7 +31,7 @@ export function* once(
     if (earlier[0] === bodyHash) return JSON.parse(earlier[1] as string) as Outcome;
     throw Problem.of("INVALID", "This Idempotency-Key was used before, with another body.");
   }
-  const outcome = yield* work();
+  const outcome = yield* work;
   yield* execute("INSERT INTO _idempotency VALUES (?, ?, ?, ?)", [
     keyHash,
     bodyHash,

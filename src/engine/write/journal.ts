@@ -33,9 +33,11 @@ interface Operation {
   readonly cause: Cause;
 }
 
-interface Entry extends Operation {
+interface Entry {
+  readonly operation: Operation;
   readonly record: LiveRecord;
-  readonly changes: Readonly<Record<string, Change>>;
+  /** As JSON. */
+  readonly changes: string;
 }
 
 const recordedFields = memoized((entity: Entity) =>
@@ -72,38 +74,47 @@ export class Journal {
 
   *write(): Work<void> {
     const { touched, now, actor } = this.#transaction;
-    for (const record of new Set([...this.#open.keys(), ...touched])) {
-      if (!record.definition.parent) yield* this.#close(record);
+    for (const record of this.#open.keys()) yield* this.#close(record);
+    for (const record of touched) {
+      if (!record.definition.parent && !this.#open.has(record)) yield* this.#close(record);
     }
-    for (const { record, name, cause, changes } of this.#entries) {
+    for (const { record, operation, changes } of this.#entries) {
+      const { name, cause } = operation;
       // A call or a webhook has nothing but effects, so they go under its name.
       const via = cause.via === "effect" && ["call", "webhook"].includes(actor.door) ? actor.door : cause.via;
-      const facts = [record.entity, record.id, now, cause.me?.id ?? null, name, via];
-      yield* execute(INSERT, [...facts, JSON.stringify(changes)]);
+      yield* execute(INSERT, [record.entity, record.id, now, cause.me?.id ?? null, name, via, changes]);
     }
   }
 
   *#close(record: LiveRecord): Work<void> {
-    const transaction = this.#transaction;
-    const operation = this.#open.get(record) ?? { name: "update", cause: transaction.causeOf(record) };
+    const operation = this.#open.get(record) ?? { name: "update", cause: this.#transaction.causeOf(record) };
     const logged = this.#logged.get(record) ?? new Map<string, Json>();
     this.#logged.set(record, logged);
-    const changes: [string, Change][] = [];
-    for (const field of recordedFields(record.definition)) {
-      const touched = field.formula ? transaction.isStale(record, field) : record.changes.has(field.name);
-      if (!touched && !record.deleted) continue;
-      const earlier = logged.get(field.name);
-      const { from, to } = yield* transaction.resolve(() => ({
-        from: earlier === undefined ? this.#snapshot(record.past, field) : earlier,
-        to: this.#snapshot(record.deleted ? null : record, field),
-      }));
+    const changes: string[] = [];
+    for (const { field, from, to } of yield* this.#transaction.resolve(() => this.#spans(record, logged))) {
       logged.set(field.name, to);
       const change = field.type.kind === "parts" ? partsThatDiffer(from, to) : valuesThatDiffer(from, to);
-      if (change) changes.push([field.name, change]);
+      // A name has no character that JSON escapes.
+      if (change) changes.push(`"${field.name}":${JSON.stringify(change)}`);
     }
     if (changes.length > 0 || operation.name !== "update") {
-      this.#entries.push({ ...operation, record, changes: Object.fromEntries(changes) });
+      this.#entries.push({ operation, record, changes: `{${changes.join(",")}}` });
     }
+  }
+
+  /** Each field that may have changed, with its value at the last entry and now. */
+  #spans(record: LiveRecord, logged: ReadonlyMap<string, Json>): (Change & { field: Field })[] {
+    const { past, deleted, changes } = record;
+    return recordedFields(record.definition)
+      .filter(
+        (field) =>
+          deleted || (field.formula ? this.#transaction.isStale(record, field) : changes.has(field.name)),
+      )
+      .map((field) => ({
+        field,
+        from: logged.has(field.name) ? (logged.get(field.name) as Json) : this.#snapshot(past, field),
+        to: this.#snapshot(deleted ? null : record, field),
+      }));
   }
 
   #snapshot(record: RecordValue | null, { name, type }: Field): Json {
@@ -120,7 +131,7 @@ export class Journal {
 }
 
 function valuesThatDiffer(from: Json, to: Json): Change | null {
-  const same = from === to || (typeof from === "object" && JSON.stringify(from) === JSON.stringify(to));
+  const same = from === to || (Array.isArray(from) && JSON.stringify(from) === JSON.stringify(to));
   return same ? null : { from, to };
 }
 

@@ -33,13 +33,8 @@ export function* createRecord(
   options: WriteOptions,
 ): Work<RecordReply> {
   const entity = admit(transaction, name, "create");
-  const outcome = yield* once(
-    transaction,
-    { key: options.idempotencyKey, route: [name], body },
-    function* () {
-      return yield* save(transaction, yield* draftCreate(transaction, entity, asInput(body)), options);
-    },
-  );
+  const attempt = { key: options.idempotencyKey, route: [name], body };
+  const outcome = yield* once(transaction, attempt, create(transaction, entity, body, options));
   return yield* reply(transaction, entity, outcome, options);
 }
 
@@ -69,26 +64,8 @@ export function* actOnRecord(
 ): Work<RecordReply> {
   const entity = admit(transaction, name, "read");
   const attempt = { key: options.idempotencyKey, route: [name, id, actionName], body: body ?? {} };
-  const outcome = yield* once(transaction, attempt, function* () {
-    const input = asInput(attempt.body);
-    const { record, action, row } = yield* draftAction(
-      transaction,
-      entity,
-      id,
-      actionName,
-      input,
-      options.ifMatch,
-    );
-    for (const ask of row.asks) {
-      const missing =
-        !Object.hasOwn(input, ask.field) ||
-        isEmpty(yield* transaction.resolve(() => transaction.field(record, ask.field)));
-      if (missing && !ask.optional)
-        transaction.refuse(record, fieldOf(entity, ask.field), "is required", "REQUIRED");
-    }
-    yield* finish(transaction, makeTransition(transaction, record, action, row, transaction.cause));
-    return yield* conclude(transaction, record, options);
-  });
+  const work = act(transaction, entity, id, actionName, attempt.body, options);
+  const outcome = yield* once(transaction, attempt, work);
   return yield* reply(transaction, entity, outcome, options);
 }
 
@@ -137,6 +114,35 @@ export function* draftAction(
   transaction.journal.opened(record, action.name, transaction.cause);
   yield* applyInput(transaction, record, input);
   return { record, action, row };
+}
+
+function* create(
+  transaction: Transaction,
+  entity: Entity,
+  body: unknown,
+  options: WriteOptions,
+): Work<Outcome> {
+  return yield* save(transaction, yield* draftCreate(transaction, entity, asInput(body)), options);
+}
+
+function* act(
+  transaction: Transaction,
+  entity: Entity,
+  id: string,
+  name: string,
+  body: unknown,
+  options: WriteOptions,
+): Work<Outcome> {
+  const input = asInput(body);
+  const { record, action, row } = yield* draftAction(transaction, entity, id, name, input, options.ifMatch);
+  for (const { field, optional } of row.asks) {
+    const missing =
+      !Object.hasOwn(input, field) ||
+      isEmpty(yield* transaction.resolve(() => transaction.field(record, field)));
+    if (missing && !optional) transaction.refuse(record, fieldOf(entity, field), "is required", "REQUIRED");
+  }
+  yield* finish(transaction, makeTransition(transaction, record, action, row, transaction.cause));
+  return yield* conclude(transaction, record, options);
 }
 
 function* save(

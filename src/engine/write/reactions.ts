@@ -37,8 +37,13 @@ const autoWatchers = memoized(
   (model: Model) => new Watchers(model, [...model.entities.values()].flatMap(autoRowsOf)),
 );
 
+const reactsAtAll = memoized((model: Model) =>
+  [...model.entities.values()].some((entity) => entity.onUpdate.length + autoRowsOf(entity).length > 0),
+);
+
 /** Runs `On update` effects and `auto` actions, round after round, until nothing more changes. */
 export function* react(transaction: Transaction, start: Cause): Work<void> {
+  if (!reactsAtAll(transaction.model)) return;
   const fired = new Map<LiveRecord, Set<AutoRow>>();
   for (let depth = start.depth; ; depth++) {
     const stirred = transaction.takeStirred();
