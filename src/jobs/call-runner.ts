@@ -15,6 +15,9 @@ const DUE = "SELECT id FROM _call WHERE name = ? AND due_at <= ? ORDER BY due_at
 const CLAIM = "UPDATE _call SET due_at = ? WHERE id = ? AND due_at <= ? RETURNING stage, content";
 const RENEW = "UPDATE _call SET due_at = ? WHERE id = ? AND due_at = ?";
 
+/** Every node finds the same calls due, so their claims would clash. */
+const CLAIMING = { locks: ["claiming calls"] };
+
 interface UnderWay {
   readonly lane: Lane;
   readonly finished: Promise<void>;
@@ -43,6 +46,8 @@ export class CallRunner {
     const expiring = [...this.#underWay].filter(([, { leasedUntil }]) => leasedUntil - now < LEASE_MS / 2);
     const due = this.#stopping.signal.aborted ? [] : await database.read(() => this.#due(now));
     if (due.length === 0 && expiring.length === 0) return false;
+    // An outdated node leaves calls to the nodes that know what is to follow them.
+    if (due.length > 0) await this.#settings.engine.requireReady();
 
     const leasedUntil = now + LEASE_MS;
     const claimed = await database.write(function* () {
@@ -54,7 +59,7 @@ export class CallRunner {
         if (row) calls.push({ id, lane, stage: row[0] as Stage, content: row[1] as string | null });
       }
       return calls;
-    });
+    }, CLAIMING);
     for (const [, call] of expiring) call.leasedUntil = leasedUntil;
     for (const call of claimed)
       this.#underWay.set(call.id, { lane: call.lane, leasedUntil, finished: this.#perform(call.lane, call) });
@@ -91,7 +96,7 @@ export class CallRunner {
       await performCall(this.#settings, lane, call, this.#stopping.signal);
     } catch (error) {
       // Its lease will run out, and it will be tried again.
-      logLine(this.#settings, `error in call ${call.id}: ${inspect(error)}`);
+      logLine(this.#settings, `error in call ${call.id}: ${inspect(error)}`, "error");
     }
     this.#underWay.delete(call.id);
     this.#onRoom();

@@ -12,6 +12,8 @@ const DUE = `SELECT id FROM _timer WHERE due_at <= ? ORDER BY due_at LIMIT ${BAT
 export async function sweepTimers(settings: Settings): Promise<boolean> {
   const { database, clock } = settings.engine;
   const due = await database.query({ sql: DUE, parameters: [instant(clock())] });
+  // An outdated node could only fail them, which would put them off for the other nodes too.
+  if (due.length > 0) await settings.engine.requireReady();
   await Promise.all(due.map(([id]) => fire(settings, id as string)));
   return due.length > 0;
 }
