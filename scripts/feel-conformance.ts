@@ -1,8 +1,18 @@
-import { existsSync, readFileSync } from "node:fs";
-import { Connection } from "../src/storage/sqlite/connection.ts";
-import { type BackEnd, type Case, evaluator, judge, sqlite, type Verdict } from "./feel/judge.ts";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { openDatabase } from "../src/storage/open.ts";
+import {
+  type BackEnd,
+  type Case,
+  evaluator,
+  inDatabase,
+  judge,
+  type Outcome,
+  type Verdict,
+} from "./feel/judge.ts";
 
-// Runs FEEL test cases, one JSON object a line, on both back ends. See docs/rules.md.
+// Runs FEEL test cases, one JSON object a line, on each back end. See docs/rules.md.
 
 const VERDICTS: readonly Verdict[] = ["right", "refused", "wrong"];
 const SIMPLE_TYPES = ["boolean", "number", "string"];
@@ -12,8 +22,9 @@ function row(heading: string, cells: readonly (string | number)[]): string {
 }
 
 /** Prints the counts and each wrong case, and says whether there was none. */
-function report(name: string, backEnd: BackEnd, cases: readonly Case[]): boolean {
-  const results = cases.map((testCase) => ({ ...testCase, ...judge(testCase, backEnd) }));
+async function report(name: string, backEnd: BackEnd, cases: readonly Case[]): Promise<boolean> {
+  const results: (Case & Outcome)[] = [];
+  for (const testCase of cases) results.push({ ...testCase, ...(await judge(testCase, backEnd)) });
   const counts = (types: readonly string[]): number[] =>
     VERDICTS.map(
       (wanted) => results.filter(({ type, verdict }) => verdict === wanted && types.includes(type)).length,
@@ -31,10 +42,15 @@ function report(name: string, backEnd: BackEnd, cases: readonly Case[]): boolean
   return wrong.length === 0;
 }
 
-const [path] = process.argv.slice(2);
+async function reportDatabase(name: string, location: string, cases: readonly Case[]): Promise<boolean> {
+  const database = await openDatabase(location);
+  return report(name, inDatabase(database), cases).finally(() => database.close());
+}
+
+const [path, postgresUrl] = process.argv.slice(2);
 if (path === undefined || !existsSync(path)) {
   if (path !== undefined) console.error(`There is no file ${path}.`);
-  console.error("Usage: npx tsx scripts/feel-conformance.ts CASES.jsonl");
+  console.error("Usage: npx tsx scripts/feel-conformance.ts CASES.jsonl [POSTGRES_URL]");
   process.exit(2);
 }
 
@@ -42,7 +58,11 @@ const cases: Case[] = readFileSync(path, "utf8")
   .split("\n")
   .filter((line) => line.trim() !== "")
   .map((line) => JSON.parse(line));
-const connection = new Connection(":memory:", { readonly: false });
-const passed = [report("Evaluator", evaluator, cases), report("SQLite", sqlite(connection), cases)];
-connection.close();
+const folder = mkdtempSync(join(tmpdir(), "ninefold-feel-"));
+process.on("exit", () => rmSync(folder, { recursive: true }));
+const passed = [
+  await report("Evaluator", evaluator, cases),
+  await reportDatabase("SQLite", join(folder, "cases.db"), cases),
+  postgresUrl === undefined || (await reportDatabase("PostgreSQL", postgresUrl, cases)),
+];
 process.exitCode = passed.includes(false) ? 1 : 0;

@@ -5,11 +5,10 @@ import { rootScope, type World } from "../../src/rules/scope.ts";
 import type { Rule } from "../../src/rules/tree.ts";
 import type { Type } from "../../src/rules/types.ts";
 import type { RuleContext } from "../../src/rules/vocabulary.ts";
+import { type Database, execute, type Work } from "../../src/storage/database.ts";
 import { requestOf } from "../../src/storage/sql/fragment.ts";
 import { Untranslatable } from "../../src/storage/sql/frame.ts";
 import { ruleQuery } from "../../src/storage/sql/query.ts";
-import type { Connection } from "../../src/storage/sqlite/connection.ts";
-import { SQLITE } from "../../src/storage/sqlite/dialect.ts";
 import { Decimal } from "../../src/values/decimal.ts";
 import { parseDuration, parseMonths } from "../../src/values/duration.ts";
 import { parseInstant } from "../../src/values/time.ts";
@@ -34,7 +33,7 @@ export interface Outcome {
 }
 
 /** Gives undefined for a rule that it cannot run. */
-export type BackEnd = (rule: Rule) => Value | undefined;
+export type BackEnd = (rule: Rule) => Value | Promise<Value | undefined>;
 
 function absent(): never {
   throw new Error("The cases have no records");
@@ -62,12 +61,17 @@ export function evaluator(rule: Rule): Value {
   return compileRule(rule)(SCOPE);
 }
 
-/** Folding is off, so that only literals are passed in and SQLite works out the rest. */
-export function sqlite(connection: Connection): BackEnd {
-  return (rule) => {
+/** Folding is off, so that only literals are passed in and the database works out the rest. */
+export function inDatabase(database: Database): BackEnd {
+  const { dialect } = database;
+  return async (rule) => {
     try {
-      const query = ruleQuery({ model: { entities: new Map() }, dialect: SQLITE }, rule, { fold: false });
-      return query.valueOf(connection.query(requestOf(query.statement, SCOPE)), SCOPE);
+      const query = ruleQuery({ model: { entities: new Map() }, dialect }, rule, { fold: false });
+      // It is undone, so the database is left as it was found.
+      return await database.rehearse(function* (): Work<Value> {
+        for (const routine of dialect.routines()) yield* execute(routine);
+        return query.valueOf(yield requestOf(query.statement, SCOPE), SCOPE);
+      });
     } catch (error) {
       if (error instanceof Untranslatable) return undefined;
       throw error;
@@ -108,11 +112,11 @@ function isExpected(value: Value, type: Type, { type: kind, expected }: Expectat
 }
 
 /** A refusal is never counted as right, even where the case expects the null of an error. */
-export function judge(testCase: Case, backEnd: BackEnd): Outcome {
+export async function judge(testCase: Case, backEnd: BackEnd): Promise<Outcome> {
   const rule = checkRule(testCase.expr, CONTEXT).result;
   if (!rule) return { verdict: "refused", got: "" };
   try {
-    const value = backEnd(rule);
+    const value = await backEnd(rule);
     if (value === undefined) return { verdict: "refused", got: "" };
     return { verdict: isExpected(value, rule.type, testCase) ? "right" : "wrong", got: String(value) };
   } catch (error) {

@@ -55,7 +55,7 @@ const SCENARIOS: Record<string, [rule: string, value: unknown][]> = {
     ['upper case("straße i")', "STRASSE I"],
     ['[contains(title, "oo"), starts with(title, "r"), ends with(title, "")]', [true, false, true]],
     [
-      '[matches("A-12", "^[a-z]-\\d+$"), matches("A-12", "^[a-z]", "i"), matches("a", title + "(")]',
+      '[matches("A-12", "^[a-z]-\\d+$"), matches("A-12", "^[a-z]", "i"), matches(notes, "a" + "+")]',
       [false, true, null],
     ],
     [`matches("${"a".repeat(200)}!", "^(a+)+$")`, false],

@@ -78,6 +78,8 @@ const MISTAKES: Record<string, [marked: string, said: string][]> = {
     ['matches(title, "a", «"g"»)', "not flags"],
   ],
   "wrong-type": [
+    ["matches(title, «notes»)", "cannot depend on data"],
+    ['matches(title, "a", «team»)', "cannot depend on data"],
     ['«count = "3"»', "Write 3 without quotes."],
     ['«due > "2026-01-01"»', 'Write date("2026-01-01").'],
     ["«starts < today()»", "Write date(starts)."],

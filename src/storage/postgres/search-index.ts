@@ -14,7 +14,7 @@ import { FOLDS, IGNORED, SEPARATORS } from "./search-characters.ts";
 /** The index holds this many characters of a word. */
 const WORD_LENGTH = 100;
 
-/** An index entry has a limit. A text with more bytes of words is entered as `*`, and always read. */
+/** An index entry has a limit. A text with more bytes of different words is entered as `*`, and always read. */
 const MOST_BYTES = 600_000;
 
 /** Folding makes a text less than twice as long. */
@@ -61,9 +61,11 @@ export function searchRoutines(): string[] {
     ),
     routine(
       "nf_lexemes(words text) RETURNS tsvector",
-      `BEGIN
-        IF octet_length(words) > ${MOST_BYTES} THEN RETURN array_to_tsvector(ARRAY['*']); END IF;
-        RETURN array_to_tsvector(string_to_array(regexp_replace(words, '([^ ]{${WORD_LENGTH}})[^ ]+', '\\1', 'g'), ' '));
+      `DECLARE different text[]; bytes bigint;
+      BEGIN
+        SELECT array_agg(word), sum(octet_length(word)) INTO different, bytes FROM (
+          SELECT DISTINCT left(whole, ${WORD_LENGTH}) COLLATE "C" AS word FROM unnest(string_to_array(words, ' ')) whole) cut;
+        RETURN array_to_tsvector(CASE WHEN bytes > ${MOST_BYTES} THEN ARRAY['*'] ELSE different END);
       END`,
       COST,
     ),

@@ -2,51 +2,59 @@ import fc from "fast-check";
 import { afterAll, describe, expect, it } from "vitest";
 import { checkRule } from "../../src/rules/check.ts";
 import { compileRule } from "../../src/rules/evaluate.ts";
-import { bind, rootScope } from "../../src/rules/scope.ts";
-import type { Rule } from "../../src/rules/tree.ts";
+import { bind, rootScope, type World } from "../../src/rules/scope.ts";
+import type { Operation, Rule } from "../../src/rules/tree.ts";
 import { scaleOf } from "../../src/rules/types.ts";
+import type { Work } from "../../src/storage/database.ts";
 import type { Dialect } from "../../src/storage/dialect.ts";
 import { conditionSql } from "../../src/storage/sql/conditions.ts";
 import { requestOf, type Sql, sql, statement } from "../../src/storage/sql/fragment.ts";
 import { binding, newFrame, rowTerm } from "../../src/storage/sql/frame.ts";
 import { ruleQuery } from "../../src/storage/sql/query.ts";
 import { packedTerm, valueTerm } from "../../src/storage/sql/values.ts";
-import { SQLITE } from "../../src/storage/sqlite/dialect.ts";
 import { Decimal } from "../../src/values/decimal.ts";
-import { databaseOf } from "./support/database.ts";
-import { conditions, rules } from "./support/grammar.ts";
-import { databases } from "./support/rows.ts";
-import { CONTEXT, ENTITIES, ruleOf } from "./support/schema.ts";
-import { plain, record, worldOf } from "./support/world.ts";
+import { conditions, rules } from "../rules/support/grammar.ts";
+import { databases } from "../rules/support/rows.ts";
+import { CONTEXT, ENTITIES, ruleOf } from "../rules/support/schema.ts";
+import { plain, record, worldOf } from "../rules/support/world.ts";
+import { onPostgres } from "../support/database.ts";
+import { databaseOf } from "./support.ts";
 
-// For a longer search: RULE_RUNS=20000 RULE_SEED=2 npx vitest run test/rules/agreement
+// For a longer search: RULE_RUNS=20000 RULE_SEED=2 npx vitest run test/storage/agreement
 const numRuns = Number(process.env.RULE_RUNS ?? 2500);
 const seed = Number(process.env.RULE_SEED ?? 1);
 const NO_TIME_LIMIT = 0;
 
 const ZONES = ["Europe/London", "UTC", "Pacific/Kiritimati", "America/Sao_Paulo"];
 
-const samples = fc.sample(databases, { seed, numRuns: 12 }).map((rows, index) => {
-  const world = worldOf(rows, ZONES[index % ZONES.length]);
-  return { world, connection: databaseOf(world) };
-});
+const samples = await Promise.all(
+  fc.sample(databases, { seed, numRuns: 12 }).map(async (rows, index) => {
+    const world = worldOf(rows, ZONES[index % ZONES.length]);
+    return { world, database: await databaseOf(world) };
+  }),
+);
 
-afterAll(() => {
-  for (const { connection } of samples) connection.close();
-});
+afterAll(() => Promise.all(samples.map(({ database }) => database.close())));
+
+type Fault = (dialect: Dialect) => Partial<Dialect>;
 
 const settings = fc.record({ sample: fc.nat(samples.length - 1), me: fc.constantFrom("u1", "u2", null) });
 
+function expectAgreement(rule: Rule, sample: number, me: string | null, fault?: Fault) {
+  const { world, database } = samples[sample] ?? expect.unreachable();
+  const dialect = { ...database.dialect, ...fault?.(database.dialect) };
+  return database.read(() => compare(rule, world, me, dialect));
+}
+
 /** Runs the rule on every job: selected from the table, as its WHERE, and for one job from outside. */
-function expectAgreement(rule: Rule, sample: number, me: string | null, dialect: Dialect = SQLITE) {
-  const { world, connection } = samples[sample] ?? expect.unreachable();
+function* compare(rule: Rule, world: World, me: string | null, dialect: Dialect): Work<void> {
   const target = { model: { entities: ENTITIES }, dialect };
   const scope = bind(
     rootScope(world, me === null ? null : record("user", me)),
     "old",
     me ? record("job", "j2") : null,
   );
-  const query = (fragment: Sql) => connection.query(requestOf(statement(fragment), scope));
+  const query = (fragment: Sql) => requestOf(statement(fragment), scope);
   const jobs = world.all("job");
   const evaluate = compileRule(rule);
   const values = jobs.map((job) => evaluate(bind(scope, "this", job)));
@@ -56,33 +64,42 @@ function expectAgreement(rule: Rule, sample: number, me: string | null, dialect:
   for (const fold of [true, false]) {
     const frame = binding(newFrame(target, { fold, watched: fold }), "this", rowTerm("job", "job"));
     const term = rule.type.kind === "list" ? packedTerm(frame, rule) : valueTerm(frame, rule);
-    const selected = query(sql`SELECT ${term.sql} FROM job ORDER BY id`);
+    const selected = yield query(sql`SELECT ${term.sql} FROM job ORDER BY job.id`);
     const decoded = selected.map(([cell = null]) => dialect.decode(term.type, cell, world));
     expect(plain(decoded), `selected, fold ${fold}`).toEqual(plain(values));
 
     const alone = ruleQuery(target, rule, { fold });
     const first = bind(scope, "this", jobs[0] ?? null);
-    const value = alone.valueOf(connection.query(requestOf(alone.statement, first)), first);
+    const value = alone.valueOf(yield requestOf(alone.statement, first), first);
     expect(plain(value), `alone, fold ${fold}`).toEqual(plain(values[0] ?? null));
 
     if (rule.type.kind !== "boolean") continue;
-    const kept = query(sql`SELECT id FROM job WHERE ${conditionSql(frame, rule)} ORDER BY id`).flat();
+    const kept = (yield query(sql`SELECT id FROM job WHERE ${conditionSql(frame, rule)} ORDER BY id`)).flat();
     expect(kept, `where, fold ${fold}`).toEqual(
       jobs.filter((_, index) => values[index] === true).map(({ id }) => id),
     );
   }
 }
 
-function agreement(texts: fc.Arbitrary<string>, dialect?: Dialect) {
-  return fc.property(texts, settings, (text, { sample, me }) => {
+function agreement(texts: fc.Arbitrary<string>, fault?: Fault) {
+  return fc.asyncProperty(texts, settings, async (text, { sample, me }) => {
     // A rare one is refused, for too many places or steps.
     const { result } = checkRule(text, CONTEXT);
     fc.pre(result !== null);
-    if (result) expectAgreement(result, sample, me, dialect);
+    if (result) await expectAgreement(result, sample, me, fault);
   });
 }
 
-describe("the evaluator and SQLite", () => {
+function replacing(replaced: Operation, by: (first: Sql, second: Sql) => Sql): Fault {
+  return (dialect) => ({
+    apply: (operation, terms, type) =>
+      operation === replaced
+        ? { sql: by(terms[0]?.sql ?? "", terms[1]?.sql ?? ""), type }
+        : dialect.apply(operation, terms, type),
+  });
+}
+
+describe("the evaluator and the database", () => {
   it("are given rules that nearly all compile", () => {
     const texts = fc.sample(fc.oneof(rules, conditions), { seed, numRuns: 500 });
     expect(texts.filter((text) => checkRule(text, CONTEXT).result).length).toBeGreaterThan(470);
@@ -99,25 +116,36 @@ describe("the evaluator and SQLite", () => {
     ["a list of 3,000", `count in [${Array.from({ length: 3000 }, (_, n) => n).join()}]`],
     ["60 branches", `${"if count > 2 then rate else ".repeat(60)}1`],
     ["a list whose item and order have one column number", "watchers.team"],
+    ["a null of no type", "if urgent then null else null"],
+    [
+      "a null beside a date",
+      "[null, date][1] < (if urgent then null else null) or not(null) or min([]) = date",
+    ],
+    ["an empty list of no type", "sum([]) + count([null]) + working days(date, due, [])"],
+    ["a list of 300 that reads the row", `[${Array(150).fill("starts, null").join()}]`],
+    ["40 equalities within one another", `${"(".repeat(40)}urgent${" = parent.urgent)".repeat(40)}`],
     ["a path of 20 references", `${"parent.".repeat(20)}title`],
   ])("agree on %s", (_, text) => expectAgreement(ruleOf(text), 4, "u1"));
 
-  it.each<[string, Partial<Dialect>]>([
-    ["null that does not equal null", { same: (left, right) => sql`coalesce(${left} = ${right}, FALSE)` }],
-    ["numbers compared at different scales", { align: (terms) => [...terms] }],
-    ["lists in no order", { packRows: (item) => sql`json_group_array(${item})` }],
+  it.each<[string, Fault]>([
     [
-      "SQLite's own upper()",
-      {
-        apply: (operation, terms, type) =>
-          operation === "upper"
-            ? { sql: sql`upper(${terms[0]?.sql ?? ""})`, type }
-            : SQLITE.apply(operation, terms, type),
-      },
+      "null that does not equal null",
+      () => ({ same: (left, right) => sql`coalesce(${left} = ${right}, FALSE)` }),
     ],
-  ])("are found to differ when SQL has %s", (_, fault) => {
-    const property = agreement(rules, { ...SQLITE, ...fault });
-    const { errorInstance } = fc.check(property, { seed, numRuns, endOnFailure: true });
+    ["lists in no order", (dialect) => ({ packRows: (item) => dialect.packRows(item, "1 + 1") })],
+    ["its own upper()", replacing("upper", (text) => sql`upper(${text})`)],
+    onPostgres
+      ? [
+          "a division that cuts off",
+          replacing("divide", (left, right) => sql`div(${left}, nullif(${right}, 0))`),
+        ]
+      : ["numbers compared at different scales", () => ({ align: (terms) => [...terms] })],
+  ])("are found to differ when SQL has %s", async (_, fault) => {
+    const { errorInstance } = await fc.check(agreement(rules, fault), {
+      seed,
+      numRuns: 2500,
+      endOnFailure: true,
+    });
     expect(String(errorInstance)).toMatch(/AssertionError: (selected|alone|where), fold/);
   });
 });
