@@ -25,7 +25,8 @@ function here(name: string): string {
 }
 
 async function start(args: readonly string[]): Promise<Server> {
-  const child = spawn(process.execPath, args, { stdio: ["ignore", "pipe", "inherit"] });
+  // Each request is logged, as in production, but to nowhere.
+  const child = spawn(process.execPath, args, { stdio: ["ignore", "pipe", "ignore"] });
   const exited = once(child, "exit");
   for await (const url of createInterface(child.stdout)) {
     return { url, stop: async () => void (child.kill() && (await exited)) };

@@ -1,4 +1,6 @@
+import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { succeeds } from "./setup.js";
 
@@ -31,6 +33,28 @@ export function findPostgres() {
   return versions
     .map((version) => join(root, version, "bin"))
     .find((folder) => existsSync(join(folder, "initdb")));
+}
+
+const SEAWEED_FOLDER = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "ninefold", "seaweedfs");
+
+/**
+ * SeaweedFS, which is the tests' S3 server.
+ * @returns {string | undefined}
+ */
+export function findSeaweed() {
+  return findProgram(["weed"]) ?? [join(SEAWEED_FOLDER, "bin", "weed")].find((path) => existsSync(path));
+}
+
+/**
+ * Whether SeaweedFS is there, after installing it in the user's cache if micromamba is.
+ * @returns {boolean}
+ */
+export function provideSeaweed() {
+  if (!findSeaweed() && findProgram(["micromamba"])) {
+    const words = ["create", "-y", "-q", "-p", SEAWEED_FOLDER, "-c", "conda-forge", "seaweedfs"];
+    spawnSync("micromamba", words, { stdio: "inherit" });
+  }
+  return findSeaweed() !== undefined;
 }
 
 /**

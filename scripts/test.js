@@ -1,5 +1,5 @@
 import { build, install, succeeds } from "./setup.js";
-import { findChromium, findPostgres, provide } from "./system-packages.js";
+import { findChromium, findPostgres, provide, provideSeaweed } from "./system-packages.js";
 
 install();
 build();
@@ -24,8 +24,14 @@ const checks = [
   },
 ];
 
+// These tests are among the suites above, and skip themselves without their server.
+const s3 = {
+  name: "the tests of files in S3",
+  lacks: provideSeaweed() ? undefined : "Put SeaweedFS's weed on the PATH, or micromamba, which installs it.",
+};
+
 const failed = checks.filter(({ command, lacks }) => !lacks && !succeeds(command));
-const skipped = checks.filter(({ lacks }) => lacks);
+const skipped = [...checks, s3].filter(({ lacks }) => lacks);
 
 for (const { name } of failed) console.error(`FAILED: ${name}.`);
 for (const { name, lacks } of skipped) console.error(`SKIPPED: ${name}. ${lacks}`);

@@ -9,6 +9,11 @@ export function port(text: string): number {
   return Number(text);
 }
 
+export function seconds(text: string): number {
+  if (!/^\d{1,3}(\.\d+)?$/.test(text)) throw new InvalidArgumentError("Give seconds, from 0 to 999.");
+  return Number(text);
+}
+
 export function notEmpty(text: string): string {
   if (text.trim() === "") throw new InvalidArgumentError("It cannot be empty.");
   return text;

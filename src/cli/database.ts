@@ -1,7 +1,6 @@
 import { join, parse } from "node:path";
 import type { Engine } from "../engine/api.ts";
-import { openEngine } from "../engine/open.ts";
-import type { Model } from "../spec/model.ts";
+import { type EngineOptions, openEngine } from "../engine/open.ts";
 import { openDatabase } from "../storage/open.ts";
 
 /** The path beside a specification that has its name and another extension. */
@@ -16,11 +15,11 @@ export function databaseLocation(specPath: string, given: string | undefined): s
 
 /** Opens the engine for one piece of work, and closes it whatever happens. */
 export async function withEngine<Result>(
-  from: { readonly model: Model; readonly location: string; readonly clock?: () => number },
+  from: Omit<EngineOptions, "database"> & { readonly location: string },
   work: (engine: Engine) => Promise<Result>,
 ): Promise<Result> {
-  const { model, location, clock } = from;
-  const engine = await openEngine({ model, database: await openDatabase(location), clock });
+  const { location, ...options } = from;
+  const engine = await openEngine({ ...options, database: await openDatabase(location) });
   try {
     return await work(engine);
   } finally {

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
+import { inspect } from "node:util";
 import { CommanderError } from "commander";
-import { explain, UsageError } from "./failures.ts";
+import { explain, UsageError, withoutPasswords } from "./failures.ts";
 import { buildProgram } from "./program.ts";
 
 // A reader such as `head` may stop listening before everything is printed.
@@ -20,7 +21,7 @@ try {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
   } else {
     const explanation = explain(error);
-    console.error(explanation === null ? error : `error: ${explanation}`);
+    console.error(withoutPasswords(explanation === null ? inspect(error) : `error: ${explanation}`));
     process.exitCode = error instanceof UsageError ? 2 : 1;
   }
 }

@@ -1,7 +1,8 @@
 import { createRequire } from "node:module";
 import { Command, Option } from "commander";
-import { addressRanges, notEmpty, origin, port, repeated } from "./arguments.ts";
-import { UsageError } from "./failures.ts";
+import { LOG_LEVELS } from "../server/logger.ts";
+import { addressRanges, notEmpty, origin, port, repeated, seconds } from "./arguments.ts";
+import { UsageError, withoutPasswords } from "./failures.ts";
 import type { RunOptions } from "./run.ts";
 import type { TokenOptions } from "./token.ts";
 import type { UserAddOptions } from "./user-add.ts";
@@ -12,7 +13,10 @@ const SPEC = ["<spec>", "the specification, a Markdown file"] as const;
 const NOT_FOR_DEMO = { db: "--db", publicUrl: "--public-url", trustProxy: "--trust-proxy" } as const;
 
 function databaseOption(): Option {
-  return new Option("--db <location>", "a SQLite file (default: <spec name>.db beside the specification)")
+  return new Option(
+    "--db <location>",
+    "a SQLite file or a postgres:// URL (default: <spec name>.db beside the specification)",
+  )
     .env("NINEFOLD_DB")
     .argParser(notEmpty);
 }
@@ -26,7 +30,7 @@ function forDemo(options: RunOptions, command: Command): RunOptions {
       );
     }
   }
-  return { demo: true, host: options.host, port: options.port };
+  return { demo: true, host: options.host, port: options.port, logLevel: options.logLevel };
 }
 
 /** Each command's module is loaded when it is called, so that none waits for another's libraries. */
@@ -39,6 +43,7 @@ export function buildProgram(): Command {
     .description(description)
     .version(version)
     .showHelpAfterError("(add --help for usage)")
+    .configureOutput({ outputError: (text, write) => write(withoutPasswords(text)) })
     .exitOverride();
 
   program
@@ -68,6 +73,16 @@ export function buildProgram(): Command {
       new Option("--trust-proxy <addresses>", "the proxies whose X-Forwarded-For is believed")
         .env("NINEFOLD_TRUST_PROXY")
         .argParser(addressRanges),
+    )
+    .addOption(
+      new Option("--log-level <level>", "the least that is logged (default: info; warn for a demo)")
+        .env("NINEFOLD_LOG_LEVEL")
+        .choices(LOG_LEVELS),
+    )
+    .addOption(
+      new Option("--drain-delay <seconds>", "how long to go on serving, but not ready, when told to stop")
+        .env("NINEFOLD_DRAIN_DELAY")
+        .argParser(seconds),
     )
     .option("--demo", "use sample data and accounts, in a throwaway database")
     .action(async (spec: string, options: RunOptions, command: Command) => {

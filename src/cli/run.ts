@@ -1,4 +1,6 @@
 import { isLoopback } from "../server/addresses.ts";
+import { type LogLevel, standardErrorLogger } from "../server/logger.ts";
+import { openFileStore } from "../storage/files/open.ts";
 import { databaseLocation, withEngine } from "./database.ts";
 import { UsageError } from "./failures.ts";
 import { loadModel } from "./load-spec.ts";
@@ -10,25 +12,34 @@ export interface RunOptions {
   readonly host: string;
   readonly publicUrl?: URL;
   readonly trustProxy?: readonly string[];
+  readonly logLevel?: LogLevel;
+  readonly drainDelay?: number;
   readonly demo?: boolean;
 }
 
 export async function run(specPath: string, options: RunOptions): Promise<number> {
-  const { host, port, publicUrl, trustProxy } = options;
+  const { host, port, publicUrl, trustProxy, drainDelay = 0 } = options;
   if (options.demo && !isLoopback(host)) {
     throw new UsageError(
       `--demo lets anyone in without a password, so it listens only on loopback, not ${host}.`,
     );
   }
-  const model = await loadModel(specPath);
+  const logger = standardErrorLogger(options.logLevel ?? (options.demo ? "warn" : "info"));
+  const model = await loadModel(
+    specPath,
+    process.stderr.isTTY ? console.error : (text) => logger.write("warn", text),
+  );
   if (!model) return 1;
-  const listening = { host, port, until: stopSignal() };
+  const listening = { host, port, drainDelayMs: drainDelay * 1000, until: stopSignal() };
   if (options.demo) {
     const { withDemo } = await import("./demo/demo.ts");
-    await withDemo(specPath, model, (engine, demoUserIds) => serve({ engine, demoUserIds }, listening));
+    await withDemo(specPath, model, (engine, demoUserIds) =>
+      serve({ engine, logger, demoUserIds }, listening),
+    );
   } else {
-    await withEngine({ model, location: databaseLocation(specPath, options.db) }, (engine) =>
-      serve({ engine, publicUrl, trustedProxies: trustProxy }, listening),
+    const fileStore = await openFileStore((name) => process.env[name] || null);
+    await withEngine({ model, fileStore, location: databaseLocation(specPath, options.db) }, (engine) =>
+      serve({ engine, logger, publicUrl, trustedProxies: trustProxy }, listening),
     );
   }
   return 0;

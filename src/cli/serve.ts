@@ -7,6 +7,7 @@ import { InputError } from "./failures.ts";
 export interface Listening {
   readonly host: string;
   readonly port: number;
+  readonly drainDelayMs: number;
   readonly until: Promise<void>;
 }
 
@@ -43,21 +44,26 @@ function listenFailure(error: unknown, { host, port }: Listening): unknown {
 export async function serve(options: ServerOptions, listening: Listening): Promise<void> {
   const { engine, publicUrl, demoUserIds } = options;
   const server = await createServer(options);
+  const { logger } = server.site;
   try {
     await server.listen({ host: listening.host, port: listening.port }).catch((error: unknown) => {
       throw listenFailure(error, listening);
     });
     const url = localUrl(server.server.address() as AddressInfo);
     const setupPath = await issueSetupLink(engine);
-    console.error(
-      `${engine.model.name} is running${demoUserIds ? ", on demo data that is not kept," : ""} at`,
-    );
+    const running = `${engine.model.name} is running${demoUserIds ? ", on demo data that is not kept," : ""} at`;
+    if (process.stderr.isTTY) console.error(running);
+    else logger.write("info", `${running} ${url}`);
     console.log(url);
     if (setupPath !== null) {
-      console.error("There is no Admin yet. This link makes one; it works once, within a day:");
+      if (process.stderr.isTTY)
+        console.error("There is no Admin yet. This link makes one; it works once, within a day:");
+      else logger.write("warn", "There is no Admin yet. The link on standard output makes one.");
       console.log((publicUrl?.origin ?? url) + setupPath);
     }
     await listening.until;
+    logger.write("info", "Stopping.");
+    await server.drain(listening.drainDelayMs);
   } finally {
     await server.close();
   }

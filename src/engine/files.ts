@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import type { Attachment } from "../protocol/records.ts";
 import { entityOf } from "../spec/lookup.ts";
 import type { Entity, Model } from "../spec/model.ts";
@@ -10,6 +9,7 @@ import { readerSight } from "./read/abilities.ts";
 import { rowsFor } from "./transitions.ts";
 import type { LiveRecord } from "./workspace/records.ts";
 import type { Workspace } from "./workspace/workspace.ts";
+import type { Outcome } from "./write/idempotency.ts";
 
 /** An upload that nobody has attached by then is removed. */
 const UNATTACHED_MS = 24 * 60 * 60 * 1000;
@@ -38,21 +38,38 @@ export function requireUploader(workspace: Workspace): void {
     : Problem.of("FORBIDDEN", "There is no field that you may attach a file to.");
 }
 
-export function* storeUpload(workspace: Workspace, { name, type, bytes }: FileContent): Work<string> {
-  const limit = workspace.model.limits.maxUploadBytes;
+export function requireFit(model: Model, { bytes }: FileContent): void {
+  const limit = model.limits.maxUploadBytes;
   if (bytes.length > limit)
     throw Problem.of("TOO_LARGE", `A file can be at most ${limit} bytes (MAX_UPLOAD_MB).`);
-  const stale = new Date(Date.parse(workspace.now) - UNATTACHED_MS).toISOString();
-  yield* execute("DELETE FROM _file WHERE attached_at IS NULL AND uploaded_at < ?", [stale]);
-  // Wholly random, since for someone not signed in the id is the only proof of having uploaded it.
-  const id = randomUUID();
-  const facts = [id, name, type, BigInt(bytes.length), workspace.me?.id ?? null, workspace.now];
+}
+
+function* removeStaleUploads(now: string): Work<void> {
+  const stale = [new Date(Date.parse(now) - UNATTACHED_MS).toISOString()];
+  const from = "FROM _file WHERE attached_at IS NULL AND uploaded_at < ?";
   yield* execute(
-    "INSERT INTO _file (id, name, type, size, uploader, uploaded_at) VALUES (?, ?, ?, ?, ?, ?)",
+    `INSERT INTO _file_loose (id, since) SELECT id, uploaded_at ${from} AND store = 's3'`,
+    stale,
+  );
+  yield* execute(`DELETE ${from}`, stale);
+}
+
+/** For `s3`, the bytes must be there already. */
+export function* storeUpload(
+  workspace: Workspace,
+  id: string,
+  { name, type, bytes }: FileContent,
+  store: "database" | "s3",
+): Work<Outcome> {
+  yield* removeStaleUploads(workspace.now);
+  const facts = [id, name, type, BigInt(bytes.length), workspace.me?.id ?? null, workspace.now, store];
+  yield* execute(
+    "INSERT INTO _file (id, name, type, size, uploader, uploaded_at, store) VALUES (?, ?, ?, ?, ?, ?, ?)",
     facts,
   );
-  yield* execute("INSERT INTO _file_content (id, bytes) VALUES (?, ?)", [id, bytes]);
-  return id;
+  if (store === "s3") yield* execute("DELETE FROM _file_loose WHERE id = ?", [id]);
+  else yield* execute("INSERT INTO _file_content (id, bytes) VALUES (?, ?)", [id, bytes]);
+  return { id, version: 1 };
 }
 
 /** Whether the file was the actor's to attach. It is nobody's afterwards. */
@@ -68,12 +85,23 @@ export function* attachmentOf(id: string): Work<Attachment> {
   return { id, name: row[0] as string, type: row[1] as string, size: Number(row[2]) };
 }
 
-export function* download(workspace: Workspace, name: string, id: string, fileId: string): Work<FileContent> {
+/** `bytes` is null for a file that is kept outside the database. */
+export function* download(
+  workspace: Workspace,
+  name: string,
+  id: string,
+  fileId: string,
+): Work<Omit<FileContent, "bytes"> & { bytes: Uint8Array | null }> {
   const record = yield* readableRecord(workspace, admit(workspace, name, "read"), id);
   if (!(yield* workspace.resolve(() => showsFile(workspace, record, fileId)))) throw noSuchFile();
-  const content = yield* firstRow("SELECT bytes FROM _file_content WHERE id = ?", [fileId]);
-  const attachment = yield* attachmentOf(fileId);
-  return { name: attachment.name, type: attachment.type, bytes: content?.[0] as Uint8Array };
+  const sql = "SELECT name, type, store, bytes FROM _file LEFT JOIN _file_content USING (id) WHERE id = ?";
+  const row = yield* firstRow(sql, [fileId]);
+  if (!row) throw noSuchFile();
+  return {
+    name: row[0] as string,
+    type: row[1] as string,
+    bytes: row[2] === "s3" ? null : (row[3] as Uint8Array),
+  };
 }
 
 /** Whether a field that the actor may read, of the record or its parts, holds the file now. */

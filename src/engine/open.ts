@@ -1,26 +1,30 @@
+import { randomUUID } from "node:crypto";
+import type { Attachment } from "../protocol/records.ts";
 import { about, allOf, allRecords, fieldRule, literal, member, thisRecord, walk } from "../rules/build.ts";
 import type { Rule } from "../rules/tree.ts";
 import { TEXT } from "../rules/types.ts";
 import { entityOf, fieldOf } from "../spec/lookup.ts";
 import type { Model } from "../spec/model.ts";
 import type { Contention, Database, Work } from "../storage/database.ts";
+import type { FileStore } from "../storage/files/store.ts";
 import { prepareSchema } from "../storage/schema/prepare.ts";
 import { actorOf, currentActor, selectUserSql } from "./actors.ts";
 import { type Actor, type ActorLookup, anonymous, type Engine, operator } from "./api.ts";
 import { armAllTimers } from "./background/arming.ts";
 import { describeFor } from "./describe.ts";
-import { attachmentOf, download, requireUploader, storeUpload } from "./files.ts";
+import { attachmentOf, download, requireFit, requireUploader, storeUpload } from "./files.ts";
+import { fetchOutside, uploadOutside } from "./outside-files.ts";
 import { historyOf } from "./read/history.ts";
 import { listRecords } from "./read/list.ts";
-import { readInTime } from "./read/reading.ts";
+import { inTurn, readInTime } from "./read/reading.ts";
 import { getRecord } from "./read/record.ts";
 import { totalRecords } from "./read/totals.ts";
 import { requireRevision, revisionOf, storeRevision } from "./revision.ts";
 import { createRuntime, type Runtime } from "./runtime.ts";
 import { Workspace } from "./workspace/workspace.ts";
-import { narrowedChoices, offeredChoices, readPicker } from "./write/choices.ts";
+import { choicesFrom, DRAFT_SECONDS, narrowedChoices, offeredChoices, readPicker } from "./write/choices.ts";
 import { contentionOf } from "./write/contention.ts";
-import { digest, type Outcome, once } from "./write/idempotency.ts";
+import { digest, once } from "./write/idempotency.ts";
 import { actOnRecord, createRecord, deleteRecord, updateRecord } from "./write/operations.ts";
 import { previewRecord } from "./write/preview.ts";
 import { storeStartingRows } from "./write/starting-rows.ts";
@@ -29,6 +33,8 @@ import { Transaction } from "./write/transaction.ts";
 export interface EngineOptions {
   readonly model: Model;
   readonly database: Database;
+  /** Where new files' bytes go; into the database unless given. */
+  readonly fileStore?: FileStore;
   /** Milliseconds since 1970; the system's clock unless given. */
   readonly clock?: () => number;
   /** Gives what `env.NAME` stands for; the process's environment unless given. */
@@ -46,7 +52,7 @@ export async function openEngine(options: EngineOptions): Promise<Engine> {
     await database.close();
     throw error;
   }
-  return engineOf(runtime, database, clock, revision);
+  return engineOf(runtime, database, clock, revision, options.fileStore);
 }
 
 function* prepare(runtime: Runtime, revision: string): Work<void> {
@@ -58,7 +64,13 @@ function* prepare(runtime: Runtime, revision: string): Work<void> {
   yield* storeStartingRows(new Transaction(runtime, actor), created);
 }
 
-function engineOf(runtime: Runtime, database: Database, clock: () => number, revision: string): Engine {
+function engineOf(
+  runtime: Runtime,
+  database: Database,
+  clock: () => number,
+  revision: string,
+  store: FileStore | undefined,
+): Engine {
   const { model } = runtime;
   const adminExists = anyActiveAdmin(model);
   const byEmail = lookUpBy("email = ?");
@@ -117,14 +129,19 @@ function engineOf(runtime: Runtime, database: Database, clock: () => number, rev
       read(actor, (workspace) => getRecord(workspace, entity, id, options?.view)),
     history: (actor, entity, id, options = {}) =>
       read(actor, (workspace) => historyOf(workspace, entity, id, options)),
-    download: (actor, entity, id, fileId) =>
-      read(actor, (workspace) => download(workspace, entity, id, fileId)),
+    async download(actor, entity, id, fileId) {
+      const file = await read(actor, (workspace) => download(workspace, entity, id, fileId));
+      return { ...file, bytes: file.bytes ?? (await fetchOutside(store, fileId)) };
+    },
     async choices(actor, entity, request) {
       const workspace = new Workspace(runtime, actor);
       const picker = readPicker(workspace, entity, request);
-      if (picker.field.chooseFrom)
-        return rehearse(actor, (transaction) => narrowedChoices(transaction, picker));
-      return readInTime(database, () => offeredChoices(workspace, picker, workspace.scope));
+      if (!picker.field.chooseFrom)
+        return readInTime(database, actor, () => offeredChoices(workspace, picker, workspace.scope));
+      const found = await inTurn(database, actor, DRAFT_SECONDS, () =>
+        rehearse(actor, (transaction) => narrowedChoices(transaction, picker)),
+      );
+      return "items" in found ? found : readInTime(database, actor, () => choicesFrom(found));
     },
     preview: (actor, entity, input) =>
       rehearse(actor, (transaction) => previewRecord(transaction, entity, input)),
@@ -146,17 +163,21 @@ function engineOf(runtime: Runtime, database: Database, clock: () => number, rev
         deleteRecord(transaction, entity, id, options),
       ),
     requireUploader: (actor) => requireUploader(new Workspace(runtime, actor)),
-    upload: (actor, file, options = {}) =>
-      write(actor, {}, function* (transaction) {
-        requireUploader(transaction);
-        const key = options.idempotencyKey;
-        const body = key === undefined ? null : [file.name, digest(file.bytes)];
-        function* upload(): Work<Outcome> {
-          return { id: yield* storeUpload(transaction, file), version: 1 };
-        }
-        const { id } = yield* once(transaction, { key, route: ["/files"], body }, upload());
-        return yield* attachmentOf(id);
-      }),
+    async upload(actor, file, { idempotencyKey: key } = {}) {
+      requireUploader(new Workspace(runtime, actor));
+      requireFit(model, file);
+      // Wholly random, since for someone not signed in the id is the only proof of having uploaded it.
+      const id = randomUUID();
+      const body = key === undefined ? null : [file.name, digest(file.bytes)];
+      const commit = (): Promise<Attachment> =>
+        write(actor, {}, function* (transaction) {
+          requireUploader(transaction);
+          const storing = storeUpload(transaction, id, file, store ? "s3" : "database");
+          const stored = yield* once(transaction, { key, route: ["/files"], body }, storing);
+          return yield* attachmentOf(stored.id);
+        });
+      return store ? uploadOutside({ database, store, clock }, id, file.bytes, commit) : commit();
+    },
 
     close: () => database.close(),
   };

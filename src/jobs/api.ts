@@ -39,7 +39,7 @@ export interface JobOptions {
   readonly notices?: ReadonlyMap<string, Notice>;
   /** Where secrets, `SMTP_URL` and `MAIL_FROM` come from; the engine's unless given. */
   readonly env?: (name: string) => string | null;
-  readonly log: (entry: string) => void;
+  readonly log: (entry: string, level: "warn" | "error") => void;
 }
 
 /** Fires timers and sends calls. */

@@ -30,7 +30,7 @@ export function openJobs(options: JobOptions): Jobs {
     loop.run().then(
       () => failing.delete(loop),
       (error: unknown) => {
-        if (!failing.has(loop)) logLine(settings, `error in background work: ${inspect(error)}`);
+        if (!failing.has(loop)) logLine(settings, `error in background work: ${inspect(error)}`, "error");
         failing.add(loop);
       },
     );

@@ -34,14 +34,18 @@ export function* recordTry(
   yield* execute(`DELETE FROM _try WHERE job = ? AND id NOT IN (${kept})`, [job, job]);
 }
 
-export function logLine({ engine, env, log }: Settings, text: string): void {
-  log(`${instant(engine.clock())} ${withoutSecrets(engine.model, env, text)}`);
+export function logLine(
+  { engine, env, log }: Settings,
+  text: string,
+  level: "warn" | "error" = "warn",
+): void {
+  log(withoutSecrets(engine.model, env, text), level);
 }
 
 /** Why effects were undone. They run as nobody, so a refusal's message holds no record's data. */
 export function reasonFor(settings: Settings, error: unknown): string {
   if (error instanceof Problem)
     return error.failures.map(({ code, detail }) => `${code}: ${detail}`).join(" ");
-  logLine(settings, `error ${inspect(error)}`);
+  logLine(settings, `error ${inspect(error)}`, "error");
   return "Something went wrong on the server. Its log has the details.";
 }

@@ -17,11 +17,11 @@ export type RunFunction = (input: Json, context: RunContext) => unknown;
 
 export interface AppOptions {
   readonly specification: { readonly path: string | URL } | { readonly text: string };
-  /** The path of a SQLite file, which is made if it does not exist. */
+  /** A `postgres://` URL, or the path of a SQLite file, which is made if it does not exist. */
   readonly database: string;
   /** By the name that `Run` gives. */
   readonly functions?: Readonly<Record<string, RunFunction>>;
-  /** The specification's `env` names, `SMTP_URL` and `MAIL_FROM`. Replaces `process.env`. */
+  /** The specification's `env` names, and the settings for mail, S3 and metrics. Replaces `process.env`. */
   readonly env?: Readonly<Record<string, string | undefined>>;
   /** The origin that people use, such as `https://app.example.com`. Links in mail begin with it. */
   readonly publicUrl?: string | URL;

@@ -1,14 +1,15 @@
-import type { FastifyInstance } from "fastify";
 import { createApiToken } from "../accounts/api-tokens.ts";
 import { addUser } from "../accounts/users.ts";
+import { operator } from "../engine/api.ts";
 import { openEngine } from "../engine/open.ts";
 import { Problem } from "../engine/problem.ts";
 import { isPlainObject } from "../protocol/json.ts";
-import { createServer } from "../server/server.ts";
+import { type AppServer, createServer } from "../server/server.ts";
 import { openSite, type AppOptions as SiteOptions } from "../server/site.ts";
 import { compileSpec } from "../spec/compile.ts";
 import type { Model } from "../spec/model.ts";
 import { showDiagnostics } from "../spec/show.ts";
+import { openFileStore } from "../storage/files/open.ts";
 import { openDatabase } from "../storage/open.ts";
 import type { App, AppOptions, ListenOptions } from "./api.ts";
 import { compileFile } from "./compile-file.ts";
@@ -22,7 +23,7 @@ function checkOptions({ specification, database, functions = {}, publicUrl }: Ap
     throw new TypeError("specification: Give either { path } or { text }.");
   }
   if (typeof database !== "string" || database === "") {
-    throw new TypeError("database: Give the path of a SQLite file.");
+    throw new TypeError("database: Give the path of a SQLite file, or a postgres:// URL.");
   }
   for (const [name, run] of Object.entries(functions)) {
     if (typeof run !== "function") throw new TypeError(`functions: "${name}" is not a function.`);
@@ -44,11 +45,14 @@ export async function createApp(options: AppOptions): Promise<App> {
   checkOptions(options);
   const { functions, clock, log, publicUrl, env } = options;
   const variables = env && new Map(Object.entries(env));
+  const variable = (name: string): string | null =>
+    (variables ? variables.get(name) : process.env[name]) || null;
   const engine = await openEngine({
     model: await compile(options),
+    fileStore: await openFileStore(variable),
     database: await openDatabase(options.database),
     clock,
-    env: variables && ((name) => variables.get(name) || null),
+    env: variable,
   });
   return appOf({
     engine,
@@ -69,11 +73,7 @@ function appOf(options: SiteOptions): App {
     if (serving) throw new Error("This app is being served already: use listen or plugin, once.");
   }
 
-  async function start({
-    port = 3000,
-    host = "127.0.0.1",
-    trustProxy,
-  }: ListenOptions): Promise<FastifyInstance> {
+  async function start({ port = 3000, host = "127.0.0.1", trustProxy }: ListenOptions): Promise<AppServer> {
     const server = await createServer({ ...options, trustedProxies: trustProxy });
     try {
       await server.listen({ port, host });
@@ -106,7 +106,7 @@ function appOf(options: SiteOptions): App {
       requireUnserved();
       const starting = start(where);
       serving = starting.then(
-        (server) => () => server.close(),
+        (server) => () => server.drain(),
         () => null,
       );
       return (await starting).listeningOrigin;
@@ -127,7 +127,7 @@ function appOf(options: SiteOptions): App {
     async createToken(email, name): Promise<string> {
       const user = (await engine.actorByEmail(email, "library"))?.user;
       if (!user) throw Problem.of("NOT_FOUND", `No active user has the address ${email}.`);
-      return (await createApiToken(engine, user.id, name)).token;
+      return (await createApiToken(engine, user.id, name, operator("library"))).token;
     },
   };
 }

@@ -16,6 +16,10 @@ declare module "fastify" {
 
 const BEARER = /^Bearer +(\S+)$/i;
 
+export function bearerToken({ headers }: FastifyRequest): string | undefined {
+  return BEARER.exec(headers.authorization ?? "")?.[1];
+}
+
 /** A browser says where a request came from; other clients say nothing, and hold no ambient cookie. */
 function isCrossSite(site: Site, request: FastifyRequest): boolean {
   const { origin, "sec-fetch-site": relation } = request.headers;
@@ -27,9 +31,8 @@ function isCrossSite(site: Site, request: FastifyRequest): boolean {
 
 /** Null for credentials that are wrong. A stale cookie is not wrong: it is nobody's. */
 export async function identify(site: Site, request: FastifyRequest): Promise<Actor | null> {
-  const { authorization } = request.headers;
-  if (authorization !== undefined) {
-    const token = BEARER.exec(authorization)?.[1];
+  if (request.headers.authorization !== undefined) {
+    const token = bearerToken(request);
     return token === undefined ? null : await site.directory.byApiToken(token);
   }
   if (request.method !== "GET" && request.method !== "HEAD" && isCrossSite(site, request)) {

@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
 import { inspect } from "node:util";
@@ -7,8 +6,10 @@ import { RateLimited } from "../accounts/throttle.ts";
 import { Problem } from "../engine/problem.ts";
 import type { Model } from "../spec/model.ts";
 import { TooComplex, Unavailable, Uncertain } from "../storage/database.ts";
+import { StoreUnavailable } from "../storage/files/store.ts";
 import { API_HEADERS } from "./headers.ts";
-import type { AppOptions } from "./site.ts";
+import { requestIdOf, routeOf } from "./observe.ts";
+import type { Site } from "./site.ts";
 
 export const MAX_HEADER_BYTES = 32 * 1024;
 
@@ -38,6 +39,8 @@ function asProblem(error: unknown, model: Model): Problem | null {
   }
   if (error instanceof TooComplex)
     return Problem.of("TOO_LARGE", `This is past a limit of the database: ${error.message}.`);
+  if (error instanceof StoreUnavailable)
+    return Problem.of("BUSY", "The file store is not available, and nothing was changed. Try again shortly.");
   if (error instanceof Unavailable) {
     return Problem.of("BUSY", "The database is busy, and nothing was stored. Try again shortly.");
   }
@@ -59,24 +62,35 @@ function asProblem(error: unknown, model: Model): Problem | null {
     : null;
 }
 
-function logFailure({ log }: AppOptions, request: FastifyRequest, error: unknown): string {
-  const logId = randomUUID();
-  // The route's pattern and not its URL, whose query may hold people's data.
-  const route = `${request.method} ${request.routeOptions.url ?? "(no route)"}`;
-  (log ?? console.error)(`${new Date().toISOString()} error ${logId} ${route}\n${inspect(error)}`);
-  return logId;
+function logFailure({ logger, outages }: Site, reply: FastifyReply, error: unknown): string {
+  const { request } = reply;
+  const where = { requestId: requestIdOf(reply), method: request.method, route: routeOf(request) };
+  if (error instanceof Unavailable) {
+    const what = error instanceof StoreUnavailable ? "file store" : "database";
+    outages.report(`The ${what} is not available.`, { ...where, error: error.message });
+  } else {
+    logger.write("error", "A request failed.", { ...where, error: traceOf(error) });
+  }
+  return where.requestId;
+}
+
+/** Leaves out an error's other properties, in which a driver puts the values of the row at fault. */
+function traceOf(error: unknown, depth = 0): string {
+  if (!(error instanceof Error)) return inspect(error);
+  const cause =
+    error.cause instanceof Error && depth < 3 ? `\nCaused by ${traceOf(error.cause, depth + 1)}` : "";
+  return (error.stack ?? error.message) + cause;
 }
 
 /** Answers any error with a problem document. */
-export function sendFailure(options: AppOptions, reply: FastifyReply, error: unknown): void {
-  const { model } = options.engine;
+export function sendFailure(site: Site, reply: FastifyReply, error: unknown): void {
+  const { model } = site.engine;
   const known = asProblem(error, model);
-  const logId =
-    known && !(error instanceof Unavailable) ? undefined : logFailure(options, reply.request, error);
+  const logId = known && !(error instanceof Unavailable) ? undefined : logFailure(site, reply, error);
   const problem = known ?? Problem.of("INTERNAL", `Something went wrong on the server. Log id: ${logId}`);
   const document = problem.toDocument(model);
   if (problem instanceof RateLimited) reply.header("retry-after", problem.retryAfterSeconds);
-  if (problem.code === "BUSY") reply.header("retry-after", 1);
+  else if (problem.code === "BUSY" || problem.code === "RATE_LIMITED") reply.header("retry-after", 1);
   if (document.status === 401) reply.header("www-authenticate", "Bearer");
   // Closing on a client that is still sending would reset the connection before it read the reason.
   reply.removeHeader("connection");

@@ -4,11 +4,13 @@ import { localUrl } from "./addresses.ts";
 import { admit, admitLoopbackNamesOnly } from "./admission.ts";
 import { sendFailure, unknownRoute, wrongContentType } from "./failures.ts";
 import { API_HEADERS } from "./headers.ts";
+import { observe } from "./observe.ts";
 import { accountRoutes } from "./routes/accounts.ts";
-import { appRoute, healthRoute } from "./routes/app.ts";
+import { appRoute } from "./routes/app.ts";
 import { eventRoutes } from "./routes/events.ts";
 import { fileRoutes } from "./routes/files.ts";
 import { hookRoutes } from "./routes/hooks.ts";
+import { monitoringRoutes } from "./routes/monitoring.ts";
 import { operationRoutes } from "./routes/operations.ts";
 import { pageRoutes } from "./routes/pages.ts";
 import { recordRoutes } from "./routes/records.ts";
@@ -33,7 +35,7 @@ function apiRoutes(api: FastifyInstance, site: Site): void {
     done();
   });
   // Outside admission, so that a monitor is never told to slow down.
-  healthRoute(api, site);
+  monitoringRoutes(api, site);
   api.register(async (admitted) => {
     admit(admitted, site);
     appRoute(admitted, site);
@@ -52,7 +54,8 @@ function runJobs(app: FastifyInstance, site: Site): void {
   app.addHook("onListen", async () => {
     const address = app.server.address();
     if (!site.publicUrl && typeof address === "object" && address) site.origin = localUrl(address);
-    for (const warning of site.jobs.warnings()) (site.log ?? console.error)(warning);
+    for (const warning of [...site.jobs.warnings(), ...(site.sso?.warnings ?? [])])
+      site.logger.write("warn", warning);
     site.jobs.start();
   });
   app.addHook("onClose", () => site.jobs.stop());
@@ -66,6 +69,10 @@ interface PluginOptions {
 
 /** The whole app, pages and API, as a Fastify plugin. Whoever opened the engine closes it. */
 export async function ninefold(app: FastifyInstance, { site, embedded }: PluginOptions): Promise<void> {
+  app.addHook("onRequest", (request, reply, done) => {
+    observe(site, request, reply);
+    done();
+  });
   runJobs(app, site);
   acceptJson(app, site.engine.model.limits.maxBodyBytes);
   if (site.demoUserIds) admitLoopbackNamesOnly(app);

@@ -1,36 +1,23 @@
 import Fastify, { type FastifyInstance } from "fastify";
+import { type Drain, prepareDrain } from "./drain.ts";
 import { MAX_HEADER_BYTES, refuseConnection, sendFailure } from "./failures.ts";
+import { observe } from "./observe.ts";
 import { ninefold } from "./plugin.ts";
 import { type AppOptions, openSite, type Site } from "./site.ts";
 
 const REQUEST_ARRIVAL_MS = 5 * 60_000;
-
-/** How long requests under way may take to finish once the server is told to stop. */
-const STOP_GRACE_MS = 5000;
 
 export interface ServerOptions extends AppOptions {
   /** Addresses or CIDR ranges of the proxies whose `X-Forwarded-*` headers are believed. */
   readonly trustedProxies?: readonly string[];
 }
 
-/** Closes each connection as it falls idle, and in the end those that do not. */
-function drainOnClose(app: FastifyInstance): void {
-  app.addHook("preClose", async () => {
-    const sweep = setInterval(() => app.server.closeIdleConnections(), 50).unref();
-    const deadline = setTimeout(() => app.server.closeAllConnections(), STOP_GRACE_MS).unref();
-    app.server.once("close", () => {
-      clearInterval(sweep);
-      clearTimeout(deadline);
-    });
-  });
-}
+export type AppServer = FastifyInstance & { readonly site: Site; readonly drain: Drain };
 
 /** A server for the app alone, ready to `listen`. */
-export async function createServer({
-  trustedProxies,
-  ...options
-}: ServerOptions): Promise<FastifyInstance & { site: Site }> {
+export async function createServer({ trustedProxies, ...options }: ServerOptions): Promise<AppServer> {
   const { model } = options.engine;
+  const site = openSite(options);
   const app: FastifyInstance = Fastify({
     bodyLimit: model.limits.maxBodyBytes,
     http: { maxHeaderSize: MAX_HEADER_BYTES },
@@ -40,11 +27,13 @@ export async function createServer({
     trustProxy: trustedProxies ? [...trustedProxies] : false,
     forceCloseConnections: false,
     return503OnClosing: false,
-    frameworkErrors: (error, _request, reply) => sendFailure(options, reply, error),
+    frameworkErrors: (error, request, reply) => {
+      observe(site, request, reply);
+      sendFailure(site, reply, error);
+    },
     clientErrorHandler: (error, socket) => refuseConnection(model, error, socket),
   });
-  drainOnClose(app);
-  const site = openSite(options);
+  const drain = prepareDrain(app, site);
   await app.register(ninefold, { site });
-  return Object.assign(app, { site });
+  return Object.assign(app, { site, drain });
 }

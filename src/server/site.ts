@@ -1,10 +1,14 @@
 import type { FastifyRequest } from "fastify";
 import { type Directory, openDirectory } from "../accounts/directory.ts";
+import { readSsoSettings, type SsoSettings } from "../accounts/sso/settings.ts";
 import type { Engine } from "../engine/api.ts";
 import type { JobOptions, Jobs } from "../jobs/api.ts";
 import { openJobs } from "../jobs/open.ts";
 import { accountNotices } from "./account-mail.ts";
+import { type Logger, textLogger } from "./logger.ts";
 import { MENTION, mentionNotice } from "./mention-mail.ts";
+import { RequestMetrics } from "./metrics.ts";
+import { OutageLog } from "./outage-log.ts";
 
 export interface AppOptions {
   readonly engine: Engine;
@@ -16,24 +20,43 @@ export interface AppOptions {
   readonly functions?: JobOptions["functions"];
   /** The built React app; by default, this package's own. */
   readonly uiDirectory?: string;
-  /** Takes each log entry; by default, standard error does. */
+  /** Takes every entry, requests too. */
+  readonly logger?: Logger;
+  /** Without a `logger`, takes each warning and error as text; by default, standard error does. */
   readonly log?: (entry: string) => void;
 }
 
 /** What every route works with. */
 export interface Site extends AppOptions {
   readonly directory: Directory;
+  /** Null without single sign-on. */
+  readonly sso: SsoSettings | null;
   readonly jobs: Jobs;
+  readonly logger: Logger;
+  readonly outages: OutageLog;
+  /** Both are null while metrics are off. */
+  readonly metrics: RequestMetrics | null;
+  readonly metricsToken: string | null;
+  /** Whether the server has been told to stop. */
+  draining: boolean;
   /** What links in mail begin with: the public URL, or else where the server listens. */
   origin: string;
 }
 
 export function openSite(options: AppOptions): Site {
-  const { engine, functions, publicUrl, log = console.error } = options;
+  const { engine, functions, publicUrl, logger = textLogger(options.log ?? console.error) } = options;
+  const log: JobOptions["log"] = (entry, level) => logger.write(level, entry);
+  const metricsToken = engine.env("NINEFOLD_METRICS_TOKEN");
   const notices = new Map(accountNotices(engine)).set(MENTION, mentionNotice(engine));
   const site: Site = {
     ...options,
+    logger,
+    outages: new OutageLog(logger),
+    metrics: metricsToken === null ? null : new RequestMetrics(),
+    metricsToken,
+    draining: false,
     directory: openDirectory(engine),
+    sso: readSsoSettings(engine),
     jobs: openJobs({ engine, functions, log, notices, origin: () => site.origin }),
     origin: publicUrl?.origin ?? "http://localhost",
   };

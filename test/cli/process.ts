@@ -62,6 +62,7 @@ export function workspace(files: Record<string, string> = {}) {
       if (!url) throw new Error((await exited).stderr);
       return {
         url,
+        output,
         anonymous: httpClient(url),
         setupLink: () => vi.waitUntil(() => lines()[1], { timeout: 10_000 }),
         stop(signal: NodeJS.Signals = "SIGTERM") {

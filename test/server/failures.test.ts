@@ -104,12 +104,13 @@ test("the longest where fits in a URL, in any script", async () => {
   expect((await ann.get(`${NOTES}?where=${where}`)).status).toBe(200);
 });
 
-test("a busy database is BUSY", async () => {
+test("a busy database is BUSY, and is logged once", async () => {
   vi.spyOn(app.engine.database, "write").mockRejectedValue(new Unavailable("database is locked"));
   const reply = await ann.post(NOTES, { title: "x" });
   expectProblem(reply, 503, "BUSY");
   expect(reply.headers.get("retry-after")).toBe("1");
-  expect(logged.pop()).toContain("database is locked");
+  expectProblem(await ann.post(NOTES, { title: "y" }), 503, "BUSY");
+  expect(logged.splice(0)).toEqual([expect.stringContaining("database is locked")]);
 });
 
 test("a bug is logged, and the caller learns only the log id", async () => {
@@ -118,13 +119,9 @@ test("a bug is logged, and the caller learns only the log id", async () => {
   expectProblem(reply, 500, "INTERNAL", new RegExp(reply.body.logId));
   expect(reply.text).not.toContain("secret");
   const entry = logged.pop();
-  expect(entry).toMatch(new RegExp(`${reply.body.logId} GET /api/records/:entity\nError: secret table name`));
+  expect(entry).toMatch(
+    new RegExp(`${reply.body.logId} method=GET route=/api/records/:entity\nError: secret table name`),
+  );
   expect(entry).not.toContain("private");
-});
-
-test("health follows the database", async () => {
-  expect(await app.anonymous.get("/api/health")).toMatchObject({ status: 200, body: { status: "ok" } });
-  vi.spyOn(app.engine.database, "read").mockRejectedValueOnce(new Unavailable("gone"));
-  expectProblem(await app.anonymous.get("/api/health"), 503, "BUSY");
-  expect(logged.pop()).toContain("gone");
+  expect(reply.headers.get("x-request-id")).toBe(reply.body.logId);
 });

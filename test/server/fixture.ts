@@ -121,3 +121,15 @@ export function manualClock() {
     },
   };
 }
+
+/** Each new note is sent to `env.URL`, and closes by itself after two seconds. */
+export function timedNotesSpec() {
+  const workflow = `| Action | From | To | By | After |
+| - | - | - | - | - |
+| Expire | Open | Closed | timer | duration("PT2S") |
+
+## 5`;
+  return notesSpec()
+    .replace(/\| Action .*## 5/s, workflow)
+    .replace("not shown", "### Tell\n\n- For: Note\n- On: create\n- Request: POST {env.URL}");
+}

@@ -4,6 +4,7 @@ import { operator } from "../../src/engine/api.ts";
 import { openEngine } from "../../src/engine/open.ts";
 import { createServer, type ServerOptions } from "../../src/server/server.ts";
 import { compileSpec } from "../../src/spec/compile.ts";
+import { openFileStore } from "../../src/storage/files/open.ts";
 import { openDatabase } from "../../src/storage/open.ts";
 import { freshDatabase, storedText } from "./database.ts";
 import { httpClient } from "./http.ts";
@@ -41,6 +42,7 @@ export async function startApp(
     database: await openDatabase(location),
     clock,
     env: (name) => env[name] ?? null,
+    fileStore: await openFileStore((name) => env[name] ?? null),
   });
   const server = await createServer({ engine, ...options });
   const url = await server.listen({ host: "127.0.0.1", port: 0 });

@@ -15,7 +15,7 @@ export async function runFunction(
   } catch (error) {
     signal.throwIfAborted();
     // Its message may quote the input, which Admin may have no right to read.
-    logLine(settings, `error in call ${id}: ${inspect(error)}`);
+    logLine(settings, `error in call ${id}: ${inspect(error)}`, "error");
     const thrown = error instanceof Error ? error.name : "an error";
     return { kind: "failed", detail: `The function threw ${thrown}. The server's log has the details.` };
   }

@@ -1,10 +1,13 @@
 import type { FastifyInstance } from "fastify";
+import { awaitedUser } from "../../accounts/sessions.ts";
+import { allowsPasswords } from "../../accounts/sso/settings.ts";
 import { isAdmin } from "../../accounts/users.ts";
 import type { Actor } from "../../engine/api.ts";
+import type { SignInDescription } from "../../protocol/accounts.ts";
 import type { AppDescription, SignedInUser } from "../../protocol/app.ts";
 import { SECTIONS } from "../../spec/sections.ts";
-import { execute } from "../../storage/database.ts";
 import { requireNoQuery } from "../input.ts";
+import { readSessionCookie } from "../session-cookie.ts";
 import type { Site } from "../site.ts";
 
 /** Leaves out the stored row, which holds fields that the user may not read. */
@@ -18,7 +21,12 @@ async function demoAccounts({ demoUserIds, directory }: Site): Promise<SignedInU
   return actors.flatMap((actor) => (actor?.user ? [publicUser(actor.user)] : []));
 }
 
-async function describeApp(site: Site, actor: Actor): Promise<AppDescription> {
+async function describeSignIn({ engine, sso }: Site, session: string | null): Promise<SignInDescription> {
+  const awaited = session && (await engine.database.read(() => awaitedUser(session, engine.clock())));
+  return { passwords: allowsPasswords(engine), provider: sso?.name ?? null, awaitsCode: Boolean(awaited) };
+}
+
+async function describeApp(site: Site, actor: Actor, session: string | null): Promise<AppDescription> {
   const { engine } = site;
   const { name, purpose, locale, timeZone, currency, gaps, roles, limits } = engine.model;
   return {
@@ -37,7 +45,8 @@ async function describeApp(site: Site, actor: Actor): Promise<AppDescription> {
     roles: isAdmin(actor) ? roles.map(({ label, who }) => ({ name: label, who })) : [],
     maxUploadBytes: limits.maxUploadBytes,
     needsAdmin: !(await engine.hasAdmin()),
-    signUp: engine.model.signUpAs !== null,
+    signIn: await describeSignIn(site, actor.user ? null : session),
+    signUp: engine.model.signUpAs !== null && allowsPasswords(engine),
     sendsMail: !site.jobs.usesOutbox,
     demoAccounts: await demoAccounts(site),
   };
@@ -46,13 +55,6 @@ async function describeApp(site: Site, actor: Actor): Promise<AppDescription> {
 export function appRoute(api: FastifyInstance, site: Site): void {
   api.get("/app", async (request) => {
     requireNoQuery(request);
-    return describeApp(site, request.actor);
-  });
-}
-
-export function healthRoute(api: FastifyInstance, { engine }: Site): void {
-  api.get("/health", async () => {
-    await engine.database.read(() => execute("SELECT 1"));
-    return { status: "ok" };
+    return describeApp(site, request.actor, readSessionCookie(site, request));
   });
 }

@@ -6,6 +6,7 @@ import { readWatching } from "../../teamwork/viewer.ts";
 import { identify } from "../admission.ts";
 import { API_HEADERS } from "../headers.ts";
 import { requireNoQuery } from "../input.ts";
+import { REQUEST_ID, requestIdOf } from "../observe.ts";
 import type { Site } from "../site.ts";
 
 const STREAMS_PER_USER = 20;
@@ -16,7 +17,9 @@ const MAX_UNSENT_BYTES = 1024 * 1024;
 const STREAM_HEADERS = { ...API_HEADERS, "content-type": "text/event-stream", "x-accel-buffering": "no" };
 
 export function eventRoutes(api: FastifyInstance, site: Site): void {
-  const live = new LiveUpdates(site.engine, (error) => (site.log ?? console.error)(String(error)));
+  const live = new LiveUpdates(site.engine, (error) =>
+    site.outages.report("Live updates failed.", { error: String(error) }),
+  );
   api.addHook("preClose", async () => live.endAll());
 
   api.route({
@@ -47,7 +50,9 @@ export function eventRoutes(api: FastifyInstance, site: Site): void {
         send: (event) => write(`event: records\ndata: ${JSON.stringify(event)}\n\n`),
         end: () => stream.end(),
       };
-      stream.writeHead(200, STREAM_HEADERS).once("close", () => live.remove(viewer));
+      stream
+        .writeHead(200, { ...STREAM_HEADERS, [REQUEST_ID]: requestIdOf(reply) })
+        .once("close", () => live.remove(viewer));
       live.add(viewer);
     },
   });
