@@ -131,5 +131,8 @@ export function timedNotesSpec() {
 ## 5`;
   return notesSpec()
     .replace(/\| Action .*## 5/s, workflow)
-    .replace("not shown", "### Tell\n\n- For: Note\n- On: create\n- Request: POST {env.URL}");
+    .replace(
+      "not shown",
+      "### Tell\n\n- For: Note\n- On: create\n- Request: POST {env.URL}\n- Body: { title: title }",
+    );
 }
