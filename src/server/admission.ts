@@ -14,6 +14,7 @@ declare module "fastify" {
   }
 }
 
+const NUL_IN_PATH = /^[^?]*%00/;
 const BEARER = /^Bearer +(\S+)$/i;
 
 export function bearerToken({ headers }: FastifyRequest): string | undefined {
@@ -61,6 +62,8 @@ export function admit(scope: FastifyInstance, site: Site): void {
         "The API token is unknown or revoked, or its user is inactive. Send it as Authorization: Bearer TOKEN.",
       );
     }
+    // PostgreSQL refuses to look a NUL up.
+    if (NUL_IN_PATH.test(request.url)) throw Problem.of("NOT_FOUND", "No name or id holds a NUL character.");
     if (!actor.user) await publicWrites(request);
     request.actor = actor;
   });
