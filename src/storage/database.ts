@@ -9,6 +9,8 @@ export interface Request {
   /** With `?` for each parameter. Drivers prepare each text once. */
   readonly sql: string;
   readonly parameters: readonly SqlValue[];
+  /** A deadline for this statement, in a transaction that has none. Past it, it fails with `TooSlow`. */
+  readonly milliseconds?: number;
 }
 
 /**

@@ -1,28 +1,13 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { RULE_TEXTS } from "../../scripts/fuzz/inputs/rules.ts";
 import { checkEffects, checkRule, checkTemplate } from "../../src/rules/check.ts";
 import { compileRule } from "../../src/rules/evaluate.ts";
 import { nodesOf } from "../../src/rules/walk.ts";
-import { rules } from "./support/grammar.ts";
 import { CONTEXT } from "./support/schema.ts";
 import { SAMPLE, scopeOf, worldOf } from "./support/world.ts";
 
 const RUNS = { seed: Number(process.env.RULE_SEED ?? 1), numRuns: Number(process.env.RULE_RUNS ?? 3000) };
-
-const WORDS =
-  `( ) [ ] { } , . .. : := ; + - * / = != < >= == ! @ " ' “ \\ if then else and or not in between some every
-  satisfies for create take call as on true null item this me old env request link x 0 1 -1 1.5 1e400 "a" "P1D" "Draft"
-  count sum min date duration string floor matches title urgent due starts lines owner watchers photo tags state Job
-  OPEN RATES bad_field finish ping __proto__ [] {} request.a [request.a] {a:1}`.split(/\s+/);
-
-const word = fc.constantFrom(...WORDS);
-
-/** A good rule with one of its words changed, which gets past the parser far more often than noise. */
-const mutated = fc.tuple(rules, fc.nat(), word).map(([text, at, replacement]) => {
-  const pieces = text.split(/("[^"]*"|[\w.]+)/);
-  const position = (2 * at + 1) % (pieces.length - 1 || 1);
-  return pieces.with(position, replacement).join("");
-});
 
 const scope = scopeOf(worldOf(SAMPLE), "u1", "j1", { a: [1, "x", { b: null }], x: 1e308 });
 
@@ -40,19 +25,7 @@ function expectSound(text: string) {
   expect(Array.isArray(value)).toBe(rule.result.type.kind === "list");
 }
 
-it.each([
-  ["any text", fc.string({ unit: "binary" })],
-  ["any run of words", fc.array(word, { maxLength: 14 }).map((words) => words.join(" "))],
-  ["a rule with one word changed", mutated],
-  [
-    "such a rule in an effect or a template",
-    fc
-      .tuple(mutated, word)
-      .chain(([text, name]) =>
-        fc.constantFrom(`${name} := ${text}`, `for x in ${text} (${name} := x)`, `{${text}}`),
-      ),
-  ],
-])("survives %s", (_, texts) => fc.assert(fc.property(texts, expectSound), RUNS), 0);
+it.each(RULE_TEXTS)("survives %s", (_, texts) => fc.assert(fc.property(texts, expectSound), RUNS), 0);
 
 function nest(times: number, wrap: (inner: string) => string, core: string) {
   let text = core;

@@ -1,33 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { damaged } from "../../scripts/fuzz/inputs/markdown.ts";
 import { compileSpec } from "../../src/spec/compile.ts";
 import { EXAMPLE, spec, table } from "./support.ts";
-
-const TOKENS = EXAMPLE.replace(/ +/g, " ").split(/(?=[|\n])|(?<=[|\n:,])/);
-const NOISE = [
-  "|",
-  "\n",
-  "\n\n",
-  "`",
-  "*",
-  '"',
-  "\\",
-  "{",
-  "}",
-  "(was ",
-  ")",
-  "<!--",
-  "-->",
-  "```",
-  "### ",
-  "> ",
-  "- ",
-  ".",
-  ",",
-  "?",
-  "__proto__",
-  "😀",
-];
 
 function expectSound(input: string | Uint8Array) {
   const { model, diagnostics, source } = compileSpec(input);
@@ -41,13 +16,7 @@ function expectSound(input: string | Uint8Array) {
 }
 
 test("no change to the example makes the compiler fail", () => {
-  const replacement = fc.oneof(fc.constant(""), fc.constantFrom(...NOISE), fc.constantFrom(...TOKENS));
-  const edit = fc.tuple(fc.noBias(fc.nat(TOKENS.length - 1)), fc.nat(2), replacement);
-  const property = fc.property(fc.array(edit, { minLength: 1, maxLength: 12 }), (edits) => {
-    const tokens = [...TOKENS];
-    for (const [at, count, text] of edits) tokens.splice(at, count, text);
-    expectSound(tokens.join(""));
-  });
+  const property = fc.property(damaged(EXAMPLE), expectSound);
   fc.assert(property, { seed: 9, numRuns: Number(process.env.FUZZ_RUNS ?? 300) });
 });
 

@@ -12,33 +12,29 @@ import type { Workspace } from "../workspace/workspace.ts";
 import { foreignCursor, orderMark, readCursor, writeCursor } from "./cursor.ts";
 import { readFilters } from "./filters.ts";
 import { readLimit, readSearch, readSort } from "./options.ts";
-import { readInTime } from "./reading.ts";
+import { type Pace, readAtPace, readInTime } from "./reading.ts";
 
 interface Plan {
   readonly query: ListQuery;
   readonly mark: string;
   readonly cursorLength: number;
+  readonly pace: Pace;
 }
 
 const PLANS_PER_ROLE_SET = 200;
 const plans = memoized((_access: Access) => new RecentCache<Plan>(PLANS_PER_ROLE_SET));
 
-function planOf(
-  workspace: Workspace,
-  entity: Entity,
-  options: ListOptions,
-  words: number,
-  watched: boolean,
-): Plan {
+function planOf(workspace: Workspace, entity: Entity, options: ListOptions, words: number): Plan {
   const { screen, conditions } = readFilters(workspace, entity, options);
   const asked = readSort(workspace.model, entity, options.sort);
   const sort = asked.length > 0 ? asked : (screen?.sort ?? []);
   const extras = screen?.shows.filter((path) => path.length > 1) ?? [];
   const selection = { access: workspace.access, entity, conditions, words };
   return {
-    query: new ListQuery(newFrame(workspace.runtime, { watched }), selection, sort, extras),
+    query: new ListQuery(newFrame(workspace.runtime, { watched: true }), selection, sort, extras),
     mark: orderMark([entity.name, sort]),
     cursorLength: sort.length + 1,
+    pace: { slow: false },
   };
 }
 
@@ -51,8 +47,8 @@ export function listRecords(
   const entity = admitReader(workspace, name);
   const limit = readLimit(workspace.model, options.limit);
   const words = readSearch(options.search);
-  // The specification's own lists have indexes. Anything else could take long.
-  const watched = Boolean(
+  // The specification's own lists mostly have indexes. Anything else could take long.
+  const shaped = Boolean(
     options.where || options.waiting || options.tile || options.sort || options.count || words.length > 0,
   );
   const key = JSON.stringify([
@@ -63,11 +59,8 @@ export function listRecords(
     options.where,
     options.sort,
     words.length,
-    watched,
   ]);
-  const plan = plans(workspace.access).get(key, () =>
-    planOf(workspace, entity, options, words.length, watched),
-  );
+  const plan = plans(workspace.access).get(key, () => planOf(workspace, entity, options, words.length));
   const after = options.after ? readCursor(plan.mark, plan.cursorLength, options.after) : null;
   const scope = withWords(workspace.scope, words);
 
@@ -81,7 +74,9 @@ export function listRecords(
     const [counted] = yield yield* workspace.resolve(() => requestOf(plan.query.count, scope));
     return `{${page},"count":${counted?.[0]}}`;
   }
-  const page = watched ? readInTime(database, work) : database.read(work);
+  const page = shaped
+    ? readInTime(database, workspace.actor, work)
+    : readAtPace(database, workspace.actor, plan.pace, work);
   if (!after) return page;
   return page.catch((error: unknown) => {
     throw error instanceof UnfitValue ? foreignCursor() : error;

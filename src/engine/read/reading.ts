@@ -1,17 +1,30 @@
 import { type Database, TooComplex, TooSlow, type Work } from "../../storage/database.ts";
+import { memoized } from "../../values/cache.ts";
+import type { Actor } from "../api.ts";
 import { Problem } from "../problem.ts";
+import { Allowances } from "./allowance.ts";
 
 const QUERY_SECONDS = 5;
 
-/** For a read that the caller has shaped, which no index need serve. */
-export async function readInTime<Result>(database: Database, work: () => Work<Result>): Promise<Result> {
+/** How long a statement may run among the quick reads, which on SQLite have the main thread. */
+const QUICK_MS = 25;
+
+const allowances = memoized((_database: Database) => new Allowances());
+
+/** Runs a read that has this deadline in the actor's turn, and words its refusals. */
+export async function inTurn<Result>(
+  database: Database,
+  actor: Actor,
+  seconds: number,
+  read: () => Promise<Result>,
+): Promise<Result> {
   try {
-    return await database.readWithin(QUERY_SECONDS * 1000, work);
+    return await allowances(database).run(actor, read);
   } catch (error) {
     if (error instanceof TooSlow) {
       throw Problem.of(
         "BAD_REQUEST",
-        `The query was stopped at the limit of ${QUERY_SECONDS} s of database time. Narrow it.`,
+        `The query was stopped at the limit of ${seconds} s of database time. Narrow it.`,
       );
     }
     if (error instanceof TooComplex) {
@@ -22,4 +35,50 @@ export async function readInTime<Result>(database: Database, work: () => Work<Re
     }
     throw error;
   }
+}
+
+/** For a read that the caller has shaped, which no index need serve. */
+export function readInTime<Result>(
+  database: Database,
+  actor: Actor,
+  work: () => Work<Result>,
+): Promise<Result> {
+  return inTurn(database, actor, QUERY_SECONDS, () => database.readWithin(QUERY_SECONDS * 1000, work));
+}
+
+/** What the last run showed of a query. */
+export interface Pace {
+  slow: boolean;
+}
+
+/**
+ * For a read that an index should serve. Whether one does depends on the data and the reader, so it
+ * is tried among the quick reads, and moves to the slow ones for as long as it proves slow.
+ */
+export async function readAtPace<Result>(
+  database: Database,
+  actor: Actor,
+  pace: Pace,
+  work: () => Work<Result>,
+): Promise<Result> {
+  if (!pace.slow) {
+    try {
+      return await database.read(() => hurried(work()));
+    } catch (error) {
+      if (!(error instanceof TooSlow)) throw error;
+      pace.slow = true;
+    }
+  }
+  return readInTime(database, actor, function* () {
+    const began = performance.now();
+    const result = yield* work();
+    pace.slow = performance.now() - began > QUICK_MS;
+    return result;
+  });
+}
+
+function* hurried<Result>(work: Work<Result>): Work<Result> {
+  let step = work.next();
+  while (!step.done) step = work.next(yield { ...step.value, milliseconds: QUICK_MS });
+  return step.value;
 }

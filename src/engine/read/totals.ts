@@ -28,7 +28,7 @@ export function totalRecords(
   const statement = totalsStatement(frame, { access, entity, conditions, words: words.length }, measure, by);
   const scope = withWords(workspace.scope, words);
 
-  return readInTime(database, function* (): Work<Totals> {
+  return readInTime(database, workspace.actor, function* (): Work<Totals> {
     const groups = yield yield* workspace.resolve(() => requestOf(statement, scope));
     if (groups.length > MAX_GROUPS) throw badParameter("by", `it makes more than ${MAX_GROUPS} groups.`);
     return {

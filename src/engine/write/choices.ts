@@ -4,9 +4,10 @@ import { TRUE } from "../../rules/build.ts";
 import type { Scope } from "../../rules/scope.ts";
 import { entityOf } from "../../spec/lookup.ts";
 import type { Entity, Field } from "../../spec/model.ts";
-import type { Work } from "../../storage/database.ts";
+import type { Request, Work } from "../../storage/database.ts";
 import { withWords } from "../../storage/queries/selection.ts";
 import { choicesStatement } from "../../storage/queries/single.ts";
+import { linkTableSql, tableOf, tableSql } from "../../storage/schema/tables.ts";
 import { requestOf } from "../../storage/sql/fragment.ts";
 import { newFrame } from "../../storage/sql/frame.ts";
 import { admit, quote } from "../admission.ts";
@@ -20,6 +21,9 @@ import { asInput } from "./permission.ts";
 import type { Transaction } from "./transaction.ts";
 
 const OFFERED = 20;
+
+/** The deadline of a query that must see the form's input, and so holds up writes while it runs. */
+export const DRAFT_SECONDS = 1;
 
 export interface Picker {
   readonly entity: Entity;
@@ -51,8 +55,11 @@ export function readPicker(workspace: Workspace, name: string, body: unknown): P
   throw badParameter("field", `${quote(request.field)} is not a reference of ${entity.label}.`);
 }
 
-/** For a field with a `Choose from`, which sees the form's input. The caller undoes the transaction. */
-export function* narrowedChoices(transaction: Transaction, picker: Picker): Work<Choices> {
+/**
+ * For a field with a `Choose from`, which sees the form's input. The caller undoes the transaction.
+ * A query that reads no table which the input changed is handed back, to be run among the slow reads.
+ */
+export function* narrowedChoices(transaction: Transaction, picker: Picker): Work<Choices | Request> {
   const { entity, request } = picker;
   const steps = request.field.split(".");
   // Naming the field makes the draft check that the actor may write it.
@@ -67,20 +74,33 @@ export function* narrowedChoices(transaction: Transaction, picker: Picker): Work
     const parts = yield* transaction.resolve(() => transaction.partsOf(holder, steps[step] as string));
     record = parts[Number(steps[step + 1])] ?? noSuchPart(request.field);
   }
+  const query = yield* choicesQuery(transaction, picker, transaction.about(record));
+  if (!changedTables(transaction).some((table) => query.sql.includes(table))) return query;
   yield* transaction.flush();
-  return yield* offeredChoices(transaction, picker, transaction.about(record));
+  return yield* choicesFrom({ ...query, milliseconds: DRAFT_SECONDS * 1000 });
 }
 
-export function* offeredChoices(
-  workspace: Workspace,
-  { request, field, target }: Offer,
-  scope: Scope,
-): Work<Choices> {
+function changedTables({ touched }: Transaction): string[] {
+  return [...new Set([...touched].map(({ definition }) => definition))].flatMap((entity) => [
+    tableSql(entity.name),
+    ...tableOf(entity).links.map((field) => linkTableSql(entity.name, field.name)),
+  ]);
+}
+
+export function* offeredChoices(workspace: Workspace, offer: Offer, scope: Scope): Work<Choices> {
+  return yield* choicesFrom(yield* choicesQuery(workspace, offer, scope));
+}
+
+function choicesQuery(workspace: Workspace, { request, field, target }: Offer, scope: Scope): Work<Request> {
   const words = readSearch(request.search);
   const selection = { access: workspace.access, entity: target, conditions: [], words: words.length };
   const frame = newFrame(workspace.runtime, { watched: true });
   const statement = choicesStatement(frame, selection, field.chooseFrom ?? TRUE, OFFERED + 1);
-  const found = yield yield* workspace.resolve(() => requestOf(statement, withWords(scope, words)));
+  return workspace.resolve(() => requestOf(statement, withWords(scope, words)));
+}
+
+export function* choicesFrom(query: Request): Work<Choices> {
+  const found = yield query;
   const items = found
     .slice(0, OFFERED)
     .map(([id, title]) => ({ id: id as string, title: title as string | null }));

@@ -2,6 +2,7 @@ import type { Work } from "../../storage/database.ts";
 import { armTimers } from "../background/arming.ts";
 import { queueCallsOnChanges } from "../background/calls.ts";
 import { Problem, throwIfAny } from "../problem.ts";
+import { checkPartCounts } from "./part-count.ts";
 import { react } from "./reactions.ts";
 import type { Cause, Transaction } from "./transaction.ts";
 import { validate } from "./validation.ts";
@@ -15,6 +16,7 @@ export function* carryOut(
   try {
     yield* effects;
     yield* react(transaction, cause);
+    yield* checkPartCounts(transaction);
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     // An effect that trips over missing input says less than the name of the missing field.

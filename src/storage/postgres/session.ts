@@ -51,7 +51,8 @@ export class Session {
   }
 
   /** `prepare` is off for statements that callers shape, which are seldom run twice. */
-  async query({ sql, parameters }: Request, prepare = true): Promise<readonly Row[]> {
+  async query({ sql, parameters, milliseconds }: Request, prepare = true): Promise<readonly Row[]> {
+    if (milliseconds !== undefined) await this.command(`SET LOCAL statement_timeout = ${milliseconds}`);
     const statement = prepare
       ? prepared.get(sql, () => ({ name: `nf${preparedCount++}`, text: numbered(sql) }))
       : { text: numbered(sql) };

@@ -35,14 +35,18 @@ export class Connection {
     return this.#sqlite.inTransaction;
   }
 
-  query({ sql, parameters }: Request): readonly Row[] {
+  query({ sql, parameters, milliseconds }: Request): readonly Row[] {
+    const { deadline } = this;
     try {
       const statement = this.#statements.get(sql, this.#prepare);
+      if (milliseconds !== undefined) this.deadline = Date.now() + milliseconds;
       if (statement.reader) return statement.all(...parameters) as Row[];
       statement.run(...parameters);
       return NO_ROWS;
     } catch (error) {
       throw classified(error);
+    } finally {
+      this.deadline = deadline;
     }
   }
 
