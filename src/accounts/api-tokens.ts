@@ -1,31 +1,39 @@
 import { randomUUID } from "node:crypto";
-import type { Engine } from "../engine/api.ts";
+import { type Actor, type Engine, operator } from "../engine/api.ts";
 import { Problem } from "../engine/problem.ts";
 import type { ApiToken, NewApiToken } from "../protocol/accounts.ts";
 import { execute, firstRow, rows } from "../storage/database.ts";
+import { noteEvent } from "./history.ts";
 import { digestOf, instant, newSecret } from "./secrets.ts";
+import { requireUser } from "./users.ts";
 
 const MAX_NAME_LENGTH = 100;
 
 /** Lets a scanner know a leaked token when it sees one. */
 const PREFIX = "nf_";
 
-export async function createApiToken(engine: Engine, userId: string, label: string): Promise<NewApiToken> {
+export async function createApiToken(
+  engine: Engine,
+  userId: string,
+  label: string,
+  by: Actor = operator("cli"),
+): Promise<NewApiToken> {
   const name = label.trim();
   if (name === "") throw Problem.of("REQUIRED", "Give the token a name.", "name");
   if (name.length > MAX_NAME_LENGTH) {
     throw Problem.of("INVALID", `A token's name can have at most ${MAX_NAME_LENGTH} characters.`, "name");
   }
   const made = { id: randomUUID(), name, createdAt: instant(engine.clock()), token: PREFIX + newSecret() };
-  await engine.database.write(() =>
-    execute("INSERT INTO _api_token (id, digest, user_id, name, created_at) VALUES (?, ?, ?, ?, ?)", [
+  await engine.database.write(function* () {
+    yield* execute("INSERT INTO _api_token (id, digest, user_id, name, created_at) VALUES (?, ?, ?, ?, ?)", [
       made.id,
       digestOf(made.token),
       userId,
       name,
       made.createdAt,
-    ]),
-  );
+    ]);
+    yield* noteEvent(engine, userId, "_token_made", by, { token_name: { from: null, to: name } });
+  });
   return made;
 }
 
@@ -36,9 +44,16 @@ export async function listApiTokens(engine: Engine, userId: string): Promise<Api
   return found.map(([id, name, at]) => ({ id: String(id), name: String(name), createdAt: String(at) }));
 }
 
-export async function revokeApiToken(engine: Engine, userId: string, id: string): Promise<void> {
-  const sql = "DELETE FROM _api_token WHERE id = ? AND user_id = ? RETURNING id";
-  if (!(await engine.database.write(() => firstRow(sql, [id, userId])))) {
-    throw Problem.of("NOT_FOUND", "You have no such token.");
-  }
+export async function revokeApiToken(engine: Engine, actor: Actor, id: string): Promise<void> {
+  const user = requireUser(actor);
+  await engine.database.write(function* () {
+    const row = yield* firstRow("DELETE FROM _api_token WHERE id = ? AND user_id = ? RETURNING name", [
+      id,
+      user.id,
+    ]);
+    if (!row) throw Problem.of("NOT_FOUND", "You have no such token.");
+    yield* noteEvent(engine, user.id, "_token_revoked", actor, {
+      token_name: { from: String(row[0]), to: null },
+    });
+  });
 }

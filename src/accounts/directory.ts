@@ -15,7 +15,9 @@ export interface Directory {
 }
 
 export function openDirectory(engine: Engine): Directory {
-  const session = engine.actorLookup("SELECT user_id FROM _session WHERE digest = ? AND expires_at > ?");
+  const session = engine.actorLookup(
+    "SELECT user_id FROM _session WHERE digest = ? AND awaits_code = 0 AND expires_at > ?",
+  );
   const token = engine.actorLookup("SELECT user_id FROM _api_token WHERE digest = ?");
   const link = engine.actorLookup(PASSWORD_LINK_OWNER);
   const user = engine.actorLookup('SELECT id FROM "user" WHERE id = ?');

@@ -4,11 +4,12 @@ import type { PasswordLink, SetPasswordRequest } from "../protocol/accounts.ts";
 import type { SignedInUser } from "../protocol/app.ts";
 import { execute, firstRow, type Work } from "../storage/database.ts";
 import { type Directory, PASSWORD_LINK_OWNER } from "./directory.ts";
+import { noteEvent, owner } from "./history.ts";
 import { hashNewPassword, storePassword } from "./passwords.ts";
 import { DAY_MS, digestOf, HOUR_MS, instant, newSecret } from "./secrets.ts";
 import { storeSession } from "./sessions.ts";
 import { unlockAccount } from "./throttle.ts";
-import { isAdmin, requireUser } from "./users.ts";
+import { administeredUser } from "./users.ts";
 
 export const PASSWORD_LINK_LIFETIME_MS = 3 * DAY_MS;
 export const RESET_LINK_LIFETIME_MS = HOUR_MS;
@@ -20,9 +21,7 @@ export async function linkRecipient(
   actor: Actor,
   userId: string,
 ): Promise<SignedInUser> {
-  requireUser(actor);
-  if (!isAdmin(actor)) throw Problem.of("FORBIDDEN", "Only an Admin can make a password link.");
-  const { id } = await engine.get(actor, "user", userId);
+  const id = await administeredUser(engine, actor, userId, "make a password link");
   const user = (await directory.byId(id))?.user;
   if (!user) throw Problem.of("NOT_NOW", "This user is not active, so they could not use a link.");
   return user;
@@ -45,9 +44,10 @@ function* storeLink(
 }
 
 /** A link for an Admin to pass on by hand. It replaces the user's earlier one of that kind. */
-export function issuePasswordLink(engine: Engine, userId: string): Promise<PasswordLink> {
+export function issuePasswordLink(engine: Engine, userId: string, by: Actor): Promise<PasswordLink> {
   return engine.database.write(function* () {
     yield* execute("DELETE FROM _password_link WHERE user_id = ? AND mailed_to IS NULL", [userId]);
+    yield* noteEvent(engine, userId, "_password_link_made", by);
     return yield* storeLink(userId, null, engine.clock(), PASSWORD_LINK_LIFETIME_MS);
   });
 }
@@ -80,6 +80,7 @@ export async function redeemPasswordLink(
       throw spentLink();
     }
     yield* storePassword(user.id, hash);
+    yield* noteEvent(engine, user.id, "_password_set", owner(user.id));
     yield* unlockAccount(user.email);
     yield* storeSession(user.id, session, engine.clock());
   });

@@ -1,6 +1,7 @@
 import { Problem } from "../engine/problem.ts";
 import { MIN_PASSWORD_LENGTH } from "../protocol/accounts.ts";
 import { execute, firstRow, type Work } from "../storage/database.ts";
+import { endOtherSessions } from "./sessions.ts";
 
 export const MAX_PASSWORD_LENGTH = 1000;
 
@@ -40,11 +41,11 @@ export function* storedPassword(userId: string): Work<string | null> {
 }
 
 /** Also ends every way in that came from the former password: its sessions, and any reset link. */
-export function* storePassword(userId: string, hash: string, keptSessionDigest = ""): Work<void> {
+export function* storePassword(userId: string, hash: string, keptSession: string | null = null): Work<void> {
   yield* execute(
     "INSERT INTO _password (user_id, hash) VALUES (?, ?) ON CONFLICT (user_id) DO UPDATE SET hash = excluded.hash",
     [userId, hash],
   );
-  yield* execute("DELETE FROM _session WHERE user_id = ? AND digest <> ?", [userId, keptSessionDigest]);
+  yield* endOtherSessions(userId, keptSession);
   yield* execute("DELETE FROM _password_link WHERE user_id = ?", [userId]);
 }

@@ -4,13 +4,14 @@ import type { SetupRequest } from "../protocol/accounts.ts";
 import { execute, firstRow, type Work } from "../storage/database.ts";
 import { DAY_MS, digestOf, instant, newSecret } from "./secrets.ts";
 import { storeSession } from "./sessions.ts";
+import { allowsPasswords } from "./sso/settings.ts";
 import { ADMIN_ROLE, addUser } from "./users.ts";
 
 export const SETUP_LINK_LIFETIME_MS = DAY_MS;
 
-/** The path of a page that makes the first Admin; null if there is an Admin already. */
+/** The path of a page that makes the first Admin; null if there is an Admin already, or passwords are off. */
 export async function issueSetupLink(engine: Engine): Promise<string | null> {
-  if (await engine.hasAdmin()) return null;
+  if (!allowsPasswords(engine) || (await engine.hasAdmin())) return null;
   const secret = newSecret();
   const now = engine.clock();
   await engine.database.write(function* () {

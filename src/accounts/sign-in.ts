@@ -1,12 +1,13 @@
-import type { Engine } from "../engine/api.ts";
+import type { Actor, Engine } from "../engine/api.ts";
 import { Problem } from "../engine/problem.ts";
 import type { ChangePasswordRequest, SignInRequest } from "../protocol/accounts.ts";
-import type { SignedInUser } from "../protocol/app.ts";
 import type { Work } from "../storage/database.ts";
+import { noteEvent } from "./history.ts";
 import { hashNewPassword, passwordMatches, storedPassword, storePassword } from "./passwords.ts";
-import { digestOf, newSecret } from "./secrets.ts";
+import { newSecret } from "./secrets.ts";
 import { storeSession } from "./sessions.ts";
 import { type Attempt, countAttempt, forgiveAttempt } from "./throttle.ts";
+import { requireUser } from "./users.ts";
 
 /** Runs `work` if the password is the user's, and is still theirs when the work is stored. */
 async function withPassword(
@@ -42,14 +43,16 @@ export async function signIn(engine: Engine, request: SignInRequest, address: st
 /** Ends the user's sessions, except the one that asks. */
 export async function changePassword(
   engine: Engine,
-  user: SignedInUser,
+  actor: Actor,
   request: ChangePasswordRequest,
   from: { readonly address: string; readonly session: string | null },
 ): Promise<void> {
+  const user = requireUser(actor);
   const hash = await hashNewPassword(request.password);
   const attempt = { email: user.email, address: from.address, userId: user.id, password: request.current };
-  const kept = from.session === null ? undefined : digestOf(from.session);
-  if (!(await withPassword(engine, attempt, () => storePassword(user.id, hash, kept)))) {
-    throw Problem.of("INVALID", "That is not your current password.", "current");
-  }
+  const accepted = await withPassword(engine, attempt, function* () {
+    yield* storePassword(user.id, hash, from.session);
+    yield* noteEvent(engine, user.id, "_password_changed", actor);
+  });
+  if (!accepted) throw Problem.of("INVALID", "That is not your current password.", "current");
 }

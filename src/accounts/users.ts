@@ -1,6 +1,7 @@
 import { type ActingUser, type Actor, type Engine, operator } from "../engine/api.ts";
 import { Problem } from "../engine/problem.ts";
 import { execute, type Work } from "../storage/database.ts";
+import { noteEvent, owner } from "./history.ts";
 import { hashNewPassword, storePassword } from "./passwords.ts";
 
 export const ADMIN_ROLE = "Admin";
@@ -29,7 +30,10 @@ export async function addUser(
     { ...fields, ...builtIn },
     {
       *alongside(id) {
-        if (hash !== null) yield* storePassword(id, hash);
+        if (hash !== null) {
+          yield* storePassword(id, hash);
+          yield* noteEvent(engine, id, "_password_set", door === "page" ? owner(id) : operator(door));
+        }
         if (alongside) yield* alongside(id);
         // In the same transaction, so that no first-Admin link outlives the making of an Admin.
         if (builtIn.roles.includes(ADMIN_ROLE)) yield* execute("DELETE FROM _setup_link");
@@ -42,6 +46,18 @@ export async function addUser(
 export function requireUser(actor: Actor): ActingUser {
   if (!actor.user) throw Problem.of("UNAUTHENTICATED", "Sign in first.");
   return actor.user;
+}
+
+/** The id of a user to whom this actor, who must be an Admin, wants to do `what`. */
+export async function administeredUser(
+  engine: Engine,
+  actor: Actor,
+  userId: string,
+  what: string,
+): Promise<string> {
+  requireUser(actor);
+  if (!isAdmin(actor)) throw Problem.of("FORBIDDEN", `Only an Admin can ${what}.`);
+  return (await engine.get(actor, "user", userId)).id;
 }
 
 export function isAdmin(actor: Actor): boolean {

@@ -40,6 +40,7 @@ import type {
   ViewSettings,
   Waiting,
 } from "../protocol/teamwork.ts";
+import { SecurityClient } from "./security.ts";
 import { apiPath, type ClientOptions, type Method, type RequestOptions, send } from "./transport.ts";
 
 export interface ListQuery {
@@ -76,10 +77,12 @@ export function isReadable(reply: WriteReply): reply is SingleRecord {
 
 /** One method a route. Every refusal is thrown as an `ApiError`. */
 export class Client {
+  readonly security: SecurityClient;
   readonly #options: ClientOptions;
 
   constructor(options: ClientOptions = {}) {
     this.#options = options;
+    this.security = new SecurityClient(options);
   }
 
   #send<Reply>(method: Method, path: readonly string[], options: RequestOptions = {}): Promise<Reply> {

@@ -71,3 +71,78 @@ export interface VerifySignUpRequest {
   readonly token: string;
   readonly password: string;
 }
+
+/** How people sign in, as `GET /api/app` tells it. */
+export interface SignInDescription {
+  readonly passwords: boolean;
+  /** What to call the identity provider; null without single sign-on. */
+  readonly provider: string | null;
+  /** This browser has begun to sign in, and owes a code at `POST /api/session/code`. */
+  readonly awaitsCode: boolean;
+}
+
+/** From an authenticator app, or a recovery code. */
+export interface CodeRequest {
+  readonly code: string;
+}
+
+/** `GET /api/account/sessions` gives `{ items }`; `DELETE /api/account/sessions/{id}` ends one. */
+export interface BrowserSession {
+  readonly id: string;
+  /** Such as `Firefox`; null if it did not say. */
+  readonly browser: string | null;
+  readonly system: string | null;
+  readonly createdAt: string;
+  readonly current: boolean;
+}
+
+/** `GET /api/users/{id}/security`, for that user and for Admin. */
+export interface AccountSecurity {
+  readonly password: boolean;
+  readonly singleSignOn: boolean;
+  readonly secondFactor: boolean;
+  readonly recoveryCodesLeft: number;
+}
+
+/** `POST /api/account/second-factor`. It counts for nothing until a code confirms it. */
+export interface Enrolment {
+  readonly secret: string;
+  /** The `otpauth:` URI that a QR code carries. */
+  readonly uri: string;
+}
+
+/** `POST /api/account/second-factor/confirm`. They are shown this once. */
+export interface RecoveryCodes {
+  readonly recoveryCodes: readonly string[];
+}
+
+/** Operations in a User's history, which that user and Admin alone see. No action can have such a name. */
+export const ACCOUNT_EVENTS = [
+  "_password_set",
+  "_password_changed",
+  "_password_link_made",
+  "_second_factor_on",
+  "_second_factor_off",
+  "_second_factor_reset",
+  "_recovery_code_used",
+  "_token_made",
+  "_token_revoked",
+  "_sso_linked",
+  "_sso_unlinked",
+] as const;
+
+export type AccountEvent = (typeof ACCOUNT_EVENTS)[number];
+
+export function isAccountEvent(operation: string): operation is AccountEvent {
+  return ACCOUNT_EVENTS.some((event) => event === operation);
+}
+
+/** Why single sign-on sent someone back to `/_/sign-in?failure=…`. */
+export type SsoFailure =
+  "expired" | "denied" | "provider" | "unverified" | "uninvited" | "taken" | "inactive" | "refused";
+
+/** Where to go after signing in: `next` if it is a path of this app, and otherwise home. */
+export function ownPath(next: unknown): string {
+  // Browsers read a backslash as a slash, and skip tabs and line breaks.
+  return typeof next === "string" && /^\/(?![/\\])[!-~]{0,2000}$/.test(next) ? next : "/";
+}

@@ -1,3 +1,4 @@
+import type { SignInDescription } from "./accounts.ts";
 import type { FieldType } from "./field-type.ts";
 import type { Prose } from "./prose.ts";
 
@@ -19,6 +20,7 @@ export interface AppDescription {
   readonly maxUploadBytes: number;
   /** Whether the first Admin has yet to be made. */
   readonly needsAdmin: boolean;
+  readonly signIn: SignInDescription;
   /** Whether strangers may make themselves an account. */
   readonly signUp: boolean;
   /** False when mail only reaches the outbox page. */

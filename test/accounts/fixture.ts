@@ -1,6 +1,8 @@
 import { onTestFinished } from "vitest";
+import type { HistoryEntry } from "../../src/protocol/records.ts";
 import { manualClock, notesSpec, PASSWORD } from "../server/fixture.ts";
 import { startApp } from "../support/app.ts";
+import { codeAt } from "../support/authenticator.ts";
 import { type HttpClient, withCookie } from "../support/http.ts";
 
 /** A fresh app for one test, with a clerk who has a password. */
@@ -27,4 +29,19 @@ export function statuses(replies: readonly { status: number }[]) {
 
 export function times<Result>(count: number, work: (index: number) => Promise<Result>) {
   return Promise.all(Array.from({ length: count }, (_, index) => work(index)));
+}
+
+/** Turns a browser's second factor on. */
+export async function enrol(browser: HttpClient, now: number) {
+  const { secret } = (await browser.post("/api/account/second-factor")).body;
+  const { body } = await browser.post("/api/account/second-factor/confirm", { code: codeAt(secret, now) });
+  return { secret: secret as string, recoveryCodes: body.recoveryCodes as string[] };
+}
+
+/** A user's history, oldest first, as `operation by whom via door`. */
+export async function historyOf(reader: HttpClient, userId: string) {
+  const items: HistoryEntry[] = (await reader.get(`/api/records/user/${userId}/history`)).body.items;
+  return items
+    .toReversed()
+    .map(({ operation, by, via }) => `${operation} by ${by?.title ?? "nobody"} via ${via}`);
 }

@@ -1,4 +1,5 @@
 import { isGranted } from "../../policy/permits.ts";
+import { isAccountEvent } from "../../protocol/accounts.ts";
 import type { Json, JsonObject } from "../../protocol/json.ts";
 import type { Change, HistoryEntry, Page } from "../../protocol/records.ts";
 import { entityOf } from "../../spec/lookup.ts";
@@ -64,6 +65,12 @@ export function* historyOf(
 function* entryOf(reader: Reader, record: LiveRecord, row: Row): Work<HistoryEntry | null> {
   const [at, actor, operation, via, stored] = row as [string, string | null, string, string, string];
   if (operation === COMMENTED) return null;
+  const by = actor === null ? null : yield* referenceTo(reader.workspace, "user", actor);
+  if (isAccountEvent(operation)) {
+    return seesAccount(reader.workspace, record.id)
+      ? { at, by, operation, via, changes: JSON.parse(stored) }
+      : null;
+  }
   const changes: [string, Change][] = [];
   for (const [name, change] of Object.entries(JSON.parse(stored) as Record<string, Change>)) {
     const field = visibleField(reader, record.definition, "", name);
@@ -74,8 +81,12 @@ function* entryOf(reader: Reader, record: LiveRecord, row: Row): Work<HistoryEnt
     if (visible && JSON.stringify(visible.from) !== JSON.stringify(visible.to)) changes.push([name, visible]);
   }
   if (operation === "update" && changes.length === 0) return null;
-  const by = actor === null ? null : yield* referenceTo(reader.workspace, "user", actor);
   return { at, by, operation, via, changes: Object.fromEntries(changes) };
+}
+
+/** Who has no second factor, or a new token, is not for everyone who may read their record. */
+function seesAccount({ actor }: Workspace, userId: string): boolean {
+  return actor.operator || actor.user?.id === userId || (actor.user?.roles.includes("Admin") ?? false);
 }
 
 function visibleField({ readable }: Reader, entity: Entity, prefix: string, name: string): Field | undefined {

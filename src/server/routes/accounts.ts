@@ -1,49 +1,34 @@
-import type { FastifyInstance, FastifyReply } from "fastify";
-import { createApiToken, listApiTokens, revokeApiToken } from "../../accounts/api-tokens.ts";
+import type { FastifyInstance } from "fastify";
 import { issuePasswordLink, linkRecipient, redeemPasswordLink } from "../../accounts/password-links.ts";
-import { endSession, startSession } from "../../accounts/sessions.ts";
+import { giveCode } from "../../accounts/second-factor.ts";
+import { startSession } from "../../accounts/sessions.ts";
 import { completeSetup } from "../../accounts/setup.ts";
 import { changePassword, signIn } from "../../accounts/sign-in.ts";
 import { checkedName, completeSignUp, requireOpenSignUp } from "../../accounts/sign-up.ts";
+import { requirePasswords } from "../../accounts/sso/settings.ts";
 import { requireUser } from "../../accounts/users.ts";
 import { Problem } from "../../engine/problem.ts";
 import { isEmailAddress } from "../../values/fields/text.ts";
 import { queueAccountMail } from "../account-mail.ts";
 import { networkOf } from "../addresses.ts";
 import { requireNoQuery, textFields } from "../input.ts";
-import { readSessionCookie, writeSessionCookie } from "../session-cookie.ts";
+import { readSessionCookie, replaceSession } from "../session-cookie.ts";
 import type { Site } from "../site.ts";
+import { securityRoutes } from "./security.ts";
+import { ssoRoutes } from "./sso.ts";
 
 interface OfId {
   Params: { id: string };
 }
 
-/** Ends the browser's present session, if it has one, and gives it this one or none. */
-async function replaceSession(site: Site, reply: FastifyReply, secret: string | null): Promise<void> {
-  const former = readSessionCookie(site, reply.request);
-  if (former !== null) await endSession(site.engine, former);
-  writeSessionCookie(site, reply, secret);
-  reply.code(204);
-}
-
 function sessionRoutes(api: FastifyInstance, site: Site): void {
-  const { engine, directory, demoUserIds } = site;
-
-  api.post("/session", async (request, reply) => {
-    const credentials = textFields(request, ["email", "password"]);
-    await replaceSession(site, reply, await signIn(engine, credentials, networkOf(request.ip)));
-  });
+  const { engine, demoUserIds } = site;
 
   api.delete("/session", (_request, reply) => replaceSession(site, reply, null));
 
-  api.post("/setup", async (request, reply) => {
-    const admin = textFields(request, ["token", "name", "email", "password"]);
-    await replaceSession(site, reply, await completeSetup(engine, admin));
-  });
-
-  api.post("/password", async (request, reply) => {
-    const fields = textFields(request, ["token", "password"]);
-    await replaceSession(site, reply, await redeemPasswordLink(engine, directory, fields));
+  api.post("/session/code", async (request, reply) => {
+    const { code } = textFields(request, ["code"]);
+    await replaceSession(site, reply, await giveCode(engine, readSessionCookie(site, request) ?? "", code));
   });
 
   if (!demoUserIds) return;
@@ -57,34 +42,33 @@ function sessionRoutes(api: FastifyInstance, site: Site): void {
   });
 }
 
-function credentialRoutes(api: FastifyInstance, site: Site): void {
+function passwordRoutes(api: FastifyInstance, site: Site): void {
   const { engine, directory } = site;
+
+  api.post("/session", async (request, reply) => {
+    const credentials = textFields(request, ["email", "password"]);
+    await replaceSession(site, reply, await signIn(engine, credentials, networkOf(request.ip)));
+  });
+
+  api.post("/setup", async (request, reply) => {
+    const admin = textFields(request, ["token", "name", "email", "password"]);
+    await replaceSession(site, reply, await completeSetup(engine, admin));
+  });
+
+  api.post("/password", async (request, reply) => {
+    const fields = textFields(request, ["token", "password"]);
+    await replaceSession(site, reply, await redeemPasswordLink(engine, directory, fields));
+  });
 
   api.post<OfId>("/users/:id/password-link", async (request) => {
     const user = await linkRecipient(engine, directory, request.actor, request.params.id);
-    return issuePasswordLink(engine, user.id);
+    return issuePasswordLink(engine, user.id, request.actor);
   });
 
   api.put("/account/password", async (request, reply) => {
-    const user = requireUser(request.actor);
+    requireUser(request.actor);
     const from = { address: networkOf(request.ip), session: readSessionCookie(site, request) };
-    await changePassword(engine, user, textFields(request, ["current", "password"]), from);
-    reply.code(204);
-  });
-
-  api.get("/account/tokens", async (request) => ({
-    items: await listApiTokens(engine, requireUser(request.actor).id),
-  }));
-
-  api.post("/account/tokens", async (request, reply) => {
-    const user = requireUser(request.actor);
-    const token = await createApiToken(engine, user.id, textFields(request, ["name"]).name);
-    reply.code(201);
-    return token;
-  });
-
-  api.delete<OfId>("/account/tokens/:id", async (request, reply) => {
-    await revokeApiToken(engine, requireUser(request.actor).id, request.params.id);
+    await changePassword(engine, request.actor, textFields(request, ["current", "password"]), from);
     reply.code(204);
   });
 }
@@ -125,10 +109,15 @@ function mailRoutes(api: FastifyInstance, site: Site): void {
 }
 
 export function accountRoutes(api: FastifyInstance, site: Site): void {
+  ssoRoutes(api, site);
   api.register(async (scope) => {
     scope.addHook("onRequest", async (request) => requireNoQuery(request));
     sessionRoutes(scope, site);
-    credentialRoutes(scope, site);
-    mailRoutes(scope, site);
+    securityRoutes(scope, site);
+    scope.register(async (withPasswords) => {
+      withPasswords.addHook("onRequest", async () => requirePasswords(site.engine));
+      passwordRoutes(withPasswords, site);
+      mailRoutes(withPasswords, site);
+    });
   });
 }

@@ -13,7 +13,10 @@ import { api, DATA, refreshData } from "../data/api.ts";
 import { USER_ENTITY, useApp } from "../data/app.ts";
 import { UserSummary } from "../shell/account-menu.tsx";
 import { words } from "../words/index.ts";
+import { SecondFactor } from "./second-factor.tsx";
+import { SignIns } from "./sign-ins.tsx";
 import { newPasswordField, SimpleForm } from "./simple-form.tsx";
+import { useSecurity } from "./use-security.ts";
 
 export function AccountPage(): ReactNode {
   const { user } = useApp();
@@ -27,17 +30,35 @@ export function AccountPage(): ReactNode {
             {words.account.profile}
           </Link>
         </div>
-        <ChangePassword />
+        <Credentials userId={user.id} />
+        <SignIns />
         <Tokens />
       </div>
     </Page>
   );
 }
 
+function Credentials({ userId }: { userId: string }): ReactNode {
+  const { signIn } = useApp();
+  return (
+    <Loaded query={useSecurity(userId)}>
+      {(security) => (
+        <>
+          {signIn.passwords && security.password && <ChangePassword />}
+          <SecondFactor security={security} />
+        </>
+      )}
+    </Loaded>
+  );
+}
+
 function ChangePassword(): ReactNode {
   const request = useMutation({
     mutationFn: (body: ChangePasswordRequest) => api.changePassword(body),
-    onSuccess: () => announce(words.account.passwordChanged),
+    onSuccess: () => {
+      announce(words.account.passwordChanged);
+      return refreshData();
+    },
   });
   return (
     <section className="card settings stack">

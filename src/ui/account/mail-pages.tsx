@@ -14,7 +14,9 @@ import { Outcome } from "./outcome.tsx";
 import { SimpleForm } from "./simple-form.tsx";
 
 export function ResetPage(): ReactNode {
+  const { signIn } = useApp();
   const request = useMutation({ mutationFn: (body: PasswordResetRequest) => api.resetPassword(body) });
+  if (!signIn.passwords) return <Navigate to={paths.signIn} replace />;
   if (request.isSuccess) return <Sent text={words.mail.resetSent(request.variables.email)} />;
   return (
     <MailForm title={words.mail.resetTitle} text={words.mail.resetWhy}>

@@ -2,7 +2,7 @@ import { Button } from "@mantine/core";
 import { IconChevronRight } from "@tabler/icons-react";
 import { Link, useRouter } from "@tanstack/react-router";
 import { type ReactNode, useEffect } from "react";
-import type { SignInRequest } from "../../protocol/accounts.ts";
+import { ownPath, type SignInRequest } from "../../protocol/accounts.ts";
 import type { SignedInUser } from "../../protocol/app.ts";
 import { announceFailure } from "../common/messages.ts";
 import { Callout } from "../common/notice.tsx";
@@ -16,16 +16,14 @@ import { UserSummary } from "../shell/account-menu.tsx";
 import { words } from "../words/index.ts";
 import { Entrance } from "./entrance.tsx";
 import { SimpleForm } from "./simple-form.tsx";
-
-/** One slash and then no other, so that `next` stays a path of this app. */
-const OWN_PATH = /^\/(?![/\\\s])/;
+import { SingleSignOn } from "./single-sign-on.tsx";
 
 export function SignInPage(): ReactNode {
   const { user } = useApp();
   const { history } = useRouter();
   const [{ next = "/" }] = useUrlState();
   useEffect(() => {
-    if (user) history.replace(OWN_PATH.test(next) ? next : "/");
+    if (user) history.replace(ownPath(next));
   }, [user, next, history]);
   return !user && <SignIn />;
 }
@@ -34,7 +32,8 @@ export function SignIn({ ended }: { ended?: boolean }): ReactNode {
   const app = useApp();
   const request = useSignIn((body: SignInRequest) => api.signIn(body));
   const demo = app.demoAccounts?.length ? app.demoAccounts : null;
-  const form = (
+  const { passwords, provider } = app.signIn;
+  const form = passwords && (
     <>
       <SimpleForm
         request={request}
@@ -67,7 +66,9 @@ export function SignIn({ ended }: { ended?: boolean }): ReactNode {
   return (
     <Entrance title={words.signIn.to(app.name)} text={demo ? words.signIn.demo : undefined} below={below}>
       {ended && <Callout tone="amber">{words.signIn.ended}</Callout>}
-      {app.needsAdmin && !demo && <Callout tone="blue">{words.signIn.needsAdmin}</Callout>}
+      {app.needsAdmin && passwords && !demo && <Callout tone="blue">{words.signIn.needsAdmin}</Callout>}
+      {provider && <SingleSignOn provider={provider} />}
+      {provider && passwords && <p className="muted small entrance-or">{words.sso.or}</p>}
       {demo ? (
         <>
           <DemoAccounts accounts={demo} />

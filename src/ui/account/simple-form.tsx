@@ -12,6 +12,11 @@ export interface SimpleField<Name extends string> {
   readonly type?: "email" | "password";
   readonly autoComplete: string;
   readonly description?: string;
+  readonly autoFocus?: boolean;
+}
+
+export function codeField(description?: string): SimpleField<"code"> {
+  return { name: "code", label: words.factor.code, autoComplete: "one-time-code", description };
 }
 
 export function newPasswordField(): SimpleField<"password"> {

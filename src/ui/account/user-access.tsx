@@ -6,12 +6,13 @@ import { useUrlState } from "../data/url.ts";
 import { words } from "../words/index.ts";
 import { InviteButton } from "./invite-button.tsx";
 import { PasswordLinkButton } from "./password-link.tsx";
+import { UserSecurity } from "./user-security.tsx";
 
-/** Admin's two ways to let a user in, which are urged when the user has just been added. */
+/** Admin's ways to let a user in, which are urged when the user has just been added. */
 export function UserAccess({ user, name }: { user: SingleRecord; name: string }): ReactNode {
-  const { sendsMail } = useApp();
+  const { sendsMail, signIn } = useApp();
   const [{ added }, change] = useUrlState();
-  const urged = added !== undefined && user.active !== false;
+  const urged = signIn.passwords && added !== undefined && user.active !== false;
   return (
     <>
       {urged && (
@@ -20,12 +21,17 @@ export function UserAccess({ user, name }: { user: SingleRecord; name: string })
         </Callout>
       )}
       <div className="row wrap">
-        <InviteButton
-          user={user}
-          variant={urged ? "filled" : "default"}
-          onSent={() => change({ added: undefined })}
-        />
-        <PasswordLinkButton userId={user.id} name={name} />
+        {signIn.passwords && (
+          <>
+            <InviteButton
+              user={user}
+              variant={urged ? "filled" : "default"}
+              onSent={() => change({ added: undefined })}
+            />
+            <PasswordLinkButton userId={user.id} name={name} />
+          </>
+        )}
+        <UserSecurity userId={user.id} name={name} />
       </div>
     </>
   );

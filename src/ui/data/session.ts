@@ -11,7 +11,9 @@ export interface Session {
 async function loadSession(): Promise<Session> {
   const description = await api.app();
   const before = queryClient.getQueryData<Session>(APP_KEY)?.description;
-  if (before?.user && !description.user) return { description: before, ended: true };
+  if (before?.user && !description.user) {
+    return { description: { ...before, signIn: description.signIn }, ended: true };
+  }
   if (before?.user?.id !== description.user?.id) forgetData();
   return { description, ended: false };
 }

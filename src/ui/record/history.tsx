@@ -3,10 +3,12 @@ import {
   IconArrowsExchange,
   IconBolt,
   IconClock,
+  IconKey,
   IconUser,
   IconWebhook,
 } from "@tabler/icons-react";
 import type { ReactNode } from "react";
+import { isAccountEvent } from "../../protocol/accounts.ts";
 import type { EntityDescription } from "../../protocol/app.ts";
 import type { HistoryEntry } from "../../protocol/records.ts";
 import { Loaded, LoadMore } from "../common/loaded.tsx";
@@ -59,9 +61,17 @@ function machineOf(via: string): Author | null {
 }
 
 function nobodyAt(via: string): Author {
+  if (via === "sso") return { name: words.sso.name, icon: IconKey };
   return via === "page" || via === "api"
     ? { name: words.history.visitor, icon: IconUser }
     : { name: words.history.system, icon: IconBolt };
+}
+
+/** What a change to an account is about, such as a token's name. */
+function subjectOf({ changes }: HistoryEntry): string {
+  return Object.values(changes)
+    .map(({ from, to }) => to ?? from)
+    .join(", ");
 }
 
 function Entry({ entity, entry }: { entity: EntityDescription; entry: HistoryEntry }): ReactNode {
@@ -71,7 +81,8 @@ function Entry({ entity, entry }: { entity: EntityDescription; entry: HistoryEnt
   // An `auto` action follows from someone's write, but they did not choose it.
   const by = machine ? null : entry.by;
   const nobody = machine ?? nobodyAt(via);
-  const changes = <Changes entity={entity} changes={new Map(Object.entries(entry.changes))} />;
+  const ofAccount = isAccountEvent(operation);
+  const changes = !ofAccount && <Changes entity={entity} changes={new Map(Object.entries(entry.changes))} />;
   return (
     <li>
       {by ? (
@@ -86,7 +97,12 @@ function Entry({ entity, entry }: { entity: EntityDescription; entry: HistoryEnt
           <strong>{by ? referenceText(by) : nobody.name}</strong>{" "}
           {operation === "create" && words.history.created}
           {operation === "update" && words.history.updated}
-          {operation !== "create" && operation !== "update" && (
+          {ofAccount && (
+            <>
+              {words.accountEvents[operation]} <strong>{subjectOf(entry)}</strong>
+            </>
+          )}
+          {operation !== "create" && operation !== "update" && !ofAccount && (
             <>
               {by && via !== "effect" ? words.history.acted : words.history.actedAlone}{" "}
               <strong>{actionLabel(entity, operation)}</strong>

@@ -1,5 +1,6 @@
 import { Outlet } from "@tanstack/react-router";
 import { Activity, type ReactNode, useMemo } from "react";
+import { CodePage } from "../account/code-page.tsx";
 import { SignIn } from "../account/sign-in-page.tsx";
 import { Unloaded } from "../common/loaded.tsx";
 import { AppContext, createApp } from "../data/app.ts";
@@ -11,11 +12,12 @@ export function Root(): ReactNode {
   const app = useMemo(() => description && createApp(description), [description]);
   if (!app) return <main>{session.error && <Unloaded query={session} />}</main>;
   const ended = session.data?.ended;
+  const { awaitsCode } = app.signIn;
   return (
     <AppContext value={app}>
-      {ended && <SignIn ended />}
+      {awaitsCode ? <CodePage /> : ended && <SignIn ended />}
       {/* Hidden rather than removed, so that a half-filled form is still there after signing in. */}
-      <Activity mode={ended ? "hidden" : "visible"}>
+      <Activity mode={ended || awaitsCode ? "hidden" : "visible"}>
         <Outlet />
       </Activity>
     </AppContext>

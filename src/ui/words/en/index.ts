@@ -5,12 +5,14 @@ import { lists } from "./lists.ts";
 import { operations } from "./operations.ts";
 import { records } from "./records.ts";
 import { screens } from "./screens.ts";
+import { security } from "./security.ts";
 import { shell } from "./shell.ts";
 
 export const en = {
   ...common,
   ...shell,
   ...accounts,
+  ...security,
   ...operations,
   ...lists,
   ...screens,

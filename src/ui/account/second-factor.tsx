@@ -1,0 +1,101 @@
+import { Button, CopyButton } from "@mantine/core";
+import { useMutation } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import type { AccountSecurity, CodeRequest, Enrolment } from "../../protocol/accounts.ts";
+import { Dialog } from "../common/dialog.tsx";
+import { announce, announceFailure } from "../common/messages.ts";
+import { Secret } from "../common/secret.tsx";
+import { api, refreshData } from "../data/api.ts";
+import { words } from "../words/index.ts";
+import { QrCode } from "./qr-code.tsx";
+import { codeField, SimpleForm } from "./simple-form.tsx";
+
+export function SecondFactor({ security }: { security: AccountSecurity }): ReactNode {
+  const { secondFactor: on, recoveryCodesLeft } = security;
+  const [turningOff, setTurningOff] = useState(false);
+  const begin = useMutation({ mutationFn: () => api.security.beginEnrolment(), onError: announceFailure });
+  return (
+    <section className="card settings stack">
+      <div>
+        <h2>{words.factor.title}</h2>
+        <p className="muted">{on ? words.factor.onWhy(recoveryCodesLeft) : words.factor.offWhy}</p>
+      </div>
+      <div>
+        <Button
+          variant={on ? "default" : "filled"}
+          onClick={() => (on ? setTurningOff(true) : begin.mutate())}
+        >
+          {on ? words.factor.turnOff : words.factor.setUp}
+        </Button>
+      </div>
+      {begin.data && <Enrol enrolment={begin.data} onClose={begin.reset} />}
+      {turningOff && <TurnOff onClose={() => setTurningOff(false)} />}
+    </section>
+  );
+}
+
+function Enrol({ enrolment, onClose }: { enrolment: Enrolment; onClose: () => void }): ReactNode {
+  const confirm = useMutation({
+    mutationFn: (body: CodeRequest) => api.security.confirmEnrolment(body),
+    onSuccess: refreshData,
+  });
+  return (
+    <Dialog title={confirm.data ? words.factor.recovery : words.factor.title} onClose={onClose}>
+      {confirm.data ? (
+        <RecoveryCodeList codes={confirm.data.recoveryCodes} onClose={onClose} />
+      ) : (
+        <div className="stack">
+          <p className="muted">{words.factor.scan}</p>
+          <QrCode text={enrolment.uri} label={words.factor.qrCode} />
+          <Secret label={words.factor.key} help={words.factor.keyWhy} value={enrolment.secret} />
+          <SimpleForm request={confirm} submit={words.factor.turnOn} fields={[codeField()]} />
+        </div>
+      )}
+    </Dialog>
+  );
+}
+
+function RecoveryCodeList({ codes, onClose }: { codes: readonly string[]; onClose: () => void }): ReactNode {
+  return (
+    <div className="stack">
+      <p className="muted">{words.factor.recoveryWhy}</p>
+      <ul className="plain-list card recovery-codes">
+        {codes.map((code) => (
+          <li key={code}>{code}</li>
+        ))}
+      </ul>
+      <div className="row">
+        <CopyButton value={codes.join("\n")}>
+          {({ copied, copy }) => (
+            <Button variant="default" onClick={copy} autoFocus>
+              {copied ? words.common.copied : words.common.copy}
+            </Button>
+          )}
+        </CopyButton>
+        <Button ml="auto" onClick={onClose}>
+          {words.factor.saved}
+        </Button>
+      </div>
+    </div>
+  );
+}
+
+function TurnOff({ onClose }: { onClose: () => void }): ReactNode {
+  const request = useMutation({
+    mutationFn: (body: CodeRequest) => api.security.turnOffSecondFactor(body),
+    onSuccess: async () => {
+      await refreshData();
+      announce(words.factor.turnedOff);
+      onClose();
+    },
+  });
+  return (
+    <Dialog title={words.factor.title} onClose={onClose}>
+      <SimpleForm
+        request={request}
+        submit={words.factor.turnOff}
+        fields={[codeField(words.factor.codeWhy)]}
+      />
+    </Dialog>
+  );
+}

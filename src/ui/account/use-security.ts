@@ -1,0 +1,7 @@
+import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import type { AccountSecurity } from "../../protocol/accounts.ts";
+import { api, DATA } from "../data/api.ts";
+
+export function useSecurity(userId: string): UseQueryResult<AccountSecurity> {
+  return useQuery({ queryKey: [DATA, "security", userId], queryFn: () => api.security.of(userId) });
+}

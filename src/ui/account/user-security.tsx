@@ -1,0 +1,70 @@
+import { Button } from "@mantine/core";
+import { useMutation } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { Dialog } from "../common/dialog.tsx";
+import { announce, announceFailure } from "../common/messages.ts";
+import { api, refreshData } from "../data/api.ts";
+import { useApp } from "../data/app.ts";
+import { words } from "../words/index.ts";
+import { useSecurity } from "./use-security.ts";
+
+/** What an Admin can do for someone who is locked out. */
+export function UserSecurity({ userId, name }: { userId: string; name: string }): ReactNode {
+  const { user } = useApp();
+  const { data } = useSecurity(userId);
+  if (!data || userId === user?.id) return null;
+  return (
+    <>
+      {data.secondFactor && (
+        <Remedy
+          label={words.factor.reset}
+          why={words.factor.resetWhy(name)}
+          done={words.factor.wasReset}
+          send={() => api.security.resetSecondFactor(userId)}
+        />
+      )}
+      {data.singleSignOn && (
+        <Remedy
+          label={words.sso.unlink}
+          why={words.sso.unlinkWhy(name)}
+          done={words.sso.unlinked}
+          send={() => api.security.unlinkSso(userId)}
+        />
+      )}
+    </>
+  );
+}
+
+function Remedy(props: { label: string; why: string; done: string; send: () => Promise<void> }): ReactNode {
+  const [asking, setAsking] = useState(false);
+  const request = useMutation({
+    mutationFn: props.send,
+    onError: announceFailure,
+    onSuccess: () => {
+      announce(props.done);
+      return refreshData();
+    },
+  });
+  return (
+    <>
+      <Button variant="default" onClick={() => setAsking(true)}>
+        {props.label}
+      </Button>
+      {asking && (
+        <Dialog title={props.label} onClose={() => setAsking(false)}>
+          <div className="stack">
+            <p>{props.why}</p>
+            <div className="row">
+              <Button variant="default" ml="auto" onClick={() => setAsking(false)}>
+                {words.common.cancel}
+              </Button>
+              <Button loading={request.isPending} onClick={() => request.mutate()}>
+                {props.label}
+              </Button>
+            </div>
+          </div>
+        </Dialog>
+      )}
+    </>
+  );
+}
