@@ -11,6 +11,8 @@ const LOG_KEPT = 20_000;
 export interface Deployment {
   readonly specification: string;
   readonly database: string;
+  /** More for `ninefold run`. */
+  readonly flags?: readonly string[];
   /** The whole environment: nothing is inherited, so no setting of the caller's leads elsewhere. */
   readonly env: Readonly<Record<string, string>>;
 }
@@ -25,8 +27,8 @@ export interface AppNode {
   kill(): Promise<void>;
 }
 
-export async function startNode({ specification, database, env }: Deployment): Promise<AppNode> {
-  const words = [MAIN, "run", specification, "--db", database, "--port", "0"];
+export async function startNode({ specification, database, flags = [], env }: Deployment): Promise<AppNode> {
+  const words = [MAIN, "run", specification, "--db", database, "--port", "0", ...flags];
   const child = spawn(process.execPath, words, { env, stdio: ["ignore", "pipe", "pipe"] });
   const closed = new Promise<void>((resolve) => child.once("close", () => resolve()));
   let log = "";

@@ -46,11 +46,12 @@ export async function startPostgres({ durable = false } = {}) {
     "max_connections=300",
     `fsync=${durable}`,
   ];
+  const program = join(programs, "postgres");
   let server: ReturnType<typeof spawn> | undefined;
 
   async function start() {
     const words = ["-D", data, "-p", String(port), ...settings.flatMap((setting) => ["-c", setting])];
-    const child = spawn(join(programs, "postgres"), words, { ...as, stdio: ["ignore", "ignore", "pipe"] });
+    const child = spawn(program, words, { ...as, stdio: ["ignore", "ignore", "pipe"] });
     server = child;
     await new Promise<void>((resolve, reject) => {
       let log = "";
