@@ -12,6 +12,8 @@ export interface Lane {
   readonly label: string;
   /** Why its calls have to wait; null if they need not. */
   readonly obstacle: string | null;
+  /** Not for Ninefold's own mails, which often have nobody to go to: a reset for an unknown address. */
+  readonly logsSkips: boolean;
   readonly afterSuccess: readonly Effect[];
   readonly afterFailure: readonly Effect[];
   deliver(attempt: Attempt): Promise<Outcome>;
@@ -24,6 +26,7 @@ export function lanesOf(settings: Settings): Map<string, Lane> {
       name: noticeCallName(kind),
       label: notice.label,
       obstacle: smtpFault(settings),
+      logsSkips: false,
       afterSuccess: [],
       afterFailure: [],
       deliver: (attempt) => sendNotice(attempt as Attempt<"notice">, notice),
@@ -51,7 +54,7 @@ function laneOfCall(settings: Settings, call: Call): Lane {
     const { sendRequest } = await import("./deliveries/request.ts");
     return sendRequest(attempt as Attempt<"request">, call);
   }
-  return { name, label, obstacle, afterSuccess, afterFailure, deliver };
+  return { name, label, obstacle, logsSkips: true, afterSuccess, afterFailure, deliver };
 }
 
 function smtpFault({ env }: Settings): string | null {

@@ -38,7 +38,7 @@ export async function performCall(
       const release = `UPDATE _call SET due_at = ?, content = ? ${AT_STAGE}`;
       return database.write(() => execute(release, [instant(clock()), content, call.id, "send"]));
     }
-    if (outcome.kind !== "sent")
+    if (outcome.kind === "failed" || (outcome.kind === "skipped" && lane.logsSkips))
       logLine(settings, `${lane.label} ${outcome.kind} (call ${call.id}): ${outcome.detail}`);
     stage = await database.write(() => noteOutcome(settings, lane, call, outcome));
   }

@@ -143,3 +143,11 @@ test.each([
   const { app } = await start(env && { env });
   expect((await app.anonymous.get("/api/app")).body).toMatchObject({ sendsMail, signUp: false });
 });
+
+test("a reset for an unknown address is not logged", async () => {
+  const log: string[] = [];
+  const { app, delivered } = await startWithMail("closed", { log: (entry) => log.push(entry) });
+  expect((await app.anonymous.post("/api/password/reset", { email: "nobody@example.com" })).status).toBe(202);
+  expect(await delivered()).toEqual([]);
+  expect(log.filter((entry) => entry.includes("skipped"))).toEqual([]);
+});
