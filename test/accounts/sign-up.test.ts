@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { expectProblem, PASSWORD } from "../server/fixture.ts";
 import { DAY } from "../support/clock.ts";
 import { withCookie } from "../support/http.ts";
-import { statuses, times } from "./fixture.ts";
+import { historyOf, statuses, times } from "./fixture.ts";
 import { NEW_PASSWORD, startWithMail, tokenIn } from "./mail-fixture.ts";
 
 const EMAIL = "cleo@example.com";
@@ -32,7 +32,10 @@ test.each([
 
   const { user } = (await withCookie(app.url, await verify(token)).get("/api/app")).body;
   expect(user).toMatchObject({ name: "Cleo", email: EMAIL, roles });
-  expect((await admin.get(`/api/records/user/${user.id}/history`)).body.items).toHaveLength(1);
+  expect(await historyOf(admin, user.id)).toEqual([
+    "create by nobody via page",
+    "_password_set by Cleo via page",
+  ]);
   expect((await app.anonymous.post("/api/session", { email: EMAIL, password: NEW_PASSWORD })).status).toBe(
     204,
   );
