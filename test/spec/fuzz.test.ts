@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { damaged } from "../../scripts/fuzz/inputs/markdown.ts";
 import { compileSpec } from "../../src/spec/compile.ts";
+import { proseOf } from "../../src/spec/markdown/prose.ts";
 import { EXAMPLE, spec, table } from "./support.ts";
 
 function expectSound(input: string | Uint8Array) {
@@ -51,3 +52,10 @@ test.each([
     }),
   ],
 ])("nor does %s", (_, input) => expectSound(input));
+
+test("only the start of a very long text is formatted, and none of it is lost", () => {
+  const prose = JSON.stringify(proseOf("*word* and more\n\n".repeat(20_000)));
+  expect(prose.match(/word/g)).toHaveLength(20_000);
+  expect(prose).toContain('"em"');
+  expect(prose.match(/\*word\*/g)?.length).toBeGreaterThan(10_000);
+});

@@ -4,7 +4,7 @@ import type { Json, JsonObject } from "../../protocol/json.ts";
 import type { Change, HistoryEntry, Page } from "../../protocol/records.ts";
 import { entityOf } from "../../spec/lookup.ts";
 import type { Entity, Field } from "../../spec/model.ts";
-import { firstRow, type Row, rows, type Work } from "../../storage/database.ts";
+import { type Row, rows, type Work } from "../../storage/database.ts";
 import { admit, isReadable, readableRecord } from "../admission.ts";
 import type { ListOptions } from "../api.ts";
 import { attachmentOf } from "../files.ts";
@@ -14,13 +14,14 @@ import type { LiveRecord } from "../workspace/records.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { COMMENTED, partsThatDiffer } from "../write/journal.ts";
 import { pathsOf, permitsOn } from "./abilities.ts";
-import { orderMark, readCursor, writeCursor } from "./cursor.ts";
+import { foreignCursor, orderMark, readCursor, writeCursor } from "./cursor.ts";
 import { readLimit } from "./options.ts";
 
 const MARK = orderMark("history");
-const COUNT = "SELECT count(*) FROM _history WHERE record = ?";
-const SELECT =
-  "SELECT at, actor, operation, via, changes FROM _history WHERE record = ? ORDER BY position LIMIT ? OFFSET ?";
+const ENTRIES = "SELECT at, actor, operation, via, changes, position FROM _history WHERE record = ?";
+const UP_TO = `${ENTRIES} AND position <= ? ORDER BY position DESC LIMIT ?`;
+const AT = `${ENTRIES} AND at = ? ORDER BY position`;
+const NEWEST = 2n ** 63n - 1n;
 
 /** What the reader may see of a record's history: the fields that they may read of it now. */
 interface Reader {
@@ -45,20 +46,39 @@ export function* historyOf(
   const paths = yield* workspace.resolve(() => pathsOf(permitsOn(workspace, record, "read")));
   const reader = { workspace, readable: new Set(record.entity === "user" ? [...paths, "name"] : paths) };
 
-  // The cursor counts this record's older entries, so that it tells nothing of other records.
-  let older = Number((yield* firstRow(COUNT, [id]))?.[0]);
-  if (options.after) older = Math.min(older, Number(readCursor(MARK, 1, options.after)[0]) || 0);
+  let position = options.after ? yield* positionOf(reader, record, options.after) : NEWEST;
   const items: HistoryEntry[] = [];
-  while (older > 0 && limit > 0) {
-    const count = Math.min(older, limit + 1);
-    for (const row of (yield* rows(SELECT, [id, BigInt(count), BigInt(older - count)])).toReversed()) {
+  while (limit > 0) {
+    const found = yield* rows(UP_TO, [id, position, BigInt(limit + 1)]);
+    for (const row of found) {
+      position = row[5] as bigint;
       const entry = yield* entryOf(reader, record, row);
-      if (entry && items.length === limit) return { items, next: writeCursor(MARK, [BigInt(older)]) };
+      if (entry && items.length === limit) {
+        const rank = (yield* shownAt(reader, record, entry.at)).indexOf(position);
+        return { items, next: writeCursor(MARK, [entry.at, BigInt(rank)]) };
+      }
       if (entry) items.push(entry);
-      older--;
+      position--;
     }
+    if (found.length <= limit) break;
   }
   return { items, next: null };
+}
+
+/** A cursor gives an entry's time, and its rank among those shown for that time. It counts nothing hidden. */
+function* positionOf(reader: Reader, record: LiveRecord, cursor: string): Work<bigint> {
+  const [at, rank] = readCursor(MARK, 2, cursor);
+  const positions = typeof at === "string" ? yield* shownAt(reader, record, at) : [];
+  const position = positions[Number(rank)];
+  if (position === undefined) throw foreignCursor();
+  return position;
+}
+
+function* shownAt(reader: Reader, record: LiveRecord, at: string): Work<bigint[]> {
+  const positions: bigint[] = [];
+  for (const row of yield* rows(AT, [record.id, at]))
+    if (yield* entryOf(reader, record, row)) positions.push(row[5] as bigint);
+  return positions;
 }
 
 /** Null for an edit of which the reader may see nothing. */

@@ -5,6 +5,8 @@ import type { Prose, ProseNode } from "../../protocol/prose.ts";
 /** The parser's time grows faster than its input, so it gets no more than this at once. */
 const MAX_CHUNK = 8000;
 const MAX_MARKS = 400;
+/** The parser is slow even so. Past this many characters of one text, the rest is left plain. */
+const MAX_FORMATTED = 100_000;
 const MAX_DEPTH = 16;
 const DEEP_NESTING = /^(?: *(?:>|[-*+] |\d+[.)] )){16}/m;
 
@@ -18,9 +20,11 @@ const TAGS = {
 } as const;
 
 export function proseOf(markdown: string): Prose {
+  let length = 0;
   return chunksOf(markdown).flatMap((chunk): Prose => {
     if (chunk.trim() === "") return [];
-    if (!fits(chunk.length, marksIn(chunk)) || DEEP_NESTING.test(chunk))
+    length += chunk.length;
+    if (length > MAX_FORMATTED || !fits(chunk.length, marksIn(chunk)) || DEEP_NESTING.test(chunk))
       return [{ tag: "p", children: [chunk.trim()] }];
     const root = fromMarkdown(chunk);
     const targets = new Map<string, string>();
