@@ -57,6 +57,7 @@ function describeField({ name, label, type, system, group, help, ...field }: Fie
     required: field.required === true,
     formula: field.formula !== null,
     hasDefault: field.default !== null,
+    unique: entity.unique.some((key) => key.length === 1 && key[0] === field.name),
   };
   return { name, label, type, system, group, help, ...facts };
 }

@@ -69,6 +69,8 @@ export interface FieldDescription {
   readonly required: boolean;
   readonly formula: boolean;
   readonly hasDefault: boolean;
+  /** No two records may have the same value in it. */
+  readonly unique: boolean;
   readonly group: string | null;
   readonly help: string | null;
 }

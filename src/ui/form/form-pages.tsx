@@ -12,23 +12,30 @@ import { Page } from "../common/page.tsx";
 import { USER_ENTITY, useApp } from "../data/app.ts";
 import { entityPath, homePath } from "../data/paths.ts";
 import { useRecordToEdit } from "../data/queries.ts";
-import { useRouteRecord } from "../data/url.ts";
+import { useRouteRecord, useUrlState } from "../data/url.ts";
 import { useAfterWrite } from "../record/use-after-write.ts";
 import { titleOf } from "../values/title.ts";
 import { words } from "../words/index.ts";
+import { NewRecordForm, type Prefill } from "./new-record-form.tsx";
+import { parseSet } from "./prefill.ts";
 import { RecordForm } from "./record-form.tsx";
 
 export function NewRecordPage(): ReactNode {
   const { entity } = useRouteRecord();
-  return entity && !entity.parent ? <NewRecord entity={entity} /> : <Missing />;
+  const [{ set, copy }] = useUrlState();
+  if (!entity || entity.parent) return <Missing />;
+  const prefill = { set: set ? parseSet(set) : undefined, copy: copy || undefined };
+  return <NewRecord key={`${set} ${copy}`} entity={entity} prefill={prefill} />;
 }
 
 export function NewRecord({
   entity,
   screen,
+  prefill,
 }: {
   entity: EntityDescription;
   screen?: ScreenDescription;
+  prefill?: Prefill;
 }): ReactNode {
   const app = useApp();
   const navigate = useNavigate();
@@ -45,9 +52,9 @@ export function NewRecord({
   }
 
   const form = (
-    <RecordForm
+    <NewRecordForm
+      {...prefill}
       entity={entity}
-      record={null}
       help={(screen ?? entity).help}
       only={screen?.shows.map(({ path }) => path)}
       cancelPath={list?.path ?? homePath(app)}

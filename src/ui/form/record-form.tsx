@@ -16,34 +16,49 @@ import { Fields } from "./fields.tsx";
 import { useUploading } from "./file-field.tsx";
 import { type FormField, visibleFields } from "./form-tree.ts";
 import { ChoiceSource } from "./picker.tsx";
-import { type Conflict, useRecordForm } from "./use-record-form.ts";
+import { type Conflict, type Start, useRecordForm } from "./use-record-form.ts";
 
-interface Props {
+export interface RecordFormProps {
   readonly entity: EntityDescription;
   readonly record: SingleRecord | null;
+  readonly start?: Start;
   readonly help: Prose;
   /** The fields that a form screen shows, in its order; empty for all. */
   readonly only?: readonly string[];
   readonly cancelPath?: string;
   readonly submitLabel?: string;
+  readonly autoFocus?: boolean;
+  onCancel?(): void;
+  onUnsaved?(unsaved: boolean): void;
   onSaved(reply: WriteReply): void;
 }
 
 export function RecordForm({
   entity,
   record,
+  start,
   help,
   only = [],
   cancelPath,
   submitLabel,
+  autoFocus,
+  onCancel,
+  onUnsaved,
   onSaved,
-}: Props): ReactNode {
-  const form = useRecordForm(entity, record, only, onSaved);
+}: RecordFormProps): ReactNode {
+  const form = useRecordForm(entity, record, only, onSaved, start);
   const uploading = useUploading();
   const summary = useRef<HTMLDivElement>(null);
   useEffect(() => {
     if (form.refusals > 0) summary.current?.focus();
   }, [form.refusals]);
+  const unsaved = form.changed || uploading;
+  useEffect(() => onUnsaved?.(unsaved), [onUnsaved, unsaved]);
+  const element = useRef<HTMLFormElement>(null);
+  useEffect(() => {
+    if (autoFocus && form.ready)
+      element.current?.querySelector<HTMLElement>("input:not([type=file], [type=hidden]), textarea")?.focus();
+  }, [autoFocus, form.ready]);
   if (!form.ready) return <Unloaded query={form.preview} />;
 
   const shown = form.fields.filter((state) => !state.hidden);
@@ -52,13 +67,16 @@ export function RecordForm({
 
   function submit(event: SyntheticEvent): void {
     event.preventDefault();
+    // In a dialog, it would reach a form on the page behind.
+    event.stopPropagation();
     if (!uploading && !form.saving) form.save();
   }
 
   return (
-    <form className="record-form" noValidate onSubmit={submit}>
+    <form ref={element} className="record-form" noValidate onSubmit={submit}>
       <div className="page-body stack loose">
         <ProseText prose={help} />
+        {start?.incomplete && <Callout tone="blue">{words.form.notPrefilled}</Callout>}
         <div ref={summary} tabIndex={-1} className="form-summary stack">
           {form.conflict && <ConflictMessage entity={entity} conflict={form.conflict} />}
           {form.limited && (
@@ -92,6 +110,11 @@ export function RecordForm({
           <Button type="submit" loading={form.saving} disabled={uploading}>
             {submitLabel ?? words.form.save}
           </Button>
+          {onCancel && (
+            <Button variant="default" onClick={onCancel}>
+              {words.common.cancel}
+            </Button>
+          )}
           {cancelPath && (
             <Button variant="default" component={Link} to={cancelPath} activeOptions={{ exact: true }}>
               {words.common.cancel}

@@ -8,6 +8,7 @@ import type { Preview, SingleRecord } from "../../protocol/records.ts";
 import { failuresOf } from "../common/messages.ts";
 import { api, isRateLimit, statusOf } from "../data/api.ts";
 import { useApp } from "../data/app.ts";
+import { isSame } from "../data/values.ts";
 import { type Draft, draftOf, inputOf, rebased } from "./draft.ts";
 import { type FormField, formFields, visibleFields } from "./form-tree.ts";
 import { outlooksOf, type PlacedFailure, placed } from "./outlook.ts";
@@ -18,6 +19,14 @@ import { type PreviewState, usePreview } from "./use-preview.ts";
 export interface Conflict {
   readonly before: SingleRecord;
   readonly after: SingleRecord;
+}
+
+/** What a new record's form opens with. */
+export interface Start {
+  readonly draft: Draft;
+  readonly writable: readonly string[];
+  /** Some of the values that were asked for could not be filled in. */
+  readonly incomplete: boolean;
 }
 
 export interface RecordForm {
@@ -33,6 +42,8 @@ export interface RecordForm {
   /** How many saves have been turned down. */
   readonly refusals: number;
   readonly saving: boolean;
+  /** Whether leaving would lose something that the user did. */
+  readonly changed: boolean;
   readonly findChoices: FindChoices;
   save(): void;
 }
@@ -42,10 +53,11 @@ export function useRecordForm(
   opened: SingleRecord | null,
   only: readonly string[],
   onSaved: (reply: WriteReply) => void,
+  start?: Start,
 ): RecordForm {
   const app = useApp();
   const [record, setRecord] = useState(opened);
-  const [draft, setDraft] = useState(() => draftOf(opened));
+  const [draft, setDraft] = useState(() => start?.draft ?? draftOf(opened));
   const [conflict, setConflict] = useState<Conflict | null>(null);
   const [refusals, setRefusals] = useState(0);
   const [refused, setRefused] = useState<{ sent: Draft; failures: PlacedFailure[] } | null>(null);
@@ -53,7 +65,7 @@ export function useRecordForm(
 
   // A stored record says what may be written; were the preview to, an edit could lock its own field.
   const writableBy = (last: Preview | undefined): readonly string[] =>
-    (record ?? last)?._view?.writable ?? [];
+    (record ?? last)?._view?.writable ?? start?.writable ?? [];
   const input = (last: Preview | undefined): JsonObject => inputOf(app, entity, draft, writableBy(last));
   const preview = usePreview(entity.name, draft, (last) => ({
     ...(record && { id: record.id }),
@@ -110,6 +122,8 @@ export function useRecordForm(
   const fields =
     only.length > 0 ? only.flatMap((name) => all.filter(({ field }) => field.name === name)) : all;
   const visible = visibleFields(fields);
+  const mistaken = visible.some((field) => field.edit?.mistake);
+  const untouched = start ? inputOf(app, entity, start.draft, facts.writable) : {};
 
   return {
     preview,
@@ -120,9 +134,9 @@ export function useRecordForm(
     ready: outlooks !== undefined,
     general: refusals > 0 ? failures.filter(({ slot }) => !visible.some((field) => field.slot === slot)) : [],
     saving: saving.isPending,
+    changed: mistaken || !isSame(input(previewed?.reply), untouched),
     findChoices: (field, search, signal) =>
       api.choices(entity.name, { field, search, id: record?.id, input: input(previewed?.reply) }, signal),
-    save: () =>
-      visible.some((field) => field.edit?.mistake) ? refuse(draft, foreseen) : saving.mutate(draft),
+    save: () => (mistaken ? refuse(draft, foreseen) : saving.mutate(draft)),
   };
 }

@@ -10,6 +10,11 @@ export const forms = {
     conflict: "Someone else changed this record",
     conflictWhy:
       "Your typing is kept, and their changes are now in the other fields. Save again to apply yours.",
+    notPrefilled: "Some of the values that this form was opened with could not be filled in.",
+    leave: "Leave without saving?",
+    leaveWhy: "What you have changed here will be lost.",
+    stay: "Keep editing",
+    discard: "Discard changes",
     sent: "Thank you",
     sentWhy: "It has been received and saved.",
     send: "Send",
