@@ -46,18 +46,21 @@ function describeEntity(access: Access, entity: Entity): EntityDescription | nul
     help: entity.help,
     title: entity.title,
     parent: entity.parent?.entity ?? null,
-    fields: fields.map(describeField),
+    fields: fields.map((field) => describeField(entity, field)),
     workflow: read && entity.workflow ? describeWorkflow(entity.workflow) : null,
     can: { read, create: mayCreate(access, entity) },
   };
 }
 
-function describeField({ name, label, type, system, group, help, ...field }: Field): FieldDescription {
+function describeField(
+  entity: Entity,
+  { name, label, type, system, group, help, ...field }: Field,
+): FieldDescription {
   const facts = {
     required: field.required === true,
     formula: field.formula !== null,
     hasDefault: field.default !== null,
-    unique: entity.unique.some((key) => key.length === 1 && key[0] === field.name),
+    unique: entity.unique.some((key) => key.length === 1 && key[0] === name),
   };
   return { name, label, type, system, group, help, ...facts };
 }
