@@ -18,6 +18,7 @@ export interface AppDescription {
   /** The roles that can be given to a user. Empty unless an Admin asks. */
   readonly roles: readonly { readonly name: string; readonly who: string }[];
   readonly maxUploadBytes: number;
+  readonly maxPageSize: number;
   /** Whether the first Admin has yet to be made. */
   readonly needsAdmin: boolean;
   readonly signIn: SignInDescription;

@@ -24,7 +24,9 @@ async function switchTo(page: Page, name: string) {
 }
 
 function menu(page: Page, name: string) {
-  return page.getByRole("navigation").getByRole("link", { name, exact: true });
+  return page
+    .getByRole("navigation")
+    .getByRole("link", { name: new RegExp(`^${name}( \\d+ waiting for you)?$`) });
 }
 
 async function addLine(page: Page, position: number, what: string, category: string, amount: string) {
@@ -48,12 +50,7 @@ test("a claim is filed, approved and paid, and its history shows it all", async 
   await page.goto("/mine");
   await button(page, /Maya Okafor/).click();
   await expect(page.getByRole("heading", { name: "My claims" })).toBeVisible();
-  await expect(page.getByRole("navigation").getByRole("link")).toHaveText([
-    "Home",
-    "My claims",
-    "Cost centres",
-    "Claims",
-  ]);
+  await expect(page.getByRole("navigation").getByRole("link")).toHaveText([/^Home/, "My claims", /^Claims/]);
 
   await page.getByRole("link", { name: "New claim" }).click();
   await field(page, "Purpose").fill("Trade fair in Leeds");
@@ -86,7 +83,7 @@ test("a claim is filed, approved and paid, and its history shows it all", async 
   await button(page, "Pay").click();
   await expect(page.locator(".record-title .pill")).toHaveText("Paid");
 
-  await expect(page.locator(".timeline > li")).toHaveText([
+  await expect(page.locator(".timeline > [data-kind=change]")).toHaveText([
     /Grace Chen chose Pay.*Approved changed to Paid.*Paid on/,
     /Priya Raman chose Approve.*Submitted changed to Approved.*Approved by: Priya Raman/,
     /Maya Okafor chose Submit.*Draft changed to Submitted/,
@@ -167,7 +164,7 @@ test("the second of two tabs is told of the first's edit, and both edits stay", 
       { what: "Lunch", amount: "9.00" },
     ],
   });
-  await expect(other.locator(".timeline > li").first()).toContainText(
+  await expect(other.locator(".timeline > [data-kind=change]").first()).toContainText(
     /Changed claim line Taxi.*£20\.00 changed to £25\.00/,
   );
 });

@@ -166,7 +166,7 @@ test("markup in people's text stays text", async ({ page }) => {
   await expect(page.locator(".prose code")).toHaveText("<img src=x>");
 });
 
-test("a list keeps its search, state and order in the URL, and loads more", async ({ page }) => {
+test("a list keeps its search, state and order in the URL", async ({ page }) => {
   for (let index = 10; index < 65; index++)
     await call(page, "POST", "records/job", { summary: `Batch ${index}` });
   await page.goto("/");
@@ -180,8 +180,8 @@ test("a list keeps its search, state and order in the URL, and loads more", asyn
   const titles = page.getByRole("table").getByRole("link");
   await expect(titles.first()).toHaveText("Batch 64");
   await expect(page.getByRole("searchbox")).toHaveValue("batch");
-  await button(page, "Load more").click();
-  await expect(titles).toHaveCount(55);
+  await titles.first().press("End");
+  await expect(titles.last()).toHaveText("Batch 10");
 
   await page.getByLabel("Filter by state").selectOption("Done");
   await button(page, "Clear filters").click();

@@ -44,6 +44,7 @@ async function describeApp(site: Site, actor: Actor, session: string | null): Pr
     ...engine.describe(actor),
     roles: isAdmin(actor) ? roles.map(({ label, who }) => ({ name: label, who })) : [],
     maxUploadBytes: limits.maxUploadBytes,
+    maxPageSize: limits.maxPageSize,
     needsAdmin: !(await engine.hasAdmin()),
     signIn: await describeSignIn(site, actor.user ? null : session),
     signUp: engine.model.signUpAs !== null && allowsPasswords(engine),

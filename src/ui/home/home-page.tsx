@@ -4,16 +4,19 @@ import type { ReactNode } from "react";
 import { Notice } from "../common/notice.tsx";
 import { Page } from "../common/page.tsx";
 import { ProseText } from "../common/prose-text.tsx";
-import { menuEntities, useApp } from "../data/app.ts";
+import { useApp } from "../data/app.ts";
 import { entityPath } from "../data/paths.ts";
 import { useCount } from "../data/queries.ts";
 import { VIEW_ICONS } from "../shell/icons.tsx";
+import { rankEntities } from "../shell/places.ts";
 import { words } from "../words/index.ts";
 import { Gaps } from "./gaps.tsx";
+import { Mentions } from "./mentions.tsx";
+import { Waiting } from "./waiting.tsx";
 
 export function HomePage(): ReactNode {
   const app = useApp();
-  const entities = menuEntities(app);
+  const entities = rankEntities(app).major;
   return (
     <Page title={words.shell.home} headingInBody>
       <div className="page-body stack loose">
@@ -21,6 +24,8 @@ export function HomePage(): ReactNode {
           <h1>{app.name}</h1>
           <ProseText prose={app.purpose} />
         </div>
+        <Mentions />
+        <Waiting />
         {app.screens.length > 0 && (
           <Shortcuts title={words.home.screens}>
             {app.screens.map(({ name, route, label, view, entity }) => (

@@ -41,3 +41,39 @@ export function stateOwner(app: App, entity: EntityDescription, path: string): E
   const target = type && "entity" in type ? app.entity(type.entity) : undefined;
   return target && stateOwner(app, target, rest.join("."));
 }
+
+/** The screen's own columns, which may be paths, and every field that a list carries. */
+export function offeredColumns(
+  entity: EntityDescription,
+  shows: readonly ColumnDescription[],
+): ColumnDescription[] {
+  const listed = entity.fields.filter(
+    ({ name, type }) => !["id", "version"].includes(name) && !["parts", "referrers"].includes(type.kind),
+  );
+  return [...new Map([...shows, ...listed.map(columnOf)].map((column) => [column.path, column])).values()];
+}
+
+/** Paths that are not on offer are passed over, since a link can outlive a field. */
+export function chosenColumns(
+  entity: EntityDescription,
+  shows: readonly ColumnDescription[],
+  paths: readonly string[],
+): readonly ColumnDescription[] {
+  const offered = offeredColumns(entity, shows);
+  const chosen = [...new Set(paths)].flatMap((path) => offered.find((column) => column.path === path) ?? []);
+  if (chosen.length > 0) return chosen;
+  if (shows.length > 0) return shows;
+  const usual = defaultColumns(entity);
+  // Parts are listed apart from their parents, so each row says whose it is.
+  return [...usual, ...offered.filter(({ type }) => type.kind === "part of")];
+}
+
+/** In rem. Widths follow the type and not the content, so that they hold still while rows scroll by. */
+export function columnWidth({ type, label }: ColumnDescription): number {
+  const ofHeading = Math.min(label.length * 0.45 + 3.5, 14);
+  if ("places" in type || type.kind === "boolean")
+    return Math.max(type.kind === "money" ? 8.5 : 6, ofHeading);
+  if (type.kind === "date") return Math.max(8.5, ofHeading);
+  if (["one of", "sequence", "phone"].includes(type.kind)) return Math.max(10, ofHeading);
+  return ["text", "long text", "email", "url"].includes(type.kind) ? 15 : Math.max(11.5, ofHeading);
+}

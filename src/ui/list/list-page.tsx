@@ -1,19 +1,16 @@
-import { Button } from "@mantine/core";
-import { IconInbox, IconSearch } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import type { EntityDescription, ScreenDescription } from "../../protocol/app.ts";
 import type { RecordData } from "../../protocol/records.ts";
 import { InviteButton } from "../account/invite-button.tsx";
 import { Missing, Refusal } from "../common/failure.tsx";
-import { Loaded, LoadMore } from "../common/loaded.tsx";
-import { Notice } from "../common/notice.tsx";
 import { Page } from "../common/page.tsx";
 import { USER_ENTITY, useApp } from "../data/app.ts";
-import { useCount, useRecords } from "../data/queries.ts";
+import { useCount } from "../data/queries.ts";
 import { useRouteRecord } from "../data/url.ts";
 import { words } from "../words/index.ts";
-import { defaultColumns } from "./columns.ts";
-import { RecordTable } from "./record-table.tsx";
+import { chosenColumns, offeredColumns } from "./columns.ts";
+import { ListBody } from "./list-body.tsx";
+import { ListMenus } from "./list-menus.tsx";
 import { NewButton, Toolbar } from "./toolbar.tsx";
 import { useFilters } from "./use-filters.ts";
 
@@ -50,23 +47,10 @@ export function ListPage({
   tool?: (row: RecordData) => ReactNode;
 }): ReactNode {
   const { formats } = useApp();
-  const filters = useFilters(screen);
-  // Newest first, where neither the user nor the screen has an order.
-  const sort = filters.sort || (screen?.sort ? "" : "-created_at");
-  const records = useRecords(entity.name, { ...filters.query, sort });
+  const filters = useFilters(screen, entity);
   const count = useCount(entity.name, filters.query);
-  const columns = screen?.shows.length ? screen.shows : defaultColumns(entity);
-
-  const nothing = filters.narrowed ? (
-    <Notice icon={IconSearch} title={words.list.noMatch} text={words.list.noMatchWhy}>
-      <Button variant="default" onClick={() => filters.change({ q: "", state: "" })}>
-        {words.list.clear}
-      </Button>
-    </Notice>
-  ) : (
-    <Notice icon={IconInbox} title={words.list.empty(entity.plural)} text={words.list.emptyWhy} />
-  );
-
+  const shows = screen?.shows ?? [];
+  const columns = chosenColumns(entity, shows, filters.columns);
   return (
     <Page
       title={screen?.label ?? entity.plural}
@@ -77,28 +61,22 @@ export function ListPage({
         <span className="muted small number" role="status">
           {count !== undefined && words.list.count(count, formats.count(count))}
         </span>
+        <ListMenus
+          entity={entity}
+          screen={screen}
+          filters={filters}
+          columns={columns}
+          offered={offeredColumns(entity, shows)}
+        />
       </Toolbar>
-      <Loaded query={records}>
-        {(rows) =>
-          rows.length === 0 ? (
-            nothing
-          ) : (
-            <div className="list-scroll" aria-busy={records.isPlaceholderData}>
-              <RecordTable
-                entity={entity}
-                columns={columns}
-                rows={rows}
-                tool={tool}
-                sorting={{
-                  sort: sort || (screen?.sort ?? ""),
-                  onSort: (next) => filters.change({ sort: next }),
-                }}
-              />
-              <LoadMore query={records} />
-            </div>
-          )
-        }
-      </Loaded>
+      <ListBody
+        entity={entity}
+        screen={screen}
+        filters={filters}
+        columns={columns}
+        count={count}
+        tool={tool}
+      />
     </Page>
   );
 }

@@ -1,13 +1,16 @@
-import { Button, NativeSelect, TextInput } from "@mantine/core";
+import { ActionIcon, Button, NativeSelect, TextInput } from "@mantine/core";
 import { useDebouncedCallback } from "@mantine/hooks";
-import { IconPlus, IconSearch } from "@tabler/icons-react";
+import { IconFilter, IconPlus, IconSearch, IconX } from "@tabler/icons-react";
 import { Link } from "@tanstack/react-router";
-import { type ReactNode, useEffect, useRef } from "react";
+import { lazy, type ReactNode, Suspense, useEffect, useRef, useState } from "react";
 import type { EntityDescription } from "../../protocol/app.ts";
+import { useApp } from "../data/app.ts";
 import { newPath } from "../data/paths.ts";
 import { words } from "../words/index.ts";
 import type { Filters } from "./use-filters.ts";
 import "./list.css";
+
+const FilterPanel = lazy(async () => ({ default: (await import("./filter/panel.tsx")).FilterPanel }));
 
 const SEARCH_DELAY_MS = 200;
 
@@ -26,8 +29,12 @@ export function Toolbar(props: {
   children?: ReactNode;
 }): ReactNode {
   const { filters, states, children } = props;
+  const { entity, query } = filters;
   const box = useRef<HTMLInputElement>(null);
   const search = useDebouncedCallback((q: string) => filters.change({ q }), SEARCH_DELAY_MS);
+  const [building, setBuilding] = useState(false);
+  const dashboard = useApp().screens.find(({ name }) => name === query.screen);
+  const tile = dashboard?.tiles.find(({ name }) => name === query.tile);
 
   // The URL lags behind typing, so it sets the box only when the change came from elsewhere.
   useEffect(() => {
@@ -35,25 +42,75 @@ export function Toolbar(props: {
   }, [filters.search]);
 
   return (
-    <div className="toolbar row wrap">
-      <TextInput
-        ref={box}
-        type="search"
-        className="toolbar-search"
-        aria-label={words.list.search}
-        placeholder={words.list.search}
-        leftSection={<IconSearch size={15} />}
-        onChange={(event) => search(event.currentTarget.value)}
-      />
-      {states && (
-        <NativeSelect
-          aria-label={words.list.state}
-          value={filters.state}
-          data={[{ value: "", label: words.list.allStates }, ...states]}
-          onChange={(event) => filters.change({ state: event.currentTarget.value })}
+    <>
+      <div className="toolbar row wrap">
+        <TextInput
+          ref={box}
+          type="search"
+          className="toolbar-search"
+          aria-label={words.list.search}
+          placeholder={words.list.search}
+          leftSection={<IconSearch size={15} />}
+          onChange={(event) => search(event.currentTarget.value)}
         />
-      )}
-      <div className="row push">{children}</div>
-    </div>
+        {states && (
+          <NativeSelect
+            aria-label={words.list.state}
+            value={filters.state}
+            data={[{ value: "", label: words.list.allStates }, ...states]}
+            onChange={(event) => filters.change({ state: event.currentTarget.value })}
+          />
+        )}
+        {entity && (
+          <Button
+            variant="default"
+            className="tool-button"
+            data-active={filters.where !== "" || undefined}
+            aria-label={words.filter.title}
+            aria-expanded={building}
+            leftSection={<IconFilter size={15} />}
+            onClick={() => setBuilding(!building)}
+          >
+            {words.filter.title}
+          </Button>
+        )}
+        {query.waiting && (
+          <Chip label={words.list.waiting} onRemove={() => filters.change({ waiting: "" })} />
+        )}
+        {query.tile && (
+          <Chip
+            label={dashboard && tile ? words.list.tile(dashboard.label, tile.label) : query.tile}
+            onRemove={() => filters.change({ screen: "", tile: "" })}
+          />
+        )}
+        {filters.where && !building && (
+          <Chip label={filters.where} onRemove={() => filters.change({ where: "" })} />
+        )}
+        <div className="row push">{children}</div>
+      </div>
+      <Suspense>
+        {building && entity && (
+          <FilterPanel entity={entity} rule={filters.where} onChange={(where) => filters.change({ where })} />
+        )}
+      </Suspense>
+    </>
+  );
+}
+
+function Chip({ label, onRemove }: { label: string; onRemove: () => void }): ReactNode {
+  return (
+    <span className="row chip">
+      <span className="truncate" title={label}>
+        {label}
+      </span>
+      <ActionIcon
+        variant="transparent"
+        c="inherit"
+        aria-label={words.list.removeFilter(label)}
+        onClick={onRemove}
+      >
+        <IconX size={14} />
+      </ActionIcon>
+    </span>
   );
 }

@@ -1,27 +1,49 @@
 import type { ListQuery } from "../../client/client.ts";
 import { quote } from "../../client/rule-text.ts";
-import type { ScreenDescription } from "../../protocol/app.ts";
+import type { EntityDescription, ScreenDescription } from "../../protocol/app.ts";
+import { useApp } from "../data/app.ts";
 import { type UrlState, useUrlState } from "../data/url.ts";
 
 export interface Filters {
+  readonly entity: EntityDescription | undefined;
   readonly search: string;
   readonly state: string;
+  /** The user's own rule, without the state. */
+  readonly where: string;
   /** Empty where the screen's own order holds. */
   readonly sort: string;
+  /** Empty for the usual ones. */
+  readonly columns: readonly string[];
   readonly narrowed: boolean;
   /** Which records to ask for, whatever their order. */
-  readonly query: Pick<ListQuery, "screen" | "search" | "where">;
+  readonly query: Pick<ListQuery, "screen" | "search" | "where" | "tile" | "waiting">;
   change(changes: UrlState): void;
 }
 
-export function useFilters(screen: ScreenDescription | undefined): Filters {
-  const [{ q: search = "", state = "", sort = "" }, change] = useUrlState();
+export const NO_FILTERS: UrlState = { q: "", state: "", where: "", waiting: "", screen: "", tile: "" };
+
+export function useFilters(screen: ScreenDescription | undefined, entity?: EntityDescription): Filters {
+  const app = useApp();
+  const [url, change] = useUrlState();
+  const { q: search = "", state = "", where = "", sort = "", columns = "" } = url;
+  const tile = (!screen && url.tile) || undefined;
+  const waiting = url.waiting === "true" || undefined;
+  const ofState = state && `state = ${quote(state)}`;
   return {
+    entity: entity ?? app.entity(screen?.entity),
     search,
     state,
+    where,
     sort,
-    narrowed: Boolean(search || state),
-    query: { screen: screen?.name, search: search.trim(), where: state && `state = ${quote(state)}` },
+    columns: columns.split(",").filter(Boolean),
+    narrowed: Boolean(search || state || where || tile || waiting),
+    query: {
+      screen: tile ? url.screen : screen?.name,
+      tile,
+      waiting,
+      search: search.trim(),
+      where: where && ofState ? allOf(where, ofState) : where || ofState,
+    },
     change,
   };
 }

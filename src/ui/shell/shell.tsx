@@ -1,7 +1,7 @@
 import { Drawer } from "@mantine/core";
-import { useDisclosure } from "@mantine/hooks";
+import { useDisclosure, useHotkeys } from "@mantine/hooks";
 import { Outlet, useLocation } from "@tanstack/react-router";
-import { type ReactNode, useEffect, useRef } from "react";
+import { lazy, type ReactNode, Suspense, useEffect, useRef } from "react";
 import { ToSignIn } from "../common/failure.tsx";
 import { OpenMenu } from "../common/page.tsx";
 import { menuEntities, useApp } from "../data/app.ts";
@@ -10,9 +10,14 @@ import { words } from "../words/index.ts";
 import { Sidebar } from "./sidebar.tsx";
 import "./shell.css";
 
+const Palette = lazy(async () => ({ default: (await import("./palette.tsx")).Palette }));
+
 export function Shell(): ReactNode {
   const app = useApp();
   const [menuOpen, menu] = useDisclosure(false);
+  const [paletteOpen, palette] = useDisclosure(false);
+  // No tags are left out, so that it works while typing too.
+  useHotkeys([["mod+K", palette.toggle]], []);
   const main = useRef<HTMLElement>(null);
   const pathname = useLocation({ select: (location) => location.pathname });
   const screen = useRouteScreen();
@@ -38,13 +43,14 @@ export function Shell(): ReactNode {
       <button type="button" className="skip card" onClick={() => main.current?.focus()}>
         {words.shell.skip}
       </button>
-      <Sidebar />
+      <Sidebar onSearch={palette.open} />
       <Drawer.Root opened={menuOpen} onClose={menu.close} size="17rem">
         <Drawer.Overlay backgroundOpacity={0.35} />
         <Drawer.Content aria-label={words.shell.menu}>
-          <Sidebar onChoose={menu.close} />
+          <Sidebar onChoose={menu.close} onSearch={palette.open} />
         </Drawer.Content>
       </Drawer.Root>
+      <Suspense>{paletteOpen && <Palette onClose={palette.close} />}</Suspense>
       <main ref={main} tabIndex={-1}>
         <OpenMenu value={menu.open}>
           <Outlet />

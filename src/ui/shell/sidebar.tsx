@@ -1,36 +1,55 @@
-import { Button, VisuallyHidden } from "@mantine/core";
-import { type Icon, IconActivity, IconHome, IconStack2, IconUsers } from "@tabler/icons-react";
+import { Button, UnstyledButton, VisuallyHidden } from "@mantine/core";
+import { IconActivity, IconChevronRight, IconSearch, IconUsers } from "@tabler/icons-react";
 import { Link, useLocation } from "@tanstack/react-router";
 import type { ReactNode } from "react";
-import { menuEntities, USER_ENTITY, useApp } from "../data/app.ts";
-import { entityPath, homePath, paths } from "../data/paths.ts";
+import type { EntityDescription } from "../../protocol/app.ts";
+import { USER_ENTITY, useApp } from "../data/app.ts";
+import { entityPath, paths } from "../data/paths.ts";
 import { useOperations } from "../data/queries.ts";
+import { useMentions, useWaiting } from "../home/use-waiting.ts";
+import { useSavedViews } from "../list/saved-views.ts";
 import { words } from "../words/index.ts";
 import { AccountMenu } from "./account-menu.tsx";
-import { AppMark, VIEW_ICONS } from "./icons.tsx";
+import { AppMark } from "./icons.tsx";
+import { entityPlace, homePlace, type Place, rankEntities, screenPlaces, viewPlaces } from "./places.ts";
 
 const RECOUNT_MS = 30_000;
+const APPLE = /Mac|iPhone|iPad/.test(navigator.userAgent);
 
-export function Sidebar({ onChoose }: { onChoose?: () => void }): ReactNode {
+export function Sidebar({ onChoose, onSearch }: { onChoose?: () => void; onSearch: () => void }): ReactNode {
   const app = useApp();
   const here = useLocation({ select: (location) => location.href });
-  const entities = menuEntities(app);
+  const { major, minor } = rankEntities(app);
   const users = app.isAdmin ? app.entity(USER_ENTITY) : undefined;
+  const views = viewPlaces(app, useSavedViews().data ?? []);
+  const waiting = useWaiting().data ?? [];
+  const mentions = useMentions().data ?? [];
 
-  function item(path: string, label: string, ItemIcon: Icon, exact: boolean, badge?: ReactNode): ReactNode {
+  function item(place: Place, badge?: ReactNode, exact = true): ReactNode {
     return (
       <Link
-        key={path}
-        to={path}
+        key={place.key}
+        to={place.path}
+        search={place.search}
         className="menu-item"
-        activeOptions={{ exact, includeSearch: false }}
+        activeOptions={{ exact, includeSearch: place.search !== undefined }}
         onClick={onChoose}
       >
-        <ItemIcon size={16} stroke={1.7} aria-hidden />
-        <span className="truncate">{label}</span>
+        <place.icon size={16} stroke={1.7} aria-hidden />
+        <span className="truncate">{place.label}</span>
         {badge}
       </Link>
     );
+  }
+
+  function entityItem(entity: EntityDescription): ReactNode {
+    const count = waiting.find((each) => each.entity === entity.name)?.count ?? 0;
+    return item(entityPlace(app, entity), <Waiting count={count} />, false);
+  }
+
+  function search(): void {
+    onChoose?.();
+    onSearch();
   }
 
   return (
@@ -40,13 +59,36 @@ export function Sidebar({ onChoose }: { onChoose?: () => void }): ReactNode {
         <span className="truncate">{app.name}</span>
       </div>
       <div className="sidebar-items">
-        {item(homePath(app), words.shell.home, IconHome, true)}
-        {app.screens.map((screen) => item(screen.route, screen.label, VIEW_ICONS[screen.view.kind], true))}
-        {entities.length > 0 && <p className="menu-heading">{words.shell.records}</p>}
-        {entities.map((entity) => item(entityPath(app, entity), entity.plural, IconStack2, false))}
+        <UnstyledButton className="menu-item" aria-keyshortcuts="Control+K Meta+K" onClick={search}>
+          <IconSearch size={16} stroke={1.7} aria-hidden />
+          {words.palette.open}
+          <kbd className="muted small push" data-keys={words.palette.keys(APPLE)} aria-hidden />
+        </UnstyledButton>
+        {item(
+          homePlace(app),
+          <Waiting count={waiting.reduce((sum, { count }) => sum + count, mentions.length)} />,
+        )}
+        {screenPlaces(app).map((place) => item(place))}
+        {views.length > 0 && <p className="menu-heading">{words.views.saved}</p>}
+        {views.map((place) => item(place))}
+        {major.length > 0 && <p className="menu-heading">{words.shell.records}</p>}
+        {major.map(entityItem)}
+        {minor.length > 0 && (
+          <details open={minor.some((entity) => here.startsWith(entityPath(app, entity)))}>
+            <summary className="menu-item">
+              <IconChevronRight size={16} stroke={1.7} aria-hidden />
+              {words.shell.more}
+            </summary>
+            {minor.map(entityItem)}
+          </details>
+        )}
         {app.isAdmin && <p className="menu-heading">{words.shell.admin}</p>}
-        {users && item(paths.users, users.plural, IconUsers, true)}
-        {app.isAdmin && item(paths.operations, words.operations.title, IconActivity, true, <Failures />)}
+        {users && item({ ...entityPlace(app, users), icon: IconUsers })}
+        {app.isAdmin &&
+          item(
+            { key: "operations", path: paths.operations, label: words.operations.title, icon: IconActivity },
+            <Failures />,
+          )}
       </div>
       {app.user ? (
         <AccountMenu user={app.user} onChoose={onChoose} />
@@ -72,6 +114,17 @@ function Failures(): ReactNode {
     <span className="menu-count number push">
       {formats.count(count)}
       <VisuallyHidden> {words.operations.failures}</VisuallyHidden>
+    </span>
+  );
+}
+
+function Waiting({ count }: { count: number }): ReactNode {
+  const text = useApp().formats.count(count);
+  if (count === 0) return null;
+  return (
+    <span className="menu-count calm number push">
+      <span aria-hidden data-count={text} />
+      <VisuallyHidden> {words.shell.waiting(text)}</VisuallyHidden>
     </span>
   );
 }

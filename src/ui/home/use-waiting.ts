@@ -1,0 +1,20 @@
+import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import type { Mention, Waiting } from "../../protocol/teamwork.ts";
+import { api, DATA } from "../data/api.ts";
+import { useApp } from "../data/app.ts";
+
+export function useWaiting(): UseQueryResult<Waiting["items"]> {
+  return useQuery({
+    queryKey: [DATA, "waiting"],
+    queryFn: async () => (await api.waiting()).items,
+    enabled: useApp().user !== null,
+  });
+}
+
+export function useMentions(): UseQueryResult<readonly Mention[]> {
+  return useQuery({
+    queryKey: [DATA, "mentions"],
+    queryFn: async () => (await api.mentions()).items,
+    enabled: useApp().user !== null,
+  });
+}

@@ -1,0 +1,63 @@
+import { Button } from "@mantine/core";
+import { type ReactNode, useState } from "react";
+import type { ActionDescription, EntityDescription } from "../../../protocol/app.ts";
+import { useApp } from "../../data/app.ts";
+import { words } from "../../words/index.ts";
+import { MAX_SELECTED, type Selection } from "../use-selection.ts";
+import { BulkDialog } from "./bulk-dialog.tsx";
+import { useSamples } from "./use-bulk.ts";
+
+export function BulkBar({
+  entity,
+  selection,
+}: {
+  entity: EntityDescription;
+  selection: Selection;
+}): ReactNode {
+  const { formats } = useApp();
+  const rows = [...selection.chosen.values()];
+  const { samples, pending } = useSamples(entity, rows);
+  const [task, setTask] = useState<ActionDescription | "delete" | null>(null);
+  // A refusal of a sample says nothing of the records that were not asked.
+  const offers = samples
+    .flatMap((sample) => sample._view?.actions ?? [])
+    .filter(({ refusal }) => refusal === null || samples.length < rows.length);
+  const actions =
+    entity.workflow?.actions.filter(({ name }) => offers.some((offer) => offer.name === name)) ?? [];
+  const deletable = samples.some((sample) => sample._can.delete);
+
+  return (
+    <section className="list-foot row wrap" aria-label={words.bulk.title}>
+      <strong className="number" role="status">
+        {words.bulk.selected(formats.count(rows.length))}
+      </strong>
+      {actions.map((action) => (
+        <Button key={action.name} variant="default" disabled={pending} onClick={() => setTask(action)}>
+          {action.label}
+        </Button>
+      ))}
+      {deletable && (
+        <Button variant="default" c="var(--danger)" onClick={() => setTask("delete")}>
+          {words.bulk.delete}
+        </Button>
+      )}
+      {!pending && !deletable && actions.length === 0 && <span className="muted">{words.bulk.nothing}</span>}
+      {rows.length === MAX_SELECTED && (
+        <span className="muted small">{words.bulk.limit(formats.count(MAX_SELECTED))}</span>
+      )}
+      <Button variant="default" className="push" onClick={selection.clear}>
+        {words.bulk.clear}
+      </Button>
+      {task && (
+        <BulkDialog
+          entity={entity}
+          rows={rows}
+          samples={samples}
+          task={task}
+          onCancel={() => setTask(null)}
+          onDone={selection.clear}
+        />
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,88 @@
+import { IconArrowDown, IconArrowUp } from "@tabler/icons-react";
+import { Link, useNavigate } from "@tanstack/react-router";
+import type { MouseEvent, ReactNode } from "react";
+import type { ColumnDescription, EntityDescription } from "../../protocol/app.ts";
+import type { RecordData } from "../../protocol/records.ts";
+import { useApp } from "../data/app.ts";
+import { rowPath } from "../data/paths.ts";
+import { isEmpty, read } from "../data/values.ts";
+import { isNumeric } from "../values/formats.ts";
+import { titleOf } from "../values/title.ts";
+import { Value } from "../values/value.tsx";
+import { isSortable, stateOwner } from "./columns.ts";
+
+export interface Sorting {
+  readonly sort: string;
+  onSort(sort: string): void;
+}
+
+/** The first cell's link serves the keyboard; the rest of the row is a larger target for a pointer. */
+export function useOpenRow(entity: EntityDescription): (event: MouseEvent, row: RecordData) => void {
+  const navigate = useNavigate();
+  return ({ target, currentTarget }, row) => {
+    // React also hands a row the clicks in a dialog that one of its buttons opened.
+    if (!(target instanceof Element) || !currentTarget.contains(target)) return;
+    if (target.closest("a, button, label") || window.getSelection()?.toString()) return;
+    void navigate({ to: rowPath(entity, row) });
+  };
+}
+
+export function Cells(props: {
+  entity: EntityDescription;
+  columns: readonly ColumnDescription[];
+  row: RecordData;
+  tabIndex?: number;
+}): ReactNode {
+  const { entity, columns, row, tabIndex } = props;
+  const app = useApp();
+  return columns.map(({ path, label, type }, index) => {
+    const value = read(row, path);
+    const shown = <Value type={type} value={value} stateOf={stateOwner(app, entity, path)} unlinked />;
+    return (
+      <td
+        key={path}
+        data-role={index === 0 ? "title" : path === "state" ? "state" : undefined}
+        data-numeric={isNumeric(type) || undefined}
+        data-empty={(index > 0 && isEmpty(value)) || undefined}
+        data-label={type.kind === "boolean" || (isNumeric(type) && type.kind !== "money") ? label : undefined}
+      >
+        {index > 0 ? (
+          shown
+        ) : (
+          <Link to={rowPath(entity, row)} tabIndex={tabIndex}>
+            {isEmpty(value) ? titleOf(app, entity, row) : shown}
+          </Link>
+        )}
+      </td>
+    );
+  });
+}
+
+export function Heading({
+  column,
+  sorting,
+}: {
+  column: ColumnDescription;
+  sorting: Sorting | undefined;
+}): ReactNode {
+  const first = sorting?.sort.split(",")[0]?.trim();
+  const ascending = first === column.path;
+  const descending = first === `-${column.path}`;
+  return (
+    <th
+      scope="col"
+      data-numeric={isNumeric(column.type) || undefined}
+      aria-sort={ascending ? "ascending" : descending ? "descending" : undefined}
+    >
+      {sorting && isSortable(column.type) ? (
+        <button type="button" onClick={() => sorting.onSort(ascending ? `-${column.path}` : column.path)}>
+          {column.label}
+          {ascending && <IconArrowUp size={13} aria-hidden />}
+          {descending && <IconArrowDown size={13} aria-hidden />}
+        </button>
+      ) : (
+        column.label
+      )}
+    </th>
+  );
+}

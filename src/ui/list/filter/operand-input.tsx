@@ -1,0 +1,146 @@
+import { NativeSelect, Select, TextInput } from "@mantine/core";
+import { useDebouncedValue } from "@mantine/hooks";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { quote } from "../../../client/rule-text.ts";
+import type { EntityDescription } from "../../../protocol/app.ts";
+import { messageOf } from "../../common/messages.ts";
+import { api, DATA } from "../../data/api.ts";
+import { type App, USER_ENTITY, useApp } from "../../data/app.ts";
+import { recordsOf } from "../../data/values.ts";
+import { fromLocalTime, toLocalTime } from "../../values/local-time.ts";
+import { titleOf } from "../../values/title.ts";
+import { words } from "../../words/index.ts";
+import type { Condition } from "./conditions.ts";
+
+const SEARCH_DELAY_MS = 150;
+
+interface Props {
+  readonly entity: EntityDescription;
+  readonly condition: Condition;
+  /** Empty while the text is not yet a value. */
+  onChange(value: string): void;
+}
+
+interface Option {
+  readonly value: string;
+  readonly label: string;
+}
+
+export function OperandInput(props: Props): ReactNode {
+  const { fields, operator, value } = props.condition;
+  const type = fields.at(-1)?.type;
+  if (!type || operator.operand === null) return null;
+  if ("entity" in type) return <RecordInput {...props} target={type.entity} />;
+  if (!("choices" in type)) return <TypedInput {...props} />;
+  return (
+    <NativeSelect
+      aria-label={words.filter.value}
+      value={value}
+      data={[{ value: "", label: words.filter.choose }, ...type.choices]}
+      onChange={(event) => props.onChange(event.currentTarget.value)}
+    />
+  );
+}
+
+function TypedInput({ condition: { operator, value }, onChange }: Props): ReactNode {
+  const { numberText } = useApp().formats;
+  const { operand } = operator;
+  const [text, setText] = useState(() => {
+    if (operand === "instant") return Number.isNaN(Date.parse(value)) ? "" : toLocalTime(value);
+    return operand === "number" ? numberText.print(value) : value;
+  });
+
+  function take(typed: string): void {
+    setText(typed);
+    if (operand === "number") onChange(numberText.parse(typed)?.toString() ?? "");
+    else if (operand === "days") onChange(/^\d{1,5}$/.test(typed) ? typed : "");
+    else onChange(operand === "instant" ? (fromLocalTime(typed) ?? "") : typed);
+  }
+
+  const mistake = operand === "number" ? words.filter.notNumber : operand === "days" && words.filter.notDays;
+  return (
+    <TextInput
+      aria-label={words.filter.value}
+      type={operand === "date" ? "date" : operand === "instant" ? "datetime-local" : "text"}
+      max={operand === "date" ? "9999-12-31" : operand === "instant" ? "9999-12-31T23:59" : undefined}
+      inputMode={mistake ? "decimal" : undefined}
+      autoComplete="off"
+      value={text}
+      error={text !== "" && value === "" && mistake}
+      onChange={(event) => take(event.currentTarget.value)}
+    />
+  );
+}
+
+async function readable(
+  app: App,
+  target: string,
+  query: { search?: string; where?: string },
+): Promise<Option[]> {
+  const entity = app.entity(target);
+  if (!entity?.can.read) return [];
+  const { items } = await api.list(target, query);
+  return items.map((record) => ({ value: record.id, label: titleOf(app, entity, record) }));
+}
+
+/** A user's name shows on a record even to those who may not read the user, so the records supply these. */
+async function namedUsers({ entity, condition: { fields } }: Props): Promise<Option[]> {
+  if (!fields.every(({ type }) => type.kind === "reference" || type.kind === "part of")) return [];
+  const by = fields.map(({ name }) => name).join(".");
+  // There may be more groups than the server gives; the readable users are offered all the same.
+  const totals = await api.totals(entity.name, { measure: "count", by }).catch(() => null);
+  return recordsOf(totals?.items.map(({ key }) => key)).map(({ id, title }) => ({
+    value: String(id),
+    label: String(title),
+  }));
+}
+
+function RecordInput(props: Props & { target: string }): ReactNode {
+  const { entity, condition, target, onChange } = props;
+  const { value, fields } = condition;
+  const app = useApp();
+  const [typed, setTyped] = useState("");
+  const users = useQuery({
+    queryKey: [DATA, "named users", entity.name, fields.map(({ name }) => name)],
+    queryFn: () => namedUsers(props),
+    enabled: target === USER_ENTITY,
+  }).data;
+  const chosen = useQuery({
+    queryKey: [DATA, "operand", target, value],
+    queryFn: () => readable(app, target, { where: `id = ${quote(value)}` }),
+    enabled: value !== "",
+  }).data;
+  const [picked, setPicked] = useState<Option[]>([]);
+  const known = [...picked, ...(chosen ?? []), ...(users ?? [])];
+  // The box holds the chosen title until the user types something else.
+  const isTitle = known.some((option) => option.value === value && option.label === typed);
+  const [search] = useDebouncedValue(isTitle ? "" : typed.trim(), SEARCH_DELAY_MS);
+  const found = useQuery({
+    queryKey: [DATA, "operands", target, search],
+    queryFn: () => readable(app, target, { search }),
+    placeholderData: keepPreviousData,
+  });
+  const named = users?.filter(({ label }) => label.toLowerCase().includes(search.toLowerCase())) ?? [];
+  const offered = distinct([...(found.data ?? []), ...named]);
+  return (
+    <Select
+      aria-label={words.filter.value}
+      searchable
+      placeholder={words.filter.choose}
+      value={value || null}
+      data={distinct([...known, ...offered])}
+      filter={() => offered}
+      nothingFoundMessage={found.error ? messageOf(found.error) : words.list.noMatch}
+      onSearchChange={setTyped}
+      onChange={(id) => {
+        setPicked(offered.filter((option) => option.value === id));
+        onChange(id ?? "");
+      }}
+    />
+  );
+}
+
+function distinct(options: readonly Option[]): Option[] {
+  return [...new Map(options.map((option) => [option.value, option])).values()];
+}

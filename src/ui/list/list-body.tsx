@@ -1,0 +1,102 @@
+import { Button } from "@mantine/core";
+import { IconFilterOff, IconInbox, IconSearch } from "@tabler/icons-react";
+import { lazy, type ReactNode, Suspense } from "react";
+import type { ColumnDescription, EntityDescription, ScreenDescription } from "../../protocol/app.ts";
+import type { RecordData } from "../../protocol/records.ts";
+import { Unloaded, usable } from "../common/loaded.tsx";
+import { messageOf } from "../common/messages.ts";
+import { Notice } from "../common/notice.tsx";
+import { statusOf } from "../data/api.ts";
+import { words } from "../words/index.ts";
+import { LongTable } from "./long-table.tsx";
+import { type Filters, NO_FILTERS } from "./use-filters.ts";
+import { useRows } from "./use-rows.ts";
+import { useSelection } from "./use-selection.ts";
+import { useViewport } from "./use-viewport.ts";
+
+const BulkBar = lazy(async () => ({ default: (await import("./bulk/bulk-bar.tsx")).BulkBar }));
+
+/** Ids rise with time, and an index serves their order. */
+export const NEWEST_FIRST = "-id";
+
+/** Every row above the one in sight must be loaded to reach it, so the scroll bar offers no longer a leap. */
+const LONGEST_LEAP = 100_000;
+
+interface Props {
+  readonly entity: EntityDescription;
+  readonly screen: ScreenDescription | undefined;
+  readonly filters: Filters;
+  readonly columns: readonly ColumnDescription[];
+  readonly count: number | undefined;
+  readonly tool?: (row: RecordData) => ReactNode;
+}
+
+export function ListBody({ entity, screen, filters, columns, count, tool }: Props): ReactNode {
+  const sort = filters.sort || (screen?.sort ? "" : NEWEST_FIRST);
+  const list = JSON.stringify([filters.query, sort]);
+  const viewport = useViewport(list);
+  const { query, rows, more } = useRows(entity.name, { ...filters.query, sort }, viewport.span);
+  const selection = useSelection(rows, list);
+  const unloaded = more ? Math.min(Math.max((count ?? 0) - rows.length, 1), LONGEST_LEAP) : 0;
+
+  function content(): ReactNode {
+    if (statusOf(query.error) === 400) {
+      return (
+        <div role="alert">
+          <Notice icon={IconFilterOff} title={words.list.refused} text={messageOf(query.error)}>
+            <Button variant="default" onClick={() => filters.change({ ...NO_FILTERS, sort: "" })}>
+              {words.list.reset}
+            </Button>
+          </Notice>
+        </div>
+      );
+    }
+    if (!usable(query)) return <Unloaded query={query} />;
+    if (rows.length === 0) return <NoRows entity={entity} filters={filters} />;
+    return (
+      <>
+        <LongTable
+          entity={entity}
+          list={list}
+          columns={columns}
+          rows={rows}
+          room={rows.length + unloaded}
+          count={count}
+          busy={query.isPlaceholderData || (more && rows.length <= viewport.span.last)}
+          viewport={viewport}
+          sorting={{ sort: sort || (screen?.sort ?? ""), onSort: (next) => filters.change({ sort: next }) }}
+          selection={entity.parent ? undefined : selection}
+          totalsOf={filters.query}
+          tool={tool}
+        />
+        {query.error && (
+          <div className="list-foot row wrap" role="alert">
+            {messageOf(query.error)}
+            <Button variant="default" loading={query.isFetching} onClick={() => query.refetch()}>
+              {words.common.retry}
+            </Button>
+          </div>
+        )}
+      </>
+    );
+  }
+
+  return (
+    <>
+      {content()}
+      <Suspense>{selection.chosen.size > 0 && <BulkBar entity={entity} selection={selection} />}</Suspense>
+    </>
+  );
+}
+
+function NoRows({ entity, filters }: Pick<Props, "entity" | "filters">): ReactNode {
+  if (!filters.narrowed)
+    return <Notice icon={IconInbox} title={words.list.empty(entity.plural)} text={words.list.emptyWhy} />;
+  return (
+    <Notice icon={IconSearch} title={words.list.noMatch} text={words.list.noMatchWhy}>
+      <Button variant="default" onClick={() => filters.change(NO_FILTERS)}>
+        {words.list.clear}
+      </Button>
+    </Notice>
+  );
+}
