@@ -1,4 +1,5 @@
 import { accounts } from "./accounts.ts";
+import { assurance } from "./assurance.ts";
 import { common } from "./common.ts";
 import { forms } from "./forms.ts";
 import { lists } from "./lists.ts";
@@ -14,6 +15,7 @@ export const en = {
   ...accounts,
   ...security,
   ...operations,
+  ...assurance,
   ...lists,
   ...screens,
   ...records,
