@@ -10,6 +10,7 @@ import { RouterProvider } from "@tanstack/react-router";
 import { setNonce } from "get-nonce";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
+import { Connection } from "./common/connection.tsx";
 import { queryClient } from "./data/api.ts";
 import { router } from "./router.ts";
 import { cssVariables, theme } from "./theme/theme.ts";
@@ -28,6 +29,7 @@ createRoot(document.getElementById("root") ?? document.body).render(
     >
       <QueryClientProvider client={queryClient}>
         <Notifications position="bottom-center" limit={2} />
+        <Connection />
         <RouterProvider router={router} />
       </QueryClientProvider>
     </MantineProvider>

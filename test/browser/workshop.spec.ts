@@ -6,6 +6,7 @@ import {
   choose,
   expect,
   field,
+  holdLiveUpdates,
   part,
   save,
   serve,
@@ -134,7 +135,8 @@ for (const zone of ["Pacific/Honolulu", "America/Santiago"]) {
         due: "2026-09-27",
       });
       await page.goto("/diary?month=2026-09");
-      const days = page.locator(".day", { hasText: zone }).locator("time");
+      await page.setViewportSize({ width: 375, height: 800 });
+      const days = page.locator(".agenda-day", { hasText: zone }).locator("time");
       await expect(days).toHaveCount(22);
       await expect(days.first()).toHaveAttribute("datetime", "2026-09-06");
     });
@@ -201,6 +203,7 @@ test("boards and dashboards show the server's totals", async ({ page }) => {
 
 test("an unavailable action says why, and an available one asks with a picker", async ({ page }) => {
   const { id } = await call(page, "POST", "records/job", { summary: "Stepless" });
+  await holdLiveUpdates(page);
   await page.goto(`/records/job/${id}`);
   await expect(button(page, "Finish")).toBeDisabled();
   await expect(button(page, "Finish")).toHaveAccessibleDescription("Add a step first.");

@@ -30,8 +30,8 @@ describe("the example", () => {
     expect(claim.workflow?.states).toEqual([
       "Draft",
       "Submitted",
-      "Approved",
       "Finance review",
+      "Approved",
       "Paid",
       "Rejected",
     ]);

@@ -6,6 +6,7 @@ import { hasBehaviour, helpOf, lacksKey, rowsOf, type Topic, valueOfKey } from "
 import { quote } from "../report.ts";
 import { Namespace, splitLabel } from "./labels.ts";
 import { findEntity } from "./resolve.ts";
+import { inFlowOrder } from "./state-order.ts";
 
 /** A state is declared by being mentioned. */
 export interface Mention {
@@ -74,10 +75,11 @@ function declareStates(
     });
   }
   const [starts] = mention("Starts", valueOfKey(topic, "Starts"));
-  for (const row of rows) {
-    mention("From", row.get("From"));
-    mention("To", row.get("To"));
-  }
+  const moves = rows.flatMap((row) => {
+    const sources = mention("From", row.get("From"));
+    const [to] = mention("To", row.get("To"));
+    return to === undefined ? [] : sources.map((from) => ({ from, to }));
+  });
   const ends = new Set(mention("Ends", valueOfKey(topic, "Ends")));
   const [first] = labels.values();
   if (first !== undefined) {
@@ -85,7 +87,8 @@ function declareStates(
       const message = `Nothing says which state a new ${entity.label} is in.`;
       draft.report.add("missing", topic.heading, message, `Add "- Starts: ${first}" under this heading.`);
     }
-    const states = new Set([first, ...[...labels.values()].filter((state) => !ends.has(state)), ...ends]);
+    const between = [...labels.values()].filter((state) => state !== first && !ends.has(state));
+    const states = new Set([first, ...inFlowOrder(between, moves), ...ends]);
     const actions = declareActions(draft, entity, rows);
     entity.workflow = {
       help: helpOf(topic),

@@ -2,8 +2,9 @@ import { Button } from "@mantine/core";
 import { IconAlertTriangle, IconHourglass, IconLock, IconMapSearch, IconPlugOff } from "@tabler/icons-react";
 import { Link, useRouter } from "@tanstack/react-router";
 import { type ReactNode, use, useEffect } from "react";
-import { isRateLimit, statusOf } from "../data/api.ts";
+import { isRateLimit, isUnreachable, statusOf } from "../data/api.ts";
 import { AppContext, useApp } from "../data/app.ts";
+import { useOffline } from "../data/connection.ts";
 import { homePath, paths } from "../data/paths.ts";
 import { words } from "../words/index.ts";
 import { messageOf } from "./messages.ts";
@@ -56,14 +57,16 @@ export function Refusal({ denied }: { denied: boolean }): ReactNode {
 export function Failure({ error, retry }: { error: unknown; retry?: () => void }): ReactNode {
   const app = use(AppContext);
   const status = statusOf(error);
+  // A part of the app that could not be fetched fails with no status.
+  const offline = (useOffline() && status === null) || isUnreachable(error);
   if (app && (status === 401 || status === 403 || status === 404)) return <Refusal denied={status !== 404} />;
   const { failure } = words;
   const notice = isRateLimit(error)
     ? { icon: IconHourglass, title: failure.tooMany, text: failure.wait(error.retryAfter) }
     : {
-        icon: status === 0 ? IconPlugOff : IconAlertTriangle,
-        title: status === 0 ? failure.offline : failure.broken,
-        text: messageOf(error),
+        icon: offline ? IconPlugOff : IconAlertTriangle,
+        title: offline ? failure.offline : failure.broken,
+        text: offline ? failure.offlineWhy : messageOf(error),
       };
   return (
     <Notice {...notice}>

@@ -1,11 +1,11 @@
 import { notifications } from "@mantine/notifications";
 import { ApiError } from "../../client/api-error.ts";
 import type { FieldFailure } from "../../protocol/problems.ts";
-import { statusOf } from "../data/api.ts";
+import { isUnreachable } from "../data/api.ts";
 import { words } from "../words/index.ts";
 
 export function messageOf(error: unknown): string {
-  if (statusOf(error) === 0) return words.failure.offlineWhy;
+  if (isUnreachable(error)) return words.failure.offlineWhy;
   return error instanceof Error ? error.message : words.failure.broken;
 }
 

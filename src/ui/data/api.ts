@@ -1,6 +1,7 @@
 import { MutationCache, QueryCache, QueryClient } from "@tanstack/react-query";
 import { ApiError } from "../../client/api-error.ts";
 import { Client } from "../../client/client.ts";
+import { setOffline } from "./connection.ts";
 
 export const api = new Client();
 
@@ -21,15 +22,28 @@ export function isRefusal(error: unknown): boolean {
   return [401, 403, 404].includes(statusOf(error) ?? 0);
 }
 
-/** A refusal may mean that the session has ended or that the user's roles have changed. */
+/** No reply, or a proxy's word that it got none. */
+export function isUnreachable(error: unknown): boolean {
+  return [0, 502, 504].includes(statusOf(error) ?? -1);
+}
+
+/** Finds out whether the server is there, and who it takes the user for. */
+export function probe(): Promise<void> {
+  return queryClient.invalidateQueries({ queryKey: APP_KEY }, { cancelRefetch: false });
+}
+
+/** A failure may mean that the session has ended, the user's roles have changed, or the server is away. */
 export function recheckSession(error: unknown): void {
-  if (isRefusal(error)) void queryClient.invalidateQueries({ queryKey: APP_KEY }, { cancelRefetch: false });
+  if (isRefusal(error) || isUnreachable(error)) void probe();
 }
 
 export const queryClient: QueryClient = new QueryClient({
   queryCache: new QueryCache({
     onError: (error, query) => {
       if (query.queryKey[0] === DATA) recheckSession(error);
+    },
+    onSettled: (_data, error, query) => {
+      if (query.queryKey[0] === APP_KEY[0]) setOffline(isUnreachable(error) || statusOf(error) === 503);
     },
   }),
   mutationCache: new MutationCache({ onError: recheckSession }),

@@ -1,129 +1,171 @@
-import { IconInbox } from "@tabler/icons-react";
-import { Link } from "@tanstack/react-router";
-import type { ReactNode } from "react";
+import { VisuallyHidden } from "@mantine/core";
+import { IconArrowDown, IconBan, IconInbox } from "@tabler/icons-react";
+import { type DragEvent, type ReactNode, useEffect, useId, useRef } from "react";
 import type { ListQuery } from "../../client/client.ts";
-import type { ColumnDescription, EntityDescription, ScreenDescription } from "../../protocol/app.ts";
+import type { EntityDescription, FieldDescription, ScreenDescription } from "../../protocol/app.ts";
 import { Refusal } from "../common/failure.tsx";
 import { Loaded, LoadMore } from "../common/loaded.tsx";
 import { Notice } from "../common/notice.tsx";
 import { Page } from "../common/page.tsx";
 import { fieldOf, useApp } from "../data/app.ts";
-import { rowPath } from "../data/paths.ts";
-import { useRecords, useTotals } from "../data/queries.ts";
-import { isEmpty, read } from "../data/values.ts";
+import { useRecords } from "../data/queries.ts";
 import { defaultColumns, stateOwner } from "../list/columns.ts";
 import { NewButton, Toolbar } from "../list/toolbar.tsx";
 import { allOf, useFilters } from "../list/use-filters.ts";
-import { titleOf } from "../values/title.ts";
 import { Value } from "../values/value.tsx";
 import { words } from "../words/index.ts";
-import { lanesOf } from "./lanes.ts";
+import { type BoardParts, Card } from "./board-card.tsx";
+import type { LaneDescription } from "./lanes.ts";
+import { MoveDialog } from "./move-dialog.tsx";
+import { useLanes } from "./use-lanes.ts";
+import { useMover } from "./use-mover.ts";
 import "./board.css";
 
 const CARD_FIELDS = 4;
 
-export function Board({
-  entity,
-  screen,
-  by,
-}: {
-  entity: EntityDescription;
-  screen: ScreenDescription;
-  by: string;
-}): ReactNode {
-  const app = useApp();
-  const filters = useFilters(screen);
-  const totals = useTotals(entity.name, { ...filters.query, measure: "count", by });
+interface Props {
+  readonly entity: EntityDescription;
+  readonly screen: ScreenDescription;
+}
+
+export function Board({ entity, screen, by }: Props & { by: string }): ReactNode {
   const field = fieldOf(entity, by);
-  const columns =
-    screen.shows.length > 0
-      ? screen.shows
-      : defaultColumns(entity, CARD_FIELDS).filter(({ path }) => path !== by);
-  const lanes = field && totals.data ? lanesOf(field, totals.data.items) : [];
-
-  const board = field && (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll to empty lanes
-    <section className="board" tabIndex={0} aria-label={screen.label}>
-      {lanes.map(({ key, count, where }) => (
-        <section
-          key={where}
-          className="lane"
-          aria-label={app.formats.value(field.type, key) || words.common.none}
-        >
-          <h2 className="row">
-            {key === null ? (
-              words.common.none
-            ) : (
-              <Value type={field.type} value={key} stateOf={stateOwner(app, entity, by)} unlinked />
-            )}
-            <span className="muted number">{app.formats.count(count)}</span>
-          </h2>
-          {count > 0 && (
-            <Cards
-              entity={entity}
-              columns={columns}
-              query={{ ...filters.query, where: allOf(filters.query.where, where) }}
-            />
-          )}
-        </section>
-      ))}
-    </section>
-  );
-  const nothing = (
-    <Notice icon={IconInbox} title={words.list.empty(entity.plural)} text={words.list.emptyWhy} />
-  );
-
   return (
     <Page title={screen.label} help={screen.help} tools={<NewButton entity={entity} />}>
-      <Toolbar filters={filters} />
-      {field ? (
-        <Loaded query={totals}>{() => (lanes.length > 0 ? board : nothing)}</Loaded>
-      ) : (
-        <Refusal denied />
-      )}
+      {field ? <Lanes entity={entity} screen={screen} field={field} /> : <Refusal denied />}
     </Page>
   );
 }
 
-function Cards(props: {
-  entity: EntityDescription;
-  columns: readonly ColumnDescription[];
-  query: ListQuery;
-}): ReactNode {
-  const { entity, columns, query } = props;
+function Lanes({ entity, screen, field }: Props & { field: FieldDescription }): ReactNode {
+  const filters = useFilters(screen);
+  const query = useLanes(entity, field, filters.query);
+  const lanes = query.data ?? [];
+  const mover = useMover(entity, field, lanes);
+  const keysId = useId();
+  const columns =
+    screen.shows.length > 0
+      ? screen.shows
+      : defaultColumns(entity, CARD_FIELDS).filter(({ path }) => path !== field.name);
+  const board = { entity, columns, lanes, mover, keysId };
+  const [title, text] = filters.narrowed
+    ? [words.list.noMatch, words.list.noMatchWhy]
+    : [words.list.empty(entity.plural), words.list.emptyWhy];
+
+  return (
+    <>
+      <Toolbar filters={filters} />
+      <Loaded query={query}>
+        {() =>
+          lanes.some(({ count }) => count > 0) ? (
+            // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll to empty lanes
+            <section className="board" tabIndex={0} aria-label={screen.label}>
+              {lanes.map((lane) => (
+                <Lane key={lane.where} board={board} field={field} lane={lane} query={filters.query} />
+              ))}
+            </section>
+          ) : (
+            <Notice icon={IconInbox} title={title} text={text} />
+          )
+        }
+      </Loaded>
+      <p id={keysId} hidden>
+        {words.board.keys}
+      </p>
+      <VisuallyHidden aria-live="assertive">{mover.spoken}</VisuallyHidden>
+      <MoveDialog entity={entity} mover={mover} />
+    </>
+  );
+}
+
+interface LaneProps {
+  readonly board: BoardParts;
+  readonly lane: LaneDescription;
+  readonly query: ListQuery;
+}
+
+function Lane({ board, field, lane, query }: LaneProps & { field: FieldDescription }): ReactNode {
   const app = useApp();
-  const records = useRecords(entity.name, query);
-  const figure = columns.slice(1).find(({ type }) => type.kind === "money")?.path;
+  const { entity, mover } = board;
+  const { hold } = mover;
+  const section = useRef<HTMLElement>(null);
+  const verdict = hold?.by === "menu" ? null : mover.verdictFor(lane);
+  const over = hold?.over === lane.where && hold.over !== hold.from;
+  const steppedOn = hold?.by === "keys" && hold.over === lane.where;
+  const landedOn = mover.landed?.where === lane.where;
+  const Mark = verdict?.allowed ? IconArrowDown : IconBan;
+
+  useEffect(() => {
+    if (steppedOn) section.current?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }, [steppedOn]);
+
+  // The moved card may be filtered out or far down, and the focus must not be lost with it.
+  useEffect(() => {
+    if (landedOn && !section.current?.contains(document.activeElement)) section.current?.focus();
+  }, [landedOn]);
+
+  function onDragOver(event: DragEvent): void {
+    if (!hold) return;
+    event.preventDefault();
+    mover.hover(lane);
+  }
+
+  function onDrop(event: DragEvent): void {
+    if (!hold) return;
+    event.preventDefault();
+    void mover.drop(lane);
+  }
+
+  return (
+    <section
+      ref={section}
+      className="lane"
+      tabIndex={-1}
+      aria-label={mover.labelOf(lane)}
+      data-empty={lane.count === 0 || undefined}
+      data-allowed={verdict?.allowed}
+      data-over={over || undefined}
+      onDragEnter={onDragOver}
+      onDragOver={onDragOver}
+      onDrop={onDrop}
+    >
+      <h2 className="row">
+        <span className="truncate">
+          {lane.key === null ? (
+            words.common.none
+          ) : (
+            <Value
+              type={field.type}
+              value={lane.key}
+              stateOf={stateOwner(app, entity, field.name)}
+              unlinked
+            />
+          )}
+        </span>
+        <span className="muted number">{app.formats.count(lane.count)}</span>
+      </h2>
+      {verdict && (
+        <p className="lane-verdict">
+          <Mark size={16} aria-hidden />
+          {verdict.text}
+        </p>
+      )}
+      {lane.count > 0 && <Cards board={board} lane={lane} query={query} />}
+    </section>
+  );
+}
+
+function Cards({ board, lane, query }: LaneProps): ReactNode {
+  const records = useRecords(board.entity.name, { ...query, where: allOf(query.where, lane.where) });
   return (
     <Loaded query={records}>
       {(rows) => (
         <div className="lane-cards">
-          {rows.map((row) => {
-            const filled = columns.filter(({ path }) => !isEmpty(read(row, path)));
-            return (
-              <Link key={row.id} to={rowPath(entity, row)} className="card board-card">
-                {filled.length === 0 && <span>{titleOf(app, entity, row)}</span>}
-                {filled.map(({ path, label, type }) => (
-                  <span
-                    key={path}
-                    className="truncate"
-                    title={label}
-                    data-figure={path === figure || undefined}
-                  >
-                    {["boolean", "integer", "decimal"].includes(type.kind) && (
-                      <span className="muted">{label} </span>
-                    )}
-                    <Value
-                      type={type}
-                      value={read(row, path)}
-                      stateOf={stateOwner(app, entity, path)}
-                      unlinked
-                    />
-                  </span>
-                ))}
-              </Link>
-            );
-          })}
+          <ul className="plain-list">
+            {rows.map((row) => (
+              <Card key={row.id} board={board} lane={lane} row={row} />
+            ))}
+          </ul>
           <LoadMore query={records} />
         </div>
       )}

@@ -1,6 +1,7 @@
-import { VisuallyHidden } from "@mantine/core";
+import { Link } from "@tanstack/react-router";
 import type { ComponentType, ReactNode } from "react";
 import type { Chart } from "../../protocol/app.ts";
+import { words } from "../words/index.ts";
 import type { Point } from "./points.ts";
 
 interface Props {
@@ -9,6 +10,9 @@ interface Props {
 
 /** With more points than this, a line names only its first, last and highest, and the rest on hover. */
 const MAX_LABELLED_POINTS = 6;
+
+/** Each point is a link, and must be wide enough to hit. */
+const MIN_POINT_REM = 1.5625;
 
 const SLICE_COLOURS = [
   "#686fda",
@@ -28,27 +32,35 @@ function scaleOf(points: readonly Point[]): (size: number) => number {
   return (size) => ((size - low) / (high - low || 1)) * 100;
 }
 
-function Figure({ points }: Props): ReactNode {
-  return <p className="figure number">{points[0]?.text}</p>;
+function Figure({ points: [point] }: Props): ReactNode {
+  return (
+    point && (
+      <Link {...point.link} className="figure number">
+        {point.text}
+      </Link>
+    )
+  );
 }
 
 function Bars({ points }: Props): ReactNode {
   const scale = scaleOf(points);
   return (
     <ul className="plain-list bars">
-      {points.map(({ id, label, text, size }) => (
+      {points.map(({ id, label, text, size, link }) => (
         <li key={id}>
-          <span className="truncate">{label}</span>
-          <span>
-            <span
-              className="bar"
-              style={{
-                marginInlineStart: `${scale(Math.min(size, 0))}%`,
-                width: `${Math.abs(scale(size) - scale(0))}%`,
-              }}
-            />
-          </span>
-          <span className="number">{text}</span>
+          <Link {...link}>
+            <span className="truncate">{label}</span>
+            <span>
+              <span
+                className="bar"
+                style={{
+                  marginInlineStart: `${scale(Math.min(size, 0))}%`,
+                  width: `${Math.abs(scale(size) - scale(0))}%`,
+                }}
+              />
+            </span>
+            <span className="number">{text}</span>
+          </Link>
         </li>
       ))}
     </ul>
@@ -62,59 +74,69 @@ function Line({ points }: Props): ReactNode {
   const peak = points.find(({ size }) => scale(size) === 100)?.id;
   const floor = 100 - scale(0);
   return (
-    <div className="line-chart" data-dense={points.length > MAX_LABELLED_POINTS || undefined}>
-      <svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">
-        <path d="M0 0h100M0 50h100M0 100h100" />
-        <polygon points={`${across(0)},${floor} ${line} ${across(points.length - 1)},${floor}`} />
-        <polyline points={line} />
-      </svg>
-      <ul className="plain-list">
-        {points.map(({ id, label, text, size }) => (
-          <li key={id} data-peak={id === peak || undefined} title={`${label}: ${text}`}>
-            <VisuallyHidden>{`${label}: ${text}`}</VisuallyHidden>
-            <span className="line-label" aria-hidden>
-              {label}
-            </span>
-            <span className="line-dot" style={{ bottom: `${scale(size)}%` }} aria-hidden>
-              <span className="number">{text}</span>
-            </span>
-          </li>
-        ))}
-      </ul>
+    <div className="line-scroll">
+      <div
+        className="line-chart"
+        data-dense={points.length > MAX_LABELLED_POINTS || undefined}
+        style={{ minWidth: `${points.length * MIN_POINT_REM}rem` }}
+      >
+        <svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">
+          <path d="M0 0h100M0 50h100M0 100h100" />
+          <polygon points={`${across(0)},${floor} ${line} ${across(points.length - 1)},${floor}`} />
+          <polyline points={line} />
+        </svg>
+        <ul className="plain-list">
+          {points.map(({ id, label, text, size, link }) => (
+            <li key={id} data-peak={id === peak || undefined}>
+              <Link {...link} aria-label={words.dashboard.point(label, text)} />
+              <span className="line-label" aria-hidden>
+                {label}
+              </span>
+              <span className="line-dot" style={{ bottom: `${scale(size)}%` }} aria-hidden>
+                <span className="number">{text}</span>
+              </span>
+            </li>
+          ))}
+        </ul>
+      </div>
     </div>
   );
+}
+
+/** Part of a ring, between two fractions of a turn. It is drawn in halves, as one arc cannot close. */
+function arc(start: number, end: number): string {
+  const at = (turn: number): string =>
+    `${20 + 16 * Math.cos(turn * 2 * Math.PI)} ${20 + 16 * Math.sin(turn * 2 * Math.PI)}`;
+  return `M${at(start)}A16 16 0 0 1 ${at((start + end) / 2)}A16 16 0 0 1 ${at(end)}`;
 }
 
 function Pie({ points }: Props): ReactNode {
   const whole = points.reduce((sum, { size }) => sum + Math.max(size, 0), 0) || 1;
   let turned = 0;
   const slices = points.map((point, index) => {
-    const share = (Math.max(point.size, 0) / whole) * 100;
-    turned += share;
-    return { ...point, share, start: turned - share, colour: SLICE_COLOURS[index % SLICE_COLOURS.length] };
+    const start = turned;
+    turned += Math.max(point.size, 0) / whole;
+    return { ...point, path: arc(start, turned), colour: SLICE_COLOURS[index % SLICE_COLOURS.length] };
   });
   return (
     <div className="pie">
+      {/* The legend has the same links, for the keyboard and for slices too thin to hit. */}
       <svg viewBox="0 0 40 40" aria-hidden="true">
-        {slices.map(({ id, share, start, colour }) => (
-          <circle
-            key={id}
-            cx="20"
-            cy="20"
-            r="16"
-            pathLength="100"
-            stroke={colour}
-            strokeDasharray={`${share} ${100 - share}`}
-            strokeDashoffset={-start}
-          />
+        {slices.map(({ id, label, text, path, colour, link }) => (
+          <Link key={id} {...link} tabIndex={-1}>
+            <title>{words.dashboard.point(label, text)}</title>
+            <path d={path} stroke={colour} />
+          </Link>
         ))}
       </svg>
       <ul className="plain-list">
-        {slices.map(({ id, label, text, colour }) => (
-          <li key={id} className="row">
-            <span className="swatch" style={{ background: colour }} />
-            <span className="truncate">{label}</span>
-            <span className="number push">{text}</span>
+        {slices.map(({ id, label, text, colour, link }) => (
+          <li key={id}>
+            <Link {...link} className="row">
+              <span className="swatch" style={{ background: colour }} />
+              <span className="truncate">{label}</span>
+              <span className="number push">{text}</span>
+            </Link>
           </li>
         ))}
       </ul>

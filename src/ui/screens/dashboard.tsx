@@ -1,13 +1,18 @@
+import { Button } from "@mantine/core";
+import { IconChartBar } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import type { ScreenDescription, TileDescription } from "../../protocol/app.ts";
 import { Placeholder, usable } from "../common/loaded.tsx";
 import { messageOf } from "../common/messages.ts";
+import { Notice } from "../common/notice.tsx";
 import { Page } from "../common/page.tsx";
-import { useApp } from "../data/app.ts";
+import { type App, fieldOf, useApp } from "../data/app.ts";
 import { useTotals } from "../data/queries.ts";
 import { words } from "../words/index.ts";
 import { CHARTS } from "./charts.tsx";
+import { dateOfTile, rangeRule } from "./date-range.ts";
 import { pointsOf } from "./points.ts";
+import { RangePicker, useRange } from "./range-picker.tsx";
 import "./dashboard.css";
 
 export function Dashboard({ screen }: { screen: ScreenDescription }): ReactNode {
@@ -18,25 +23,58 @@ export function Dashboard({ screen }: { screen: ScreenDescription }): ReactNode 
   );
   return (
     <Page title={screen.label} help={screen.help}>
-      <div className="dashboard stack">
-        {numbers.length > 0 && <div className="figures">{numbers.map(draw)}</div>}
-        <div className="charts">{charts.map(draw)}</div>
-      </div>
+      {screen.tiles.length === 0 ? (
+        <Notice icon={IconChartBar} title={words.dashboard.noTiles} text={words.dashboard.noTilesWhy} />
+      ) : (
+        <div className="dashboard stack">
+          <RangePicker />
+          {numbers.length > 0 && <div className="figures">{numbers.map(draw)}</div>}
+          <div className="charts">{charts.map(draw)}</div>
+        </div>
+      )}
     </Page>
   );
 }
 
+function labelsAlong(app: App, entityName: string, [name, ...rest]: readonly string[]): string[] {
+  if (name === undefined) return [];
+  const entity = app.entity(entityName);
+  const field = entity && fieldOf(entity, name);
+  const next = field && "entity" in field.type ? field.type.entity : "";
+  return [field?.label ?? name, ...labelsAlong(app, next, rest)];
+}
+
 function Tile({ screen, tile }: { screen: string; tile: TileDescription }): ReactNode {
-  const { formats } = useApp();
-  const totals = useTotals(tile.entity, { screen, tile: tile.name });
+  const app = useApp();
+  const range = useRange();
+  const dated = dateOfTile(tile);
+  const where = rangeRule(dated, range);
+  const totals = useTotals(tile.entity, { screen, tile: tile.name, where });
   const items = usable(totals)?.items;
   const Chart = CHARTS[tile.chart];
   return (
-    <section className="card tile" aria-label={tile.label}>
-      <h2>{tile.label}</h2>
-      {!items && (totals.error ? <p className="muted">{messageOf(totals.error)}</p> : <Placeholder />)}
-      {items?.length === 0 && <p className="muted">{words.dashboard.empty}</p>}
-      {items && items.length > 0 && <Chart points={pointsOf(formats, tile, items)} />}
+    <section className="card tile" aria-label={tile.label} aria-busy={totals.isPlaceholderData}>
+      <div className="tile-head row wrap">
+        <h2>{tile.label}</h2>
+        {where && (
+          <span className="muted small">
+            {words.dashboard.datedBy(labelsAlong(app, tile.entity, dated.path.split(".")).join(" › "))}
+          </span>
+        )}
+      </div>
+      {!items && !totals.error && <Placeholder />}
+      {!items && totals.error && (
+        <div className="tile-note">
+          <p>{messageOf(totals.error)}</p>
+          <Button variant="default" onClick={() => totals.refetch()}>
+            {words.common.retry}
+          </Button>
+        </div>
+      )}
+      {items?.length === 0 && (
+        <p className="tile-note">{where ? words.dashboard.emptyRange : words.dashboard.empty}</p>
+      )}
+      {items && items.length > 0 && <Chart points={pointsOf(app.formats, screen, tile, range, items)} />}
     </section>
   );
 }

@@ -11,6 +11,10 @@ export function isMonth(text: string): boolean {
   return /^[1-8]\d{3}-(0[1-9]|1[0-2])$/.test(text);
 }
 
+export function isDay(text: string): boolean {
+  return isMonth(text.slice(0, 7)) && /^.{7}-(0[1-9]|[12]\d|3[01])$/.test(text) && addDays(text, 0) === text;
+}
+
 export function addDays(day: string, days: number): string {
   return new Date(Date.parse(day) + days * DAY_MS).toISOString().slice(0, 10);
 }
@@ -25,6 +29,11 @@ export function addMonths(month: string, months: number): string {
 export function firstWeekday(locale: string): number {
   const known: Intl.Locale & { getWeekInfo?: () => { firstDay: number } } = new Intl.Locale(locale);
   return known.getWeekInfo?.().firstDay ?? 1;
+}
+
+export function weekAround(day: string, weekday: number): string[] {
+  const lead = (new Date(day).getUTCDay() - weekday + 7) % 7;
+  return Array.from({ length: 7 }, (_, index) => addDays(day, index - lead));
 }
 
 /** The whole weeks that cover a month. */
@@ -59,12 +68,13 @@ function dayOf(record: Values, field: FieldDescription | undefined): string | nu
   return field?.type.kind === "date" ? value : localDay(value);
 }
 
-export function isOn(
-  day: string,
+/** A record's first and last day for the viewer; one day, if it has no end or ends before it starts. */
+export function daysOf(
   record: Values,
   from: FieldDescription,
   to: FieldDescription | undefined,
-): boolean {
+): { first: string; last: string } | null {
   const first = dayOf(record, from);
-  return first !== null && (day === first || (day > first && day <= (dayOf(record, to) ?? first)));
+  const last = dayOf(record, to);
+  return first === null ? null : { first, last: last !== null && last > first ? last : first };
 }

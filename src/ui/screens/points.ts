@@ -2,6 +2,7 @@ import type { Period, TileDescription } from "../../protocol/app.ts";
 import type { Total } from "../../protocol/records.ts";
 import type { Formats } from "../values/formats.ts";
 import { words } from "../words/index.ts";
+import { type DateRange, figureRule } from "./date-range.ts";
 
 export interface Point {
   readonly id: string;
@@ -10,6 +11,8 @@ export interface Point {
   readonly text: string;
   /** For drawing alone, where a float is close enough. */
   readonly size: number;
+  /** The list of the records behind it. */
+  readonly link: { readonly to: string; readonly search: Readonly<Record<string, string>> };
 }
 
 function periodLabel(formats: Formats, period: Period, key: string): string {
@@ -20,9 +23,12 @@ function periodLabel(formats: Formats, period: Period, key: string): string {
 
 export function pointsOf(
   formats: Formats,
-  { by, measure }: TileDescription,
+  screen: string,
+  tile: TileDescription,
+  range: DateRange,
   totals: readonly Total[],
 ): Point[] {
+  const { by, measure } = tile;
   return totals.map(({ key, value }) => {
     const label =
       by?.period && key !== null
@@ -33,6 +39,10 @@ export function pointsOf(
       label: label || words.common.none,
       text: formats.value(measure ?? { kind: "integer", places: 0 }, value) || "—",
       size: Number(value) || 0,
+      link: {
+        to: `/records/${encodeURIComponent(tile.entity)}`,
+        search: { screen, tile: tile.name, where: figureRule(tile, key, range) },
+      },
     };
   });
 }

@@ -89,3 +89,8 @@ export async function save(page: Page) {
   await expect(page.getByRole("region", { name: "History" })).toBeVisible();
   return page.url().split("/").at(-1);
 }
+
+/** Leaves the page's stream unanswered, so that what it shows can fall behind. */
+export async function holdLiveUpdates(page: Page) {
+  await page.route("**/api/events", () => undefined);
+}

@@ -22,6 +22,7 @@ export const common = {
     deniedWhy: "Your roles do not allow this. An Admin can change them.",
     offline: "Can’t reach the server",
     offlineWhy: "The server cannot be reached. Check your connection and try again.",
+    offlineBanner: "Offline. What you see may be out of date. Reconnecting…",
     broken: "Something went wrong",
     tooMany: "Too many requests",
     wait: (seconds: number | null): string => {

@@ -1,0 +1,139 @@
+import { ActionIcon, Menu } from "@mantine/core";
+import { IconArrowsLeftRight } from "@tabler/icons-react";
+import { Link } from "@tanstack/react-router";
+import { type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
+import type { ColumnDescription, EntityDescription } from "../../protocol/app.ts";
+import type { RecordData } from "../../protocol/records.ts";
+import { useApp } from "../data/app.ts";
+import { rowPath } from "../data/paths.ts";
+import { isEmpty, read } from "../data/values.ts";
+import { stateOwner } from "../list/columns.ts";
+import { titleOf } from "../values/title.ts";
+import { Value } from "../values/value.tsx";
+import { words } from "../words/index.ts";
+import type { LaneDescription } from "./lanes.ts";
+import type { Mover } from "./use-mover.ts";
+
+/** What all the lanes and cards of a board share. */
+export interface BoardParts {
+  readonly entity: EntityDescription;
+  readonly columns: readonly ColumnDescription[];
+  readonly lanes: readonly LaneDescription[];
+  readonly mover: Mover;
+  /** The id of the text that explains the keys. */
+  readonly keysId: string;
+}
+
+interface Props {
+  readonly board: BoardParts;
+  readonly lane: LaneDescription;
+  readonly row: RecordData;
+}
+
+export function Card({ board, lane, row }: Props): ReactNode {
+  const { entity, columns, mover, keysId } = board;
+  const link = useRef<HTMLAnchorElement>(null);
+  const heldBy = mover.hold?.row.id === row.id ? mover.hold.by : undefined;
+  const landed = mover.landed?.id === row.id && mover.landed.where === lane.where;
+
+  useEffect(() => {
+    if (!landed) return;
+    link.current?.focus();
+    mover.settle();
+  }, [landed, mover]);
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const keys = new Map<string, () => unknown>(
+      heldBy === "keys"
+        ? [
+            [" ", () => mover.drop()],
+            ["Enter", () => mover.drop()],
+            ["ArrowLeft", () => mover.step(-1)],
+            ["ArrowRight", () => mover.step(1)],
+            ["Escape", mover.putBack],
+          ]
+        : [[" ", () => mover.pickUp(row, lane, "keys")]],
+    );
+    if (!keys.has(event.key)) return;
+    event.preventDefault();
+    keys.get(event.key)?.();
+  }
+
+  return (
+    <li className="board-item" data-held={heldBy} aria-busy={mover.move?.record.id === row.id}>
+      <Link
+        ref={link}
+        to={rowPath(entity, row)}
+        className="card board-card"
+        aria-describedby={keysId}
+        onKeyDown={onKeyDown}
+        onBlur={() => heldBy === "keys" && mover.putBack()}
+        onDragStart={() => mover.pickUp(row, lane, "pointer")}
+        onDragEnd={mover.putBack}
+      >
+        <Face entity={entity} columns={columns} row={row} />
+      </Link>
+      <MoveMenu board={board} lane={lane} row={row} opened={heldBy === "menu"} />
+    </li>
+  );
+}
+
+function Face({
+  entity,
+  columns,
+  row,
+}: Pick<BoardParts, "entity" | "columns"> & { row: RecordData }): ReactNode {
+  const app = useApp();
+  const figure = columns.slice(1).find(({ type }) => type.kind === "money")?.path;
+  const filled = columns.filter(({ path }) => !isEmpty(read(row, path)));
+  if (filled.length === 0) return <span>{titleOf(app, entity, row)}</span>;
+  return filled.map(({ path, label, type }) => (
+    <span key={path} className="truncate" title={label} data-figure={path === figure || undefined}>
+      {["boolean", "integer", "decimal"].includes(type.kind) && <span className="muted">{label} </span>}
+      <Value type={type} value={read(row, path)} stateOf={stateOwner(app, entity, path)} unlinked />
+    </span>
+  ));
+}
+
+function MoveMenu({ board, lane, row, opened }: Props & { opened: boolean }): ReactNode {
+  const { entity, lanes, mover } = board;
+  const title = titleOf(useApp(), entity, row);
+  const others = opened ? lanes.filter((other) => other !== lane) : [];
+  return (
+    <Menu
+      opened={opened}
+      onOpen={() => mover.pickUp(row, lane, "menu")}
+      onClose={() => opened && mover.putBack()}
+      closeOnItemClick={false}
+      withInitialFocusPlaceholder={false}
+      position="bottom-end"
+      width={260}
+      transitionProps={{ duration: 0 }}
+    >
+      <Menu.Target>
+        <ActionIcon
+          className="board-move"
+          variant="subtle"
+          color="gray"
+          size={28}
+          aria-label={words.board.move(title)}
+        >
+          <IconArrowsLeftRight size={14} aria-hidden />
+        </ActionIcon>
+      </Menu.Target>
+      <Menu.Dropdown className="move-menu">
+        <Menu.Label>{words.board.moveTo}</Menu.Label>
+        {others.map((other) => {
+          const verdict = mover.verdictFor(other);
+          const refused = verdict?.allowed === false;
+          return (
+            // Not `disabled`, which would hide it and its reason from the keyboard.
+            <Menu.Item key={other.where} aria-disabled={refused} onClick={() => refused || mover.drop(other)}>
+              {mover.labelOf(other)} <span className="muted small">{verdict?.text ?? "…"}</span>
+            </Menu.Item>
+          );
+        })}
+      </Menu.Dropdown>
+    </Menu>
+  );
+}

@@ -1,0 +1,67 @@
+import { quote } from "../../client/rule-text.ts";
+import type { Period, TileDescription } from "../../protocol/app.ts";
+import type { FieldType } from "../../protocol/field-type.ts";
+import type { Json } from "../../protocol/json.ts";
+import { keyRule } from "./key-rule.ts";
+import { addDays, addMonths } from "./month.ts";
+
+/** Both days are included. An empty one leaves that end open. */
+export interface DateRange {
+  readonly from: string;
+  readonly to: string;
+}
+
+interface Dated {
+  readonly path: string;
+  readonly type: FieldType;
+}
+
+export const PRESETS = ["last-30-days", "this-month", "last-month", "this-year", "last-year"] as const;
+
+function rangeOfPeriod(period: Period, key: string): DateRange {
+  if (period === "year") return { from: `${key}-01-01`, to: `${key}-12-31` };
+  if (period !== "month") return { from: key, to: period === "week" ? addDays(key, 6) : key };
+  // The month after the last one of all has no name.
+  return {
+    from: `${key}-01`,
+    to: key.endsWith("-12") ? `${key}-31` : addDays(`${addMonths(key, 1)}-01`, -1),
+  };
+}
+
+export function presetRange(preset: (typeof PRESETS)[number], today: string): DateRange {
+  const back = preset.startsWith("last") ? 1 : 0;
+  if (preset === "last-30-days") return { from: addDays(today, -29), to: today };
+  if (preset.endsWith("month")) return rangeOfPeriod("month", addMonths(today.slice(0, 7), -back));
+  return rangeOfPeriod("year", String(Number(today.slice(0, 4)) - back));
+}
+
+/** The date that a range applies to: the one that the tile is grouped by, or else when a record was made. */
+export function dateOfTile({ by }: Pick<TileDescription, "by">): Dated {
+  if (by?.type.kind === "date" || by?.type.kind === "date-time") return by;
+  return { path: "created_at", type: { kind: "date-time" } };
+}
+
+/** An instant's day is that of the specification's time zone, as it is when totals are grouped. */
+export function rangeRule({ path, type }: Dated, { from, to }: DateRange): string {
+  const day = type.kind === "date" ? path : `date(${path})`;
+  return [from && `${day} >= date(${quote(from)})`, to && `${day} <= date(${quote(to)})`]
+    .filter(Boolean)
+    .join(" and ");
+}
+
+/** The rule for the records behind one of a tile's figures. */
+export function figureRule(tile: Pick<TileDescription, "by">, key: Json, range: DateRange): string {
+  const { by } = tile;
+  if (by?.period && key !== null) {
+    const { from, to } = rangeOfPeriod(by.period, String(key));
+    const startsLater = range.from > from;
+    const endsSooner = range.to !== "" && range.to < to;
+    return rangeRule(by, {
+      from: startsLater ? range.from : from,
+      to: endsSooner ? range.to : to,
+    });
+  }
+  return [rangeRule(dateOfTile(tile), range), by && keyRule(by.path, by.type, key)]
+    .filter(Boolean)
+    .join(" and ");
+}

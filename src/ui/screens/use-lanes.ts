@@ -1,0 +1,37 @@
+import { useQuery } from "@tanstack/react-query";
+import type { TotalsQuery } from "../../client/client.ts";
+import type { EntityDescription, FieldDescription } from "../../protocol/app.ts";
+import { api, DATA } from "../data/api.ts";
+import { USER_ENTITY, useApp } from "../data/app.ts";
+import { useTotals } from "../data/queries.ts";
+import { titleOf } from "../values/title.ts";
+import { type LaneDescription, lanesOf } from "./lanes.ts";
+
+/** Past this many records to refer to, only those that have cards are sure of a lane. */
+const MAX_TARGETS = 50;
+
+interface Lanes {
+  readonly data: LaneDescription[] | undefined;
+  readonly error: Error | null;
+  refetch(): unknown;
+}
+
+export function useLanes(entity: EntityDescription, field: FieldDescription, query: TotalsQuery): Lanes {
+  const app = useApp();
+  const totals = useTotals(entity.name, { ...query, measure: "count", by: field.name });
+  const target = field.type.kind === "reference" ? app.entity(field.type.entity) : undefined;
+  // Stages and priorities are made in their order; people have none.
+  const sort = target?.name === USER_ENTITY ? "name" : "created_at";
+  const targets = useQuery({
+    queryKey: [DATA, "lanes", target?.name],
+    queryFn: ({ signal }) => api.list(target?.name ?? "", { sort, limit: MAX_TARGETS }, signal),
+    enabled: target?.can.read === true,
+  });
+  const references =
+    target && targets.data?.items.map((row) => ({ id: row.id, title: titleOf(app, target, row) }));
+  return {
+    data: totals.data && !targets.isLoading ? lanesOf(field, totals.data.items, references) : undefined,
+    error: totals.error,
+    refetch: totals.refetch,
+  };
+}
