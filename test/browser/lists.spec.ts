@@ -34,7 +34,7 @@ test.describe("home, bulk actions and the palette", () => {
     await button(page, /as seen/).click();
     await expect(page.getByRole("region", { name: "Mentions" })).toHaveCount(0);
 
-    await page.getByRole("link", { name: `See all ${count}` }).click();
+    await page.getByRole("link", { name: `See all (${count})` }).click();
     await expect(page.getByText(`${count} records`)).toBeVisible();
     await page.getByRole("searchbox").fill("bulk");
     await expect(page.locator("tfoot")).toContainText("£60.00");

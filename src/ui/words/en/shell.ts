@@ -29,7 +29,7 @@ export const shell = {
   home: {
     waiting: "Waiting for you",
     allClear: "Nothing is waiting for you.",
-    seeAll: (text: string): string => `See all ${text}`,
+    seeAll: (text: string): string => `See all (${text})`,
     mentions: "Mentions",
     mentioned: (who: string, title: string): string => `${who} mentioned you on ${title}`,
     markSeen: (title: string): string => `Mark the mentions on ${title} as seen`,
