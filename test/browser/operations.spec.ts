@@ -20,7 +20,7 @@ const server = serve(DEPOT, {
 test.beforeEach(({ page }) => signInAsAdmin(page, server()));
 
 function job(page: Page, label: string) {
-  return page.locator(".job").filter({ hasText: label });
+  return page.locator(".job, [data-kind=call]").filter({ hasText: label });
 }
 
 test("Admin finds a failed call and retries it, and history says who made each change", async ({ page }) => {
@@ -39,7 +39,7 @@ test("Admin finds a failed call and retries it, and history says who made each c
   await button(page, "Failed 1").click();
   await expect(page.locator(".job")).toHaveText([/Book courier/]);
   await booking.getByRole("link", { name: "Teapot" }).click();
-  await expect(page.getByRole("region", { name: "Timers and calls" })).toBeVisible();
+  await expect(page.getByRole("region", { name: "History" })).toContainText("Book courier");
   courierIsUp = true;
   await button(page, "Retry Book courier").click();
   await expect(booking).toContainText("Done");

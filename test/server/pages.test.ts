@@ -38,6 +38,7 @@ test.each(["/", "/open?x=1", "/records/note/1", "/_/setup", "/apiary"])(
       expect.arrayContaining([
         "script-src 'self'",
         `style-src 'self' 'nonce-${nonce}'`,
+        "frame-src 'self'",
         "frame-ancestors 'none'",
       ]),
     );

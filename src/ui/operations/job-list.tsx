@@ -45,14 +45,50 @@ function JobRow({ job, record }: { job: Job; record: Job["record"] }): ReactNode
         <span className="muted small number">
           {next ? due(next) : operations.since[job.kind](formats.instant(job.since))}
         </span>
-        <span className="pill" style={{ color: `var(--${TONES[job.status]})` }}>
-          {operations.statuses[job.status]}
-        </span>
+        <StatusPill status={job.status} />
         <JobButtons job={job} />
       </div>
       {job.blocked && <p className="job-note job-blocked">{job.blocked}</p>}
       <Tries tries={job.tries} />
     </li>
+  );
+}
+
+/** A call as an entry of its record's timeline. */
+export function CallEntry({ job }: { job: Job }): ReactNode {
+  const { formats } = useApp();
+  const { operations } = words;
+  return (
+    <li data-kind="call">
+      <span className="avatar muted">
+        <IconArrowsExchange size={12} role="img" aria-label={operations.kinds.call} />
+      </span>
+      <div>
+        <p>
+          <strong>{job.label}</strong>
+        </p>
+        <time className="muted small" dateTime={job.since}>
+          {formats.instant(job.since)}
+        </time>
+        <div className="row wrap job-status">
+          <StatusPill status={job.status} />
+          {job.status === "retrying" && job.dueAt && !job.blocked && (
+            <span className="muted small">{operations.nextTry(formats.instant(job.dueAt))}</span>
+          )}
+          <JobButtons job={job} />
+        </div>
+        {job.blocked && <p className="job-note job-blocked">{job.blocked}</p>}
+        <Tries tries={job.tries} />
+      </div>
+    </li>
+  );
+}
+
+function StatusPill({ status }: { status: JobStatus }): ReactNode {
+  return (
+    <span className="pill" style={{ color: `var(--${TONES[status]})` }}>
+      {words.operations.statuses[status]}
+    </span>
   );
 }
 

@@ -35,7 +35,7 @@ export function Actions({ entity, record }: { entity: EntityDescription; record:
   return (
     <>
       {offers.length > 0 && (
-        <div className="row wrap">
+        <div className="row wrap unprinted">
           {offers.map((offer) => (
             <Button
               key={offer.name}
@@ -55,7 +55,7 @@ export function Actions({ entity, record }: { entity: EntityDescription; record:
         </div>
       )}
       {refusals.map((refusal, index) => (
-        <p key={refusal} id={`${id}-${index}`} className="row muted small">
+        <p key={refusal} id={`${id}-${index}`} className="row muted small unprinted">
           <IconInfoCircle size={14} aria-hidden />
           {refusal}
         </p>

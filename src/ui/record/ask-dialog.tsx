@@ -15,6 +15,7 @@ import type { FormField } from "../form/form-tree.ts";
 import { ChoiceSource, type FindChoices } from "../form/picker.tsx";
 import { StatePill } from "../values/badges.tsx";
 import { words } from "../words/index.ts";
+import { sentence } from "./sentence.tsx";
 import { type ActionMutation, actionLabel } from "./use-action.ts";
 
 interface Props {
@@ -67,6 +68,8 @@ export function AskDialog({ entity, record, offer, action, onClose }: Props): Re
   }
 
   const label = actionLabel(entity, offer.name);
+  // Beside "Cancel order", a plain "Cancel" could mean either.
+  const soundsLikeCancel = label.toLowerCase().includes(words.common.cancel.toLowerCase());
   return (
     <Dialog title={label} onClose={onClose}>
       <form className="stack" noValidate onSubmit={submit}>
@@ -79,11 +82,11 @@ export function AskDialog({ entity, record, offer, action, onClose }: Props): Re
         <div className="row wrap dialog-foot">
           {offer.to && (
             <span className="row muted small">
-              {words.record.movesTo} <StatePill entity={entity} state={offer.to} />
+              {sentence(words.record.movesTo, <StatePill entity={entity} state={offer.to} />)}
             </span>
           )}
           <Button variant="default" className="push" onClick={onClose}>
-            {words.common.cancel}
+            {soundsLikeCancel ? words.record.goBack : words.common.cancel}
           </Button>
           <Button type="submit" loading={action.isPending} disabled={uploading}>
             {label}

@@ -67,8 +67,7 @@ function PartChanges({ field, change }: { field: FieldDescription; change: Diffe
       .map(([name, values]) => [name, { from: null, to: values.to ?? values.from }] as const);
     return (
       <li key={id}>
-        <span className="muted">{verb(entity.label)} </span>
-        {titleOf(app, entity, part)}
+        <span className="muted">{verb(entity.label, titleOf(app, entity, part))}</span>
         <Changes entity={entity} changes={new Map<string, Difference>(from && to ? differences : values)} />
       </li>
     );

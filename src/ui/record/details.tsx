@@ -9,6 +9,8 @@ import { isEmpty, read, recordsOf, type Values } from "../data/values.ts";
 import { isNumeric } from "../values/formats.ts";
 import { Value } from "../values/value.tsx";
 import { words } from "../words/index.ts";
+import { Previews } from "./previews.tsx";
+import { isInHeading, previewedFiles, shownFields } from "./shown.ts";
 import "../list/list.css";
 
 const LONG_LINE = 24;
@@ -19,16 +21,12 @@ function spanOf(type: FieldType, value: unknown): "row" | "two" | undefined {
   return value.length > LONG_LINE ? "two" : undefined;
 }
 
-/** The record's fields by group, and then its parts. */
+/** The record's fields by group, then its parts, then its images and PDFs. */
 export function Details({ entity, record }: { entity: EntityDescription; record: SingleRecord }): ReactNode {
-  const shown = ownFields(entity).filter(
-    ({ name, type }) =>
-      type.kind !== "referrers" && read(record, name) !== undefined && !record._view?.hidden.includes(name),
-  );
-  // A title that is plain text says nothing that the heading has not.
-  const inHeading = (field: FieldDescription): boolean =>
-    field.name === entity.title && ["text", "sequence"].includes(field.type.kind);
-  const plain = shown.filter((field) => field.type.kind !== "parts" && !inHeading(field));
+  const app = useApp();
+  const shown = shownFields(entity, record, record._view?.hidden);
+  const plain = shown.filter((field) => field.type.kind !== "parts" && !isInHeading(entity, field));
+  const files = previewedFiles(app, entity, record, record._view);
   return (
     <>
       {byGroup(plain).map(([group, fields]) => (
@@ -58,6 +56,12 @@ export function Details({ entity, record }: { entity: EntityDescription; record:
             <PartsTable field={field} owner={record} path={field.name} view={record._view} />
           </section>
         ))}
+      {files.length > 0 && (
+        <section className="stack unprinted">
+          <h2>{words.previews.title}</h2>
+          <Previews entity={entity.name} id={record.id} files={files} />
+        </section>
+      )}
     </>
   );
 }
@@ -72,7 +76,7 @@ function Help({ text }: { text: string }): ReactNode {
   );
 }
 
-function PartsTable(props: {
+export function PartsTable(props: {
   field: FieldDescription;
   owner: Values;
   path: string;

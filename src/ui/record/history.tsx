@@ -11,34 +11,13 @@ import type { ReactNode } from "react";
 import { isAccountEvent } from "../../protocol/accounts.ts";
 import type { EntityDescription } from "../../protocol/app.ts";
 import type { HistoryEntry } from "../../protocol/records.ts";
-import { Loaded, LoadMore } from "../common/loaded.tsx";
 import { useApp } from "../data/app.ts";
-import { useHistory } from "../data/queries.ts";
 import { Avatar } from "../values/badges.tsx";
 import { referenceText } from "../values/formats.ts";
 import { words } from "../words/index.ts";
 import { Changes } from "./changes.tsx";
+import { sentence } from "./sentence.tsx";
 import { actionLabel } from "./use-action.ts";
-
-export function History({ entity, id }: { entity: EntityDescription; id: string }): ReactNode {
-  const history = useHistory(entity.name, id);
-  return (
-    <section className="stack history" aria-label={words.history.title}>
-      <h2>{words.history.title}</h2>
-      <Loaded query={history}>
-        {(entries) => (
-          <ol className="plain-list timeline">
-            {entries.map((entry, index) => (
-              // biome-ignore lint/suspicious/noArrayIndexKey: entries have no id, and one write can give several at one instant
-              <Entry key={`${entry.at} ${entries.length - index}`} entity={entity} entry={entry} />
-            ))}
-          </ol>
-        )}
-      </Loaded>
-      <LoadMore query={history} label={words.history.older} />
-    </section>
-  );
-}
 
 interface Author {
   readonly name: string;
@@ -74,7 +53,24 @@ function subjectOf({ changes }: HistoryEntry): string {
     .join(", ");
 }
 
-function Entry({ entity, entry }: { entity: EntityDescription; entry: HistoryEntry }): ReactNode {
+function sentenceOf(
+  { operation, via }: HistoryEntry,
+  byPerson: boolean,
+): (who: string, action: string) => string {
+  if (isAccountEvent(operation))
+    return (who, subject) => `${who} ${words.accountEvents[operation]} ${subject}`;
+  if (operation === "create") return words.history.created;
+  if (operation === "update") return words.history.updated;
+  return byPerson && via !== "effect" ? words.history.acted : words.history.actedAlone;
+}
+
+export function ChangeEntry({
+  entity,
+  entry,
+}: {
+  entity: EntityDescription;
+  entry: HistoryEntry;
+}): ReactNode {
   const { formats } = useApp();
   const { operation, via } = entry;
   const machine = machineOf(via);
@@ -84,7 +80,7 @@ function Entry({ entity, entry }: { entity: EntityDescription; entry: HistoryEnt
   const ofAccount = isAccountEvent(operation);
   const changes = !ofAccount && <Changes entity={entity} changes={new Map(Object.entries(entry.changes))} />;
   return (
-    <li>
+    <li data-kind="change">
       {by ? (
         <Avatar name={referenceText(by)} />
       ) : (
@@ -94,19 +90,10 @@ function Entry({ entity, entry }: { entity: EntityDescription; entry: HistoryEnt
       )}
       <div>
         <p>
-          <strong>{by ? referenceText(by) : nobody.name}</strong>{" "}
-          {operation === "create" && words.history.created}
-          {operation === "update" && words.history.updated}
-          {ofAccount && (
-            <>
-              {words.accountEvents[operation]} <strong>{subjectOf(entry)}</strong>
-            </>
-          )}
-          {operation !== "create" && operation !== "update" && !ofAccount && (
-            <>
-              {by && via !== "effect" ? words.history.acted : words.history.actedAlone}{" "}
-              <strong>{actionLabel(entity, operation)}</strong>
-            </>
+          {sentence(
+            sentenceOf(entry, by !== null),
+            <strong>{by ? referenceText(by) : nobody.name}</strong>,
+            <strong>{ofAccount ? subjectOf(entry) : actionLabel(entity, operation)}</strong>,
           )}
         </p>
         <time className="muted small" dateTime={entry.at}>

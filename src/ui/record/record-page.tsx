@@ -1,37 +1,41 @@
-import { Button } from "@mantine/core";
-import { IconPencil } from "@tabler/icons-react";
-import { Link, Navigate } from "@tanstack/react-router";
-import type { ReactNode } from "react";
-import { type EntityDescription, recordPath } from "../../protocol/app.ts";
+import { Navigate } from "@tanstack/react-router";
+import { lazy, type ReactNode, Suspense } from "react";
+import type { EntityDescription } from "../../protocol/app.ts";
+import type { SingleRecord } from "../../protocol/records.ts";
 import { UserAccess } from "../account/user-access.tsx";
 import { Missing } from "../common/failure.tsx";
-import { Unloaded, usable } from "../common/loaded.tsx";
+import { Placeholder, Unloaded, usable } from "../common/loaded.tsx";
 import { Page } from "../common/page.tsx";
-import { ProseText } from "../common/prose-text.tsx";
 import { USER_ENTITY, useApp } from "../data/app.ts";
 import { entityPath, rowPath } from "../data/paths.ts";
-import { useRecord } from "../data/queries.ts";
-import { useRouteRecord } from "../data/url.ts";
-import { RecordJobs } from "../operations/record-jobs.tsx";
+import { useHistory, useRecord } from "../data/queries.ts";
+import { useRouteRecord, useUrlState } from "../data/url.ts";
+import { useRecordJobs } from "../operations/use-record-jobs.ts";
 import { StatePill } from "../values/badges.tsx";
 import { titleOf } from "../values/title.ts";
 import { FileOwner } from "../values/value.tsx";
 import { words } from "../words/index.ts";
 import { Actions } from "./actions.tsx";
-import { DeleteButton } from "./delete-button.tsx";
 import { Details } from "./details.tsx";
-import { History } from "./history.tsx";
-import { Related } from "./related.tsx";
+import { RecordTools } from "./record-tools.tsx";
+import { Related } from "./related/related.tsx";
+import { relationsOf } from "./related/relations.ts";
+import { Timeline } from "./timeline/timeline.tsx";
+import { Progress } from "./workflow/progress.tsx";
+import "./printing.css";
 import "./record.css";
+
+const PrintView = lazy(async () => ({ default: (await import("./print/print-view.tsx")).PrintView }));
 
 export function RecordPage(): ReactNode {
   const { entity, id } = useRouteRecord();
-  return entity ? <RecordView entity={entity} id={id} /> : <Missing />;
+  return entity ? <RecordView key={`${entity.name} ${id}`} entity={entity} id={id} /> : <Missing />;
 }
 
 function RecordView({ entity, id }: { entity: EntityDescription; id: string }): ReactNode {
   const app = useApp();
   const query = useRecord(entity.name, id);
+  const [{ view }] = useUrlState();
   const record = usable(query);
   const parent = { label: entity.plural, path: entityPath(app, entity) };
   if (!record) {
@@ -43,32 +47,43 @@ function RecordView({ entity, id }: { entity: EntityDescription; id: string }): 
   }
   if (entity.parent) return <Navigate to={rowPath(entity, record)} replace />;
 
-  const title = titleOf(app, entity, record);
-  const tools = (
-    <>
-      {record._can.update.length > 0 && (
-        <Button
-          variant="default"
-          component={Link}
-          to={`${recordPath(entity.name, id)}/edit`}
-          leftSection={<IconPencil size={15} stroke={1.7} />}
-        >
-          {words.record.edit}
-        </Button>
-      )}
-      {record._can.delete && <DeleteButton entity={entity} record={record} title={title} />}
-    </>
-  );
+  if (view !== "print") return <Overview entity={entity} record={record} parent={parent} />;
   return (
-    <Page title={title} headingInBody parent={parent} tools={tools}>
+    <Suspense fallback={<Placeholder />}>
+      <PrintView entity={entity} record={record} />
+    </Suspense>
+  );
+}
+
+function Overview({
+  entity,
+  record,
+  parent,
+}: {
+  entity: EntityDescription;
+  record: SingleRecord;
+  parent: { label: string; path: string };
+}): ReactNode {
+  const app = useApp();
+  const { id, state } = record;
+  const history = useHistory(entity.name, id);
+  const jobs = useRecordJobs(entity.name, id);
+  const title = titleOf(app, entity, record);
+  return (
+    <Page
+      title={title}
+      headingInBody
+      parent={parent}
+      tools={<RecordTools entity={entity} record={record} title={title} />}
+    >
       <FileOwner value={{ entity: entity.name, id }}>
-        <div className="record">
+        <div className="record printable">
           <div className="page-body stack loose">
             <div className="stack">
               <div>
                 <div className="row wrap record-title">
                   <h1>{title}</h1>
-                  {entity.workflow && record.state && <StatePill entity={entity} state={record.state} />}
+                  {entity.workflow && state && <StatePill entity={entity} state={state} />}
                 </div>
                 <p className="muted">
                   {words.record.created(
@@ -77,15 +92,18 @@ function RecordView({ entity, id }: { entity: EntityDescription; id: string }): 
                   )}
                 </p>
               </div>
-              <ProseText prose={entity.workflow?.help ?? []} />
               <Actions entity={entity} record={record} />
               {entity.name === USER_ENTITY && app.isAdmin && <UserAccess user={record} name={title} />}
             </div>
+            {entity.workflow && state && (
+              <Progress workflow={entity.workflow} state={state} history={history.data ?? []} jobs={jobs} />
+            )}
             <Details entity={entity} record={record} />
-            <Related entity={entity} id={id} hidden={record._view?.hidden ?? []} />
-            {app.user && <RecordJobs entity={entity.name} id={id} />}
+            {relationsOf(app.entities, entity, id, record._view?.hidden).map((relation) => (
+              <Related key={relation.name} relation={relation} id={id} />
+            ))}
           </div>
-          <History entity={entity} id={id} />
+          <Timeline entity={entity} id={id} history={history} jobs={jobs} />
         </div>
       </FileOwner>
     </Page>

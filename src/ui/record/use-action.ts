@@ -1,8 +1,10 @@
 import { type UseMutationResult, useMutation } from "@tanstack/react-query";
 import type { EntityDescription } from "../../protocol/app.ts";
 import type { JsonObject } from "../../protocol/json.ts";
-import type { SingleRecord } from "../../protocol/records.ts";
+import type { RecordData } from "../../protocol/records.ts";
+import { announce } from "../common/messages.ts";
 import { api, refreshData, statusOf } from "../data/api.ts";
+import { useRouteRecord } from "../data/url.ts";
 import { words } from "../words/index.ts";
 import { useAfterWrite } from "./use-after-write.ts";
 
@@ -18,13 +20,20 @@ export function actionLabel(entity: EntityDescription, name: string): string {
 }
 
 /** An action is taken on the version that the user is looking at, so nobody approves what they have not seen. */
-export function useAction(entity: EntityDescription, record: SingleRecord): ActionMutation {
+export function useAction(
+  entity: EntityDescription,
+  record: Pick<RecordData, "id" | "version">,
+): ActionMutation {
   const afterWrite = useAfterWrite(entity);
+  const onItsPage = useRouteRecord().id === record.id;
   return useMutation({
     mutationFn: async ({ name, input }: ActionRequest) => {
       try {
         const reply = await api.act(entity.name, record.id, name, input, { ifMatch: record.version });
-        await afterWrite(reply, words.record.acted(actionLabel(entity, name)));
+        const message = words.record.acted(actionLabel(entity, name));
+        if (onItsPage) return await afterWrite(reply, message);
+        announce(message);
+        await refreshData();
       } catch (error) {
         await refreshData();
         throw statusOf(error) === 412 ? new Error(words.record.stale) : error;

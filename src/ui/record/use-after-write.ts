@@ -20,7 +20,7 @@ export function useAfterWrite(
       announce(message);
       return refreshData();
     }
-    announce(reply ? `${message}. ${words.record.outOfSight}` : message);
+    announce(reply ? words.record.outOfSight(message) : message);
     forgetData();
     await navigate({ to: entityPath(app, entity), replace: true });
   };

@@ -17,7 +17,9 @@ export const test = base.extend({
         faults.push(message.text());
     });
     context.on("request", (request) => {
-      if (!/^(data:|http:\/\/127\.0\.0\.1:)/.test(request.url())) faults.push(`Fetched ${request.url()}`);
+      // The browser's own PDF viewer loads from inside the browser.
+      if (!/^(data:|chrome:|chrome-extension:|http:\/\/127\.0\.0\.1:)/.test(request.url()))
+        faults.push(`Fetched ${request.url()}`);
     });
     context.on("response", (response) => {
       if (response.status() >= 500 || response.status() === 400)

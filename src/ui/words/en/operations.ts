@@ -5,7 +5,6 @@ export const operations = {
     warnings: "Needs attention",
     tabs: { calls: "Calls", timers: "Timers", outbox: "Outbox" },
     kinds: { call: "Call", timer: "Timer" },
-    ofRecord: "Timers and calls",
     filter: "Filter by status",
     all: "All",
     statuses: {

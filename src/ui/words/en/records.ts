@@ -1,5 +1,8 @@
 import { inSentence } from "./grammar.ts";
 
+const either = new Intl.ListFormat("en", { type: "disjunction" });
+const series = new Intl.ListFormat("en", { type: "unit" });
+
 export const records = {
   record: {
     edit: "Edit",
@@ -11,16 +14,73 @@ export const records = {
     created: (when: string, who: string | null): string =>
       who ? `Created by ${who} on ${when}` : `Created on ${when}`,
     acted: (action: string): string => `${action}: done`,
-    movesTo: "Moves to",
-    outOfSight: "You no longer have access to this record.",
+    movesTo: (state: string): string => `Moves to ${state}`,
+    goBack: "Go back",
+    more: "More",
+    duplicate: "Duplicate",
+    outOfSight: (done: string): string => `${done}. You no longer have access to this record.`,
     stale: "Someone changed this record just now. Look at it again before you go on.",
+  },
+  workflow: {
+    title: "Workflow",
+    picture: (start: string): string =>
+      `A diagram of the states, beginning with ${start}. Its steps follow as a table.`,
+    position: (state: string, path: readonly string[]): string =>
+      path.length > 0
+        ? `The state is ${state}. The path so far: ${series.format(path)}.`
+        : `The state is ${state}.`,
+    arrow: (actions: readonly string[], from: string, to: string): string =>
+      `${either.format(actions)}: from ${from} to ${to}`,
+    steps: "All steps",
+    key: "No person chooses a dashed arrow. A state with round ends is final.",
+    markedKey:
+      "Bold arrows are the path so far or, in amber, a running timer. No person chooses a dashed arrow. A state with round ends is final.",
+    columns: { from: "From", action: "Action", to: "To", by: "Taken by" },
+    stays: "The same state",
+    takenBy: { roles: "A person", timer: "A timer", auto: "An automatic rule", effect: "Another change" },
+  },
+  related: {
+    add: (label: string): string => `Add ${inSentence(label)}`,
+    added: (label: string): string => `${label} added`,
+    box: (label: string): string => `New ${inSentence(label)}`,
+    moreFields: "More fields",
+    noAuthor: "No named author",
+    actionsOf: (title: string): string => `Actions for ${title}`,
+    noActions: "You have no action to take on this now.",
+  },
+  comments: {
+    box: "Comment",
+    placeholder: "Write a comment. Type @ to mention someone.",
+    readers: "Everyone who can read this record sees its comments.",
+    mention: "Mention someone",
+    people: "People to mention",
+    send: "Post comment",
+    wrote: (who: string): string => `${who} commented`,
+    remove: "Remove comment",
+    removeTitle: "Remove your comment?",
+    removed: "Comment removed",
+  },
+  previews: {
+    title: "Previews",
+    open: (name: string): string => `Preview ${name}`,
+    previous: "Previous file",
+    next: "Next file",
+    download: "Download",
+    cannotShow: "This browser cannot show this file here.",
+  },
+  print: {
+    open: "Print view",
+    print: "Print",
+    back: "Back to the record",
+    contents: "On the page",
+    kept: "This browser keeps your choice for records of this kind.",
   },
   history: {
     title: "History",
-    created: "created this",
-    updated: "edited this",
-    acted: "chose",
-    actedAlone: "ran",
+    created: (who: string): string => `${who} created this`,
+    updated: (who: string): string => `${who} edited this`,
+    acted: (who: string, action: string): string => `${who} chose ${action}`,
+    actedAlone: (who: string, action: string): string => `${who} ran ${action}`,
     system: "The system",
     visitor: "A visitor",
     timer: "A timer",
@@ -29,9 +89,9 @@ export const records = {
     webhook: "An incoming webhook",
     effect: "set off by another change",
     becomes: "changed to",
-    added: (label: string): string => `Added ${inSentence(label)}`,
-    removed: (label: string): string => `Removed ${inSentence(label)}`,
-    changed: (label: string): string => `Changed ${inSentence(label)}`,
+    added: (label: string, title: string): string => `Added ${inSentence(label)} ${title}`,
+    removed: (label: string, title: string): string => `Removed ${inSentence(label)} ${title}`,
+    changed: (label: string, title: string): string => `Changed ${inSentence(label)} ${title}`,
     values: "First values",
     older: "Show older",
   },

@@ -1,9 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
-import { type ReactNode, useEffect, useRef } from "react";
+import { useEffect, useRef } from "react";
 import type { Job } from "../../protocol/operations.ts";
 import { api, DATA, refreshData } from "../data/api.ts";
-import { words } from "../words/index.ts";
-import { JobList } from "./job-list.tsx";
+import { useApp } from "../data/app.ts";
 
 const SHORTEST_WAIT_MS = 2000;
 const LONGEST_WAIT_MS = 60_000;
@@ -17,11 +16,13 @@ function untilNext(jobs: readonly Job[]): number | false {
   return Math.min(...waits) < LONGEST_WAIT_MS ? SHORTEST_WAIT_MS : LONGEST_WAIT_MS;
 }
 
-/** A record's coming timers and latest calls; nothing if it has none. */
-export function RecordJobs({ entity, id }: { entity: string; id: string }): ReactNode {
+/** A record's coming timers and latest calls. */
+export function useRecordJobs(entity: string, id: string): readonly Job[] {
+  const { user } = useApp();
   const jobs = useQuery({
     queryKey: [DATA, "record jobs", entity, id],
     queryFn: () => api.recordJobs(entity, id),
+    enabled: user !== null,
     refetchInterval: ({ state }) => untilNext(state.data?.items ?? []),
   }).data?.items;
 
@@ -32,11 +33,5 @@ export function RecordJobs({ entity, id }: { entity: string; id: string }): Reac
     seen.current = jobs;
   }, [jobs]);
 
-  if (!jobs?.length) return null;
-  return (
-    <section className="stack" aria-label={words.operations.ofRecord}>
-      <h2>{words.operations.ofRecord}</h2>
-      <JobList jobs={jobs} />
-    </section>
-  );
+  return jobs ?? [];
 }

@@ -1,0 +1,105 @@
+import { useLocalStorage } from "@mantine/hooks";
+import { useQueries } from "@tanstack/react-query";
+import type { EntityDescription, FieldDescription } from "../../../protocol/app.ts";
+import type { FieldKind } from "../../../protocol/field-type.ts";
+import type { SingleRecord } from "../../../protocol/records.ts";
+import { api, DATA, isRefusal } from "../../data/api.ts";
+import { USER_ENTITY, useApp } from "../../data/app.ts";
+import { isEmpty, read, recordsOf } from "../../data/values.ts";
+import { type Relation, relationsOf } from "../related/relations.ts";
+import { isInHeading, shownFields } from "../shown.ts";
+
+const CONTACT: readonly FieldKind[] = ["long text", "email", "phone"];
+
+/** Something that can be put on the paper or left off. */
+export interface Choice {
+  readonly key: string;
+  readonly label: string;
+  /** Whether it is on until the user says otherwise. */
+  readonly usual: boolean;
+}
+
+/** A field of the record, or of one that it refers to `through` a field. */
+export interface Item extends Choice {
+  readonly field: FieldDescription;
+  readonly owner: SingleRecord;
+  readonly through?: FieldDescription;
+}
+
+export interface Contents {
+  readonly items: readonly Item[];
+  readonly lists: readonly (Choice & { readonly relation: Relation })[];
+  readonly loading: boolean;
+  /** Why a record that belongs on the paper could not be fetched. */
+  readonly error: Error | null;
+  isOn(choice: Choice): boolean;
+  turn(choice: Choice, on: boolean): void;
+}
+
+function filled(entity: EntityDescription, record: SingleRecord): FieldDescription[] {
+  return shownFields(entity, record, record._view?.hidden).filter(
+    (field) => !isInHeading(entity, field) && !isEmpty(read(record, field.name)),
+  );
+}
+
+/**
+ * What a record's printed page can hold. A document needs the addresses of those it is between, and
+ * lines, so it borrows those from the records that it refers to. The choice is kept for each entity.
+ */
+export function useContents(entity: EntityDescription, record: SingleRecord): Contents {
+  const app = useApp();
+  const [chosen, setChosen] = useLocalStorage<Record<string, boolean>>({
+    key: `ninefold-print-${entity.name}`,
+    defaultValue: {},
+    getInitialValueInEffect: false,
+  });
+  const own = filled(entity, record);
+  const references = own.flatMap((through) => {
+    const target = through.type.kind === "reference" ? app.entity(through.type.entity) : undefined;
+    const [reference] = recordsOf(read(record, through.name));
+    if (!target?.can.read || target.name === USER_ENTITY || !reference || reference.title === null) return [];
+    return { through, target, id: String(reference.id) };
+  });
+  const queries = useQueries({
+    queries: references.map(({ target, id }) => ({
+      queryKey: [DATA, "record", target.name, id],
+      queryFn: () => api.get(target.name, id, { view: true }),
+    })),
+  });
+
+  const hasParts = entity.fields.some(({ type }) => type.kind === "parts");
+  const hasAddress = own.some(({ type }) => type.kind === "long text");
+  const borrowed = references.flatMap(({ through, target }, index) => {
+    const owner = queries[index]?.data;
+    if (!owner || isRefusal(queries[index]?.error)) return [];
+    return filled(target, owner).map((field): Item => {
+      const { kind } = field.type;
+      const contact =
+        field.required && CONTACT.includes(kind) && !target.workflow && !(kind === "long text" && hasAddress);
+      return {
+        key: `${through.name}.${field.name}`,
+        label: field.label,
+        usual: kind === "parts" ? !hasParts : contact,
+        field,
+        owner,
+        through,
+      };
+    });
+  });
+  return {
+    items: [
+      ...own.map((field) => ({ key: field.name, label: field.label, usual: true, field, owner: record })),
+      ...borrowed,
+    ],
+    lists: relationsOf(app.entities, entity, record.id, record._view?.hidden).map((relation) => ({
+      key: relation.name,
+      label: relation.label,
+      usual: false,
+      relation,
+    })),
+    loading: queries.some(({ isPending }) => isPending),
+    error: queries.find(({ error }) => error && !isRefusal(error))?.error ?? null,
+    isOn: ({ key, usual }) => Boolean(read(chosen, key) ?? usual),
+    turn: ({ key }, on) => setChosen({ ...chosen, [key]: on }),
+  };
+}

@@ -1,0 +1,79 @@
+import { Button, Textarea } from "@mantine/core";
+import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import type { EntityDescription, FieldDescription } from "../../../protocol/app.ts";
+import type { JsonObject } from "../../../protocol/json.ts";
+import { announce, failuresOf } from "../../common/messages.ts";
+import { Callout } from "../../common/notice.tsx";
+import { api, refreshData } from "../../data/api.ts";
+import { useIdempotencyKey } from "../../form/use-idempotency-key.ts";
+import { words } from "../../words/index.ts";
+import { useKept } from "../use-kept.ts";
+import { AddButton } from "./add-button.tsx";
+import type { Addable } from "./use-addable.ts";
+
+interface Props {
+  readonly entity: EntityDescription;
+  readonly message: FieldDescription;
+  readonly addable: Addable;
+}
+
+/** Adds to a thread with no form, where the message is all that is needed. */
+export function MessageBox({ entity, message, addable }: Props): ReactNode {
+  const [text, setText] = useKept<string>(["message", entity.name, JSON.stringify(addable.link)], "");
+  const input: JsonObject = { ...addable.link, ...(text.trim() && { [message.name]: text }) };
+  const once = useIdempotencyKey();
+  const sending = useMutation({
+    mutationFn: () => once((idempotencyKey) => api.create(entity.name, input, { idempotencyKey })),
+    onSuccess: () => {
+      setText("");
+      announce(words.related.added(entity.label));
+      void refreshData();
+    },
+  });
+
+  function send(): void {
+    if (text.trim() && !sending.isPending) sending.mutate();
+  }
+
+  return (
+    <div className="composer unprinted">
+      <Textarea
+        autosize
+        minRows={2}
+        maxRows={16}
+        aria-label={words.related.box(entity.label)}
+        placeholder={words.related.box(entity.label)}
+        readOnly={sending.isPending}
+        value={text}
+        onChange={({ currentTarget }) => setText(currentTarget.value)}
+        onKeyDown={({ key, ctrlKey, metaKey }) => key === "Enter" && (ctrlKey || metaKey) && send()}
+      />
+      {sending.error && (
+        <Callout>
+          {failuresOf(sending.error).map(({ field, detail }) => (
+            <p key={`${field} ${detail}`}>{detail}</p>
+          ))}
+        </Callout>
+      )}
+      <div className="row wrap">
+        {addable.writable.length > 1 && (
+          <AddButton
+            entity={entity}
+            set={input}
+            label={words.related.moreFields}
+            onSaved={() => setText("")}
+          />
+        )}
+        <Button
+          className="push"
+          variant={text.trim() ? "filled" : "default"}
+          loading={sending.isPending}
+          onClick={send}
+        >
+          {words.related.add(entity.label)}
+        </Button>
+      </div>
+    </div>
+  );
+}

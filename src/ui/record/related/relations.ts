@@ -1,0 +1,47 @@
+import { quote } from "../../../client/rule-text.ts";
+import type { EntityDescription, FieldDescription } from "../../../protocol/app.ts";
+
+/** One way back from a record: the records of `source` whose field `via` refers to it. */
+export interface Relation {
+  readonly name: string;
+  readonly label: string;
+  readonly source: EntityDescription;
+  readonly via: FieldDescription;
+  /** The rule that finds them. */
+  readonly where: string;
+}
+
+export function relationsOf(
+  entities: readonly EntityDescription[],
+  entity: EntityDescription,
+  id: string,
+  hidden: readonly string[] = [],
+): Relation[] {
+  return entity.fields.flatMap(({ name, label, type }) => {
+    if (type.kind !== "referrers" || hidden.includes(name)) return [];
+    const source = entities.find((other) => other.name === type.entity);
+    const via = source?.can.read && source.fields.find((field) => field.name === type.via);
+    if (!via) return [];
+    const where =
+      via.type.kind === "many" ? `${quote(id)} in ${via.name}.id` : `${via.name}.id = ${quote(id)}`;
+    return { name, label, source, via, where };
+  });
+}
+
+/**
+ * The message of a relation that reads as a thread: its records belong to this one, have no workflow
+ * or parts, and have one long text and no other name.
+ */
+export function messageField({
+  source,
+  via,
+}: Pick<Relation, "source" | "via">): FieldDescription | undefined {
+  if (source.workflow || source.parent || via.type.kind !== "reference" || !via.required) return undefined;
+  if (source.fields.some(({ type }) => type.kind === "parts")) return undefined;
+  const [message, ...others] = source.fields.filter(
+    ({ type, formula }) => type.kind === "long text" && !formula,
+  );
+  return message && others.length === 0 && [null, message.name, via.name].includes(source.title)
+    ? message
+    : undefined;
+}

@@ -1,0 +1,89 @@
+import { ActionIcon, Menu } from "@mantine/core";
+import { IconDots } from "@tabler/icons-react";
+import { useQuery } from "@tanstack/react-query";
+import { lazy, type ReactNode, Suspense, useRef, useState } from "react";
+import type { EntityDescription } from "../../../protocol/app.ts";
+import type { ActionOffer, RecordData } from "../../../protocol/records.ts";
+import { announceFailure, messageOf } from "../../common/messages.ts";
+import { api, DATA } from "../../data/api.ts";
+import { useApp } from "../../data/app.ts";
+import { titleOf } from "../../values/title.ts";
+import { words } from "../../words/index.ts";
+import { actionLabel, useAction } from "../use-action.ts";
+
+const AskDialog = lazy(async () => ({ default: (await import("../ask-dialog.tsx")).AskDialog }));
+
+/** A row's actions, which are asked for only when its menu is. */
+export function RowActions({ entity, row }: { entity: EntityDescription; row: RecordData }): ReactNode {
+  const app = useApp();
+  const opener = useRef<HTMLButtonElement>(null);
+  const [opened, setOpened] = useState(false);
+  const [asking, setAsking] = useState<ActionOffer | null>(null);
+  const query = useQuery({
+    queryKey: [DATA, "record", entity.name, row.id],
+    queryFn: () => api.get(entity.name, row.id, { view: true }),
+    enabled: opened || asking !== null,
+  });
+  const action = useAction(entity, row);
+  const offers = query.data?._view?.actions;
+
+  function choose(offer: ActionOffer): void {
+    if (offer.refusal !== null) return;
+    setOpened(false);
+    opener.current?.focus();
+    action.reset();
+    if (offer.asks.length > 0) setAsking(offer);
+    else action.mutate({ name: offer.name, input: {} }, { onError: announceFailure });
+  }
+
+  return (
+    // biome-ignore lint/a11y: React passes a click in the menu or dialog up to the row, which would open its record
+    <div onClick={(event) => event.stopPropagation()}>
+      <Menu
+        opened={opened && !query.isPending}
+        onChange={setOpened}
+        position="bottom-end"
+        closeOnItemClick={false}
+        returnFocus={!asking}
+      >
+        <Menu.Target>
+          <ActionIcon
+            ref={opener}
+            variant="default"
+            size={26}
+            loading={action.isPending}
+            aria-label={words.related.actionsOf(titleOf(app, entity, row))}
+          >
+            <IconDots size={15} />
+          </ActionIcon>
+        </Menu.Target>
+        <Menu.Dropdown maw="18rem">
+          {offers?.map((offer) => (
+            <Menu.Item key={offer.name} aria-disabled={offer.refusal !== null} onClick={() => choose(offer)}>
+              <div className={offer.refusal === null ? undefined : "muted"}>
+                {actionLabel(entity, offer.name)}
+              </div>
+              {offer.refusal !== null && <div className="muted small">{offer.refusal}</div>}
+            </Menu.Item>
+          ))}
+          {!offers?.length && (
+            <Menu.Item aria-disabled className="muted">
+              {query.error ? messageOf(query.error) : words.related.noActions}
+            </Menu.Item>
+          )}
+        </Menu.Dropdown>
+      </Menu>
+      <Suspense>
+        {asking && query.data && (
+          <AskDialog
+            entity={entity}
+            record={query.data}
+            offer={asking}
+            action={action}
+            onClose={() => setAsking(null)}
+          />
+        )}
+      </Suspense>
+    </div>
+  );
+}

@@ -1,0 +1,47 @@
+import type { EntityDescription, FieldDescription } from "../../protocol/app.ts";
+import type { Attachment, RecordView } from "../../protocol/records.ts";
+import { type App, ownFields } from "../data/app.ts";
+import { listOf, read, recordsOf, type Values } from "../data/values.ts";
+
+export const PDF = "application/pdf";
+
+/** Those that the server sends under their own type, as they cannot carry script. */
+const PREVIEWED = new Set([PDF, "image/png", "image/jpeg", "image/gif", "image/webp", "image/avif"]);
+
+/** The fields that the reader may see and `Show when` does not hide, less the ways back. */
+export function shownFields(
+  entity: EntityDescription,
+  record: Values,
+  hidden: readonly string[] = [],
+): FieldDescription[] {
+  return ownFields(entity).filter(
+    ({ name, type }) =>
+      type.kind !== "referrers" && read(record, name) !== undefined && !hidden.includes(name),
+  );
+}
+
+/** A title that is plain text says nothing that the heading has not. */
+export function isInHeading(entity: EntityDescription, field: FieldDescription): boolean {
+  return field.name === entity.title && ["text", "sequence"].includes(field.type.kind);
+}
+
+/** The images and PDFs of a record and its parts. */
+export function previewedFiles(
+  app: App,
+  entity: EntityDescription,
+  record: Values,
+  view?: RecordView,
+  path = "",
+): Attachment[] {
+  const hidden = (path ? view?.parts[path] : view)?.hidden;
+  return shownFields(entity, record, hidden).flatMap(({ name, type }) => {
+    const value = read(record, name);
+    if (type.kind === "file" || type.kind === "files")
+      return (listOf(value) as Attachment[]).filter((file) => PREVIEWED.has(file.type));
+    const part = type.kind === "parts" && app.entity(type.entity);
+    if (!part) return [];
+    return recordsOf(value).flatMap((row, index) =>
+      previewedFiles(app, part, row, view, `${path && `${path}.`}${name}.${index}`),
+    );
+  });
+}

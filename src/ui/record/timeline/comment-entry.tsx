@@ -1,0 +1,84 @@
+import { ActionIcon, Button } from "@mantine/core";
+import { IconTrash } from "@tabler/icons-react";
+import { useMutation } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import type { Comment } from "../../../protocol/teamwork.ts";
+import { Dialog } from "../../common/dialog.tsx";
+import { announce, announceFailure } from "../../common/messages.ts";
+import { api, refreshData } from "../../data/api.ts";
+import { useApp } from "../../data/app.ts";
+import { Avatar } from "../../values/badges.tsx";
+import { referenceText } from "../../values/formats.ts";
+import { words } from "../../words/index.ts";
+import { sentence } from "../sentence.tsx";
+import { splitMentions } from "./mentions.ts";
+
+interface Props {
+  readonly entity: string;
+  readonly id: string;
+  readonly comment: Comment;
+}
+
+export function CommentEntry(props: Props): ReactNode {
+  const { formats, user } = useApp();
+  const { by, at, text, mentions } = props.comment;
+  return (
+    <li data-kind="comment">
+      <Avatar name={referenceText(by)} />
+      <div>
+        <div className="row">
+          <p>{sentence(words.comments.wrote, <strong>{referenceText(by)}</strong>)}</p>
+          {by.id === user?.id && <RemoveButton {...props} />}
+        </div>
+        <time className="muted small" dateTime={at}>
+          {formats.instant(at)}
+        </time>
+        <p className="card long-text comment">
+          {splitMentions(text, mentions).map((piece) =>
+            piece.people.length > 0 ? <mark key={piece.start}>{piece.text}</mark> : piece.text,
+          )}
+        </p>
+      </div>
+    </li>
+  );
+}
+
+function RemoveButton({ entity, id, comment }: Props): ReactNode {
+  const [asking, setAsking] = useState(false);
+  const removal = useMutation({
+    mutationFn: () => api.removeComment(entity, id, comment.id),
+    onSuccess: () => announce(words.comments.removed),
+    onError: announceFailure,
+    onSettled: refreshData,
+  });
+  return (
+    <>
+      <ActionIcon
+        variant="subtle"
+        color="gray"
+        size={24}
+        className="push muted"
+        aria-label={words.comments.remove}
+        title={words.comments.remove}
+        onClick={() => setAsking(true)}
+      >
+        <IconTrash size={14} stroke={1.7} />
+      </ActionIcon>
+      {asking && (
+        <Dialog title={words.comments.removeTitle} onClose={() => setAsking(false)}>
+          <div className="stack">
+            <p className="muted">{words.record.deleteWhy}</p>
+            <div className="row dialog-foot">
+              <Button variant="default" className="push" onClick={() => setAsking(false)}>
+                {words.common.cancel}
+              </Button>
+              <Button color="red.9" loading={removal.isPending} onClick={() => removal.mutate()}>
+                {words.comments.remove}
+              </Button>
+            </div>
+          </div>
+        </Dialog>
+      )}
+    </>
+  );
+}

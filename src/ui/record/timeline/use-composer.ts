@@ -1,0 +1,120 @@
+import { useDebouncedValue } from "@mantine/hooks";
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { type KeyboardEvent, type RefObject, useRef, useState } from "react";
+import { flushSync } from "react-dom";
+import type { Reference } from "../../../protocol/records.ts";
+import { api, DATA, refreshData } from "../../data/api.ts";
+import { useIdempotencyKey } from "../../form/use-idempotency-key.ts";
+import { useKept } from "../use-kept.ts";
+import { mentionAt, mentioned } from "./mentions.ts";
+
+const BLANK: { readonly text: string; readonly picked: readonly Reference[] } = { text: "", picked: [] };
+const SEARCH_DELAY_MS = 120;
+const MOST_OPTIONS = 6;
+
+export interface Composer {
+  readonly box: RefObject<HTMLTextAreaElement | null>;
+  readonly text: string;
+  /** Whom the name being typed could mean. */
+  readonly options: readonly Reference[];
+  readonly active: Reference | undefined;
+  readonly sending: boolean;
+  readonly error: Error | null;
+  type(text: string): void;
+  /** Null closes the picker. */
+  setCaret(caret: number | null): void;
+  press(event: KeyboardEvent): void;
+  pick(person: Reference): void;
+  startMention(): void;
+  send(): void;
+}
+
+export function useComposer(entity: string, id: string): Composer {
+  const box = useRef<HTMLTextAreaElement>(null);
+  const [{ text, picked }, setDraft] = useKept(["comment", entity, id], BLANK);
+  const [caret, setCaret] = useState<number | null>(null);
+  const [dismissed, setDismissed] = useState(false);
+  const [position, setPosition] = useState(0);
+
+  const typed = caret === null || dismissed ? null : mentionAt(text, caret);
+  const [search] = useDebouncedValue(typed?.search.trim() ?? "", SEARCH_DELAY_MS);
+  const people = useQuery({
+    queryKey: [DATA, "people", entity, id, search],
+    queryFn: ({ signal }) => api.people(entity, id, search, signal),
+    enabled: typed !== null,
+    placeholderData: keepPreviousData,
+  });
+  // The reply lags behind the typing, and Enter must never pick someone whom the typing has ruled out.
+  const options = (people.data?.items ?? [])
+    .filter(({ title }) => typed && title?.toLowerCase().includes(typed.search.toLowerCase()))
+    .slice(0, MOST_OPTIONS);
+  const active = options[Math.min(position, options.length - 1)];
+
+  const once = useIdempotencyKey();
+  const sending = useMutation({
+    mutationFn: () =>
+      once((idempotencyKey) =>
+        api.comment(entity, id, { text: text.trim(), mentions: mentioned(text, picked) }, { idempotencyKey }),
+      ),
+    onSuccess: () => {
+      setDraft(BLANK);
+      void refreshData();
+    },
+  });
+
+  function replace(start: number, end: number, insert: string, person?: Reference): void {
+    flushSync(() => {
+      setDraft({
+        text: text.slice(0, start) + insert + text.slice(end),
+        picked: person ? [...picked, person] : picked,
+      });
+      setDismissed(person !== undefined);
+    });
+    box.current?.focus();
+    box.current?.setSelectionRange(start + insert.length, start + insert.length);
+    setCaret(start + insert.length);
+  }
+
+  function pick(person: Reference): void {
+    if (typed && caret !== null) replace(typed.start, caret, `@${person.title} `, person);
+  }
+
+  function send(): void {
+    if (text.trim() && !sending.isPending) sending.mutate();
+  }
+
+  function press(event: KeyboardEvent): void {
+    const { key } = event;
+    if (event.nativeEvent.isComposing) return;
+    if (key === "Enter" && (event.ctrlKey || event.metaKey)) send();
+    else if (!active) return;
+    else if (key === "Enter" || (key === "Tab" && !event.shiftKey)) pick(active);
+    else if (key === "Escape") setDismissed(true);
+    else if (key === "ArrowDown") setPosition((options.indexOf(active) + 1) % options.length);
+    else if (key === "ArrowUp") setPosition((options.indexOf(active) + options.length - 1) % options.length);
+    else return;
+    event.preventDefault();
+  }
+
+  return {
+    box,
+    text,
+    options,
+    active,
+    sending: sending.isPending,
+    error: sending.error,
+    setCaret,
+    press,
+    pick,
+    send,
+    type: (next) => {
+      setDraft({ text: next, picked });
+      setDismissed(false);
+      setPosition(0);
+    },
+    startMention: () => {
+      const at = box.current?.selectionEnd ?? text.length;
+      replace(at, at, /\S/.test(text.charAt(at - 1)) ? " @" : "@");
+    },
+  };
+}

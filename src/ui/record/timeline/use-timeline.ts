@@ -1,0 +1,86 @@
+import { useDocumentVisibility } from "@mantine/hooks";
+import { useEffect } from "react";
+import type { Job } from "../../../protocol/operations.ts";
+import type { HistoryEntry } from "../../../protocol/records.ts";
+import type { Comment } from "../../../protocol/teamwork.ts";
+import { announceFailure } from "../../common/messages.ts";
+import { api, DATA, queryClient } from "../../data/api.ts";
+import { useApp } from "../../data/app.ts";
+import { type Paged, usePaged } from "../../data/queries.ts";
+import { merge } from "./merge.ts";
+
+export type Happening = { readonly key: string; readonly at: string } & (
+  | { readonly kind: "change"; readonly entry: HistoryEntry }
+  | { readonly kind: "call"; readonly job: Job }
+  | { readonly kind: "comment"; readonly comment: Comment }
+);
+
+export interface Timeline {
+  readonly data: readonly Happening[] | undefined;
+  readonly error: Error | null;
+  readonly hasOlder: boolean;
+  readonly loadingOlder: boolean;
+  refetch(): void;
+  loadOlder(): void;
+}
+
+export function useTimeline(
+  entity: string,
+  id: string,
+  history: Paged<HistoryEntry>,
+  jobs: readonly Job[],
+): Timeline {
+  const comments = usePaged(["comments", entity, id], (after) => api.comments(entity, id, after));
+  useMarkSeen(entity, id, comments.data?.[0]?.id);
+
+  const paged = [history, comments];
+  const changes = history.data?.map(
+    // Entries have no id, and one write can give several at one instant.
+    (entry, index, all): Happening => ({
+      kind: "change",
+      key: `${entry.at} ${all.length - index}`,
+      at: entry.at,
+      entry,
+    }),
+  );
+  const said = comments.data?.map(
+    (comment): Happening => ({ kind: "comment", key: comment.id, at: comment.at, comment }),
+  );
+  const calls = jobs
+    .filter(({ kind }) => kind === "call")
+    .map((job): Happening => ({ kind: "call", key: `call ${job.id}`, at: job.since, job }));
+  return {
+    data:
+      changes &&
+      said &&
+      merge([
+        { items: said, hasOlder: comments.hasNextPage },
+        { items: calls, hasOlder: false },
+        { items: changes, hasOlder: history.hasNextPage },
+      ]),
+    error: history.error ?? comments.error,
+    hasOlder: paged.some((query) => query.hasNextPage),
+    loadingOlder: paged.some((query) => query.isFetchingNextPage),
+    refetch: () => {
+      for (const query of paged) void query.refetch();
+    },
+    loadOlder: () => {
+      for (const query of paged)
+        if (query.hasNextPage) query.fetchNextPage({ throwOnError: true }).catch(announceFailure);
+    },
+  };
+}
+
+/** Also for a comment that arrives while the page is open, once someone is there to see it. */
+function useMarkSeen(entity: string, id: string, newest: string | undefined): void {
+  const signedIn = useApp().user !== null;
+  const visible = useDocumentVisibility() === "visible";
+  useEffect(() => {
+    if (!signedIn || !visible || !newest) return;
+    api.markMentionsSeen(entity, id).then(
+      () => queryClient.invalidateQueries({ queryKey: [DATA, "mentions"] }),
+      // The mention stays listed, and the next visit tries again.
+      () => undefined,
+    );
+  }, [entity, id, newest, signedIn, visible]);
+}

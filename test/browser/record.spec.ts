@@ -1,0 +1,145 @@
+import { join } from "node:path";
+import type { Page } from "@playwright/test";
+import { inspect } from "./support/inspect.ts";
+import { EXPENSES, HELPDESK } from "./support/server.ts";
+import { button, call, expect, field, serve, signInAs, test } from "./support/test.ts";
+
+async function find(page: Page, entity: string, where: string) {
+  return (await call(page, "GET", `records/${entity}?where=${encodeURIComponent(where)}`)).items[0];
+}
+
+function region(page: Page, name: string) {
+  return page.getByRole("region", { name, exact: true });
+}
+
+test.describe("a ticket", () => {
+  serve(HELPDESK);
+
+  test("is answered in its thread, and a comment tells the colleague whom it mentions", async ({ page }) => {
+    await signInAs(page, "nadia");
+    const { id } = await find(page, "ticket", 'state = "Open" and assignee = me');
+    await page.goto(`/records/ticket/${id}`);
+    const replies = region(page, "Replies");
+    const answer = `${"A long answer. ".repeat(12)}\n<b>The end</b>`;
+    await replies.getByRole("textbox").fill(answer);
+    await button(replies, "Add reply").click();
+    await expect(replies.getByRole("listitem").last()).toContainText(answer);
+    await expect(replies.getByRole("listitem").last()).toContainText("Nadia Rahman");
+    await expect(replies.getByRole("textbox")).toHaveValue("");
+    await expect(region(page, "Workflow").getByRole("img").first()).toHaveAccessibleName(
+      /is Answered.*New, .*Open, Answered/,
+    );
+    await expect(page.locator("[data-arrows=timer] title")).toHaveText("Lapse: from Answered to Closed");
+
+    const box = page.getByRole("textbox", { name: "Comment" });
+    await expect(box).toHaveAccessibleDescription(/Everyone who can read this record/);
+    await box.pressSequentially("Ask @Ruth");
+    await expect(page.getByRole("option", { name: "Ruth Delgado" })).toBeVisible();
+    await inspect(page, "ticket");
+    await box.press("Enter");
+    await expect(box).toHaveValue("Ask @Ruth Delgado ");
+    await box.press("Control+Enter");
+    await expect(page.locator(".timeline > li").first().locator("mark")).toHaveText("@Ruth Delgado");
+
+    await signInAs(page, "ruth");
+    const unseen = async () => JSON.stringify(await call(page, "GET", "mentions"));
+    expect(await unseen()).toContain(id);
+    await page.reload();
+    await expect.poll(unseen).not.toContain(id);
+    await expect(page.getByText("Nadia Rahman commented")).toBeVisible();
+    await expect(button(page, "Remove comment")).toHaveCount(0);
+
+    await signInAs(page, "nadia");
+    await page.reload();
+    await button(page, "Remove comment").click();
+    await button(page.getByRole("dialog"), "Remove comment").click();
+    await expect(page.getByText("Nadia Rahman commented")).toHaveCount(0);
+  });
+});
+
+test.describe("orders", () => {
+  serve("examples/orders.md");
+
+  test("one is cancelled from its customer's page, and duplicated", async ({ page }) => {
+    await signInAs(page, "niamh");
+    const order = await find(page, "order", 'state = "Placed"');
+    await page.goto(`/records/customer/${order.customer.id}`);
+    await button(page, `Actions for ${order.number}`).click();
+    await page.getByRole("menuitem", { name: "Cancel order" }).click();
+    const dialog = page.getByRole("dialog");
+    await field(dialog, "Reason").click();
+    await field(dialog, "Reason").fill("Ordered twice");
+    await expect(dialog.getByRole("button", { name: "Cancel" })).toHaveCount(1);
+    await button(dialog, "Cancel order").click();
+    await expect(page.getByRole("row", { name: order.number })).toContainText("Cancelled");
+    await expect(page).toHaveURL(`/records/customer/${order.customer.id}`);
+    await inspect(page, "customer");
+
+    await page.getByRole("link", { name: order.number, exact: true }).click();
+    await expect(page.getByRole("heading", { name: order.number })).toBeVisible();
+    await button(page, "More").click();
+    await page.getByRole("menuitem", { name: "Duplicate" }).click();
+    await expect(page).toHaveURL(`/records/order/new?copy=${order.id}`);
+  });
+
+  test("an invoice prints with its customer's address and its order's lines", async ({ page }) => {
+    await signInAs(page, "orla");
+    const invoice = await find(page, "invoice", 'state = "Issued"');
+    const { address } = await call(page, "GET", `records/customer/${invoice.customer.id}`);
+    const { lines } = await call(page, "GET", `records/order/${invoice.order.id}`);
+    await page.goto(`/records/invoice/${invoice.id}`);
+    await button(page, "More").click();
+    await page.getByRole("menuitem", { name: "Print view" }).click();
+    const sheet = page.getByRole("article");
+    await expect(sheet).toContainText(address);
+    await expect(sheet.getByRole("row")).toHaveCount(lines.length + 1);
+    await expect(sheet).not.toContainText("Credit limit");
+    await inspect(page, "print");
+    if (process.env.SCREENSHOTS)
+      await page.pdf({ path: join(process.env.SCREENSHOTS, "invoice.pdf"), format: "A4" });
+    await page.getByRole("checkbox", { name: "Received" }).uncheck();
+    await page.reload();
+    await expect(sheet).toContainText("Outstanding");
+    await expect(sheet).not.toContainText("Received");
+    await page.emulateMedia({ media: "print" });
+    expect(await page.locator("body").innerText()).toBe(await sheet.innerText());
+  });
+
+  test("a payment is added on its invoice's page, once that is issued", async ({ page }) => {
+    await signInAs(page, "orla");
+    const { id } = await find(page, "invoice", 'state = "Draft"');
+    await page.goto(`/records/invoice/${id}`);
+    await expect(region(page, "Payments")).toContainText("None");
+    await expect(button(page, "Add payment")).toHaveCount(0);
+    await button(page, "Issue").click();
+    await button(page, "Add payment").click();
+    await field(page.getByRole("dialog"), "Reference").fill("Cheque 88");
+    await button(page.getByRole("dialog"), "Save").click();
+    await expect(region(page, "Payments")).toContainText("Cheque 88");
+    await expect(page.locator(".record-title .pill")).toHaveText("Paid");
+  });
+});
+
+test.describe("a claim", () => {
+  serve(EXPENSES);
+
+  test("shows a line's PDF in the page", async ({ page }) => {
+    await signInAs(page, "grace");
+    const { id } = await find(page, "claim", 'state = "Finance review"');
+    await page.goto(`/records/claim/${id}`);
+    await page.getByText("All steps").click();
+    await expect(page.getByRole("row", { name: "Finance review Clear Approved A person" })).toBeVisible();
+    await button(page, /^Preview .*\.pdf$/)
+      .first()
+      .click();
+    // The browser's viewer is a frame of its own, which it makes only if no policy forbids it.
+    await expect
+      .poll(() =>
+        page
+          .frames()
+          .map((frame) => frame.url())
+          .join(),
+      )
+      .toContain("chrome-extension:");
+  });
+});

@@ -1,0 +1,143 @@
+import { describe, expect, test } from "vitest";
+import type { EntityDescription, FieldDescription, WorkflowDescription } from "../../src/protocol/app.ts";
+import type { FieldType } from "../../src/protocol/field-type.ts";
+import { messageField } from "../../src/ui/record/related/relations.ts";
+import { mentionAt, mentioned, splitMentions } from "../../src/ui/record/timeline/mentions.ts";
+import { merge } from "../../src/ui/record/timeline/merge.ts";
+import { layOut, linksOf, stateOrder } from "../../src/ui/record/workflow/layout.ts";
+
+/** Each move is two letters, from and to. */
+function workflow(states: string, ends: string, moves: string): WorkflowDescription {
+  const actions = moves.split(" ").map((name) => ({
+    name,
+    label: name,
+    moves: [
+      {
+        from: name.charAt(0),
+        to: name.charAt(1),
+        by: name.endsWith("!") ? ("timer" as const) : ("roles" as const),
+      },
+    ],
+  }));
+  return { help: [], states: [...states], starts: states.charAt(0), ends: [...ends], actions };
+}
+
+describe("the workflow diagram", () => {
+  test.each([
+    ["a branch that joins again", workflow("ABDCZ", "Z", "AB BD BC CD DZ"), "ABCDZ"],
+    ["a move back", workflow("ABZ", "Z", "AB BA BZ"), "ABZ"],
+    ["an early end", workflow("AYBZ", "ZY", "AY AB BZ"), "ABZY"],
+    ["a state that nothing leads to", workflow("AXZ", "Z", "AZ XZ"), "AXZ"],
+    ["no end", workflow("AB", "", "AB BA BB"), "AB"],
+  ])("orders the states of %s", (_, flow, order) => {
+    expect(stateOrder(flow).join("")).toBe(order);
+  });
+
+  test("joins actions between the same states, and dashes only what no person chooses", () => {
+    expect(linksOf(workflow("ABZ", "Z", "AB AB! BB BZ!"))).toEqual([
+      { from: "A", to: "B", labels: ["AB", "AB!"], unattended: false },
+      { from: "B", to: "Z", labels: ["BZ!"], unattended: true },
+    ]);
+  });
+
+  test("starts each arrow at its state and keeps it in the picture, when every state leads to every other", () => {
+    const moves = [..."ABCDE"].flatMap((from) => [..."ABCDE"].map((to) => from + to));
+    const { boxes, arrows, height } = layOut(workflow("ABCDE", "", moves.join(" ")));
+    expect(new Set(arrows.map(({ path }) => /^M[\d.]+ \d+/.exec(path)?.[0])).size).toBe(20);
+    for (const { from, path } of arrows) {
+      const { x = Number.NaN, width = 0 } = boxes.find(({ state }) => state === from) ?? {};
+      expect(Math.abs(Number.parseFloat(path.slice(1)) - x - width / 2)).toBeLessThanOrEqual(width / 2);
+      for (const [, y] of path.matchAll(/V(-?\d+)/g))
+        expect(Math.abs(Number(y) - height / 2)).toBeLessThan(height / 2);
+    }
+  });
+});
+
+describe("the timeline", () => {
+  const source = (days: string, hasOlder: boolean) => ({
+    items: [...days].map((day) => ({ at: `2026-01-0${day}T00:00:00Z`, day })),
+    hasOlder,
+  });
+  test.each([
+    [[source("851", false), source("72", false)], "87521"],
+    [[source("85", true), source("72", false)], "875"],
+    [[source("85", true), source("97", true)], "987"],
+    [[source("", false), source("3", true)], "3"],
+  ])("shows no stretch of time that is only partly loaded (%#)", (sources, days) => {
+    expect(
+      merge(sources)
+        .map(({ day }) => day)
+        .join(""),
+    ).toBe(days);
+  });
+});
+
+describe("mentions", () => {
+  test.each([
+    ["@", ""],
+    ["ask @An", "An"],
+    ["ask (@Ann L", "Ann L"],
+    ["ask @Ann Lee about", undefined],
+    ["ann@example.com", undefined],
+    ["meet @ noon", undefined],
+  ])("%j searches for %j", (text, search) => {
+    expect(mentionAt(`${text} and more`, text.length)?.search).toBe(search);
+  });
+
+  const people = [
+    { id: "ann", title: "Ann" },
+    { id: "lee", title: "Ann Lee" },
+    { id: "odd", title: "J. (Ops)" },
+    { id: "hidden", title: null },
+  ];
+  test.each([
+    ["@Ann Lee, look", ["lee"]],
+    ["@Ann and @Ann", ["ann"]],
+    ["@Anne or me@Ann or @null", []],
+    ["@J. (Ops) and @Jx (Ops)", ["odd"]],
+  ])("%j mentions %j, and keeps its text", (text, ids) => {
+    expect(mentioned(text, people)).toEqual(ids);
+    expect(
+      splitMentions(text, people)
+        .map((piece) => piece.text)
+        .join(""),
+    ).toBe(text);
+  });
+});
+
+describe("a thread", () => {
+  const field = (name: string, type: FieldType, required = true): FieldDescription => ({
+    name,
+    label: name,
+    type,
+    required,
+    system: false,
+    formula: false,
+    hasDefault: false,
+    group: null,
+    help: null,
+  });
+  const via = field("about", { kind: "reference", entity: "thing" });
+  const body = field("body", { kind: "long text" });
+  const source: EntityDescription = {
+    name: "x",
+    label: "X",
+    plural: "Xs",
+    help: [],
+    title: "body",
+    parent: null,
+    fields: [via, body],
+    workflow: null,
+    can: { read: true, create: true },
+  };
+  test.each<[string, Partial<EntityDescription>, boolean]>([
+    ["named by its long text", {}, true],
+    ["named by its owner", { title: "about" }, true],
+    ["with a name of its own", { title: "name" }, false],
+    ["with a workflow", { workflow: workflow("AZ", "Z", "AZ") }, false],
+    ["with two long texts", { fields: [via, body, field("more", { kind: "long text" })] }, false],
+    ["with no long text", { title: "about", fields: [via] }, false],
+  ])("an entity %s", (_, changes, isThread) => {
+    expect(messageField({ source: { ...source, ...changes }, via })).toBe(isThread ? body : undefined);
+  });
+});
