@@ -9,7 +9,7 @@ interface Props {
 }
 
 /** With more points than this, a line names only its first, last and highest, and the rest on hover. */
-const MAX_LABELLED_POINTS = 6;
+const MAX_LABELLED_POINTS = 4;
 
 /** Each point is a link, and must be wide enough to hit. */
 const MIN_POINT_REM = 1.5625;

@@ -24,8 +24,6 @@ import {
 } from "./month.ts";
 import type { Span } from "./week-layout.ts";
 
-const PAGE_SIZE = 200;
-
 /** Pages are fetched unasked up to this many records, since half a month would look like an empty one. */
 const MAX_UNASKED = 1000;
 
@@ -96,7 +94,7 @@ export function useCalendarRecords(
     ...query,
     where: allOf(query.where, during(days, from, to)),
     sort: screen.sort ? "" : from.name,
-    limit: PAGE_SIZE,
+    limit: useApp().maxPageSize,
   });
   const { hasNextPage, isFetching, isError, fetchNextPage, data = [] } = records;
   const partial = hasNextPage && (isError || data.length >= MAX_UNASKED);

@@ -24,7 +24,8 @@ export function useLanes(entity: EntityDescription, field: FieldDescription, que
   const sort = target?.name === USER_ENTITY ? "name" : "created_at";
   const targets = useQuery({
     queryKey: [DATA, "lanes", target?.name],
-    queryFn: ({ signal }) => api.list(target?.name ?? "", { sort, limit: MAX_TARGETS }, signal),
+    queryFn: ({ signal }) =>
+      api.list(target?.name ?? "", { sort, limit: Math.min(MAX_TARGETS, app.maxPageSize) }, signal),
     enabled: target?.can.read === true,
   });
   const references =
