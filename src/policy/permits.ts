@@ -9,6 +9,8 @@ export interface Permit {
   readonly where: Rule;
   /** Names, and paths into parts. */
   readonly fields: ReadonlySet<string>;
+  /** Of the specification; none for one that is built in. */
+  readonly line?: number;
 }
 
 export interface Standing {
@@ -45,7 +47,11 @@ export function permitsOf(
   const written = model.grants
     .filter((grant) => grant.entity === entity.name && grant.can === can)
     .filter((grant) => grant.roles.some((role) => roles.has(role)))
-    .map(({ where, fields }) => ({ where: allOf([entity.within ?? TRUE, where ?? TRUE]), fields }));
+    .map(({ where, fields, line }) => ({
+      where: allOf([entity.within ?? TRUE, where ?? TRUE]),
+      fields,
+      line,
+    }));
   return isUser && can === "read" && roles.has("Member") ? [...written, OWN_USER] : written;
 }
 

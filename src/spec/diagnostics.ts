@@ -1,6 +1,6 @@
-export type Severity = "error" | "warning";
+export type Severity = "error" | "warning" | "note";
 
-/** Every code that the compiler gives. Tools match on them, so none is ever renamed. */
+/** Every code that `check` gives. Tools match on them, so none is ever renamed. */
 export const SEVERITY = {
   // The file and its Markdown.
   unreadable: "error",
@@ -38,6 +38,13 @@ export const SEVERITY = {
   "dead-end": "warning",
   unused: "warning",
   "not-yet-run": "warning",
+  // Found by the verifier.
+  "dead-action": "warning",
+  "hidden-row": "warning",
+  contradiction: "warning",
+  "exposed-by-formula": "warning",
+  "vacuous-promise": "warning",
+  public: "note",
 } as const satisfies Record<string, Severity>;
 
 export type DiagnosticCode = keyof typeof SEVERITY;

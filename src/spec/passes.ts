@@ -13,6 +13,7 @@ import { newDraft } from "./draft.ts";
 import type { Model } from "./model.ts";
 import type { Outline } from "./outline/outline.ts";
 import { helpOf, rowsOf } from "./outline/topic.ts";
+import { translateBuiltInLabels } from "./read/built-in-fields.ts";
 import { declareCalls, readCalls, readReceivers } from "./read/calls.ts";
 import { readConstants } from "./read/constants.ts";
 import { declareEntities, readEntityKeys } from "./read/entities.ts";
@@ -100,6 +101,7 @@ export function buildModel({ title, gaps, topics }: Outline, source: string, rep
   checkLimitNames(draft, source);
   // An effect with a mistake in it may be the one use.
   if (!report.failed) checkUnused(draft, calls.values(), effects);
-  warnOfWhatIsNotRun(draft, model);
+  warnOfWhatIsNotRun(draft);
+  translateBuiltInLabels(draft);
   return model;
 }

@@ -50,6 +50,6 @@ function widthOf(text: string): number {
 }
 
 /** The file's control characters must not reach the terminal. */
-function printable(text: string): string {
+export function printable(text: string): string {
   return text.replace(/\p{Cc}/gu, " ");
 }

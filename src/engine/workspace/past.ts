@@ -10,9 +10,16 @@ import type { Workspace } from "./workspace.ts";
 
 const inMemory = memoized((rule: Rule) => compileRule(rule));
 
-/** What a rule without `me` gave for the record before the write. */
-export function pastVerdict(workspace: Workspace, rule: Rule, past: PastRecord): Value {
-  return inMemory(rule)(bind(bind(rootScope(pastWorld(workspace), null), "old", past), "this", past));
+/** What a rule gave for the record before the write. */
+export function pastVerdict(
+  workspace: Workspace,
+  rule: Rule,
+  past: PastRecord,
+  me: LiveRecord | null = null,
+): Value {
+  return inMemory(rule)(
+    bind(bind(rootScope(pastWorld(workspace), me?.past ?? null), "old", past), "this", past),
+  );
 }
 
 /** A field as it was before the write. */

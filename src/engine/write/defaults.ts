@@ -12,7 +12,7 @@ import type { Cause, Transaction } from "./transaction.ts";
  * The fields with a default, and the parts, each after all that it reads. Parts come as late as they
  * can, so that their defaults see their parent's.
  */
-const fillingOrder = memoized((entity: Entity): Field[] => {
+export const fillingOrder: (entity: Entity) => readonly Field[] = memoized((entity: Entity): Field[] => {
   const ordered = new Set<Field>();
   const visiting = new Set<Field>();
   const reads = (field: Field): Field[] =>

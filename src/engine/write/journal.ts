@@ -68,6 +68,7 @@ export class Journal {
   }
 
   *begin(record: LiveRecord, name: string, cause: Cause): Work<void> {
+    yield* this.#transaction.beforeAction?.(record, name, cause.me) ?? [];
     yield* this.#close(record);
     this.opened(record, name, cause);
   }

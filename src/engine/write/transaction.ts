@@ -4,6 +4,7 @@ import type { Entity, Field } from "../../spec/model.ts";
 import type { Work } from "../../storage/database.ts";
 import { Decimal } from "../../values/decimal.ts";
 import type { RecordValue, Value } from "../../values/value.ts";
+import { type Phrase, said } from "../../words/server.ts";
 import { type Failure, failure } from "../problem.ts";
 import type { LiveRecord } from "../workspace/records.ts";
 import { Workspace } from "../workspace/workspace.ts";
@@ -48,6 +49,8 @@ export class Transaction extends Workspace {
   readonly unfilled: Set<LiveRecord> = new Set();
   /** Records that an action has put in a state, even the one that they were in. */
   readonly entered: Set<LiveRecord> = new Set();
+  /** Lets the verifier see each action that an effect or an `auto` is about to take. */
+  beforeAction: ((record: LiveRecord, action: string, me: LiveRecord | null) => Work<void>) | null = null;
   /** How many effects have run. */
   effectCount = 0;
 
@@ -175,12 +178,15 @@ export class Transaction extends Workspace {
   }
 
   /** Notes that a field cannot have the value it was given. `problem` follows its label. */
-  refuse(record: LiveRecord, field: Field, problem: string, code: "INVALID" | "REQUIRED" = "INVALID"): void {
+  refuse(record: LiveRecord, field: Field, problem: Phrase, code: "INVALID" | "REQUIRED" = "INVALID"): void {
     if (this.isRefused(record, field.name)) return;
     this.#refused.set(record, (this.#refused.get(record) ?? new Set<string>()).add(field.name));
     const place = this.placeOf(record, field.name);
-    const name = place === null ? `${field.label} of ${record.definition.label}` : field.label;
-    this.failures.push(failure(code, `${name} ${problem}.`, place));
+    const phrase: Phrase = (say) =>
+      place === null
+        ? say.field.sentenceOf(field.label, record.definition.label, said(problem, say))
+        : say.field.sentence(field.label, said(problem, say));
+    this.failures.push(failure(code, phrase, place));
   }
 
   isRefused(record: LiveRecord, field: string): boolean {

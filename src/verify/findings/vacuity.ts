@@ -1,0 +1,40 @@
+import { entityOf } from "../../spec/lookup.ts";
+import type { SpecPromise } from "../../spec/model.ts";
+import { isIn } from "../proof/candidates.ts";
+import { TRUE } from "../smt/terms.ts";
+import { holds } from "../symbolic/translate.ts";
+import type { Inquiry } from "./inquiry.ts";
+import type { Liveness } from "./workflows.ts";
+
+/** Warns of each promise that holds only because what it is about cannot occur. */
+export function examineVacuity(
+  inquiry: Inquiry,
+  proved: readonly SpecPromise[],
+  liveness: ReadonlyMap<string, Liveness>,
+): void {
+  const { terms, model } = inquiry.any.universe;
+  const warn = (promise: SpecPromise, reason: string): void =>
+    inquiry.report(
+      "vacuous-promise",
+      promise,
+      `This promise holds only because ${reason}.`,
+      "Check that it says what you mean.",
+    );
+  const rest = proved.filter((promise) => {
+    const { never, entity } = promise;
+    if (never.kind !== "action" || liveness.get(entity)?.actions.has(never.action)) return true;
+    warn(
+      promise,
+      `nobody can ever take ${entityOf(model, entity).workflow?.actions.get(never.action)?.label}`,
+    );
+    return false;
+  });
+  const empty = inquiry.impossible(rest, (promise) => {
+    const entity = entityOf(model, promise.entity);
+    const { id, view, given } = inquiry.sample(entity);
+    const states = liveness.get(entity.name)?.states;
+    const isReached = states ? terms.or(...[...states].map((state) => isIn(view, entity, id, state))) : TRUE;
+    return terms.and(given, isReached, holds(view, promise.when));
+  });
+  for (const promise of empty) warn(promise, "its When can never be true");
+}

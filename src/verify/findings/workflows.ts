@@ -1,0 +1,163 @@
+import { ownFieldsRead } from "../../engine/workspace/formula-inputs.ts";
+import { effectsIn } from "../../rules/walk.ts";
+import type { Action, Entity, Model, Transition, Workflow } from "../../spec/model.ts";
+import { lastingCandidates } from "../proof/candidates.ts";
+import { Induction } from "../proof/invariants.ts";
+import { type Term, TRUE } from "../smt/terms.ts";
+import { rowHolds } from "../symbolic/effects.ts";
+import { hasOnlyRole, mayRead } from "../symbolic/policy.ts";
+import { isOffered, isOpen, rowsOf } from "../symbolic/writers.ts";
+import { listed } from "../words.ts";
+import type { Inquiry, Sample } from "./inquiry.ts";
+
+/** A row of section 4, from one of its states. */
+interface Move {
+  readonly action: Action;
+  readonly row: Transition;
+  readonly from: string;
+}
+
+/** What can really happen to an entity's records. */
+export interface Liveness {
+  readonly states: ReadonlySet<string>;
+  readonly actions: ReadonlySet<string>;
+}
+
+export function examineWorkflow(inquiry: Inquiry, entity: Entity, workflow: Workflow): Liveness {
+  const { terms, model } = inquiry.any.universe;
+  const moves = rowsOf(entity).flatMap(({ action, row }) => row.from.map((from) => ({ action, row, from })));
+  const induction = new Induction(inquiry.any, entity);
+  const guarded = moves.flatMap(({ row }) => (row.when ? [...ownFieldsRead(entity, row.when)] : []));
+  // Only a field that the workflow itself sets can be tied to a state.
+  const managed = new Set(guarded.filter((name) => entity.fields.get(name)?.managed));
+  const invariants =
+    managed.size === 0
+      ? []
+      : (induction.inductive(inquiry.solver, lastingCandidates(model, entity, managed)) ?? []);
+
+  function goalOf({ row, from }: Move, condition: (sample: Sample) => Term): Term {
+    const sample = inquiry.sample(entity);
+    // Between writes no `auto` holds, and an effect finds things in the middle of one.
+    const atRest =
+      row.by.kind === "roles" || row.by.kind === "timer" ? [induction.atRest(invariants, sample.id)] : [];
+    return terms.and(
+      sample.given,
+      ...atRest,
+      rowHolds(sample.view, entity, { ...row, from: [from], when: null }),
+      condition(sample),
+    );
+  }
+
+  const dead = inquiry.impossible(moves, (move) =>
+    goalOf(move, ({ view }) => isOffered(view, entity, move.action, move.row)),
+  );
+  for (const row of new Set(dead.map((move) => move.row))) {
+    const own = dead.filter((move) => move.row === row);
+    const [move] = own as [Move];
+    const where = own.length < row.from.length ? ` from ${listed(own.map(({ from }) => from))}` : "";
+    const never = (condition: (sample: Sample) => Term): boolean =>
+      inquiry.isImpossible(goalOf(move, condition));
+    const title = `Nobody can take ${move.action.label}${where}`;
+    if (never(({ view }) => isOpen(view, entity, row))) {
+      inquiry.report(
+        "dead-action",
+        row,
+        `${title}: its When can never be true there.`,
+        "Check the When against the validations, and what earlier actions set.",
+      );
+    } else if (never(({ view, id }) => terms.and(isOpen(view, entity, row), mayRead(view, entity, id)))) {
+      inquiry.report(
+        "dead-action",
+        row,
+        `${title}: whoever By and When allow may not read the record then.`,
+        "Grant them read in that state.",
+      );
+    } else {
+      const message = `This row of ${move.action.label} is never taken${where}: an earlier row always holds when it does.`;
+      inquiry.report("hidden-row", row, message, "Put the narrower row first, or narrow the earlier one.");
+    }
+  }
+
+  // Someone with a second role might read it, but the role that By names should be enough.
+  const turns = moves.flatMap((move) =>
+    move.row.by.kind === "roles" && !dead.includes(move) && !model.gaps.includes(6)
+      ? move.row.by.roles
+          .filter((role) => role !== "Anyone" && role !== "Member")
+          .map((role) => ({ move, role }))
+      : [],
+  );
+  const alone = (turn: (typeof turns)[number], condition: (sample: Sample) => Term): Term =>
+    goalOf(turn.move, (sample) =>
+      terms.and(
+        hasOnlyRole(sample.view, turn.role),
+        isOpen(sample.view, entity, turn.move.row),
+        condition(sample),
+      ),
+    );
+  for (const turn of inquiry.impossible(turns, (each) =>
+    alone(each, ({ view, id }) => mayRead(view, entity, id)),
+  )) {
+    const { move, role } = turn;
+    // A When that asks for a second role means it.
+    if (!inquiry.isPossible(alone(turn, () => TRUE))) continue;
+    const message = `${role} cannot take ${move.action.label}: that role may not read the ${entity.label} while it is ${move.from}.`;
+    inquiry.report("dead-action", move.row, message, `Grant ${role} read in that state.`);
+  }
+
+  const taken = takenByEffects(model, entity);
+  const live = moves.filter(
+    (move) => taken.has(move.action.name) || (!dead.includes(move) && move.row.by.kind !== "effect"),
+  );
+  const states = reachable(workflow, live);
+  const inTheory = reachable(workflow, moves);
+  for (const state of workflow.states) {
+    // The compiler has reported what is plain from the table alone.
+    const entering = moves.find(({ row }) => row.to === state)?.row;
+    const leaving = (each: Move): boolean =>
+      each.from === state && each.row.to !== null && each.row.to !== state;
+    const [exit] = moves.filter(leaving);
+    if (!states.has(state) && inTheory.has(state) && entering) {
+      inquiry.report(
+        "unreachable-state",
+        entering,
+        `No ${entity.label} ever reaches ${state}.`,
+        "Mend the actions that should lead to it, or remove it.",
+      );
+    } else if (states.has(state) && exit && !live.some(leaving)) {
+      inquiry.report(
+        "dead-end",
+        exit.row,
+        `No ${entity.label} can leave ${state}, which is not among the Ends.`,
+        "Mend the actions that should leave it, or add it to Ends.",
+      );
+    }
+  }
+  return {
+    states,
+    actions: new Set(live.filter(({ from }) => states.has(from)).map(({ action }) => action.name)),
+  };
+}
+
+function reachable({ starts }: Workflow, moves: readonly Move[]): Set<string> {
+  const states = new Set([starts]);
+  for (const state of states)
+    for (const { from, row } of moves) if (from === state && row.to !== null) states.add(row.to);
+  return states;
+}
+
+function takenByEffects(model: Model, target: Entity): Set<string> {
+  const effects = [
+    ...[...model.entities.values()].flatMap((entity) => [
+      ...entity.onCreate,
+      ...entity.onUpdate,
+      ...rowsOf(entity).flatMap(({ row }) => row.does),
+    ]),
+    ...[...model.calls.values()].flatMap((call) => [...call.afterSuccess, ...call.afterFailure]),
+    ...model.receivers.flatMap((receiver) => receiver.effects),
+  ];
+  return new Set(
+    effectsIn(effects).flatMap((effect) =>
+      effect.kind === "take" && effect.entity === target.name ? effect.action : [],
+    ),
+  );
+}

@@ -1,0 +1,190 @@
+import { thisRecord } from "../../rules/build.ts";
+import type { Effect } from "../../rules/tree.ts";
+import { recordType } from "../../rules/types.ts";
+import { fieldOf } from "../../spec/lookup.ts";
+import type { Entity, Model, StartingRow } from "../../spec/model.ts";
+import { holdsList, readInput } from "../../values/fields/index.ts";
+import { FALSE, type Term, TRUE } from "../smt/terms.ts";
+import {
+  type Cause,
+  fillDefaults,
+  giveNumbers,
+  makeTransition,
+  noteTaking,
+  runEffects,
+} from "../symbolic/effects.ts";
+import { Heap, valueColumn } from "../symbolic/heap.ts";
+import { Request, writableFields } from "../symbolic/input.ts";
+import { reachOf } from "../symbolic/loops.ts";
+import { occasionalChecks } from "../symbolic/standing.ts";
+import { NONE, Universe } from "../symbolic/universe.ts";
+import { unknownClock, type View, viewOf } from "../symbolic/view.ts";
+import { columnsOf, Write } from "../symbolic/write.ts";
+import { begin, isOffered, rowsOf, writersOf } from "../symbolic/writers.ts";
+import { nameOfWriter } from "../words.ts";
+
+/**
+ * A stretch of a transaction. Every transaction is one block that begins it, and then any number of
+ * blocks that it sets off, so what each block keeps true is true after them all.
+ */
+export interface Block {
+  readonly name: string;
+  readonly entity: Entity | null;
+  readonly id: Term;
+  /** The heap that it begins with. */
+  readonly from: Heap;
+  readonly write: Write;
+  /** As its transaction ends. Null for one that is set off, which is not told apart from the rest. */
+  readonly end: View | null;
+  /** The keys of the columns that it may change. */
+  readonly changes: ReadonlySet<string>;
+}
+
+/** Any transaction on any database. */
+export interface AnyWrite {
+  readonly universe: Universe;
+  /** As it begins. */
+  readonly origin: View;
+  /** At some later point of it. */
+  readonly midway: View;
+  readonly blocks: readonly Block[];
+}
+
+export function anyWrite(model: Model): AnyWrite {
+  const universe = new Universe(model);
+  const { terms } = universe;
+  const origin = viewOf(
+    Heap.of(universe),
+    unknownClock(universe),
+    universe.unknown("actor", recordType("user")),
+  );
+  const midway = { ...origin, heap: Heap.of(universe) };
+  const entities = [...model.entities.values()];
+  const reactions = [...reachOf(universe, entities.flatMap(reactionsOf)).columns.values()];
+
+  function block(
+    name: string,
+    entity: Entity | null,
+    begins: boolean,
+    run: (write: Write, request: Request) => void,
+  ): Block {
+    const from = begins ? origin.heap : midway.heap;
+    const write = new Write(origin, from);
+    const request = new Request(universe);
+    run(write, request);
+    const end = begins ? { ...origin, heap: write.heap.forgetting(reactions, TRUE) } : null;
+    return {
+      name,
+      entity,
+      id: request.id,
+      from,
+      write,
+      end,
+      changes: new Set(write.heap.since(from).map(({ key }) => key)),
+    };
+  }
+
+  const nobody: Cause = { guard: TRUE, me: NONE, depth: 0 };
+  const blocks = writersOf(model).map((writer) => {
+    const made = block(nameOfWriter(writer), writer.entity, true, (write, request) =>
+      begin(write, writer, request),
+    );
+    // A call's record may be touched first by someone else's effect, but nobody acts in that write.
+    if (writer.entity && made.end)
+      made.write.require(TRUE, occasionalChecks(made.end, writer.entity, made.id, made.write.takings));
+    return made;
+  });
+  for (const entity of entities) {
+    const setOff = (name: string, effects: readonly Effect[], applies: (id: Term) => Term): void => {
+      const me = universe.choose(terms.unknown(terms.uniqueKey(), "Bool"), origin.actor, NONE);
+      blocks.push(
+        block(`${name} of ${entity.label}`, entity, false, (write, { id }) => {
+          write.require(TRUE, terms.and(write.heap.exists(entity.name, id), applies(id)));
+          runEffects(write, effects, write.about(entity, id, me), { ...nobody, me });
+        }),
+      );
+    };
+    if (entity.onUpdate.length > 0) setOff("On update", entity.onUpdate, () => TRUE);
+    for (const { action, row } of rowsOf(entity).filter((each) => each.row.by.kind === "auto")) {
+      blocks.push(
+        block(`${action.label} on ${entity.label}`, entity, false, (write, { id }) => {
+          write.require(TRUE, isOffered(write.about(entity, id, NONE), entity, action, row));
+          noteTaking(write, entity, action, id, nobody);
+          makeTransition(write, entity, id, action, row, nobody);
+        }),
+      );
+    }
+    if (entity.name === "user") {
+      blocks.push(
+        block("a new account", entity, true, (write, request) => {
+          makeForNobody(write, entity, request, nobody);
+          runEffects(write, entity.onCreate, write.about(entity, request.id, NONE), nobody);
+        }),
+      );
+    }
+    if (entity.startsWith.length === 0) continue;
+    // All the starting rows are made before the On create of any.
+    blocks.push(
+      block(`the starting rows of ${entity.label}`, entity, false, (write, request) => {
+        write.require(
+          TRUE,
+          terms.or(...entity.startsWith.map((row) => isRow(universe, entity, request, row))),
+        );
+        makeForNobody(write, entity, request, nobody);
+      }),
+    );
+    setOff("On create of a starting row", entity.onCreate, (id) =>
+      terms.and(origin.actor.none, terms.not(origin.heap.exists(entity.name, id))),
+    );
+  }
+  return { universe, origin, midway, blocks };
+}
+
+function reactionsOf(entity: Entity): (readonly Effect[])[] {
+  const autos = rowsOf(entity).filter(({ row }) => row.by.kind === "auto");
+  return [
+    entity.onUpdate,
+    autos.map(({ action }) => ({
+      kind: "take",
+      entity: entity.name,
+      action: action.name,
+      record: thisRecord(entity.name),
+    })),
+  ];
+}
+
+/** A record that is made with no grant: an account, or a starting row. */
+function makeForNobody(write: Write, entity: Entity, request: Request, cause: Cause): void {
+  const { universe } = write;
+  write.require(TRUE, write.origin.actor.none);
+  write.makeOne(TRUE, entity, request.id, NONE);
+  write.markParent(TRUE, entity, request.id, "id");
+  const writable = writableFields(entity);
+  for (const field of writable) {
+    const values = columnsOf(universe, entity.name, field).map((column) => request.value(column));
+    write.set(request.names(entity, field.name), entity, request.id, field, values);
+  }
+  fillDefaults(write, entity, request.id, cause, (field) =>
+    writable.includes(field) ? request.names(entity, field.name) : FALSE,
+  );
+  giveNumbers(write, entity, request.id, null, cause);
+}
+
+function isRow(universe: Universe, entity: Entity, request: Request, row: StartingRow): Term {
+  const { terms } = universe;
+  const cells = writableFields(entity).map(({ name }) => {
+    const field = fieldOf(entity, name);
+    const named = request.names(entity, name);
+    if (!Object.hasOwn(row.values, name)) return row.references.has(name) ? named : terms.not(named);
+    const reading = readInput(field.type, row.values[name]);
+    if (holdsList(field.type) || "problem" in reading) return named;
+    return terms.and(
+      named,
+      universe.same(
+        request.value(valueColumn(entity.name, field)),
+        universe.literal(reading.value, field.ruleType),
+      ),
+    );
+  });
+  return terms.and(...cells);
+}

@@ -1,0 +1,179 @@
+import { ownFieldsRead } from "../../engine/workspace/formula-inputs.ts";
+import { conjunctsOf, fieldRule, isVariable, literal, not, nothing, thisRecord } from "../../rules/build.ts";
+import type { Rule } from "../../rules/tree.ts";
+import { BOOLEAN, INTEGER } from "../../rules/types.ts";
+import { effectsIn } from "../../rules/walk.ts";
+import { fieldAt, fieldOf } from "../../spec/lookup.ts";
+import type { Entity, Field, Model, SpecPromise } from "../../spec/model.ts";
+import { Decimal } from "../../values/decimal.ts";
+import { type Term, TRUE } from "../smt/terms.ts";
+import { queuedColumn, valueColumn } from "../symbolic/heap.ts";
+import { readsOf } from "../symbolic/opaque.ts";
+import { isTimeless } from "../symbolic/standing.ts";
+import { holds, symOf } from "../symbolic/translate.ts";
+import { about, type View } from "../symbolic/view.ts";
+import { atStart, isChanged, violation } from "../symbolic/violations.ts";
+import { storedFields } from "../symbolic/write.ts";
+import { rowsOf } from "../symbolic/writers.ts";
+
+/** Something that may be true of every record of an entity. Those that are not inductive are dropped. */
+export interface Candidate {
+  /**
+   * If so, it is about stored data alone and carries over from one write to the next. If not, it
+   * relates a write's start to some later point of it, and is plainly true at that start.
+   */
+  readonly lasting: boolean;
+  of(view: View, id: Term): Term;
+}
+
+type Claim = Candidate["of"];
+
+/** The promise itself, where it can be carried through a write. */
+export function promiseCandidate(model: Model, entity: Entity, promise: SpecPromise): Candidate[] {
+  const { never, when } = promise;
+  if (never.kind === "read" || never.kind === "action") return [];
+  if (never.kind === "exist" && when && !isTimeless(model, when)) return [];
+  const formula =
+    never.kind === "update" && never.field ? fieldAt(model, entity, never.field.split(".")).formula : null;
+  if ([when, formula?.rule].some((rule) => rule && !readsOf(model, rule).repeatable)) return [];
+  return [
+    {
+      lasting: never.kind === "exist",
+      of: (view, id) => view.universe.terms.not(violation(view, promise, id)),
+    },
+  ];
+}
+
+export function isIn({ universe, heap }: View, entity: Entity, id: Term, state: string): Term {
+  return universe.terms.equal(
+    heap.read(valueColumn(entity.name, fieldOf(entity, "state")), id).value,
+    universe.text(state),
+  );
+}
+
+/** Guesses, for each state, from nullness, guards, assignments, validations and promises. Null is every field. */
+export function lastingCandidates(
+  model: Model,
+  entity: Entity,
+  names: ReadonlySet<string> | null,
+): Candidate[] {
+  const fields = storedFields(entity).filter(
+    ({ name, ruleType }) => ruleType.kind !== "list" && (names?.has(name) ?? true),
+  );
+  const written = rulesAbout(model, entity).filter(
+    (rule) =>
+      isTimeless(model, rule) &&
+      (!names || [...ownFieldsRead(entity, rule)].some((name) => name !== "state" && names.has(name))),
+  );
+  const claims = [...fields.flatMap((field) => rulesOfField(entity, field, fields)), ...written].flatMap(
+    (rule): Claim[] => [
+      (view, id) => holds(about(view, entity.name, id), rule),
+      (view, id) => view.universe.terms.not(view.universe.isFalse(symOf(about(view, entity.name, id), rule))),
+    ],
+  );
+  for (const call of model.calls.values()) {
+    const hasEffects = call.afterSuccess.length + call.afterFailure.length > 0;
+    if (call.entity !== entity.name || !hasEffects || call.on.length > 0) continue;
+    claims.push(({ universe, heap }, id) =>
+      universe.terms.not(heap.holds(queuedColumn(entity.name, call.name), id)),
+    );
+  }
+  if (entity.workflow) claims.push(({ universe }) => universe.terms.not(TRUE));
+  return (entity.workflow?.states ?? [null]).flatMap((state) =>
+    claims.map((claim) => ({
+      lasting: true,
+      of(view: View, id: Term): Term {
+        const { terms } = view.universe;
+        const applies = terms.and(
+          view.heap.exists(entity.name, id),
+          state === null ? TRUE : isIn(view, entity, id, state),
+        );
+        return terms.implies(applies, claim(view, id));
+      },
+    })),
+  );
+}
+
+function same(left: Rule, right: Rule): Rule {
+  return { kind: "equal", left, right, strict: false, type: BOOLEAN };
+}
+
+function rulesOfField(entity: Entity, field: Field, fields: readonly Field[]): Rule[] {
+  const own = (each: Field): Rule => fieldRule(thisRecord(entity.name), each);
+  const { ruleType: type } = field;
+  if (field.system && field.name !== "created_by") return [];
+  const rules = [type.kind === "boolean" ? own(field) : same(own(field), nothing(type))];
+  if (type.kind === "number")
+    rules.push({
+      kind: "compare",
+      order: "<",
+      left: own(field),
+      right: literal(Decimal.ZERO, INTEGER),
+      type: BOOLEAN,
+    });
+  for (const other of type.kind === "record" ? fields.slice(0, fields.indexOf(field)) : []) {
+    if (other.ruleType.kind === "record" && type.kind === "record" && other.ruleType.entity === type.entity)
+      rules.push(same(own(field), own(other)));
+  }
+  return rules.flatMap((rule) => [rule, not(rule)]);
+}
+
+function rulesAbout(model: Model, entity: Entity): Rule[] {
+  const rows = rowsOf(entity).map(({ row }) => row);
+  const guards = [
+    ...rows.map(({ when }) => when),
+    ...model.grants
+      .filter((grant) => grant.entity === entity.name && grant.can === "create")
+      .map(({ where }) => where),
+    ...entity.validations.filter(({ on }) => on.length > 0).map(({ rule }) => rule),
+  ];
+  const forbidden = model.promises.flatMap((promise) =>
+    promise.entity === entity.name && promise.when ? [promise.when, ...conjunctsOf(promise.when)] : [],
+  );
+  const assigned = effectsIn([...entity.onCreate, ...rows.flatMap(({ does }) => does)]).flatMap((effect) => {
+    if (effect.kind !== "assign" || !isVariable(effect.record, "this")) return [];
+    const field = fieldOf(entity, effect.field);
+    return effect.value.type.kind === field.ruleType.kind && field.ruleType.kind !== "list"
+      ? same(fieldRule(effect.record, field), effect.value)
+      : [];
+  });
+  return [...guards.flatMap((rule) => (rule ? conjunctsOf(rule) : [])), ...forbidden.map(not), ...assigned];
+}
+
+/** Guesses at what the rest of a write may rely on, given how the record stood at its start. */
+export function passingCandidates(model: Model, entity: Entity, { when, never }: SpecPromise): Candidate[] {
+  if (never.kind === "exist" || never.kind === "read") return [];
+  const states = entity.workflow?.states ?? [];
+  const claims: Claim[] = [
+    ...states.flatMap((from) =>
+      states
+        .filter((to) => to !== from)
+        .map(
+          (to): Claim =>
+            (view, id) =>
+              view.universe.terms.not(
+                view.universe.terms.and(isIn(atStart(view), entity, id, from), isIn(view, entity, id, to)),
+              ),
+        ),
+    ),
+    ...[...(when ? ownFieldsRead(entity, when) : [])]
+      .filter((name) => storedFields(entity).includes(fieldOf(entity, name)))
+      .map(
+        (name): Claim =>
+          (view, id) =>
+            view.universe.terms.not(isChanged(view, entity, id, [name])),
+      ),
+  ];
+  if (when && readsOf(model, when).repeatable) {
+    claims.push((view, id) =>
+      view.universe.terms.implies(
+        holds(about(atStart(view), entity.name, id), when),
+        holds(about(view, entity.name, id), when),
+      ),
+    );
+  }
+  return claims.map((claim) => ({
+    lasting: false,
+    of: (view, id) => view.universe.terms.implies(view.start.exists(entity.name, id), claim(view, id)),
+  }));
+}

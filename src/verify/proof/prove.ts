@@ -1,0 +1,84 @@
+import { ownFieldsRead } from "../../engine/workspace/formula-inputs.ts";
+import { entityOf } from "../../spec/lookup.ts";
+import type { SpecPromise } from "../../spec/model.ts";
+import type { Solver } from "../smt/solver.ts";
+import { FALSE, type Term } from "../smt/terms.ts";
+import { standingFacts } from "../symbolic/standing.ts";
+import { violation, violationBy } from "../symbolic/violations.ts";
+import type { AnyWrite } from "./blocks.ts";
+import { type Candidate, lastingCandidates, passingCandidates, promiseCandidate } from "./candidates.ts";
+import { Induction, PROOF_EFFORT } from "./invariants.ts";
+
+export type Proof =
+  | { readonly proved: true }
+  /** `spoiler` names a write that could not be shown to keep the promise. */
+  | { readonly proved: false; readonly gaveUp: boolean; readonly spoiler: string | null };
+
+/** Most promises need no invariant, or only those about their own fields, so those are tried first. */
+export function prove(solver: Solver, any: AnyWrite, promise: SpecPromise, thorough: boolean): Proof {
+  const { model, terms } = any.universe;
+  const entity = entityOf(model, promise.entity);
+  const induction = new Induction(any, entity);
+  const itself = promiseCandidate(model, entity, promise);
+  const guessed = (fields: ReadonlySet<string> | null): Candidate[] => [
+    ...lastingCandidates(model, entity, fields),
+    ...passingCandidates(model, entity, promise),
+    ...itself,
+  ];
+  const ownFields = promise.when ? ownFieldsRead(entity, promise.when) : new Set<string>();
+  const attempts = thorough ? [() => guessed(null)] : [() => [], () => itself, () => guessed(ownFields)];
+
+  let failure: Proof = { proved: false, gaveUp: false, spoiler: null };
+  for (const [index, attempt] of attempts.entries()) {
+    const candidates = attempt();
+    if (index > 0 && candidates.length === 0) continue;
+    const invariants = induction.inductive(solver, candidates);
+    const ways = invariants ? waysToBreak(any, induction, promise, invariants) : [];
+    const probes = ways.map(({ goal }) => terms.bit(goal));
+    const answer =
+      invariants && solver.ask(terms, terms.or(...ways.map(({ goal }) => goal)), PROOF_EFFORT, probes);
+    if (answer?.kind === "impossible") return { proved: true };
+    const way =
+      answer?.kind === "possible" ? ways.find(({ goal }) => answer.value(terms.bit(goal)) === 1n) : undefined;
+    const spoiler = way?.name ?? (itself[0] && induction.spoilers.get(itself[0])) ?? null;
+    failure = { proved: false, gaveUp: answer?.kind !== "possible", spoiler };
+  }
+  return failure;
+}
+
+function waysToBreak(
+  any: AnyWrite,
+  induction: Induction,
+  promise: SpecPromise,
+  invariants: readonly Candidate[],
+): { name: string | null; goal: Term }[] {
+  const { universe, origin, midway, blocks } = any;
+  const { terms, model } = universe;
+  const { id } = induction;
+  switch (promise.never.kind) {
+    case "action":
+      return blocks.flatMap((block) =>
+        block.write.takings.flatMap((taking) => {
+          const broken = violationBy(taking, promise, id);
+          return broken === FALSE
+            ? []
+            : {
+                name: block.name,
+                goal: terms.and(broken, induction.premisesAt(block, invariants, taking.cuts)),
+              };
+        }),
+      );
+    case "exist":
+    case "read":
+      return [{ name: null, goal: terms.and(induction.atRest(invariants), violation(origin, promise, id)) }];
+    default: {
+      const atTheEnd = standingFacts(midway, entityOf(model, promise.entity), id);
+      return [
+        {
+          name: null,
+          goal: terms.and(induction.midway(invariants), atTheEnd, violation(midway, promise, id)),
+        },
+      ];
+    }
+  }
+}

@@ -1,0 +1,87 @@
+import { Problem } from "../../engine/problem.ts";
+import type { SpecPromise } from "../../spec/model.ts";
+import type { Solver } from "../smt/solver.ts";
+import { Astray, replay } from "./replay.ts";
+import { sceneFor } from "./scene.ts";
+import { simplified } from "./simplify.ts";
+import type { Stage } from "./stage.ts";
+import { type Story, storyOf } from "./story.ts";
+import { Unrolling } from "./unrolling.ts";
+
+export const MAX_STEPS = 9;
+
+/** In Z3's steps, for the stories of one length. */
+const SEARCH_EFFORT = 6_000_000;
+
+/** How many stories of one length are replayed before the next length is tried. */
+const TRIES_PER_LENGTH = 3;
+
+export interface Search {
+  /** The steps of a story that the engine has replayed. */
+  readonly story: readonly string[] | null;
+  /** Every story of up to this many steps has been ruled out, or did not replay. */
+  readonly searched: number;
+  /** Why the last story that the solver found did not replay. */
+  readonly astray: string | null;
+}
+
+/** Looks with one new record of each entity, and then with two for a shorter story or for any. */
+export async function findStory(solver: Solver, stage: Stage, promise: SpecPromise): Promise<Search> {
+  const small = await search(solver, stage, promise, 1, MAX_STEPS);
+  const longest = small.story ? small.searched : MAX_STEPS;
+  // A second record takes a step of its own to make, unless it is a part.
+  const large = small.story && longest < 1 ? small : await search(solver, stage, promise, 2, longest);
+  if (large.story) return large;
+  return small.story
+    ? small
+    : { story: null, searched: small.searched, astray: small.astray ?? large.astray };
+}
+
+async function search(
+  solver: Solver,
+  stage: Stage,
+  promise: SpecPromise,
+  room: number,
+  longest: number,
+): Promise<Search> {
+  const scene = sceneFor(stage, promise, room);
+  const { terms } = scene.universe;
+  const unrolling = new Unrolling(scene);
+  let astray: string | null = null;
+  const told = (story: Story): Promise<string[] | null> =>
+    replay(stage, promise, story, scene.starting).catch((error: unknown) => {
+      if (!(error instanceof Problem || error instanceof Astray)) throw error;
+      astray = error.message;
+      return null;
+    });
+
+  for (let length = 0; length <= longest; length++) {
+    let goal = terms.and(
+      unrolling.possible(length),
+      terms.or(...unrolling.violations(promise, length).map(([, broken]) => broken)),
+    );
+    const probes = [terms.bit(unrolling.onTime(length))];
+    storyOf(unrolling, length, (term) => {
+      probes.push(term);
+      return 0n;
+    });
+    for (let tries = 0; tries < TRIES_PER_LENGTH; tries++) {
+      const any = solver.ask(terms, goal, SEARCH_EFFORT, probes);
+      if (any.kind === "unknown") return { story: null, searched: length - 1, astray };
+      if (any.kind !== "possible") break;
+      const isOnTime = any.value(terms.bit(unrolling.onTime(length))) === 1n;
+      const prompt = isOnTime
+        ? any
+        : solver.ask(terms, terms.and(goal, unrolling.onTime(length)), SEARCH_EFFORT, probes);
+      const { value } = prompt.kind === "possible" ? prompt : any;
+      const story = storyOf(unrolling, length, value);
+      const steps = await told(story);
+      if (steps) return { story: await simplified(story, steps, told), searched: length - 1, astray: null };
+      const sameWriters = unrolling.steps
+        .slice(0, length)
+        .map(({ choice }) => terms.equal(choice, String(value(choice))));
+      goal = terms.and(goal, terms.not(terms.and(...sameWriters)));
+    }
+  }
+  return { story: null, searched: longest, astray };
+}

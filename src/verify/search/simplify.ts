@@ -1,0 +1,57 @@
+import { isPlainObject } from "../../protocol/json.ts";
+import { DAY_MS } from "../../values/duration.ts";
+import type { Given, Input, Story } from "./story.ts";
+
+const A_DATE = /^\d{4}-\d\d-\d\d$/;
+
+/** Takes out of a story every role and value that it does not need, replaying it each time. */
+export async function simplified(
+  found: Story,
+  steps: string[],
+  told: (story: Story) => Promise<string[] | null>,
+): Promise<string[]> {
+  let best = { story: found, steps };
+  // A simplification that fails is passed over, by its place among those of the story so far.
+  for (let place = 0; ; ) {
+    const story = simplerStories(best.story)[place];
+    if (!story) return best.steps;
+    const simpler = await told(story);
+    if (simpler) best = { story, steps: simpler };
+    else place++;
+  }
+}
+
+function simplerStories(story: Story): Story[] {
+  const { cast, steps } = story;
+  const simplerSteps = steps.flatMap((step, index) => {
+    const today = new Date(step.day * DAY_MS).toISOString().slice(0, 10);
+    return simplerValues(step.input, today).map((input) => ({
+      ...story,
+      steps: steps.with(index, { ...step, input: input as Input }),
+    }));
+  });
+  const simplerCasts = cast.flatMap((person, index) =>
+    simplerValues(person.fields, null).map((fields) => ({
+      ...story,
+      cast: cast.with(index, { ...person, fields: fields as Input }),
+    })),
+  );
+  return [...simplerSteps, ...simplerCasts];
+}
+
+function simplerValues(value: Given, today: string | null): Given[] {
+  if (typeof value === "string") return today && A_DATE.test(value) && value !== today ? [today] : [];
+  if (Array.isArray(value)) {
+    const items = value as readonly Given[];
+    return items.flatMap((item, index) => [
+      items.toSpliced(index, 1),
+      ...simplerValues(item, today).map((simpler) => items.with(index, simpler)),
+    ]);
+  }
+  if (!isPlainObject(value)) return [];
+  const entries = Object.entries(value as Input);
+  return entries.flatMap(([key, item], index) => [
+    ...(key === "id" ? [] : [Object.fromEntries(entries.toSpliced(index, 1))]),
+    ...simplerValues(item, today).map((simpler) => Object.fromEntries(entries.with(index, [key, simpler]))),
+  ]);
+}

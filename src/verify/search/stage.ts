@@ -1,0 +1,74 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { operator } from "../../engine/api.ts";
+import { openEngine } from "../../engine/open.ts";
+import { createRuntime, type Runtime } from "../../engine/runtime.ts";
+import type { LiveRecord } from "../../engine/workspace/records.ts";
+import { Workspace } from "../../engine/workspace/workspace.ts";
+import type { Model } from "../../spec/model.ts";
+import type { Database, Work } from "../../storage/database.ts";
+import { openDatabase } from "../../storage/open.ts";
+import type { Value } from "../../values/value.ts";
+import { storedFields } from "../symbolic/write.ts";
+
+/** A Monday. Stories begin then unless they need another day, so that they read the same every time. */
+export const USUAL_DAY = "2030-01-07";
+
+/** How many of an entity's starting rows a story may use. */
+const STARTING_ROWS = 2;
+
+export interface StartingRecord {
+  readonly id: string;
+  readonly values: ReadonlyMap<string, Value>;
+}
+
+/** The real engine on a new database, on which stories are replayed and then undone. */
+export interface Stage {
+  readonly runtime: Runtime;
+  readonly database: Database;
+  readonly time: { now: number };
+  readonly startingRecords: ReadonlyMap<string, readonly StartingRecord[]>;
+  close(): Promise<void>;
+}
+
+export async function openStage(model: Model): Promise<Stage> {
+  const folder = mkdtempSync(join(tmpdir(), "ninefold-check-"));
+  const remove = (): void => rmSync(folder, { recursive: true, force: true });
+  const time = { now: Date.parse(USUAL_DAY) };
+  // No call is ever sent, so any value will do.
+  const settings = { clock: () => time.now, env: (name: string) => name };
+  try {
+    const database = await openDatabase(join(folder, "stage.db"));
+    await openEngine({ model, database, ...settings });
+    const runtime = createRuntime(model, database.dialect, settings.clock, settings.env);
+    const startingRecords = await database.read(() =>
+      readStartingRecords(new Workspace(runtime, operator("check"))),
+    );
+    return { runtime, database, time, startingRecords, close: () => database.close().finally(remove) };
+  } catch (error) {
+    remove();
+    throw error;
+  }
+}
+
+/** The first few of each entity, with all that those refer to. */
+function readStartingRecords(workspace: Workspace): Work<Map<string, StartingRecord[]>> {
+  return workspace.resolve(() => {
+    const entities = [...workspace.model.entities.keys()];
+    const records = new Set(
+      entities.flatMap((entity) => workspace.all(entity).slice(0, STARTING_ROWS) as LiveRecord[]),
+    );
+    const found = new Map(entities.map((entity): [string, StartingRecord[]] => [entity, []]));
+    for (const record of records) {
+      const values = new Map<string, Value>();
+      for (const { name, type } of storedFields(record.definition)) {
+        values.set(name, workspace.field(record, name));
+        for (const target of "entity" in type ? [values.get(name) ?? []].flat() : [])
+          records.add(target as LiveRecord);
+      }
+      found.get(record.entity)?.push({ id: record.id, values });
+    }
+    return found;
+  });
+}

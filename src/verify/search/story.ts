@@ -1,0 +1,223 @@
+import type { Json } from "../../protocol/json.ts";
+import type { Type } from "../../rules/types.ts";
+import { entityOf, fieldOf } from "../../spec/lookup.ts";
+import type { Entity, Field } from "../../spec/model.ts";
+import { Decimal } from "../../values/decimal.ts";
+import { DAY_MS, durationText, monthsText } from "../../values/duration.ts";
+import type { Term } from "../smt/terms.ts";
+import { type Column, valueColumn } from "../symbolic/heap.ts";
+import { partEntities, writableFields } from "../symbolic/input.ts";
+import { FIRST_FREE_TEXT, type Sym, type Universe } from "../symbolic/universe.ts";
+import { columnsOf } from "../symbolic/write.ts";
+import type { Writer } from "../symbolic/writers.ts";
+import { CAST } from "./scene.ts";
+import type { OpenStep, Unrolling } from "./unrolling.ts";
+
+/** Stands for the id of whichever record comes to be in a slot, or of a new upload. */
+export class Placeholder {
+  readonly slot: Term | null;
+
+  constructor(slot: Term | null) {
+    this.slot = slot;
+  }
+}
+
+/** Input as the API takes it, with placeholders. */
+export type Given = Json | Placeholder | readonly Given[] | Input;
+
+export interface Input {
+  readonly [field: string]: Given;
+}
+
+export interface Person {
+  readonly name: string;
+  readonly slot: Term;
+  /** Their roles, and the fields that the specification adds to User. */
+  readonly fields: Input;
+}
+
+export interface Step {
+  readonly writer: Writer;
+  /** The actor's slot; null for nobody. */
+  readonly by: Term | null;
+  readonly on: Term;
+  /** Days since 1970. */
+  readonly day: number;
+  /** For a call or a webhook, its JSON is under `json`. */
+  readonly input: Input;
+  /** By entity, the slots that it fills. */
+  readonly fills: ReadonlyMap<string, readonly Term[]>;
+}
+
+export interface Story {
+  readonly cast: readonly Person[];
+  readonly steps: readonly Step[];
+  /** Who reads at the end, in a story about reading. */
+  readonly reader: Term | null;
+}
+
+/**
+ * Reads a story out of the solver's example. It is run twice: first to learn which terms to ask for,
+ * and so it asks `value` for every one, whatever the answers are.
+ */
+export function storyOf(unrolling: Unrolling, length: number, value: (term: Term) => bigint): Story {
+  const { universe, heap, cast, entities } = unrolling.scene;
+  const { terms, model } = universe;
+  const is = (condition: Term): boolean => value(terms.bit(condition)) === 1n;
+
+  function slotIn(sym: Sym): Term | null {
+    const slot = String(value(sym.value));
+    return is(sym.none) ? null : slot;
+  }
+
+  function given(entity: Entity, field: Field, symIn: (column: Column) => Sym): Given {
+    const { type } = field;
+    const syms = columnsOf(universe, entity.name, field).map(symIn);
+    if (type.kind === "any of" || type.kind === "many") {
+      const members =
+        "choices" in type ? type.choices : universe.slotsOf(type.entity).map((slot) => new Placeholder(slot));
+      return (members as readonly Given[]).filter((_, index) => is(universe.isTrue(syms[index] as Sym)));
+    }
+    const [sym] = syms as [Sym];
+    const units = value(sym.value);
+    if (is(sym.none)) return null;
+    if (type.kind === "file" || type.kind === "files")
+      return type.kind === "file" ? new Placeholder(null) : [new Placeholder(null)];
+    return "entity" in type
+      ? new Placeholder(String(units))
+      : spelled(universe, units, field.ruleType, type.kind);
+  }
+
+  function fieldsIn(
+    { request }: OpenStep,
+    entity: Entity,
+    fields: readonly Field[],
+    part?: Term,
+    always?: ReadonlySet<string>,
+  ): Input {
+    const entries = fields.map(
+      (field) => [field.name, given(entity, field, (column) => request.value(column, part))] as const,
+    );
+    return Object.fromEntries(
+      entries.filter(([name]) => is(request.names(entity, name)) || always?.has(name)),
+    );
+  }
+
+  function partsIn(step: OpenStep, holder: Entity): Input {
+    const { request, view } = step;
+    const lists = partEntities(universe, holder).flatMap((part) => {
+      const link = valueColumn(part.name, fieldOf(part, part.parent?.field ?? ""));
+      const items = universe.slotsOf(part.name).flatMap((slot) => {
+        const input = fieldsIn(step, part, writableFields(part), slot);
+        const existed = is(view.start.exists(part.name, slot));
+        const isListed = terms.and(
+          view.heap.exists(part.name, slot),
+          terms.equal(view.heap.read(link, slot).value, request.id),
+        );
+        return is(isListed) ? [existed ? { id: new Placeholder(slot), ...input } : input] : [];
+      });
+      const list = part.parent?.list ?? "";
+      return is(request.names(holder, list)) ? [[list, items] as const] : [];
+    });
+    return Object.fromEntries(lists);
+  }
+
+  function jsonIn({ request }: OpenStep): Json {
+    const reads = universe.jsonReads.filter(({ path }) => path[0] === request.key);
+    return reads.reduce<Json>((json, { path, type, sym }) => {
+      const units = value(sym.value);
+      return is(sym.none) ? json : placed(json, path.slice(1), spelled(universe, units, type, "text"));
+    }, {});
+  }
+
+  function inputFor(step: OpenStep, writer: Writer): Input {
+    switch (writer.kind) {
+      case "create":
+      case "update":
+        return {
+          ...fieldsIn(step, writer.entity, writableFields(writer.entity)),
+          ...partsIn(step, writer.entity),
+        };
+      case "action": {
+        const { asks } = writer.row;
+        const required = new Set(asks.flatMap(({ field, optional }) => (optional ? [] : field)));
+        return fieldsIn(
+          step,
+          writer.entity,
+          asks.map(({ field }) => fieldOf(writer.entity, field)),
+          undefined,
+          required,
+        );
+      }
+      default:
+        return writer.kind === "delete" || writer.kind === "timer" ? {} : { json: jsonIn(step) };
+    }
+  }
+
+  const steps = unrolling.steps.slice(0, length).map((step): Step => {
+    const { choice, request, view } = step;
+    const inputs = unrolling.writers.map((writer) => inputFor(step, writer));
+    const index = Number(value(choice));
+    const writer = unrolling.writers[index] as Writer;
+    const isFilled = (entity: string, slot: Term): boolean =>
+      is(terms.and(view.heap.exists(entity, slot), terms.not(view.start.exists(entity, slot))));
+    return {
+      writer,
+      by: slotIn(view.actor),
+      on: String(value(request.id)),
+      day: Number(value(view.clock.today)),
+      input: inputs[index] as Input,
+      fills: new Map(
+        entities.map(({ name }) => [name, universe.slotsOf(name).filter((slot) => isFilled(name, slot))]),
+      ),
+    };
+  });
+  const user = entityOf(model, "user");
+  const open = writableFields(user).filter(({ name }) => !["name", "email", "active"].includes(name));
+  const people = cast.map((slot, index) => ({
+    name: CAST[index] as string,
+    slot,
+    fields: Object.fromEntries(
+      open.map((field) => [field.name, given(user, field, (column) => heap.read(column, slot))]),
+    ),
+  }));
+  return { cast: people, steps, reader: slotIn(unrolling.reader) };
+}
+
+function spelled(universe: Universe, units: bigint, type: Type, kind: string): Json {
+  switch (type.kind) {
+    case "boolean":
+      return units === 1n;
+    case "number":
+      return new Decimal(units, type.scale).toFixed(type.scale);
+    case "date":
+      return new Date(Number(units) * DAY_MS).toISOString().slice(0, 10);
+    case "date-time":
+      return new Date(Number(units)).toISOString();
+    case "duration":
+      return durationText(Number(units));
+    case "months":
+      return monthsText(Number(units));
+    default: {
+      const number = ((units < 0n ? -units : units) % BigInt(FIRST_FREE_TEXT)) + 1n;
+      const made = {
+        email: `person${number}@example.com`,
+        url: `https://example.com/${number}`,
+        phone: `555 01${number}`,
+      }[kind];
+      return universe.textOf(units) ?? made ?? `Some text ${number}`;
+    }
+  }
+}
+
+function placed(json: Json, path: readonly (string | number)[], value: Json): Json {
+  const [key, ...rest] = path;
+  if (key === undefined) return value;
+  if (typeof key === "number") return [placed(Array.isArray(json) ? (json[0] ?? null) : null, rest, value)];
+  const members =
+    typeof json === "object" && json !== null && !Array.isArray(json) ? Object.entries(json) : [];
+  return Object.fromEntries([
+    ...members,
+    [key, placed(members.find(([name]) => name === key)?.[1] ?? null, rest, value)],
+  ]);
+}

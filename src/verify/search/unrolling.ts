@@ -1,0 +1,228 @@
+import { recordType } from "../../rules/types.ts";
+import { fieldOf } from "../../spec/lookup.ts";
+import type { Entity, SpecPromise } from "../../spec/model.ts";
+import { DAY_MS, HOUR_MS } from "../../values/duration.ts";
+import { instantOfDate } from "../../values/time.ts";
+import { FALSE, numeral, type Term, TRUE } from "../smt/terms.ts";
+import { type Cause, makeTransition, noteTaking, rowHolds, runEffects } from "../symbolic/effects.ts";
+import type { Heap } from "../symbolic/heap.ts";
+import { Request } from "../symbolic/input.ts";
+import { occasionalChecks, standingFacts } from "../symbolic/standing.ts";
+import { fieldSym, symOf } from "../symbolic/translate.ts";
+import { known, NONE, type Sym } from "../symbolic/universe.ts";
+import { about, type Clock, type View, viewOf } from "../symbolic/view.ts";
+import { atStart, isChanged, violation, violationBy } from "../symbolic/violations.ts";
+import { type Taking, Write } from "../symbolic/write.ts";
+import { begin, rowsOf, type Writer, writersOf } from "../symbolic/writers.ts";
+import type { Scene } from "./scene.ts";
+import { USUAL_DAY } from "./stage.ts";
+
+const USUAL = Date.parse(USUAL_DAY) / DAY_MS;
+const DAYS_EITHER_WAY = 20 * 365;
+const REACTION_ROUNDS = 2;
+
+export function noonOf(day: number, timeZone: string): number {
+  return (
+    Date.parse(instantOfDate(new Date(day * DAY_MS).toISOString().slice(0, 10), timeZone) ?? "") +
+    12 * HOUR_MS
+  );
+}
+
+/** One write of a story, whose writer, actor, record and input the solver chooses. */
+export interface OpenStep {
+  /** The index of its writer. */
+  readonly choice: Term;
+  readonly request: Request;
+  /** With the heap that it leaves. */
+  readonly view: View;
+  readonly takings: readonly Taking[];
+}
+
+/** Every story of some number of steps in a scene, with lists and sums worked out exactly. */
+export class Unrolling {
+  readonly scene: Scene;
+  readonly writers: readonly Writer[];
+  readonly steps: OpenStep[] = [];
+  /** Who reads, and when, at the end of a story about reading. */
+  readonly reader: Sym;
+  readonly #conditions: Term[];
+  readonly #onTime: Term[] = [];
+
+  constructor(scene: Scene) {
+    const { universe, entities, heap } = scene;
+    this.scene = scene;
+    this.writers = writersOf(universe.model).filter(({ entity }) => !entity || entities.includes(entity));
+    this.reader = universe.unknown("reader", recordType("user"));
+    this.#conditions = [this.#isValid(viewOf(heap, this.#clockOn(numeral(USUAL)), NONE), [])];
+  }
+
+  /** That the first `length` steps can be taken. */
+  possible(length: number): Term {
+    while (this.steps.length < length) this.#addStep();
+    return this.scene.universe.terms.and(...this.#conditions.slice(0, length + 1));
+  }
+
+  /** That no time passes but for a timer. */
+  onTime(length: number): Term {
+    return this.scene.universe.terms.and(...this.#onTime.slice(0, length));
+  }
+
+  /** For each of the entity's slots: that the last of `length` steps breaks the promise with it. */
+  violations(promise: SpecPromise, length: number): [slot: Term, broken: Term][] {
+    const { universe, heap } = this.scene;
+    const last = this.steps[length - 1];
+    const { kind } = promise.never;
+    const atRest = viewOf(
+      last?.view.heap ?? heap,
+      last?.view.clock ?? this.#clockOn(numeral(USUAL)),
+      this.reader,
+    );
+    return universe.slotsOf(promise.entity).map((slot) => {
+      if (kind === "exist" || kind === "read") return [slot, violation(atRest, promise, slot)];
+      if (!last) return [slot, FALSE];
+      return [
+        slot,
+        universe.terms.or(
+          violation(last.view, promise, slot),
+          ...last.takings.map((each) => violationBy(each, promise, slot)),
+        ),
+      ];
+    });
+  }
+
+  #clockOn(today: Term): Clock {
+    const { terms, model } = this.scene.universe;
+    return {
+      today,
+      now: terms.add(
+        terms.multiply(today, numeral(DAY_MS)),
+        numeral(noonOf(USUAL, model.timeZone) - USUAL * DAY_MS),
+      ),
+    };
+  }
+
+  #addStep(): void {
+    const { universe } = this.scene;
+    const { terms } = universe;
+    const previous = this.steps.at(-1)?.view;
+    const before = previous?.heap ?? this.scene.heap;
+    const today = terms.unknown(terms.uniqueKey(), "Int");
+    const origin = viewOf(
+      before,
+      this.#clockOn(today),
+      universe.unknown(terms.uniqueKey(), recordType("user")),
+    );
+    const choice = terms.unknown(terms.uniqueKey(), "Int");
+    const request = new Request(universe);
+    const whole = new Write(origin);
+    whole.require(TRUE, terms.between(choice, 0, this.writers.length - 1));
+    whole.require(TRUE, terms.between(today, USUAL - DAYS_EITHER_WAY, USUAL + DAYS_EITHER_WAY));
+    if (previous) whole.require(TRUE, terms.compare(">=", today, previous.clock.today));
+    const timers: Term[] = [];
+    this.writers.forEach((writer, index) => {
+      const chosen = terms.equal(choice, numeral(index));
+      const write = new Write(origin);
+      begin(write, writer, request);
+      whole.require(
+        chosen,
+        terms.and(...write.conditions, isDue(origin, writer, request.id, previous?.clock)),
+      );
+      whole.takings.push(
+        ...write.takings.map((taking) => ({ ...taking, guard: terms.and(chosen, taking.guard) })),
+      );
+      whole.heap = whole.heap.taking(chosen, write.heap, before);
+      if (writer.kind === "timer") timers.push(chosen);
+    });
+    this.#react(whole);
+    const view = whole.view();
+    this.steps.push({ choice, request, view, takings: whole.takings });
+    this.#conditions.push(terms.and(...whole.conditions, this.#isValid(view, whole.takings)));
+    this.#onTime.push(terms.or(terms.equal(today, previous?.clock.today ?? numeral(USUAL)), ...timers));
+  }
+
+  /** Near enough to the engine's rounds for a search, whose finds are replayed. */
+  #react(write: Write): void {
+    const { universe, entities } = this.scene;
+    const { terms } = universe;
+    let seen: Heap = write.origin.heap;
+    for (let round = 0; round < REACTION_ROUNDS; round++) {
+      const since = { ...write.view(), start: seen };
+      for (const entity of entities.filter(({ onUpdate }) => onUpdate.length > 0)) {
+        for (const id of universe.slotsOf(entity.name)) {
+          const guard = terms.and(
+            seen.exists(entity.name, id),
+            since.heap.exists(entity.name, id),
+            isChanged(since, entity, id, []),
+          );
+          runEffects(write, entity.onUpdate, write.about(entity, id), {
+            guard,
+            me: write.origin.actor,
+            depth: 1,
+          });
+        }
+      }
+      seen = write.heap;
+      for (const entity of entities)
+        for (const id of universe.slotsOf(entity.name)) takeAutos(write, entity, id, round);
+    }
+  }
+
+  #isValid(view: View, takings: readonly Taking[]): Term {
+    const { universe, entities } = this.scene;
+    const { terms } = universe;
+    return terms.and(
+      ...entities.flatMap((entity) => {
+        const slots = universe.slotsOf(entity.name);
+        const valueIn = (id: Term, name: string): Sym =>
+          fieldSym(view, known(id), entity.name, fieldOf(entity, name));
+        const clash = (a: Term, b: Term): Term =>
+          terms.and(
+            view.heap.exists(entity.name, a),
+            view.heap.exists(entity.name, b),
+            terms.or(
+              ...entity.unique.map((names) =>
+                terms.and(...names.map((name) => universe.same(valueIn(a, name), valueIn(b, name), true))),
+              ),
+            ),
+          );
+        return slots.flatMap((id, index) => [
+          standingFacts(view, entity, id),
+          occasionalChecks(view, entity, id, takings),
+          ...slots.slice(0, index).map((other) => terms.not(clash(id, other))),
+        ]);
+      }),
+    );
+  }
+}
+
+function takeAutos(write: Write, entity: Entity, id: Term, round: number): void {
+  const { terms } = write.universe;
+  for (const { action, row } of rowsOf(entity).filter((each) => each.row.by.kind === "auto")) {
+    const view = write.about(entity, id, NONE);
+    const stays = row.to === null || row.from.includes(row.to);
+    const heldBefore = terms.and(view.start.exists(entity.name, id), rowHolds(atStart(view), entity, row));
+    const isFresh = stays ? (round === 0 ? terms.not(heldBefore) : FALSE) : TRUE;
+    const cause: Cause = {
+      guard: terms.and(view.heap.exists(entity.name, id), rowHolds(view, entity, row), isFresh),
+      me: NONE,
+      depth: 1,
+    };
+    noteTaking(write, entity, action, id, cause);
+    makeTransition(write, entity, id, action, row, cause);
+  }
+}
+
+/** A duration is counted from the step before, which is never sooner than it should be. */
+function isDue(origin: View, writer: Writer, id: Term, previous: Clock | undefined): Term {
+  if (writer.kind !== "timer" || writer.row.by.kind !== "timer") return TRUE;
+  const { terms } = origin.universe;
+  const { after } = writer.row.by;
+  const { none, value } = symOf(about(origin, writer.entity.name, id), after);
+  const { now, today } = origin.clock;
+  const wait = after.type.kind === "months" ? terms.multiply(value, numeral(31 * DAY_MS)) : value;
+  const moment =
+    after.type.kind === "date" || after.type.kind === "date-time"
+      ? value
+      : terms.add(previous?.now ?? now, wait);
+  return terms.and(terms.not(none), terms.compare(">=", after.type.kind === "date" ? today : now, moment));
+}

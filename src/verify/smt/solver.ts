@@ -1,0 +1,82 @@
+import type { Z3_solver } from "z3-solver";
+import { FALSE, numeralValue, type Term, type Terms } from "./terms.ts";
+
+export type Answer =
+  | { readonly kind: "impossible" | "unknown" }
+  /** `value` gives what a probe is in the example found. */
+  | { readonly kind: "possible"; value(probe: Term): bigint };
+
+export interface Solver {
+  /** `effort` is in Z3's own steps, not in time, so that every machine gives the same answer. */
+  ask(terms: Terms, goal: Term, effort: number, probes?: readonly Term[]): Answer;
+  close(): void;
+}
+
+type Z3Module = Awaited<ReturnType<typeof import("z3-solver").init>>;
+
+let loading: Promise<Z3Module> | undefined;
+
+/** Z3 takes half a second and 190 MB to load, so nothing else imports it. */
+export async function openSolver(): Promise<Solver> {
+  loading ??= import("z3-solver").then(({ init }) => init());
+  const { Z3, em } = await loading;
+  const config = Z3.mk_config();
+  const context = Z3.mk_context_rc(config);
+  Z3.del_config(config);
+  const integers = Z3.mk_int_sort(context);
+  Z3.inc_ref(context, Z3.sort_to_ast(context, integers));
+
+  function requireNoError(): void {
+    const code = Z3.get_error_code(context);
+    if (code !== 0) throw new Error(`Z3: ${Z3.get_error_msg(context, code)}`);
+  }
+
+  /** One at a time: printing the model would spell out every shared term in full. */
+  function valuesIn(solver: Z3_solver, probes: readonly Term[]): Map<Term, bigint> {
+    const values = new Map<Term, bigint>();
+    if (probes.length === 0) return values;
+    const model = Z3.solver_get_model(context, solver);
+    Z3.model_inc_ref(context, model);
+    for (const [index, probe] of probes.entries()) {
+      const named = Z3.mk_const(context, Z3.mk_string_symbol(context, `p${index}`), integers);
+      Z3.inc_ref(context, named);
+      const value = Z3.model_eval(context, model, named, true);
+      if (value) values.set(probe, BigInt(Z3.get_numeral_string(context, value)));
+      Z3.dec_ref(context, named);
+    }
+    Z3.model_dec_ref(context, model);
+    return values;
+  }
+
+  function ask(terms: Terms, goal: Term, effort: number, asked: readonly Term[] = []): Answer {
+    if (goal === FALSE) return { kind: "impossible" };
+    const probes = [...new Set(asked)].filter((probe) => numeralValue(probe) === null);
+    const solver = Z3.mk_simple_solver(context);
+    Z3.solver_inc_ref(context, solver);
+    const parameters = Z3.mk_params(context);
+    Z3.params_inc_ref(context, parameters);
+    try {
+      Z3.params_set_uint(context, parameters, Z3.mk_string_symbol(context, "rlimit"), effort);
+      Z3.solver_set_params(context, solver, parameters);
+      Z3.solver_from_string(context, solver, terms.script(goal, probes));
+      requireNoError();
+      // The wrapper's own check starts a thread each time, which costs more than most checks.
+      const verdict: number = em._Z3_solver_check(context, solver);
+      if (verdict !== 1) return { kind: verdict === -1 ? "impossible" : "unknown" };
+      const values = valuesIn(solver, probes);
+      return {
+        kind: "possible",
+        value: (probe) => numeralValue(probe) ?? values.get(probe) ?? missing(probe),
+      };
+    } finally {
+      Z3.params_dec_ref(context, parameters);
+      Z3.solver_dec_ref(context, solver);
+    }
+  }
+
+  return { ask, close: () => Z3.del_context(context) };
+}
+
+function missing(probe: Term): never {
+  throw new Error(`Z3 gave no value for ${probe}`);
+}

@@ -1,0 +1,109 @@
+import type { Effect } from "../../rules/tree.ts";
+import { effectsIn } from "../../rules/walk.ts";
+import { entityOf, fieldOf } from "../../spec/lookup.ts";
+import type { Action, Entity, Field } from "../../spec/model.ts";
+import { FALSE } from "../smt/terms.ts";
+import { type Cause, noteTaking, under } from "./effects.ts";
+import { type Column, existsColumn, partsColumn, queuedColumn } from "./heap.ts";
+import type { Universe } from "./universe.ts";
+import { columnsOf, storedFields, type Write } from "./write.ts";
+
+/** All that some effects, and those that they set off directly, could do. */
+export interface Reach {
+  readonly columns: ReadonlyMap<string, Column>;
+  readonly actions: ReadonlyMap<Action, Entity>;
+}
+
+export function reachOf(universe: Universe, effectLists: readonly (readonly Effect[])[]): Reach {
+  const { model } = universe;
+  const columns = new Map<string, Column>();
+  const actions = new Map<Action, Entity>();
+  const lists = new Set(effectLists);
+  const add = (column: Column): unknown => columns.set(column.key, column);
+
+  function addMarks(entity: Entity, name: string): void {
+    if (!entity.parent) return;
+    add(partsColumn(entity, name));
+    addMarks(entityOf(model, entity.parent.entity), entity.parent.list);
+  }
+  function addFields(entity: Entity, fields: readonly Field[]): void {
+    for (const field of fields) {
+      columnsOf(universe, entity.name, field).forEach(add);
+      addMarks(entity, field.name);
+    }
+  }
+
+  for (const list of lists) {
+    for (const effect of effectsIn(list)) {
+      const entity = "entity" in effect ? entityOf(model, effect.entity) : null;
+      const call = effect.kind === "call" ? model.calls.get(effect.call) : undefined;
+      if (call?.entity) add(queuedColumn(call.entity, call.name));
+      if (!entity) continue;
+      if (effect.kind === "assign") addFields(entity, [fieldOf(entity, effect.field)]);
+      if (effect.kind === "create") {
+        add(existsColumn(entity.name));
+        addMarks(entity, "id");
+        addFields(entity, storedFields(entity));
+        for (const each of model.calls.values())
+          if (each.entity === entity.name) add(queuedColumn(entity.name, each.name));
+        lists.add(entity.onCreate);
+      }
+      const action = effect.kind === "take" ? entity.workflow?.actions.get(effect.action) : undefined;
+      if (!action) continue;
+      actions.set(action, entity);
+      addFields(
+        entity,
+        storedFields(entity).filter(
+          (field) => field.sequence?.at === action.name || (field.system && field.name === "state"),
+        ),
+      );
+      for (const row of action.rows) lists.add(row.does);
+    }
+  }
+  return { columns, actions };
+}
+
+/**
+ * Any number of rounds, shown by induction. What the rounds could change is forgotten, but for the
+ * invariants: those must hold as the loop begins, and again after one round from any such state.
+ */
+export function loop(
+  write: Write,
+  effectLists: readonly (readonly Effect[])[],
+  cause: Cause,
+  round: (cause: Cause) => void,
+): void {
+  const { terms } = write.universe;
+  const columns = [...reachOf(write.universe, effectLists).columns.values()];
+  const before = write.heap;
+  const between = before.forgetting(columns, cause.guard);
+  write.cuts.push({ guard: cause.guard, before, after: between });
+  write.heap = between;
+  const once = under(write, cause, terms.unknown(terms.uniqueKey(), "Bool"));
+  round(once);
+  write.cuts.push({ guard: once.guard, before: write.heap, after: between });
+  // The state between two rounds stands for the one after the last, too.
+  write.heap = between;
+}
+
+/** For effects too deep to follow. A proof assumes the worst of them, and a search keeps away. */
+export function skipDeepEffects(write: Write, effects: readonly Effect[], cause: Cause): void {
+  const { universe } = write;
+  if (universe.slots) {
+    write.require(cause.guard, FALSE);
+    return;
+  }
+  const { columns, actions } = reachOf(universe, [effects]);
+  write.heap = write.heap.forgetting(columns.values(), cause.guard);
+  for (const [action, entity] of actions) {
+    const anyRecord = universe.terms.unknown(universe.terms.uniqueKey(), "Int");
+    noteTaking(
+      write,
+      entity,
+      action,
+      anyRecord,
+      under(write, cause, universe.terms.unknown(universe.terms.uniqueKey(), "Bool")),
+    );
+  }
+  write.heap = write.heap.forgetting(columns.values(), cause.guard);
+}

@@ -1,0 +1,189 @@
+import { compileRule } from "../../rules/evaluate.ts";
+import { rootScope, type World } from "../../rules/scope.ts";
+import type { Rule, RuleOf } from "../../rules/tree.ts";
+import { itemType, TEXT, type Type } from "../../rules/types.ts";
+import { nodesOf, readsClock } from "../../rules/walk.ts";
+import { entityOf, fieldOf } from "../../spec/lookup.ts";
+import type { Field } from "../../spec/model.ts";
+import { memoized } from "../../values/cache.ts";
+import { FALSE, type Term, TRUE } from "../smt/terms.ts";
+import { valueColumn } from "./heap.ts";
+import { consumed } from "./lists.ts";
+import { commonType, converted } from "./numbers.ts";
+import { opaque } from "./opaque.ts";
+import { applied } from "./operations.ts";
+import { mayRead } from "./policy.ts";
+import { known, NONE, type Sym } from "./universe.ts";
+import { binding, type View } from "./view.ts";
+
+// The third back end of the rule tree. What it cannot say exactly it leaves unknown, so that every
+// value that the evaluator could give is among those that the solver considers.
+
+const isConstant = memoized(
+  (rule: Rule) =>
+    !readsClock(rule) && nodesOf(rule).every(({ kind }) => kind === "literal" || kind === "apply"),
+);
+
+export function holds(view: View, rule: Rule | null): Term {
+  return rule ? view.universe.isTrue(symOf(view, rule)) : TRUE;
+}
+
+/** For a rule that gives one value. */
+export function symOf(view: View, rule: Rule): Sym {
+  const { universe } = view;
+  const { terms, model } = universe;
+  if (isConstant(rule)) {
+    const world = { now: "", timeZone: model.timeZone } as World;
+    return universe.literal(compileRule(rule)(rootScope(world, null)), rule.type);
+  }
+  switch (rule.kind) {
+    case "variable":
+      return view.variables.get(rule.name) ?? NONE;
+    case "env":
+      return universe.unknown(terms.uniqueKey(), TEXT);
+    case "field":
+      return fieldSym(
+        view,
+        symOf(view, rule.of),
+        rule.entity,
+        fieldOf(entityOf(model, rule.entity), rule.field),
+      );
+    case "about": {
+      const record = symOf(view, rule.record);
+      return universe.choose(record.none, NONE, symOf(binding(view, "this", record), rule.body));
+    }
+    case "readable": {
+      const { type } = rule.record;
+      const record = symOf(view, rule.record);
+      const readable =
+        type.kind === "record" ? mayRead(view, entityOf(model, type.entity), record.value) : FALSE;
+      return universe.truth(terms.and(terms.not(record.none), readable));
+    }
+    case "equal":
+      return universe.truth(universe.same(...alignedSyms(view, rule), rule.strict));
+    case "compare": {
+      const [left, right] = alignedSyms(view, rule);
+      const ranks = [left, right].map(({ value }) =>
+        rule.left.type.kind === "text" ? terms.unknown("rank", "Int", [value]) : value,
+      );
+      return {
+        none: terms.or(left.none, right.none),
+        value: terms.bit(terms.compare(rule.order, ...(ranks as [Term, Term]))),
+      };
+    }
+    case "and":
+    case "or":
+      return connected(
+        view,
+        rule.kind,
+        rule.items.map((item) => symOf(view, item)),
+      );
+    case "not": {
+      const sym = symOf(view, rule.of);
+      return { none: sym.none, value: terms.bit(terms.equal(sym.value, "0")) };
+    }
+    case "if":
+      return universe.choose(
+        holds(view, rule.condition),
+        symAs(view, rule.yes, rule.type),
+        symAs(view, rule.no, rule.type),
+      );
+    case "apply":
+      if (rule.operation === "workingDays") return opaque(view, rule);
+      return applied(
+        view,
+        rule,
+        rule.items.map((item) => symOf(view, item)),
+      );
+    case "json-get":
+      return jsonAt(view, symOf(view, rule.of), rule.key);
+    case "json-as":
+      return jsonAs(view, symOf(view, rule.of), rule.type);
+    case "some":
+    case "every":
+    case "index":
+    case "aggregate":
+    case "member":
+      return (
+        consumed(view, rule as RuleOf<"some" | "every" | "index" | "aggregate" | "member">) ??
+        opaque(view, rule)
+      );
+    default:
+      return universe.unknown(terms.uniqueKey(), itemType(rule.type));
+  }
+}
+
+export function symAs(view: View, rule: Rule, type: Type): Sym {
+  return converted(view.universe.terms, symOf(view, rule), rule.type, type);
+}
+
+function alignedSyms(view: View, { left, right }: RuleOf<"equal" | "compare">): [Sym, Sym] {
+  const type = commonType(left.type, right.type);
+  return [symAs(view, left, type), symAs(view, right, type)];
+}
+
+/** Three-valued: one decisive item settles it, and otherwise a null one leaves it null. */
+export function connected({ universe }: View, kind: "and" | "or", items: readonly Sym[]): Sym {
+  const { terms } = universe;
+  const settled = terms.or(
+    ...items.map((item) => (kind === "and" ? universe.isFalse(item) : universe.isTrue(item))),
+  );
+  const none = terms.and(terms.not(settled), terms.or(...items.map((item) => item.none)));
+  return { none, value: terms.bit(kind === "and" ? terms.not(settled) : settled) };
+}
+
+export function fieldSym(view: View, record: Sym, entity: string, field: Field): Sym {
+  const { universe } = view;
+  const heap = record.heap ?? view.heap;
+  let sym: Sym;
+  if (record.none === TRUE) return NONE;
+  if (field.formula) {
+    const inner = { ...view, heap, variables: new Map([["this", known(record.value)]]) };
+    sym = fitted(view, field, symOf(inner, field.formula.rule), field.formula.rule.type);
+  } else if (field.system && field.name === "id")
+    sym = known(universe.terms.unknown(`id ${entity}`, "Int", [record.value]));
+  else if (isStamp(field))
+    sym = known(
+      universe.unknown(`${heap.identity} ${entity} ${field.name}`, field.ruleType, [record.value]).value,
+    );
+  else sym = heap.read(valueColumn(entity, field), record.value);
+  return { none: universe.terms.or(record.none, sym.none), value: sym.value, heap: record.heap };
+}
+
+/** These change with every other field, and nothing is assumed of them. */
+export function isStamp({ system, name }: Field): boolean {
+  return system && (name === "version" || name === "updated_at");
+}
+
+/** The counterpart of `formulaValue` and `fitValue`. */
+export function fitted({ universe }: View, { type, ruleType }: Field, given: Sym, from: Type): Sym {
+  const { terms } = universe;
+  if (type.kind === "boolean") return universe.truth(universe.isTrue(given));
+  if (ruleType.kind !== "text") return converted(terms, given, from, ruleType);
+  if (type.kind === "email" || type.kind === "url" || type.kind === "phone") {
+    // It may be trimmed, to nothing even, or put in lower case.
+    const tidied = universe.unknown(`tidied ${type.kind}`, TEXT, [given.value]);
+    if (!universe.slots) return { none: terms.or(given.none, tidied.none), value: tidied.value };
+  }
+  return { none: terms.or(given.none, terms.equal(given.value, universe.text(""))), value: given.value };
+}
+
+export function jsonAt({ universe }: View, json: Sym, key: string | number): Sym {
+  const path = [...(json.path ?? [universe.terms.uniqueKey()]), key];
+  return {
+    none: universe.terms.or(json.none, universe.terms.unknown(JSON.stringify(path), "Bool")),
+    value: "0",
+    path,
+  };
+}
+
+export function jsonAs({ universe }: View, json: Sym, type: Type): Sym {
+  const path = json.path ?? [universe.terms.uniqueKey()];
+  const { none, value } = universe.unknown(
+    JSON.stringify([path, type.kind, "scale" in type && type.scale]),
+    type,
+  );
+  const sym = { none: universe.terms.or(json.none, none), value };
+  universe.jsonReads.push({ path, type, sym });
+  return sym;
+}

@@ -1,0 +1,97 @@
+import type { PromiseVerdict } from "../protocol/assurance.ts";
+import type { Diagnostic } from "../spec/diagnostics.ts";
+import type { Model, SpecPromise } from "../spec/model.ts";
+import { UnusableDatabase } from "../storage/database.ts";
+import { examineFormulas, examinePublicReach } from "./findings/exposure.ts";
+import { Inquiry } from "./findings/inquiry.ts";
+import { examineUnused } from "./findings/unused.ts";
+import { examineVacuity } from "./findings/vacuity.ts";
+import { examineValidations } from "./findings/validations.ts";
+import { examineWorkflow, type Liveness } from "./findings/workflows.ts";
+import { type AnyWrite, anyWrite } from "./proof/blocks.ts";
+import { type Proof, prove } from "./proof/prove.ts";
+import { findStory, type Search } from "./search/find.ts";
+import { openStage, type Stage } from "./search/stage.ts";
+import { openSolver, type Solver } from "./smt/solver.ts";
+
+export interface Verification {
+  readonly promises: readonly PromiseVerdict[];
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export interface VerifyOptions {
+  /** Whether to look for what is wrong beside the promises. On unless given. */
+  readonly findings?: boolean;
+  /** Whether to look for the story that breaks a promise. On unless given. */
+  readonly stories?: boolean;
+}
+
+/** Proves each promise, or breaks it on the real engine, or says why it can do neither. */
+export async function verify(
+  model: Model,
+  { findings = true, stories = true }: VerifyOptions = {},
+): Promise<Verification> {
+  const solver = await openSolver();
+  const any = anyWrite(model);
+  let staging: Promise<Stage> | undefined;
+  async function search(promise: SpecPromise): Promise<Search> {
+    if (!stories) return { story: null, searched: 0, astray: null };
+    staging ??= openStage(model);
+    try {
+      return await findStory(solver, await staging, promise);
+    } catch (error) {
+      if (!(error instanceof UnusableDatabase)) throw error;
+      return { story: null, searched: 0, astray: error.message };
+    }
+  }
+  try {
+    const promises: PromiseVerdict[] = [];
+    for (const promise of model.promises) promises.push(await decide(solver, any, promise, search));
+    const proved = model.promises.filter((_, index) => promises[index]?.result === "proved");
+    return { promises, diagnostics: findings ? examine(new Inquiry(solver, any), proved) : [] };
+  } finally {
+    solver.close();
+    await staging?.then(
+      (stage) => stage.close(),
+      () => undefined,
+    );
+  }
+}
+
+async function decide(
+  solver: Solver,
+  any: AnyWrite,
+  promise: SpecPromise,
+  search: (promise: SpecPromise) => Promise<Search>,
+): Promise<PromiseVerdict> {
+  const { name, line } = promise;
+  const quick = prove(solver, any, promise, false);
+  const proof = quick.proved ? quick : prove(solver, any, promise, true);
+  if (proof.proved) return { name, line, result: "proved", reason: null, steps: [] };
+  const found = await search(promise);
+  if (found.story) return { name, line, result: "broken", reason: null, steps: found.story };
+  return { name, line, result: "undecided", reason: whyUndecided(proof, found), steps: [] };
+}
+
+function whyUndecided({ gaveUp, spoiler }: Proof & { proved: false }, { searched, astray }: Search): string {
+  const unproved = gaveUp
+    ? "The solver reached its limit of effort before it found a proof."
+    : `There is no proof${spoiler ? ` that ${spoiler} keeps it` : ""}; a proof knows little of sums, lists and text.`;
+  const unbroken = astray
+    ? `The solver found a story that seemed to break it, but on the real engine it did not: ${astray}`
+    : `No story of up to ${searched} steps, with three users and one record of each kind, breaks it.`;
+  return `${unproved} ${unbroken}`;
+}
+
+function examine(inquiry: Inquiry, proved: readonly SpecPromise[]): Diagnostic[] {
+  const liveness = new Map<string, Liveness>();
+  for (const entity of inquiry.any.universe.model.entities.values()) {
+    if (entity.workflow) liveness.set(entity.name, examineWorkflow(inquiry, entity, entity.workflow));
+    examineValidations(inquiry, entity);
+  }
+  examineFormulas(inquiry);
+  examinePublicReach(inquiry);
+  examineUnused(inquiry);
+  examineVacuity(inquiry, proved, liveness);
+  return inquiry.diagnostics;
+}
