@@ -128,8 +128,8 @@ for (const zone of ["Pacific/Honolulu", "America/Santiago"]) {
         "27.09.2026",
       ]);
       await page.goto(`/records/job/${id}/edit`);
-      await expect(field(page, "Starts")).toHaveValue("2026-09-06");
-      await expect(field(page, "Due")).toHaveValue("2026-09-27");
+      await expect(field(page, "Starts")).toHaveValue("06.09.2026");
+      await expect(field(page, "Due")).toHaveValue("27.09.2026");
       expect(await call(page, "GET", `records/job/${id}`)).toMatchObject({
         starts: "2026-09-06",
         due: "2026-09-27",
@@ -148,7 +148,7 @@ test("a half-typed date is not saved as no date", async ({ page }) => {
   await field(page, "Summary").fill("Undated");
   await field(page, "Starts").pressSequentially("12");
   await button(page, "Save").click();
-  await expect(field(page, "Starts")).toHaveAccessibleDescription("Enter a whole date.");
+  await expect(field(page, "Starts")).toHaveAccessibleDescription("Enter a date such as 31.12.2030.");
 });
 
 test("markup in people's text stays text", async ({ page }) => {

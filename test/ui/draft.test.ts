@@ -11,7 +11,9 @@ import {
   withEdit,
   withParts,
 } from "../../src/ui/form/draft.ts";
+import { worthTelling } from "../../src/ui/form/form-tree.ts";
 import { placed } from "../../src/ui/form/outlook.ts";
+import { copyOf } from "../../src/ui/form/prefill.ts";
 
 function entity(name: string, types: Record<string, FieldType>) {
   return {
@@ -102,4 +104,26 @@ test("a failure is filed under the part that was sent in that place", () => {
   }));
   expect(partsOf(sent, "rows")).toHaveLength(1);
   expect(placed(sent, failures).map(({ slot }) => slot)).toEqual(["b/what", "o/rows", "o/note", null]);
+});
+
+test("a copy has new parts, and neither files nor unique values", () => {
+  const fields = [
+    ...order.fields,
+    { name: "scan", type: { kind: "file" } },
+    { name: "code", type: text, unique: true },
+  ];
+  const wider = { ...order, fields } as EntityDescription;
+  const copy = copyOf(app, wider, { ...stored, rows: [a], scan: { id: "f" }, code: "X" });
+  expect(inputOf(app, wider, copy, [...WRITABLE, "scan", "code"])).toEqual({
+    note: "Old",
+    buyer: "u",
+    rows: [{ what: "A", size: "1" }],
+  });
+});
+
+test("a required field that cannot be written is told of only when nothing else failed", () => {
+  const missing = (field: string) => ({ field, slot: field, code: "REQUIRED", detail: "" });
+  const [price, what] = [missing("rows.0.price"), missing("rows.0.what")];
+  expect(worthTelling([price, what], WRITABLE)).toEqual([what]);
+  expect(worthTelling([price], WRITABLE)).toEqual([price]);
 });

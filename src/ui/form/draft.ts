@@ -23,6 +23,8 @@ export interface Draft {
   readonly edits: ReadonlyMap<string, Edit>;
   /** Only the lists that the user has touched. */
   readonly parts: ReadonlyMap<string, readonly Draft[]>;
+  /** A part that Enter added. It is not saved unless something is put in it. */
+  readonly spare?: boolean;
 }
 
 let draftsMade = 0;
@@ -95,6 +97,25 @@ export function inputOf(
 
 function isTouched(draft: Draft): boolean {
   return draft.edits.size > 0 || draft.parts.size > 0;
+}
+
+export function isUnused(part: Draft): boolean {
+  return part.spare === true && !isTouched(part);
+}
+
+export function withoutUnused(draft: Draft): Draft {
+  const lists = [...draft.parts].map(([name, parts]): [string, Draft[]] => [
+    name,
+    parts.filter((part) => !isUnused(part)).map(withoutUnused),
+  ]);
+  return { ...draft, parts: new Map(lists) };
+}
+
+/** Past an end of the list, nothing moves. */
+export function moved(parts: readonly Draft[], key: string, by: number): readonly Draft[] {
+  const from = parts.findIndex((part) => part.key === key);
+  const [part, other] = [parts[from], parts[from + by]];
+  return part && other ? parts.map((one) => (one === part ? other : one === other ? part : one)) : parts;
 }
 
 /** A part that someone else removed, as a new one with the values that the user was looking at. */

@@ -5,8 +5,9 @@ import { Value } from "../values/value.tsx";
 import { words } from "../words/index.ts";
 import { FileField } from "./file-field.tsx";
 import { type FieldProps, labelling } from "./input-props.ts";
+import { NumberField } from "./number-field.tsx";
 import { Picker } from "./picker.tsx";
-import { NumberField, TimeField } from "./typed-inputs.tsx";
+import { TimeField } from "./time-field.tsx";
 import "./form.css";
 
 /** With no more choices than this, all of several are in sight at once. */
@@ -70,6 +71,7 @@ export function FieldInput({ state }: FieldProps): ReactNode {
           data={type.choices}
           placeholder={words.form.choose}
           searchable={type.choices.length > MAX_CHECKBOXES}
+          openOnFocus={false}
           clearable={!state.required}
           allowDeselect={!state.required}
           value={text || null}

@@ -1,21 +1,25 @@
-import { ActionIcon, Button, Input } from "@mantine/core";
-import { IconPlus, IconTrash } from "@tabler/icons-react";
-import { type ReactNode, useRef } from "react";
+import { Button, Input } from "@mantine/core";
+import { IconPlus } from "@tabler/icons-react";
+import { type KeyboardEvent, type ReactNode, useRef } from "react";
 import { flushSync } from "react-dom";
 import type { FieldKind } from "../../protocol/field-type.ts";
 import { words } from "../words/index.ts";
 import { FieldInput } from "./field-input.tsx";
-import type { FormField, FormParts } from "./form-tree.ts";
+import type { FormField, FormParts, FormRow } from "./form-tree.ts";
+import { controlsIn, isPlainEnter } from "./keys.ts";
+import { PartTools } from "./part-tools.tsx";
 
 const WIDE: readonly FieldKind[] = ["long text", "parts", "files", "many", "any of"];
 
 /** Parts with more fields than this get a card each, not a line. */
 const MAX_LINE_FIELDS = 6;
 
+const MOVES = new Map(Object.entries({ ArrowUp: -1, ArrowDown: 1 }));
+
 const LINE_WIDTHS: Partial<Record<FieldKind, string>> = {
   text: "minmax(0, 1.7fr)",
   reference: "minmax(0, 1.7fr)",
-  date: "9.25rem",
+  date: "8.5rem",
   "date-time": "13rem",
 };
 
@@ -40,9 +44,25 @@ export function Parts({ state, parts }: { state: FormField; parts: FormParts }):
   const asLines = kinds.length <= MAX_LINE_FIELDS && !kinds.some((kind) => WIDE.includes(kind));
   const columns = kinds.map((kind) => LINE_WIDTHS[kind] ?? "minmax(0, 1fr)").join(" ");
 
-  function add(): void {
-    flushSync(parts.add);
-    list.current?.lastElementChild?.querySelector<HTMLElement>("input:not([type=file]), textarea")?.focus();
+  function add(spare: boolean): void {
+    flushSync(() => parts.add(spare));
+    controlsIn(list.current?.lastElementChild)[0]?.focus();
+  }
+
+  function onEnter(event: KeyboardEvent, row: FormRow): void {
+    if (!isPlainEnter(event) || event.shiftKey || !parts.resizable || row.unused) return;
+    if (event.target !== controlsIn(list.current).at(-1)) return;
+    event.preventDefault();
+    add(true);
+  }
+
+  function onArrow(event: KeyboardEvent, row: FormRow): void {
+    const by = MOVES.get(event.key);
+    const own = (event.target as Element).closest(".part") === event.currentTarget;
+    if (!by || !event.altKey || !own || !parts.resizable) return;
+    event.preventDefault();
+    event.stopPropagation();
+    row.move(by);
   }
 
   return (
@@ -53,7 +73,13 @@ export function Parts({ state, parts }: { state: FormField; parts: FormParts }):
         {parts.rows.map((row, index) => {
           const name = words.form.part(parts.entity.label, index + 1);
           return (
-            <fieldset key={row.key} className="part" aria-label={name}>
+            <fieldset
+              key={row.key}
+              className="part"
+              aria-label={name}
+              onKeyDown={(event) => onEnter(event, row)}
+              onKeyDownCapture={(event) => onArrow(event, row)}
+            >
               {asLines ? (
                 <div className="fields" style={{ gridTemplateColumns: columns }}>
                   {row.fields.map((cell) => (
@@ -64,18 +90,16 @@ export function Parts({ state, parts }: { state: FormField; parts: FormParts }):
                 <Fields fields={row.fields} />
               )}
               {parts.resizable && (
-                <ActionIcon
-                  variant="subtle"
-                  color="gray"
-                  className="remove-part"
-                  aria-label={words.form.remove(name)}
-                  onClick={() => {
+                <PartTools
+                  name={name}
+                  first={index === 0}
+                  last={index === parts.rows.length - 1}
+                  onMove={row.move}
+                  onRemove={() => {
                     row.remove();
                     adder.current?.focus();
                   }}
-                >
-                  <IconTrash size={16} stroke={1.7} />
-                </ActionIcon>
+                />
               )}
             </fieldset>
           );
@@ -83,9 +107,18 @@ export function Parts({ state, parts }: { state: FormField; parts: FormParts }):
       </div>
       {state.error && <Input.Error>{state.error}</Input.Error>}
       {parts.resizable && (
-        <Button ref={adder} variant="default" mt="xs" leftSection={<IconPlus size={15} />} onClick={add}>
+        <Button
+          ref={adder}
+          variant="default"
+          mt="xs"
+          leftSection={<IconPlus size={15} />}
+          onClick={() => add(false)}
+        >
           {words.form.addPart(parts.entity.label)}
         </Button>
+      )}
+      {parts.resizable && parts.rows.length > 0 && (
+        <span className="key-hint muted small">{words.form.lineKeys}</span>
       )}
     </fieldset>
   );

@@ -1,7 +1,7 @@
 import type { EntityDescription, FieldDescription } from "../../protocol/app.ts";
 import { type App, ownFields } from "../data/app.ts";
 import { read } from "../data/values.ts";
-import { type Draft, draftOf, type Edit, partsOf, withEdit, withParts } from "./draft.ts";
+import { type Draft, draftOf, type Edit, isUnused, moved, partsOf, withEdit, withParts } from "./draft.ts";
 import { type Outlook, type PlacedFailure, slotOf } from "./outlook.ts";
 
 /** All that is needed to draw one field. */
@@ -20,12 +20,20 @@ export interface FormField {
   set(edit: Edit): void;
 }
 
+export interface FormRow {
+  readonly key: string;
+  readonly fields: readonly FormField[];
+  readonly unused: boolean;
+  move(by: number): void;
+  remove(): void;
+}
+
 export interface FormParts {
   readonly entity: EntityDescription;
-  readonly rows: readonly { readonly key: string; readonly fields: readonly FormField[]; remove(): void }[];
-  /** Whether parts may be added and removed, and not only edited. */
+  readonly rows: readonly FormRow[];
+  /** Whether parts may be added, moved and removed, and not only edited. */
   readonly resizable: boolean;
-  add(): void;
+  add(spare: boolean): void;
 }
 
 export interface FormFacts {
@@ -42,8 +50,19 @@ export type ChangeDraft = (change: (draft: Draft) => Draft) => void;
 /** These arise in the middle of typing; the specification's own rules are worth hearing at once. */
 const UNFINISHED = ["REQUIRED", "INVALID"];
 
-function isWritable(facts: FormFacts, path: string): boolean {
-  return facts.writable.includes(path.replace(/\.\d+\./g, "."));
+function isWritable({ writable }: Pick<FormFacts, "writable">, path: string): boolean {
+  return writable.includes(path.replace(/\.\d+\./g, "."));
+}
+
+/** A required field that the user cannot write is empty because of some other failure, if there is one. */
+export function worthTelling(
+  failures: readonly PlacedFailure[],
+  writable: readonly string[],
+): readonly PlacedFailure[] {
+  const mendable = failures.filter(
+    ({ code, field }) => code !== "REQUIRED" || field === null || isWritable({ writable }, field),
+  );
+  return mendable.length > 0 ? mendable : failures;
 }
 
 function errorOf(
@@ -108,8 +127,8 @@ function formParts(
   return {
     entity,
     resizable: isWritable(facts, `${path}.id`),
-    add: () => {
-      const added = draftOf(null);
+    add: (spare) => {
+      const added = { ...draftOf(null), spare };
       changeList((parts) => [...parts, added]);
     },
     rows: partsOf(draft, name).map((part, index) => {
@@ -118,6 +137,8 @@ function formParts(
       return {
         key: part.key,
         fields: formFields(facts, entity, part, changePart, `${path}.${index}.`),
+        unused: isUnused(part),
+        move: (by) => changeList((parts) => moved(parts, part.key, by)),
         remove: () => changeList((parts) => parts.filter((other) => other.key !== part.key)),
       };
     }),

@@ -1,7 +1,7 @@
 import { type ComboboxItem, MultiSelect, Select } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { createContext, type ReactNode, use, useId, useState } from "react";
+import { createContext, type KeyboardEvent, type ReactNode, use, useId, useState } from "react";
 import type { Choices, Reference } from "../../protocol/records.ts";
 import { messageOf } from "../common/messages.ts";
 import { DATA } from "../data/api.ts";
@@ -47,9 +47,24 @@ export function Picker({ state }: FieldProps): ReactNode {
   });
   const more = choices.data?.more ? [{ value: MORE, label: words.form.narrow, disabled: true }] : [];
   const waiting = choices.isFetching ? words.common.loading : words.list.noMatch;
+
+  /** Enter takes the only match; otherwise it must not move on from a search that has chosen nothing. */
+  function onKeyDown(event: KeyboardEvent<HTMLInputElement>): void {
+    const box = event.currentTarget;
+    const searching = open && typed !== "" && !chosen.some((one) => referenceText(one) === typed);
+    if (event.key !== "Enter" || !searching || box.getAttribute("aria-activedescendant")) return;
+    event.preventDefault();
+    if (search !== typed || choices.isFetching || offered.length !== 1) return;
+    const list = document.getElementById(box.getAttribute("aria-controls") ?? "");
+    list?.querySelector<HTMLElement>("[role=option]")?.click();
+  }
+
   const shared = {
     ...labelling(state),
     searchable: true,
+    // Enter must be able to pass through without choosing anything.
+    openOnFocus: false,
+    onKeyDown,
     placeholder: words.form.search,
     data: [...known.values()].map(option),
     // The server has done the searching; what is chosen is in `data` only so that it has a label.

@@ -1,6 +1,13 @@
 import { Button } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
-import { type ReactNode, type SyntheticEvent, useEffect, useRef } from "react";
+import {
+  type DragEvent,
+  type KeyboardEvent,
+  type ReactNode,
+  type SyntheticEvent,
+  useEffect,
+  useRef,
+} from "react";
 import type { WriteReply } from "../../client/client.ts";
 import type { EntityDescription } from "../../protocol/app.ts";
 import type { Prose } from "../../protocol/prose.ts";
@@ -8,15 +15,16 @@ import type { SingleRecord } from "../../protocol/records.ts";
 import { Unloaded } from "../common/loaded.tsx";
 import { Callout } from "../common/notice.tsx";
 import { ProseText } from "../common/prose-text.tsx";
-import { byGroup, ownFields } from "../data/app.ts";
-import { isSame, read } from "../data/values.ts";
-import { Changes } from "../record/changes.tsx";
+import { byGroup } from "../data/app.ts";
 import { words } from "../words/index.ts";
+import { ConflictMessage } from "./conflict.tsx";
 import { Fields } from "./fields.tsx";
 import { useUploading } from "./file-field.tsx";
 import { type FormField, visibleFields } from "./form-tree.ts";
+import { controlsIn, moveOn } from "./keys.ts";
+import { LeaveGuard } from "./leave-guard.tsx";
 import { ChoiceSource } from "./picker.tsx";
-import { type Conflict, type Start, useRecordForm } from "./use-record-form.ts";
+import { type Start, useRecordForm } from "./use-record-form.ts";
 
 export interface RecordFormProps {
   readonly entity: EntityDescription;
@@ -33,6 +41,11 @@ export interface RecordFormProps {
   onSaved(reply: WriteReply): void;
 }
 
+/** A file that misses its field would be opened by the browser in place of the form. */
+function ignoreFiles(event: DragEvent): void {
+  if (event.dataTransfer.types.includes("Files")) event.preventDefault();
+}
+
 export function RecordForm({
   entity,
   record,
@@ -46,7 +59,12 @@ export function RecordForm({
   onUnsaved,
   onSaved,
 }: RecordFormProps): ReactNode {
-  const form = useRecordForm(entity, record, only, onSaved, start);
+  const saved = useRef(false);
+  function finish(reply: WriteReply): void {
+    saved.current = true;
+    onSaved(reply);
+  }
+  const form = useRecordForm(entity, record, only, finish, start);
   const uploading = useUploading();
   const summary = useRef<HTMLDivElement>(null);
   useEffect(() => {
@@ -56,8 +74,7 @@ export function RecordForm({
   useEffect(() => onUnsaved?.(unsaved), [onUnsaved, unsaved]);
   const element = useRef<HTMLFormElement>(null);
   useEffect(() => {
-    if (autoFocus && form.ready)
-      element.current?.querySelector<HTMLElement>("input:not([type=file], [type=hidden]), textarea")?.focus();
+    if (autoFocus && form.ready) controlsIn(element.current)[0]?.focus();
   }, [autoFocus, form.ready]);
   if (!form.ready) return <Unloaded query={form.preview} />;
 
@@ -72,13 +89,28 @@ export function RecordForm({
     if (!uploading && !form.saving) form.save();
   }
 
-  return (
-    <form ref={element} className="record-form" noValidate onSubmit={submit}>
+  function onSaveKey(event: KeyboardEvent): void {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) submit(event);
+  }
+
+  const markup = (
+    <form
+      ref={element}
+      className="record-form"
+      noValidate
+      onSubmit={submit}
+      onKeyDownCapture={onSaveKey}
+      onKeyDown={shown.some((state) => state.parts) ? moveOn : undefined}
+      onDragOver={ignoreFiles}
+      onDrop={ignoreFiles}
+    >
       <div className="page-body stack loose">
         <ProseText prose={help} />
         {start?.incomplete && <Callout tone="blue">{words.form.notPrefilled}</Callout>}
         <div ref={summary} tabIndex={-1} className="form-summary stack">
-          {form.conflict && <ConflictMessage entity={entity} conflict={form.conflict} />}
+          {form.conflict && (
+            <ConflictMessage entity={entity} conflict={form.conflict} fields={visibleFields(shown)} />
+          )}
           {form.limited && (
             <Callout tone="amber" title={words.form.notSaved}>
               <p>
@@ -107,7 +139,12 @@ export function RecordForm({
       </div>
       <div className="form-foot">
         <div className="row">
-          <Button type="submit" loading={form.saving} disabled={uploading}>
+          <Button
+            type="submit"
+            aria-keyshortcuts="Control+Enter Meta+Enter"
+            loading={form.saving}
+            disabled={uploading}
+          >
             {submitLabel ?? words.form.save}
           </Button>
           {onCancel && (
@@ -124,17 +161,10 @@ export function RecordForm({
       </div>
     </form>
   );
-}
-
-function ConflictMessage({ entity, conflict }: { entity: EntityDescription; conflict: Conflict }): ReactNode {
-  const names = [...(entity.workflow ? ["state"] : []), ...ownFields(entity).map(({ name }) => name)];
-  const changes = names
-    .map((name) => [name, { from: read(conflict.before, name), to: read(conflict.after, name) }] as const)
-    .filter(([, { from, to }]) => !isSame(from, to));
   return (
-    <Callout tone="amber" title={words.form.conflict}>
-      <p>{words.form.conflictWhy}</p>
-      <Changes entity={entity} changes={new Map(changes)} />
-    </Callout>
+    <>
+      {markup}
+      <LeaveGuard isUnsaved={() => unsaved && !saved.current} />
+    </>
   );
 }

@@ -9,8 +9,9 @@ import { failuresOf } from "../common/messages.ts";
 import { api, isRateLimit, statusOf } from "../data/api.ts";
 import { useApp } from "../data/app.ts";
 import { isSame } from "../data/values.ts";
-import { type Draft, draftOf, inputOf, rebased } from "./draft.ts";
-import { type FormField, formFields, visibleFields } from "./form-tree.ts";
+import { type Clash, clashesOf } from "./clashes.ts";
+import { type Draft, draftOf, inputOf, rebased, withoutUnused } from "./draft.ts";
+import { type FormField, formFields, visibleFields, worthTelling } from "./form-tree.ts";
 import { outlooksOf, type PlacedFailure, placed } from "./outlook.ts";
 import type { FindChoices } from "./picker.tsx";
 import { useIdempotencyKey } from "./use-idempotency-key.ts";
@@ -19,6 +20,7 @@ import { type PreviewState, usePreview } from "./use-preview.ts";
 export interface Conflict {
   readonly before: SingleRecord;
   readonly after: SingleRecord;
+  readonly clashes: readonly Clash[];
 }
 
 /** What a new record's form opens with. */
@@ -74,7 +76,7 @@ export function useRecordForm(
   const previewed = preview.data;
 
   async function write(sent: Draft): Promise<void> {
-    const body = input(previewed?.reply);
+    const body = inputOf(app, entity, sent, writableBy(previewed?.reply));
     setConflict(null);
     if (!record)
       return onSaved(await once((idempotencyKey) => api.create(entity.name, body, { idempotencyKey })));
@@ -86,7 +88,7 @@ export function useRecordForm(
       const latest = await api.get(entity.name, record.id, { view: true });
       setRecord(latest);
       setDraft((now) => rebased(now, latest));
-      setConflict({ before: record, after: latest });
+      setConflict({ before: record, after: latest, clashes: clashesOf(app, entity, sent, latest) });
       refuse(sent, []);
     }
   }
@@ -106,7 +108,8 @@ export function useRecordForm(
   if (refused && verdictOver !== refused && draft !== refused.sent && previewed?.sent === draft)
     setVerdictOver(refused);
   const foreseen = previewed ? placed(previewed.sent, previewed.reply._errors) : [];
-  const failures = refused && verdictOver !== refused ? refused.failures : foreseen;
+  const writable = writableBy(previewed?.reply);
+  const failures = worthTelling(refused && verdictOver !== refused ? refused.failures : foreseen, writable);
 
   const outlooks = previewed
     ? outlooksOf(app, entity, previewed.sent, previewed.reply, previewed.reply._view)
@@ -115,7 +118,7 @@ export function useRecordForm(
     app,
     failures,
     outlooks: outlooks ?? new Map(),
-    writable: writableBy(previewed?.reply),
+    writable,
     tried: refusals > 0,
   };
   const all = formFields(facts, entity, draft, setDraft);
@@ -123,7 +126,7 @@ export function useRecordForm(
     only.length > 0 ? only.flatMap((name) => all.filter(({ field }) => field.name === name)) : all;
   const visible = visibleFields(fields);
   const mistaken = visible.some((field) => field.edit?.mistake);
-  const untouched = start ? inputOf(app, entity, start.draft, facts.writable) : {};
+  const untouched = start ? inputOf(app, entity, start.draft, writable) : {};
 
   return {
     preview,
@@ -134,9 +137,14 @@ export function useRecordForm(
     ready: outlooks !== undefined,
     general: refusals > 0 ? failures.filter(({ slot }) => !visible.some((field) => field.slot === slot)) : [],
     saving: saving.isPending,
-    changed: mistaken || !isSame(input(previewed?.reply), untouched),
+    changed: mistaken || !isSame(inputOf(app, entity, withoutUnused(draft), writable), untouched),
     findChoices: (field, search, signal) =>
       api.choices(entity.name, { field, search, id: record?.id, input: input(previewed?.reply) }, signal),
-    save: () => (mistaken ? refuse(draft, foreseen) : saving.mutate(draft)),
+    save: () => {
+      if (mistaken) return refuse(draft, foreseen);
+      const sent = withoutUnused(draft);
+      setDraft(sent);
+      saving.mutate(sent);
+    },
   };
 }

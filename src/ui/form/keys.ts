@@ -1,0 +1,29 @@
+import type { KeyboardEvent } from "react";
+
+const CONTROLS = "input:not([type=file], [type=hidden], [type=radio]), textarea";
+
+export function controlsIn(element: Element | null | undefined): HTMLElement[] {
+  return [...(element?.querySelectorAll<HTMLElement>(CONTROLS) ?? [])];
+}
+
+/** Enter in a one-line field, which no open list of choices has taken. */
+export function isPlainEnter(event: KeyboardEvent): boolean {
+  const { key, target, nativeEvent } = event;
+  const inField = target instanceof HTMLInputElement && target.matches(CONTROLS);
+  return key === "Enter" && inField && !nativeEvent.isComposing && !event.isDefaultPrevented();
+}
+
+/**
+ * For a form with lines, where Enter must not save: moves to the next field, or with Shift to the one before.
+ * After the last field comes the button that adds a part, or else Save.
+ */
+export function moveOn(event: KeyboardEvent): void {
+  if (!isPlainEnter(event)) return;
+  event.preventDefault();
+  const stops = [
+    ...event.currentTarget.querySelectorAll<HTMLElement>(`${CONTROLS}, .parts > button, [type=submit]`),
+  ];
+  const next = stops[stops.indexOf(event.target as HTMLElement) + (event.shiftKey ? -1 : 1)];
+  next?.focus();
+  if (next instanceof HTMLInputElement) next.select();
+}

@@ -1,0 +1,88 @@
+import { ActionIcon, Popover, TextInput } from "@mantine/core";
+import { IconCalendar } from "@tabler/icons-react";
+import { type ReactNode, useMemo, useRef, useState } from "react";
+import { useApp } from "../data/app.ts";
+import { dateText } from "../values/date-text.ts";
+import { toLocalTime } from "../values/local-time.ts";
+import { words } from "../words/index.ts";
+import { DayPicker } from "./day-picker.tsx";
+import type { Edit } from "./draft.ts";
+import { type FieldProps, labelling } from "./input-props.ts";
+import { useMistake } from "./use-mistake.ts";
+
+/** Its day could not be taken for a month, nor its hour for the morning. */
+const EXAMPLE = "2030-12-31T16:30";
+const USUAL_TIME = "09:00";
+
+/** A date never passes through a time zone, so none can move it. */
+export function TimeField({ state, instant }: FieldProps & { instant: boolean }): ReactNode {
+  const { locale } = useApp();
+  const dates = useMemo(() => dateText(locale), [locale]);
+  const mistake = useMistake(state);
+  const input = useRef<HTMLInputElement>(null);
+  const [open, setOpen] = useState(false);
+  const [parse, print] = instant
+    ? [dates.parseInstant, dates.printInstant]
+    : [dates.parseDate, dates.printDate];
+  const value = typeof state.value === "string" ? state.value : "";
+  const [day = "", time = USUAL_TIME] = (value && instant ? toLocalTime(value) : value).split("T");
+
+  function editOf(text: string): Edit {
+    if (text.trim() === "") return { value: null, text };
+    const parsed = parse(text);
+    if (parsed) return { value: parsed, text };
+    const example = print(instant ? EXAMPLE : EXAMPLE.slice(0, 10));
+    return { value: null, text, mistake: (instant ? words.form.notInstant : words.form.notDate)(example) };
+  }
+
+  function close(): void {
+    setOpen(false);
+    input.current?.focus();
+  }
+
+  function pick(picked: string): void {
+    const edit = editOf(instant ? `${picked} ${time}` : picked);
+    state.set(edit.mistake ? edit : { value: edit.value });
+    close();
+  }
+
+  const label = words.form.calendarFor(state.field.label);
+  const calendar = (
+    <Popover opened={open} onChange={setOpen} position="bottom-end" shadow="md" trapFocus>
+      <Popover.Target>
+        {/* No stop for Tab, which would slow typing: the down arrow opens it. */}
+        <ActionIcon
+          variant="subtle"
+          color="gray"
+          tabIndex={-1}
+          aria-label={label}
+          onClick={() => setOpen(!open)}
+        >
+          <IconCalendar size={15} stroke={1.7} />
+        </ActionIcon>
+      </Popover.Target>
+      <Popover.Dropdown p="xs" onKeyDownCapture={({ key }) => key === "Escape" && close()}>
+        <DayPicker chosen={day} onPick={pick} />
+      </Popover.Dropdown>
+    </Popover>
+  );
+  return (
+    <TextInput
+      {...labelling(state)}
+      {...mistake}
+      ref={input}
+      classNames={{ input: "number" }}
+      autoComplete="off"
+      aria-keyshortcuts="ArrowDown"
+      placeholder={dates.printDate(words.form.datePattern) + (instant ? " --:--" : "")}
+      rightSection={calendar}
+      value={state.edit?.text ?? (value && print(value))}
+      onChange={(event) => state.set(editOf(event.currentTarget.value))}
+      onKeyDown={(event) => {
+        if (event.key !== "ArrowDown") return;
+        event.preventDefault();
+        setOpen(true);
+      }}
+    />
+  );
+}

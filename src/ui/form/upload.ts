@@ -1,0 +1,28 @@
+import { ApiError, errorOf, UNREACHABLE } from "../../client/api-error.ts";
+import { apiPath } from "../../client/transport.ts";
+import { words } from "../words/index.ts";
+
+/** Gives the file's id, or null if it was cancelled. `fetch` cannot tell how much has been sent. */
+export async function upload(
+  file: File,
+  signal: AbortSignal,
+  onProgress: (percent: number) => void,
+): Promise<string | null> {
+  const body = new FormData();
+  body.set("file", file, file.name);
+  const request = new XMLHttpRequest();
+  await new Promise((resolve) => {
+    request.upload.onprogress = ({ loaded, total }) => onProgress(Math.round((100 * loaded) / (total || 1)));
+    request.onloadend = resolve;
+    signal.addEventListener("abort", () => request.abort());
+    request.open("POST", apiPath("files"));
+    request.send(body);
+  });
+  const { status, responseText } = request;
+  if (signal.aborted) return null;
+  if (status === 0)
+    throw new ApiError({ status, code: UNREACHABLE, detail: words.failure.offlineWhy, errors: [] });
+  const response = new Response(responseText, { status });
+  if (!response.ok) throw await errorOf(response);
+  return ((await response.json()) as { id: string }).id;
+}
