@@ -12,6 +12,7 @@ import type {
   VerifySignUpRequest,
 } from "../protocol/accounts.ts";
 import type { AppDescription } from "../protocol/app.ts";
+import type { Assurance } from "../protocol/assurance.ts";
 import type { JsonObject } from "../protocol/json.ts";
 import type {
   Job,
@@ -253,6 +254,10 @@ export class Client {
 
   revokeToken(id: string): Promise<void> {
     return this.#send("DELETE", ["account", "tokens", id]);
+  }
+
+  assurance(): Promise<Assurance> {
+    return this.#send("GET", ["assurance"]);
   }
 
   operations(): Promise<OperationsSummary> {

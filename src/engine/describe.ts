@@ -65,7 +65,7 @@ function describeField(
   return { name, label, type, system, group, help, ...facts };
 }
 
-function describeWorkflow({ help, states, starts, ends, actions }: Workflow): WorkflowDescription {
+export function describeWorkflow({ help, states, starts, ends, actions }: Workflow): WorkflowDescription {
   const described = [...actions.values()].map(({ name, label, rows }) => ({
     name,
     label,

@@ -7,6 +7,7 @@ import { API_HEADERS } from "./headers.ts";
 import { observe } from "./observe.ts";
 import { accountRoutes } from "./routes/accounts.ts";
 import { appRoute } from "./routes/app.ts";
+import { assuranceRoute } from "./routes/assurance.ts";
 import { eventRoutes } from "./routes/events.ts";
 import { fileRoutes } from "./routes/files.ts";
 import { hookRoutes } from "./routes/hooks.ts";
@@ -43,6 +44,7 @@ function apiRoutes(api: FastifyInstance, site: Site): void {
     recordRoutes(admitted, site);
     fileRoutes(admitted, site);
     operationRoutes(admitted, site);
+    assuranceRoute(admitted, site);
     overviewRoutes(admitted, site);
     commentRoutes(admitted, site);
     eventRoutes(admitted, site);

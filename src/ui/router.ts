@@ -63,6 +63,11 @@ const routeTree = root.addChildren([
       paths.operations,
       lazy(() => import("./operations/operations-page.tsx"), "OperationsPage"),
     ),
+    page(
+      shell,
+      paths.assurance,
+      lazy(() => import("./assurance/assurance-page.tsx"), "AssurancePage"),
+    ),
     page(shell, "/records/$entity", EntityListPage),
     page(
       shell,

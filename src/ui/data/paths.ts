@@ -11,6 +11,7 @@ export const paths = {
   signUp: "/_/sign-up",
   verify: "/_/verify",
   operations: "/_/operations",
+  assurance: "/_/assurance",
   account: "/_/account",
   users: "/_/users",
 } as const;

@@ -1,5 +1,5 @@
 import { Button, UnstyledButton, VisuallyHidden } from "@mantine/core";
-import { IconActivity, IconChevronRight, IconSearch, IconUsers } from "@tabler/icons-react";
+import { IconActivity, IconChevronRight, IconSearch, IconShieldCheck, IconUsers } from "@tabler/icons-react";
 import { Link, useLocation } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import type { EntityDescription } from "../../protocol/app.ts";
@@ -89,6 +89,13 @@ export function Sidebar({ onChoose, onSearch }: { onChoose?: () => void; onSearc
             { key: "operations", path: paths.operations, label: words.operations.title, icon: IconActivity },
             <Failures />,
           )}
+        {app.isAdmin &&
+          item({
+            key: "assurance",
+            path: paths.assurance,
+            label: words.assurance.title,
+            icon: IconShieldCheck,
+          })}
       </div>
       {app.user ? (
         <AccountMenu user={app.user} onChoose={onChoose} />

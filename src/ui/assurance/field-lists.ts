@@ -1,0 +1,34 @@
+import type { EntityRights } from "../../protocol/assurance.ts";
+import { words } from "../words/index.ts";
+
+type Fields = EntityRights["fields"];
+
+const ADD_AND_REMOVE = /\.id$/;
+
+function listed(labels: readonly string[]): string {
+  return new Intl.ListFormat(document.documentElement.lang || undefined, { type: "unit" }).format(labels);
+}
+
+/** A list of parts goes without saying where a field of it is named. */
+function innermost(fields: Fields): Fields {
+  return fields.filter(({ path }) => !fields.some((other) => other.path.startsWith(`${path}.`)));
+}
+
+/** By what is covered or by what is not, whichever is shorter. */
+export function readFields(all: Fields, paths: readonly string[]): string {
+  const fields = innermost(all.filter(({ path }) => !ADD_AND_REMOVE.test(path)));
+  const shown = fields.filter(({ path }) => paths.includes(path)).map(({ label }) => label);
+  const hidden = fields.filter(({ path }) => !paths.includes(path)).map(({ label }) => label);
+  const { allFields, allExcept, noFields } = words.assurance.rights;
+  if (hidden.length === 0) return allFields;
+  if (shown.length === 0) return noFields;
+  return hidden.length < shown.length ? allExcept(listed(hidden)) : listed(shown);
+}
+
+export function writtenFields(all: Fields, paths: readonly string[]): string {
+  const { addAndRemove, noFields } = words.assurance.rights;
+  const labels = innermost(all.filter(({ path }) => paths.includes(path))).map(({ path, label }) =>
+    ADD_AND_REMOVE.test(path) ? addAndRemove(label) : label,
+  );
+  return labels.length === 0 ? noFields : listed(labels);
+}

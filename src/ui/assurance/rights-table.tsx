@@ -1,0 +1,130 @@
+import type { ReactNode } from "react";
+import type { EntityRights, StateRights, UnattendedAction } from "../../protocol/assurance.ts";
+import { stateTone } from "../values/tones.ts";
+import { words } from "../words/index.ts";
+import { readFields, writtenFields } from "./field-lists.ts";
+import { groupRoles, type Liberty } from "./rows.ts";
+
+export function RightsTables({ entity }: { entity: EntityRights }): ReactNode {
+  return (
+    <section className="assurance-entity" aria-label={entity.label}>
+      <h3>{entity.label}</h3>
+      {entity.partOf && <p className="muted">{words.assurance.rights.partOf(entity.partOf)}</p>}
+      {entity.states.map((rights) => (
+        <StateTable key={rights.state} entity={entity} rights={rights} />
+      ))}
+    </section>
+  );
+}
+
+function StateTable({ entity, rights }: { entity: EntityRights; rights: StateRights }): ReactNode {
+  const said = words.assurance.rights;
+  const { state } = rights;
+  const groups = groupRoles(rights.roles);
+  const unattended = rights.unattended.filter(({ condition }) => condition.kind !== "never");
+  return (
+    <table className="assurance-table assurance-rights">
+      {state !== null && (
+        <caption>
+          <span className="pill" style={{ color: `var(--${stateTone(entity.workflow, state)})` }}>
+            {state}
+          </span>
+        </caption>
+      )}
+      <thead>
+        <tr>
+          <th scope="col">{said.role}</th>
+          <th scope="col">{said.where}</th>
+          <th scope="col">{said.may}</th>
+        </tr>
+      </thead>
+      {groups.map(({ roles, liberties }) => (
+        <tbody key={roles.join()}>
+          {liberties.map((liberty, index) => (
+            <tr key={liberty.rule}>
+              {index === 0 && (
+                <th scope="rowgroup" rowSpan={liberties.length}>
+                  {roles.map((role) => (
+                    <div key={role}>{role}</div>
+                  ))}
+                </th>
+              )}
+              <td>{liberty.rule === null ? said.always : <code>{liberty.rule}</code>}</td>
+              <td>
+                <Abilities entity={entity} liberty={liberty} />
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      ))}
+      {unattended.map((action, index) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: rows may be alike, and never move
+        <Unattended key={index} action={action} />
+      ))}
+      {groups.length + unattended.length === 0 && (
+        <tbody>
+          <tr>
+            <td colSpan={3}>{said.nobody}</td>
+          </tr>
+        </tbody>
+      )}
+    </table>
+  );
+}
+
+function Ability({ name, children }: { name: string; children?: ReactNode }): ReactNode {
+  return (
+    <div>
+      <strong>{name}</strong> <span className="muted">{children}</span>
+    </div>
+  );
+}
+
+function Abilities({ entity, liberty }: { entity: EntityRights; liberty: Liberty }): ReactNode {
+  const { abilities } = words.assurance.rights;
+  const { fields, partOf } = entity;
+  const { read, create, update, actions } = liberty;
+  return (
+    <>
+      {read && <Ability name={abilities.read}>{!partOf && readFields(fields, read)}</Ability>}
+      {create && <Ability name={abilities.create}>{writtenFields(fields, create)}</Ability>}
+      {update && <Ability name={abilities.update}>{writtenFields(fields, update)}</Ability>}
+      {liberty.delete && <Ability name={abilities.delete} />}
+      {actions.length > 0 && <Actions labels={actions} />}
+    </>
+  );
+}
+
+function Actions({ labels }: { labels: readonly string[] }): ReactNode {
+  return (
+    <ul className="plain-list assurance-actions" aria-label={words.assurance.rights.abilities.actions}>
+      {labels.map((label) => (
+        <li key={label}>{label}</li>
+      ))}
+    </ul>
+  );
+}
+
+function Unattended({ action: { label, by, after, condition } }: { action: UnattendedAction }): ReactNode {
+  const said = words.assurance.rights;
+  return (
+    <tbody>
+      <tr>
+        <th scope="row">
+          <em>{said.unattended[by]}</em>
+        </th>
+        <td>
+          {condition.kind === "where" ? <code>{condition.rule}</code> : after === null && said.always}
+          {after !== null && (
+            <div>
+              {said.after} <code>{after}</code>
+            </div>
+          )}
+        </td>
+        <td>
+          <Actions labels={[label]} />
+        </td>
+      </tr>
+    </tbody>
+  );
+}

@@ -1,0 +1,48 @@
+import type { Condition, RoleRights } from "../../protocol/assurance.ts";
+
+/** All that is allowed under one condition. Null is for what is not. */
+export interface Liberty {
+  /** Null for always. */
+  readonly rule: string | null;
+  read: readonly string[] | null;
+  create: readonly string[] | null;
+  update: readonly string[] | null;
+  delete: boolean;
+  readonly actions: string[];
+}
+
+export interface RoleGroup {
+  readonly roles: readonly string[];
+  readonly liberties: readonly Liberty[];
+}
+
+function libertiesOf(rights: RoleRights): Liberty[] {
+  const byRule = new Map<string | null, Liberty>();
+  function under(condition: Condition): Liberty {
+    const rule = condition.kind === "where" ? condition.rule : null;
+    const none = { rule, read: null, create: null, update: null, delete: false, actions: [] };
+    const liberty: Liberty = byRule.get(rule) ?? none;
+    byRule.set(rule, liberty);
+    return liberty;
+  }
+  for (const can of ["read", "create", "update"] as const) {
+    for (const { condition, fields } of rights[can]) under(condition)[can] = fields;
+  }
+  if (rights.delete.kind !== "never") under(rights.delete).delete = true;
+  for (const { label, condition } of rights.actions) {
+    if (condition.kind !== "never") under(condition).actions.push(label);
+  }
+  return [...byRule.values()];
+}
+
+/** Roles with the same rights share their rows, and those with none have no row. */
+export function groupRoles(all: readonly RoleRights[]): RoleGroup[] {
+  const groups = new Map<string, RoleGroup>();
+  for (const rights of all) {
+    const liberties = libertiesOf(rights);
+    const key = JSON.stringify(liberties);
+    const roles = [...(groups.get(key)?.roles ?? []), rights.role];
+    if (liberties.length > 0) groups.set(key, { roles, liberties });
+  }
+  return [...groups.values()];
+}

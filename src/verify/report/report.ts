@@ -1,0 +1,50 @@
+import { createHash } from "node:crypto";
+import type { Assurance, CheckedPromise, Finding, PromiseVerdict } from "../../protocol/assurance.ts";
+import { compileSpec } from "../../spec/compile.ts";
+import type { Diagnostic } from "../../spec/diagnostics.ts";
+import { entityOf } from "../../spec/lookup.ts";
+import type { Model } from "../../spec/model.ts";
+import { verify } from "../verify.ts";
+import { rightsOf } from "./rights.ts";
+import { readWording, type Wording } from "./wording.ts";
+
+export type UndatedReport = Omit<Assurance, "checkedAt">;
+
+/** This loads the solver, so a server gets it through `Examiner`. */
+export async function reportOn(source: string): Promise<UndatedReport> {
+  const { model, diagnostics } = compileSpec(source);
+  if (!model) throw new Error("The specification does not compile");
+  const wording = readWording(model);
+  const verification = await verify(model);
+  return {
+    name: model.name,
+    sha256: createHash("sha256").update(source).digest("hex"),
+    promises: verification.promises.map((verdict, index) => withTerms(model, wording, verdict, index)),
+    findings: findingsOf(diagnostics, verification.diagnostics),
+    roles: [
+      { name: "Anyone", who: "" },
+      { name: "Member", who: "" },
+      ...model.roles.map(({ label, who }) => ({ name: label, who })),
+    ],
+    entities: rightsOf(model, wording),
+  };
+}
+
+function withTerms(model: Model, wording: Wording, verdict: PromiseVerdict, index: number): CheckedPromise {
+  const promise = model.promises[index];
+  if (!promise) throw new Error(`The model has no promise "${verdict.name}"`);
+  return {
+    ...verdict,
+    entity: entityOf(model, promise.entity).label,
+    never: wording.cell(promise, "Never") ?? "",
+    when: wording.cell(promise, "When"),
+  };
+}
+
+/** The compiler and the verifier find some of the same things. */
+function findingsOf(compiled: readonly Diagnostic[], verified: readonly Diagnostic[]): Finding[] {
+  const told = new Set(compiled.map(({ code, line }) => `${code} ${line}`));
+  return [...compiled, ...verified.filter(({ code, line }) => !told.has(`${code} ${line}`))]
+    .sort((a, b) => a.line - b.line)
+    .map(({ severity, code, message, suggestion, line }) => ({ severity, code, message, suggestion, line }));
+}

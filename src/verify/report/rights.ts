@@ -1,0 +1,131 @@
+import { describeWorkflow } from "../../engine/describe.ts";
+import { rowsFor } from "../../engine/transitions.ts";
+import { Access } from "../../policy/access.ts";
+import { everyPath, type Permit, standingOf } from "../../policy/permits.ts";
+import type { Allowance, EntityRights, RoleRights, UnattendedAction } from "../../protocol/assurance.ts";
+import { entityOf, fieldsAlong } from "../../spec/lookup.ts";
+import type { Ability, Action, Entity, Model, Transition } from "../../spec/model.ts";
+import { ALWAYS, both, type Cases, casesOf, conditionOf, either, NEVER } from "./cases.ts";
+import type { Situation } from "./settle.ts";
+import type { Wording } from "./wording.ts";
+
+/** The one built-in permit that has a condition, and so no text in the specification. */
+const OWN_USER = "this = me";
+
+interface Covered {
+  readonly cases: Cases;
+  readonly fields: readonly string[];
+}
+
+/** Who can do what in each state, from the permits and rows that the engine enforces. */
+export function rightsOf(model: Model, wording: Wording): EntityRights[] {
+  const holders = [
+    { role: "Anyone", roles: null },
+    { role: "Member", roles: [] },
+    ...model.roles.map(({ label }) => ({ role: label, roles: [label] })),
+  ].map(({ role, roles }) => ({
+    role,
+    signedIn: roles !== null,
+    access: new Access(model, standingOf(model, roles)),
+  }));
+  return [...model.entities.values()]
+    .filter(({ parent, workflow }) => !parent || workflow)
+    .map((entity) => ({
+      name: entity.name,
+      label: entity.label,
+      partOf: entity.parent && entityOf(model, entity.parent.entity).label,
+      fields: everyPath(model, entity, "read").map((path) => ({ path, label: labelOf(model, entity, path) })),
+      workflow: entity.workflow && describeWorkflow(entity.workflow),
+      states: (entity.workflow?.states ?? [null]).map((state) => ({
+        state,
+        roles: holders.map(({ role, signedIn, access }) => ({
+          role,
+          ...rightsIn({ model, entity, state, signedIn }, access, wording),
+        })),
+        unattended: unattendedIn({ model, entity, state, signedIn: true }, wording),
+      })),
+    }));
+}
+
+function labelOf(model: Model, entity: Entity, path: string): string {
+  const fields = fieldsAlong(model, entity, path.replace(/\.id$/, "").split("."));
+  return fields.map(({ label }) => label).join(" › ");
+}
+
+function rightsIn(situation: Situation, access: Access, wording: Wording): Omit<RoleRights, "role"> {
+  const { entity, state } = situation;
+
+  function textsOf({ line }: Permit): (string | null)[] {
+    return line === undefined ? [OWN_USER] : [wording.within(entity), wording.cell({ line }, "Where")];
+  }
+
+  function covered(can: Ability, needs: Cases = ALWAYS): Covered[] {
+    return access.permits(entity, can).map((permit) => ({
+      cases: both(needs, casesOf(permit.where, textsOf(permit), situation)),
+      fields: [...permit.fields],
+    }));
+  }
+
+  const read = entity.parent
+    ? [{ cases: casesOf(access.reads(entity), [`can read(${entity.parent.field})`], situation), fields: [] }]
+    : covered("read");
+  const readable = either(read.map(({ cases }) => cases));
+  const isFirst = state === null || state === entity.workflow?.starts;
+  return {
+    read: allowances(read),
+    create: isFirst ? allowances(covered("create")) : [],
+    update: allowances(covered("update", readable).filter(({ fields }) => fields.length > 0)),
+    delete: conditionOf(either(covered("delete", readable).map(({ cases }) => cases))),
+    actions: actionsOf(entity)
+      .filter(({ rows }) => rows.some((row) => row.by.kind === "roles" && startsIn(row, state)))
+      .map((action) => {
+        const whens = rowsFor(access, action).map((row) => whenOf(row, situation, wording));
+        const { name, label } = action;
+        return { name, label, condition: conditionOf(both(readable, either(whens))) };
+      }),
+  };
+}
+
+function unattendedIn(situation: Situation, wording: Wording): UnattendedAction[] {
+  return actionsOf(situation.entity).flatMap(({ label, rows }) =>
+    rows.flatMap((row) => {
+      if (row.by.kind === "roles" || !startsIn(row, situation.state)) return [];
+      const condition = conditionOf(whenOf(row, situation, wording));
+      return { label, by: row.by.kind, after: wording.cell(row, "After"), condition };
+    }),
+  );
+}
+
+function actionsOf({ workflow }: Entity): Action[] {
+  return [...(workflow?.actions.values() ?? [])];
+}
+
+function startsIn({ from }: Transition, state: string | null): boolean {
+  return state !== null && from.includes(state);
+}
+
+function whenOf(row: Transition, situation: Situation, wording: Wording): Cases {
+  return startsIn(row, situation.state) ? casesOf(row.when, [wording.cell(row, "When")], situation) : NEVER;
+}
+
+/** One for each set of fields, less those that give nothing beyond another. */
+function allowances(all: readonly Covered[]): Allowance[] {
+  const byFields = new Map<string, Covered>();
+  for (const { cases, fields } of all) {
+    const key = fields.toSorted().join();
+    if (cases.length > 0)
+      byFields.set(key, { cases: either([byFields.get(key)?.cases ?? NEVER, cases]), fields });
+  }
+  const byCondition = new Map<string, Allowance>();
+  for (const { cases, fields } of byFields.values()) {
+    const condition = conditionOf(cases);
+    const key = JSON.stringify(condition);
+    const earlier = byCondition.get(key)?.fields ?? [];
+    byCondition.set(key, { condition, fields: [...new Set([...earlier, ...fields])] });
+  }
+  const merged = [...byCondition.values()];
+  const always = merged.find(({ condition }) => condition.kind === "always");
+  return merged.filter(
+    (one) => !always || one === always || one.fields.some((path) => !always.fields.includes(path)),
+  );
+}

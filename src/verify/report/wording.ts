@@ -1,0 +1,34 @@
+import { straighten } from "../../spec/decode.ts";
+import type { Entity, Located, Model } from "../../spec/model.ts";
+import { readOutline } from "../../spec/outline/outline.ts";
+import type { Column } from "../../spec/outline/shapes.ts";
+import type { Row } from "../../spec/outline/tables.ts";
+import { valueOfKey } from "../../spec/outline/topic.ts";
+import { Report } from "../../spec/report.ts";
+
+const ENTITIES_SECTION = 3;
+const SECTIONS_WITH_RULES = [4, 6];
+
+/** The specification's own words for what the model holds as trees. Null stands for a blank. */
+export interface Wording {
+  cell(row: Located, column: Column): string | null;
+  within(entity: Entity): string | null;
+}
+
+export function readWording({ source }: Model): Wording {
+  const report = new Report(source);
+  const outline = readOutline(straighten(source), report);
+  const rows = new Map<number, Row>();
+  for (const { tables } of SECTIONS_WITH_RULES.flatMap((section) => outline.topics(section))) {
+    for (const row of tables.flatMap((table) => table.rows)) rows.set(report.lineOf(row.at), row);
+  }
+  const withins = new Map<number, string>();
+  for (const topic of outline.topics(ENTITIES_SECTION)) {
+    const within = valueOfKey(topic, "Within");
+    if (within && topic.heading) withins.set(report.lineOf(topic.heading), within.text);
+  }
+  return {
+    cell: ({ line }, column) => rows.get(line)?.get(column)?.text ?? null,
+    within: ({ line }) => withins.get(line) ?? null,
+  };
+}
