@@ -55,6 +55,27 @@ test.describe("a ticket", () => {
     await button(page.getByRole("dialog"), "Remove comment").click();
     await expect(page.getByText("Nadia Rahman commented")).toHaveCount(0);
   });
+
+  test("shows the image that came with a reply", async ({ page }) => {
+    await signInAs(page, "ruth");
+    const { id } = await find(page, "ticket", 'state = "Answered"');
+    const file = { name: "screen.png", mimeType: "image/png", buffer: await page.screenshot() };
+    const upload = await page.request.post("/api/files", {
+      multipart: { file },
+      headers: { "sec-fetch-site": "same-origin" },
+    });
+    await call(page, "POST", "records/reply", {
+      ticket: id,
+      message: "See",
+      attachments: [(await upload.json()).id],
+    });
+    await page.goto(`/records/ticket/${id}`);
+    await button(page, "Preview screen.png").click();
+    await expect(page.getByRole("dialog").getByRole("img", { name: "screen.png" })).toHaveJSProperty(
+      "naturalWidth",
+      1280,
+    );
+  });
 });
 
 test.describe("orders", () => {
