@@ -19,9 +19,9 @@ export async function createApiToken(
   by: Actor = operator("cli"),
 ): Promise<NewApiToken> {
   const name = label.trim();
-  if (name === "") throw Problem.of("REQUIRED", "Give the token a name.", "name");
+  if (name === "") throw Problem.of("REQUIRED", (say) => say.token.noName, "name");
   if (name.length > MAX_NAME_LENGTH) {
-    throw Problem.of("INVALID", `A token's name can have at most ${MAX_NAME_LENGTH} characters.`, "name");
+    throw Problem.of("INVALID", (say) => say.token.longName(MAX_NAME_LENGTH), "name");
   }
   const made = { id: randomUUID(), name, createdAt: instant(engine.clock()), token: PREFIX + newSecret() };
   await engine.database.write(function* () {
@@ -51,7 +51,7 @@ export async function revokeApiToken(engine: Engine, actor: Actor, id: string): 
       id,
       user.id,
     ]);
-    if (!row) throw Problem.of("NOT_FOUND", "You have no such token.");
+    if (!row) throw Problem.of("NOT_FOUND", (say) => say.token.unknown);
     yield* noteEvent(engine, user.id, "_token_revoked", actor, {
       token_name: { from: String(row[0]), to: null },
     });

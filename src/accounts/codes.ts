@@ -2,6 +2,7 @@ import { randomInt } from "node:crypto";
 import type { Engine } from "../engine/api.ts";
 import { Problem } from "../engine/problem.ts";
 import { execute, firstRow, type Work } from "../storage/database.ts";
+import type { Phrase } from "../words/server.ts";
 import { noteEvent, owner } from "./history.ts";
 import { DAY_MS, digestOf } from "./secrets.ts";
 import { type Allowance, spend, TRIES_WINDOW_MS } from "./throttle.ts";
@@ -44,7 +45,7 @@ export function recoveryDigest(userId: string, code: string): string {
 
 /** Six digits are few, so patient guessing is limited too. */
 function allowances(userId: string): Allowance[] {
-  const refusal = "Too many wrong codes.";
+  const refusal: Phrase = (say) => say.tooMany.codes;
   return [
     { subject: `code ${userId}`, tries: CODE_TRIES, windowMs: TRIES_WINDOW_MS, refusal },
     { subject: `codes today ${userId}`, tries: CODE_TRIES_A_DAY, windowMs: DAY_MS, refusal },
@@ -58,7 +59,7 @@ export function* forgetCodeTries(userId: string): Work<void> {
 
 function* useUp(engine: Engine, stepOf: StepFinder, userId: string, code: string): Work<boolean> {
   const factor = yield* firstRow("SELECT secret, last_step FROM _second_factor WHERE user_id = ?", [userId]);
-  if (!factor) throw Problem.of("NOT_NOW", "This account has no second factor.");
+  if (!factor) throw Problem.of("NOT_NOW", (say) => say.factor.none);
   const step = stepOf(String(factor[0]), code, engine.clock());
   if (step !== null && step > Number(factor[1])) {
     yield* execute("UPDATE _second_factor SET last_step = ? WHERE user_id = ?", [BigInt(step), userId]);
@@ -89,5 +90,5 @@ export async function withCode(
     },
     { locks: [`code ${userId}`] },
   );
-  if (!accepted) throw Problem.of("INVALID", "That code is wrong, or has been used already.", "code");
+  if (!accepted) throw Problem.of("INVALID", (say) => say.factor.wrongOrUsed, "code");
 }

@@ -26,7 +26,7 @@ export function countMail(kind: AccountMail, email: string, network: string | nu
       subject: `${kind} ${digestOf(email)}`,
       tries: MAILS_PER_RECIPIENT,
       windowMs: WINDOW_MS[kind],
-      refusal: "This mail has been asked for several times already: look in the inbox and the spam folder.",
+      refusal: (say) => say.tooMany.mails,
     },
   ];
   if (network !== null) {
@@ -34,7 +34,7 @@ export function countMail(kind: AccountMail, email: string, network: string | nu
       subject: `mail from ${network}`,
       tries: MAIL_REQUESTS_PER_NETWORK,
       windowMs: HOUR_MS,
-      refusal: "Too many mails have been asked for from your network.",
+      refusal: (say) => say.tooMany.networkMails,
     });
   }
   return spend(allowances, now);

@@ -23,7 +23,7 @@ export async function linkRecipient(
 ): Promise<SignedInUser> {
   const id = await administeredUser(engine, actor, userId, "make a password link");
   const user = (await directory.byId(id))?.user;
-  if (!user) throw Problem.of("NOT_NOW", "This user is not active, so they could not use a link.");
+  if (!user) throw Problem.of("NOT_NOW", (say) => say.password.inactive);
   return user;
 }
 
@@ -62,7 +62,7 @@ export function issueMailedLink(
 }
 
 function spentLink(): Problem {
-  return Problem.of("FORBIDDEN", "This link has been used or has expired. Ask for a new one.");
+  return Problem.of("FORBIDDEN", (say) => say.password.linkSpent);
 }
 
 /** Sets the password, and gives the secret of what is now the user's only session. */

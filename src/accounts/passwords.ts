@@ -20,10 +20,10 @@ function normalized(password: string): string {
 export async function hashNewPassword(password: string): Promise<string> {
   const length = [...password].length;
   if (length < MIN_PASSWORD_LENGTH) {
-    throw Problem.of("INVALID", `A password needs at least ${MIN_PASSWORD_LENGTH} characters.`, "password");
+    throw Problem.of("INVALID", (say) => say.password.tooShort(MIN_PASSWORD_LENGTH), "password");
   }
   if (length > MAX_PASSWORD_LENGTH) {
-    throw Problem.of("INVALID", `A password can have at most ${MAX_PASSWORD_LENGTH} characters.`, "password");
+    throw Problem.of("INVALID", (say) => say.password.tooLong(MAX_PASSWORD_LENGTH), "password");
   }
   const { hash } = await import("@node-rs/argon2");
   return hash(normalized(password), COST);

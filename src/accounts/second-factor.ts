@@ -23,7 +23,7 @@ export async function beginEnrolment(engine: Engine, actor: Actor): Promise<Enro
   const secret = new Secret({ size: 20 });
   await engine.database.write(function* () {
     if (yield* firstRow("SELECT 1 FROM _second_factor WHERE user_id = ?", [user.id])) {
-      throw Problem.of("NOT_NOW", "You have a second factor already. Turn it off first.");
+      throw Problem.of("NOT_NOW", (say) => say.factor.already);
     }
     yield* execute(
       "INSERT INTO _enrolment (user_id, secret) VALUES (?, ?) ON CONFLICT (user_id) DO UPDATE SET secret = excluded.secret",
@@ -47,11 +47,11 @@ export async function confirmEnrolment(
   const recoveryCodes = newRecoveryCodes();
   await engine.database.write(function* () {
     const row = yield* firstRow("DELETE FROM _enrolment WHERE user_id = ? RETURNING secret", [id]);
-    if (!row) throw Problem.of("NOT_NOW", "No second factor is waiting to be confirmed.");
+    if (!row) throw Problem.of("NOT_NOW", (say) => say.factor.notBegun);
     const secret = String(row[0]);
     const step = stepOf(secret, code, engine.clock());
     if (step === null) {
-      throw Problem.of("INVALID", "That code is wrong. Check that the device’s clock is right.", "code");
+      throw Problem.of("INVALID", (say) => say.factor.wrong, "code");
     }
     yield* execute("INSERT INTO _second_factor (user_id, secret, last_step) VALUES (?, ?, ?)", [
       id,
@@ -90,10 +90,9 @@ export async function turnOffSecondFactor(engine: Engine, actor: Actor, code: st
 /** For someone who has lost their device, on which they may be signed in. */
 export async function resetSecondFactor(engine: Engine, actor: Actor, userId: string): Promise<void> {
   const id = await administeredUser(engine, actor, userId, "reset a second factor");
-  if (id === actor.user?.id)
-    throw Problem.of("FORBIDDEN", "Turning off your own second factor needs a code.");
+  if (id === actor.user?.id) throw Problem.of("FORBIDDEN", (say) => say.factor.needsCode);
   await engine.database.write(function* () {
-    if (!(yield* removeFactor(id))) throw Problem.of("NOT_NOW", "This user has no second factor.");
+    if (!(yield* removeFactor(id))) throw Problem.of("NOT_NOW", (say) => say.factor.userHasNone);
     yield* endOtherSessions(id, null);
     yield* noteEvent(engine, id, "_second_factor_reset", actor);
   });
@@ -103,7 +102,7 @@ export async function resetSecondFactor(engine: Engine, actor: Actor, userId: st
 export async function giveCode(engine: Engine, waiting: string, code: string): Promise<string> {
   function* requireWaiting(): Work<string> {
     const userId = yield* awaitedUser(waiting, engine.clock());
-    if (userId === null) throw Problem.of("UNAUTHENTICATED", "This sign-in has expired. Start again.");
+    if (userId === null) throw Problem.of("UNAUTHENTICATED", (say) => say.signIn.expired);
     return userId;
   }
   const secret = newSecret();

@@ -81,6 +81,6 @@ export async function listSessions(
 export async function revokeSession(engine: Engine, userId: string, id: string): Promise<void> {
   const sql = "DELETE FROM _session WHERE id = ? AND user_id = ? RETURNING id";
   if (!(await engine.database.write(() => firstRow(sql, [id, userId])))) {
-    throw Problem.of("NOT_FOUND", "You have no such sign-in.");
+    throw Problem.of("NOT_FOUND", (say) => say.signIn.unknown);
   }
 }

@@ -26,10 +26,7 @@ export async function issueSetupLink(engine: Engine): Promise<string | null> {
 }
 
 function spentLink(): Problem {
-  return Problem.of(
-    "FORBIDDEN",
-    "This link has been used or has expired. While there is no Admin, starting the app prints a new one.",
-  );
+  return Problem.of("FORBIDDEN", (say) => say.password.setupSpent);
 }
 
 function* requireLink(secret: string, now: number): Work<void> {

@@ -36,7 +36,7 @@ export async function signIn(engine: Engine, request: SignInRequest, address: st
   const accepted = await withPassword(engine, { email, address, userId, password: request.password }, () =>
     storeSession(userId, secret, engine.clock()),
   );
-  if (!accepted) throw Problem.of("UNAUTHENTICATED", "The email address or the password is wrong.");
+  if (!accepted) throw Problem.of("UNAUTHENTICATED", (say) => say.signIn.wrong);
   return secret;
 }
 
@@ -54,5 +54,5 @@ export async function changePassword(
     yield* storePassword(user.id, hash, from.session);
     yield* noteEvent(engine, user.id, "_password_changed", actor);
   });
-  if (!accepted) throw Problem.of("INVALID", "That is not your current password.", "current");
+  if (!accepted) throw Problem.of("INVALID", (say) => say.password.notCurrent, "current");
 }

@@ -14,7 +14,7 @@ const MAX_NAME_LENGTH = 100;
 /** Gives the role that people sign up as. */
 export function requireOpenSignUp({ model }: Engine): string {
   if (model.signUpAs === null) {
-    throw Problem.of("FORBIDDEN", "This app has no open sign-up. Ask an Admin for an account.");
+    throw Problem.of("FORBIDDEN", (say) => say.signUp.closed);
   }
   return model.signUpAs;
 }
@@ -22,9 +22,9 @@ export function requireOpenSignUp({ model }: Engine): string {
 /** Checked when it is asked for, since the page behind the link has no field in which to mend it. */
 export function checkedName(given: string): string {
   const name = given.trim();
-  if (name === "") throw Problem.of("REQUIRED", "The name is required.", "name");
+  if (name === "") throw Problem.of("REQUIRED", (say) => say.signUp.noName, "name");
   if (name.length > MAX_NAME_LENGTH || /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}]/u.test(name)) {
-    throw Problem.of("INVALID", `A name is one line of at most ${MAX_NAME_LENGTH} characters.`, "name");
+    throw Problem.of("INVALID", (say) => say.signUp.badName(MAX_NAME_LENGTH), "name");
   }
   return name;
 }
@@ -51,7 +51,7 @@ export function issueSignUpLink(engine: Engine, { name, email }: SignUpRequest):
 }
 
 function spentLink(): Problem {
-  return Problem.of("FORBIDDEN", "This link has been used or has expired. Sign in, or sign up again.");
+  return Problem.of("FORBIDDEN", (say) => say.signUp.linkSpent);
 }
 
 function* applicant(secret: string, now: number): Work<SignUpRequest> {

@@ -1,5 +1,6 @@
 import { failure, Problem } from "../engine/problem.ts";
 import { execute, firstRow, type Work } from "../storage/database.ts";
+import { type Phrase, type ServerWords, said } from "../words/server.ts";
 import { digestOf, instant, MINUTE_MS } from "./secrets.ts";
 
 export const TRIES_PER_ACCOUNT = 10;
@@ -9,7 +10,7 @@ export const TRIES_WINDOW_MS = 15 * MINUTE_MS;
 export class RateLimited extends Problem {
   readonly retryAfterSeconds: number;
 
-  constructor(detail: string, waitMs: number) {
+  constructor(detail: Phrase, waitMs: number) {
     super([failure("RATE_LIMITED", detail)]);
     this.retryAfterSeconds = Math.max(1, Math.ceil(waitMs / 1000));
   }
@@ -37,19 +38,18 @@ export interface Allowance {
   readonly tries: number;
   readonly windowMs: number;
   /** What the caller is told once it is used up. */
-  readonly refusal: string;
+  readonly refusal: Phrase;
 }
 
-function inWords(waitMs: number): string {
+function tryAgain(say: ServerWords, waitMs: number): string {
   const minutes = Math.ceil(waitMs / MINUTE_MS);
-  if (minutes > 90) return `${Math.ceil(minutes / 60)} hours`;
-  return minutes === 1 ? "a minute" : `${minutes} minutes`;
+  return minutes > 90 ? say.tooMany.waitHours(Math.ceil(minutes / 60)) : say.tooMany.waitMinutes(minutes);
 }
 
 /** Takes one try from each allowance, or refuses and takes none. */
 export function* spend(allowances: readonly Allowance[], now: number): Work<void> {
   yield* execute("DELETE FROM _tries WHERE expires_at <= ?", [instant(now)]);
-  let longest = { wait: 0, refusal: "" };
+  let longest: { wait: number; refusal: Phrase } = { wait: 0, refusal: "" };
   for (const { subject, tries, refusal } of allowances) {
     const sql = "SELECT expires_at FROM _tries WHERE subject = ? AND tries >= ?";
     const row = yield* firstRow(sql, [subject, BigInt(tries)]);
@@ -57,7 +57,8 @@ export function* spend(allowances: readonly Allowance[], now: number): Work<void
     if (wait > longest.wait) longest = { wait, refusal };
   }
   if (longest.wait > 0) {
-    throw new RateLimited(`${longest.refusal} Try again in ${inWords(longest.wait)}.`, longest.wait);
+    const { refusal, wait } = longest;
+    throw new RateLimited((say) => `${said(refusal, say)} ${tryAgain(say, wait)}`, wait);
   }
   for (const { subject, windowMs } of allowances) {
     yield* execute(
@@ -70,7 +71,8 @@ export function* spend(allowances: readonly Allowance[], now: number): Work<void
 
 /** Counts the try as failed before the password is checked, so that parallel tries all count. */
 export function countAttempt({ email, address }: Attempt, now: number): Work<void> {
-  const guesses = { windowMs: TRIES_WINDOW_MS, refusal: "Too many wrong passwords." };
+  const refusal: Phrase = (say) => say.tooMany.passwords;
+  const guesses = { windowMs: TRIES_WINDOW_MS, refusal };
   return spend(
     [
       { ...guesses, subject: accountSubject(email), tries: TRIES_PER_ACCOUNT },

@@ -44,7 +44,7 @@ export async function addUser(
 }
 
 export function requireUser(actor: Actor): ActingUser {
-  if (!actor.user) throw Problem.of("UNAUTHENTICATED", "Sign in first.");
+  if (!actor.user) throw Problem.of("UNAUTHENTICATED", (say) => say.signIn.first);
   return actor.user;
 }
 

@@ -35,7 +35,7 @@ export function* currentActor(runtime: Runtime, actor: Actor): Work<Actor> {
   if (!actor.user) return actor;
   const { select } = rowStatements(entityOf(runtime.model, "user"));
   const current = actorOf(runtime, yield* firstRow(select, [actor.user.id]), actor.door);
-  if (!current) throw Problem.of("UNAUTHENTICATED", "This account is no longer active.");
+  if (!current) throw Problem.of("UNAUTHENTICATED", (say) => say.signIn.inactive);
   return current;
 }
 

@@ -26,7 +26,7 @@ export function isSignedOut({ actor }: Workspace): boolean {
 }
 
 export function mustSignIn(): Problem {
-  return Problem.of("UNAUTHENTICATED", "Sign in to do this.");
+  return Problem.of("UNAUTHENTICATED", (say) => say.signIn.needed);
 }
 
 /** The entity of that name. Someone not signed in needs a grant of this ability on it. */
@@ -44,12 +44,14 @@ export function admit(workspace: Workspace, name: string, can: Ability): Entity 
 export function admitReader(workspace: Workspace, name: string): Entity {
   const entity = admit(workspace, name, "read");
   if (workspace.access.mayRead(entity)) return entity;
-  throw isSignedOut(workspace) ? mustSignIn() : Problem.of("FORBIDDEN", `You may not read ${entity.plural}.`);
+  throw isSignedOut(workspace)
+    ? mustSignIn()
+    : Problem.of("FORBIDDEN", (say) => say.forbidden.read(entity.plural));
 }
 
 /** The same, whether the record is missing or hidden. */
 export function notFound(entity: Entity): Problem {
-  return Problem.of("NOT_FOUND", `There is no such ${entity.label}, or you may not see it.`);
+  return Problem.of("NOT_FOUND", (say) => say.record.notFound(entity.label));
 }
 
 export function isReadable(workspace: Workspace, record: LiveRecord): boolean {

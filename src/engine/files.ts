@@ -33,9 +33,7 @@ export function requireUploader(workspace: Workspace): void {
       rows.some(({ asks }) => asks.some(({ field }) => field === path));
     if (filePaths(model, entity).some(writes)) return;
   }
-  throw isSignedOut(workspace)
-    ? mustSignIn()
-    : Problem.of("FORBIDDEN", "There is no field that you may attach a file to.");
+  throw isSignedOut(workspace) ? mustSignIn() : Problem.of("FORBIDDEN", (say) => say.forbidden.attach);
 }
 
 export function requireFit(model: Model, { bytes }: FileContent): void {
@@ -115,5 +113,5 @@ function showsFile(workspace: Workspace, record: LiveRecord, fileId: string): bo
 }
 
 function noSuchFile(): Problem {
-  return Problem.of("NOT_FOUND", "There is no such file in this record, or you may not see it.");
+  return Problem.of("NOT_FOUND", (say) => say.file.missing);
 }

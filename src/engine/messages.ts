@@ -58,5 +58,6 @@ export function refusalOf(
     const value = workspace.evaluate(visibleValue(workspace.access)(record.definition)(piece.rule), scope);
     return showValue(value, piece.rule.type, workspace.model, (named) => titleOf(workspace, named));
   });
-  return { code: refusal.code, status: refusal.status, detail: pieces.join(""), field, worded: true };
+  const detail = pieces.join("");
+  return { code: refusal.code, status: refusal.status, detail, phrase: detail, field, worded: true };
 }

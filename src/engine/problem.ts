@@ -5,15 +5,18 @@ import {
   type ProblemDocument,
 } from "../protocol/problems.ts";
 import type { Model } from "../spec/model.ts";
+import { type Phrase, said, wordsFor } from "../words/server.ts";
 
 export interface Failure extends FieldFailure {
   readonly status: number;
   /** Whether the specification wrote this message for this place, so that nothing rewords it. */
   readonly worded: boolean;
+  /** What `detail`, which is English, says in any language. */
+  readonly phrase: Phrase;
 }
 
-export function failure(code: BuiltInCode, detail: string, field: string | null = null): Failure {
-  return { code, status: BUILT_IN_STATUS[code], detail, field, worded: false };
+export function failure(code: BuiltInCode, phrase: Phrase, field: string | null = null): Failure {
+  return { code, status: BUILT_IN_STATUS[code], detail: said(phrase), phrase, field, worded: false };
 }
 
 /** A refusal that is the caller's to hear. The first failure gives its code and status. */
@@ -25,15 +28,15 @@ export class Problem extends Error {
     this.failures = failures;
   }
 
-  static of(code: BuiltInCode, detail: string, field: string | null = null): Problem {
-    return new Problem([failure(code, detail, field)]);
+  static of(code: BuiltInCode, phrase: Phrase, field: string | null = null): Problem {
+    return new Problem([failure(code, phrase, field)]);
   }
 
   get code(): string {
     return this.failures[0].code;
   }
 
-  toDocument(model: Pick<Model, "errors">): ProblemDocument {
+  toDocument(model: Pick<Model, "errors" | "locale">): ProblemDocument {
     const { status, code, detail } = reworded(model, this.failures[0]);
     return { status, code, detail, errors: this.failures.map((each) => onTheWire(model, each)) };
   }
@@ -44,12 +47,13 @@ export function throwIfAny(failures: readonly Failure[]): void {
   if (first) throw new Problem([first, ...rest]);
 }
 
-export function onTheWire(model: Pick<Model, "errors">, each: Failure): FieldFailure {
+export function onTheWire(model: Pick<Model, "errors" | "locale">, each: Failure): FieldFailure {
   const { field, code, detail } = reworded(model, each);
   return { field, code, detail };
 }
 
-function reworded(model: Pick<Model, "errors">, each: Failure): Failure {
+function reworded(model: Pick<Model, "errors" | "locale">, each: Failure): Failure {
   const entry = each.worded ? undefined : model.errors.get(each.code);
-  return entry ? { ...each, status: entry.status, detail: entry.message } : each;
+  if (entry) return { ...each, status: entry.status, detail: entry.message };
+  return { ...each, detail: said(each.phrase, wordsFor(model.locale)) };
 }

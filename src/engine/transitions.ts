@@ -1,5 +1,6 @@
 import type { Access } from "../policy/access.ts";
 import type { Action, Transition } from "../spec/model.ts";
+import type { Phrase } from "../words/server.ts";
 import { isReadable } from "./admission.ts";
 import { refusalOf } from "./messages.ts";
 import { type Failure, failure } from "./problem.ts";
@@ -38,14 +39,13 @@ export function verdictOn(
   const { label } = record.definition;
   if (!first) {
     // An effect may act on a record whose state is not the actor's to know.
-    const where = isReadable(workspace, record) ? `is in the state "${state}"` : "is in its present state";
-    return {
-      row: null,
-      refusal: failure("WRONG_STATE", `${action.label} is not possible while the ${label} ${where}.`),
-    };
+    const phrase: Phrase = isReadable(workspace, record)
+      ? (say) => say.record.wrongState(action.label, label, state)
+      : (say) => say.record.wrongHiddenState(action.label, label);
+    return { row: null, refusal: failure("WRONG_STATE", phrase) };
   }
   const refusal = first.otherwise
     ? refusalOf(workspace, first.otherwise, record, null)
-    : failure("NOT_NOW", `${action.label} is not possible for this ${label} now.`);
+    : failure("NOT_NOW", (say) => say.record.notNow(action.label, label));
   return { row: first, refusal };
 }

@@ -10,8 +10,7 @@ import type { Engine } from "../engine/api.ts";
 import type { Mail, Notice } from "../jobs/api.ts";
 import { queueNotice } from "../jobs/notices.ts";
 import type { JsonObject } from "../protocol/json.ts";
-
-const IF_NOT_YOU = "If you did not ask for this, you can ignore this mail: nothing has changed.";
+import { wordsFor } from "../words/server.ts";
 
 /** Holds nothing that the asker typed, so that nobody can put words of their own in the app's mouth. */
 function mail(to: string, subject: string, before: string, link: string, after: string): Mail {
@@ -20,19 +19,20 @@ function mail(to: string, subject: string, before: string, link: string, after: 
 
 function invitation(engine: Engine): Notice {
   const app = engine.model.name;
+  const { mail: say, notices } = wordsFor(engine.model.locale);
   const directory = openDirectory(engine);
   return {
-    label: "Invitation",
+    label: notices.invitation,
     async compose({ userId }, origin): Promise<Mail | null> {
       const user = (await directory.byId(String(userId)))?.user;
       if (!user) return null;
       const { path } = await issueMailedLink(engine, user, PASSWORD_LINK_LIFETIME_MS);
       return mail(
         user.email,
-        `You are invited to ${app}`,
-        `An account has been made for you in ${app}. Choose your password here:`,
+        say.invitationSubject(app),
+        say.invitation(app),
         origin + path,
-        "The link works once, for three days.",
+        say.forThreeDays,
       );
     },
   };
@@ -40,18 +40,19 @@ function invitation(engine: Engine): Notice {
 
 function passwordReset(engine: Engine): Notice {
   const app = engine.model.name;
+  const { mail: say, notices } = wordsFor(engine.model.locale);
   return {
-    label: "Password reset",
+    label: notices.reset,
     async compose({ email }, origin): Promise<Mail | null> {
       const user = (await engine.actorByEmail(String(email), "page"))?.user;
       if (!user) return null;
       const { path } = await issueMailedLink(engine, user, RESET_LINK_LIFETIME_MS);
       return mail(
         user.email,
-        `Reset your password for ${app}`,
-        `Someone asked to reset your password for ${app}. Choose a new one here:`,
+        say.resetSubject(app),
+        say.reset(app),
         origin + path,
-        `The link works once, for an hour. ${IF_NOT_YOU}`,
+        `${say.forAnHour} ${say.ifNotYou}`,
       );
     },
   };
@@ -59,8 +60,9 @@ function passwordReset(engine: Engine): Notice {
 
 function signUp(engine: Engine): Notice {
   const app = engine.model.name;
+  const { mail: say, notices } = wordsFor(engine.model.locale);
   return {
-    label: "Sign-up",
+    label: notices.signUp,
     async compose(data, origin): Promise<Mail | null> {
       if (engine.model.signUpAs === null) return null;
       const email = String(data.email);
@@ -68,20 +70,14 @@ function signUp(engine: Engine): Notice {
       if (path !== null) {
         return mail(
           email,
-          `Confirm your address for ${app}`,
-          `To finish signing up for ${app}, choose your password here:`,
+          say.confirmSubject(app),
+          say.confirm(app),
           origin + path,
-          `The link works once, for a day. ${IF_NOT_YOU}`,
+          `${say.forADay} ${say.ifNotYou}`,
         );
       }
       if (!(await engine.actorByEmail(email, "page"))) return null;
-      return mail(
-        email,
-        `You already have an account in ${app}`,
-        `Someone asked to sign up for ${app} with this address, which already has an account. Sign in, or reset your password, here:`,
-        `${origin}/_/sign-in`,
-        IF_NOT_YOU,
-      );
+      return mail(email, say.knownSubject(app), say.known(app), `${origin}/_/sign-in`, say.ifNotYou);
     },
   };
 }

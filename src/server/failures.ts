@@ -39,10 +39,9 @@ function asProblem(error: unknown, model: Model): Problem | null {
   }
   if (error instanceof TooComplex)
     return Problem.of("TOO_LARGE", `This is past a limit of the database: ${error.message}.`);
-  if (error instanceof StoreUnavailable)
-    return Problem.of("BUSY", "The file store is not available, and nothing was changed. Try again shortly.");
+  if (error instanceof StoreUnavailable) return Problem.of("BUSY", (say) => say.trouble.noFileStore);
   if (error instanceof Unavailable) {
-    return Problem.of("BUSY", "The database is busy, and nothing was stored. Try again shortly.");
+    return Problem.of("BUSY", (say) => say.trouble.busy);
   }
   if (!(error instanceof Error)) return null;
   switch ("code" in error ? error.code : null) {
@@ -87,7 +86,7 @@ export function sendFailure(site: Site, reply: FastifyReply, error: unknown): vo
   const { model } = site.engine;
   const known = asProblem(error, model);
   const logId = known && !(error instanceof Unavailable) ? undefined : logFailure(site, reply, error);
-  const problem = known ?? Problem.of("INTERNAL", `Something went wrong on the server. Log id: ${logId}`);
+  const problem = known ?? Problem.of("INTERNAL", (say) => say.trouble.internal(String(logId)));
   const document = problem.toDocument(model);
   if (problem instanceof RateLimited) reply.header("retry-after", problem.retryAfterSeconds);
   else if (problem.code === "BUSY" || problem.code === "RATE_LIMITED") reply.header("retry-after", 1);

@@ -90,7 +90,7 @@ export function textFields<const Name extends string>(
   const failures: Failure[] = [];
   for (const name of names) {
     const value = body[name] ?? "";
-    if (value === "") failures.push(failure("REQUIRED", `The ${name} is required.`, name));
+    if (value === "") failures.push(failure("REQUIRED", (say) => say.signIn.missing(name), name));
     else if (typeof value !== "string" || value.includes("\0")) {
       failures.push(failure("INVALID", `The ${name} must be text, without NUL.`, name));
     }

@@ -32,9 +32,7 @@ async function requireRoomForUpload({ database, model, clock }: Engine): Promise
     Number(files) >= WAITING_FILES ||
     Number(bytes) >= WAITING_LARGEST_FILES * model.limits.maxUploadBytes
   ) {
-    const detail =
-      "Too many uploads by people who are not signed in are waiting. Sign in, or try again later.";
-    throw new RateLimited(detail, HOUR_MS);
+    throw new RateLimited((say) => say.file.tooManyWaiting, HOUR_MS);
   }
 }
 

@@ -104,7 +104,7 @@ export function* removeComment(workspace: Workspace, address: RecordAddress, id:
   const stored =
     isId(id) && (yield* firstRow("SELECT author FROM _comment WHERE id = ? AND record = ?", [id, record.id]));
   if (!stored) throw noSuchComment();
-  if (stored[0] !== me.id) throw Problem.of("FORBIDDEN", "Only its author can remove a comment.");
+  if (stored[0] !== me.id) throw Problem.of("FORBIDDEN", (say) => say.teamwork.notAuthor);
   yield* execute("DELETE FROM _comment WHERE id = ?", [id]);
   yield* noteComment(workspace, record);
 }
@@ -135,7 +135,7 @@ export function* markMentionsSeen(workspace: Workspace, address: RecordAddress):
 }
 
 function noSuchComment(): Problem {
-  return Problem.of("NOT_FOUND", "There is no such comment.");
+  return Problem.of("NOT_FOUND", (say) => say.teamwork.noComment);
 }
 
 function readComment(body: unknown): Required<NewComment> {
@@ -143,13 +143,9 @@ function readComment(body: unknown): Required<NewComment> {
   const [unknown] = Object.keys(rest);
   if (unknown !== undefined) throw Problem.of("INVALID", "A comment has only text and mentions.", unknown);
   if (typeof text !== "string" || text.trim() === "")
-    throw Problem.of("REQUIRED", "A comment needs some text.", "text");
+    throw Problem.of("REQUIRED", (say) => say.teamwork.noText, "text");
   if (text.length > MAX_COMMENT_LENGTH || !isStorableText(text)) {
-    throw Problem.of(
-      "INVALID",
-      `A comment is at most ${MAX_COMMENT_LENGTH} characters of text, without NUL.`,
-      "text",
-    );
+    throw Problem.of("INVALID", (say) => say.teamwork.tooLong(MAX_COMMENT_LENGTH), "text");
   }
   if (!Array.isArray(mentions) || mentions.length > MAX_MENTIONS || !mentions.every(isId)) {
     throw Problem.of("INVALID", `The mentions are a list of up to ${MAX_MENTIONS} users' ids.`, "mentions");
@@ -163,7 +159,7 @@ function* requireKnown(workspace: Workspace, record: LiveRecord, mentions: reado
   for (const id of mentions) {
     const known =
       shown.has(id) || (yield* workspace.resolve(() => isReadable(workspace, workspace.record("user", id))));
-    if (!known) throw Problem.of("INVALID", "A mention must be of a user whom you may see.", "mentions");
+    if (!known) throw Problem.of("INVALID", (say) => say.teamwork.hiddenMention, "mentions");
   }
 }
 

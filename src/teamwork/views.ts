@@ -32,7 +32,7 @@ export function* saveView(workspace: Workspace, body: unknown): Work<SavedView> 
     (view) => view.name === name && view.entity === entity && view.screen === screen,
   );
   if (!replaced && views.length >= MAX_VIEWS)
-    throw Problem.of("TOO_LARGE", `A user can keep ${MAX_VIEWS} views. Remove one first.`);
+    throw Problem.of("TOO_LARGE", (say) => say.teamwork.tooManyViews(MAX_VIEWS));
   const id = replaced?.id ?? workspace.runtime.newId();
   const upsert =
     "INSERT INTO _saved_view (id, user_id, settings) VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET settings = excluded.settings";
@@ -44,7 +44,7 @@ export function* removeView(workspace: Workspace, id: string): Work<void> {
   const remove = "DELETE FROM _saved_view WHERE id = ? AND user_id = ? RETURNING id";
   const me = signedInUser(workspace);
   if (!isId(id) || !(yield* firstRow(remove, [id, me.id])))
-    throw Problem.of("NOT_FOUND", "You have no such view.");
+    throw Problem.of("NOT_FOUND", (say) => say.teamwork.noView);
 }
 
 /** Only a view that the list would take is kept. */
@@ -61,7 +61,7 @@ function readSettings(workspace: Workspace, body: unknown): ViewSettings {
   }
   const { name = "", entity = "", where = "", sort = "", search = "" } = texts as Record<string, string>;
   if (name.trim() === "" || name.length > MAX_NAME_LENGTH) {
-    throw Problem.of("INVALID", `A view needs a name of up to ${MAX_NAME_LENGTH} characters.`, "name");
+    throw Problem.of("INVALID", (say) => say.teamwork.viewName(MAX_NAME_LENGTH), "name");
   }
   const isPath = (path: unknown): boolean => typeof path === "string" && path.length <= MAX_PATH_LENGTH;
   if (!Array.isArray(columns) || columns.length > MAX_COLUMNS || !columns.every(isPath)) {

@@ -1,5 +1,6 @@
 import type { FieldType } from "../protocol/field-type.ts";
 import type { Json } from "../protocol/json.ts";
+import { said } from "../words/server.ts";
 import { readInput } from "./fields/index.ts";
 import { parseInstant } from "./time.ts";
 
@@ -22,7 +23,7 @@ export function readCell(type: FieldType, cell: string, settings: CellSettings):
   const reading = interpret(type, text, settings);
   if ("problem" in reading) return reading;
   const checked = readInput(type, reading.input);
-  return "problem" in checked ? checked : reading;
+  return "problem" in checked ? { problem: said(checked.problem) } : reading;
 }
 
 /** The items of a cell that holds several: between semicolons if it has any, else between commas. */

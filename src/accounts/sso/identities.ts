@@ -111,7 +111,7 @@ export async function unlinkIdentity(engine: Engine, actor: Actor, userId: strin
   const id = await administeredUser(engine, actor, userId, "unlink single sign-on");
   await engine.database.write(function* () {
     if (!(yield* firstRow("SELECT 1 FROM _identity WHERE user_id = ?", [id]))) {
-      throw Problem.of("NOT_NOW", "This user is not linked to single sign-on.");
+      throw Problem.of("NOT_NOW", (say) => say.signIn.notLinked);
     }
     yield* execute("DELETE FROM _identity WHERE user_id = ?", [id]);
     yield* endOtherSessions(id, null);

@@ -44,7 +44,7 @@ export function allowsPasswords({ env }: Engine): boolean {
 
 export function requirePasswords(engine: Engine): void {
   if (!allowsPasswords(engine)) {
-    throw Problem.of("FORBIDDEN", "Passwords are turned off in this app. Use single sign-on.");
+    throw Problem.of("FORBIDDEN", (say) => say.signIn.noPasswords);
   }
 }
 

@@ -102,7 +102,9 @@ export function readLimit({ limits }: Model, limit: number | undefined): number 
 
 export function requireScreen(workspace: Workspace, screen: Screen): void {
   if (workspace.access.holds(screen.roles)) return;
-  throw isSignedOut(workspace) ? mustSignIn() : Problem.of("FORBIDDEN", `You may not open ${screen.label}.`);
+  throw isSignedOut(workspace)
+    ? mustSignIn()
+    : Problem.of("FORBIDDEN", (say) => say.forbidden.open(screen.label));
 }
 
 export function readScreen(workspace: Workspace, text: string | undefined): Screen | null {

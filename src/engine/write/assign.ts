@@ -20,10 +20,11 @@ export function valueFor(transaction: Transaction, field: Field, rule: Rule, sco
       ? jsonAs(transaction, field, (value as JsonValue).json)
       : fitValue(field.type, value);
     if (!("entity" in field.type) || "problem" in reading) return reading;
+    const { entity } = field.type;
     const targets = [reading.value ?? []].flat() as RecordValue[];
     return targets.every((target) => transaction.exists(transaction.live(target)))
       ? reading
-      : { problem: `must be a ${entityOf(transaction.model, field.type.entity).label} that exists` };
+      : { problem: (say) => say.field.existing(entityOf(transaction.model, entity).label) };
   });
 }
 

@@ -33,7 +33,7 @@ export interface Draft {
 export function* draftCreate(transaction: Transaction, entity: Entity, input: Input): Work<Draft> {
   requireWhole(transaction, entity);
   const permits = transaction.access.permits(entity, "create");
-  if (permits.length === 0) throw forbidden(transaction, `You may not create ${entity.plural}.`);
+  if (permits.length === 0) throw forbidden(transaction, (say) => say.forbidden.create(entity.plural));
   const supplied = suppliedFields(transaction.model, entity, input);
   requireCovered(permits, supplied);
   const record = transaction.make(entity, transaction.cause);
@@ -52,7 +52,7 @@ export function* draftUpdate(
   const permits = yield* transaction.resolve(() => permitsOn(transaction, record, "update"));
   const supplied = suppliedFields(transaction.model, entity, input);
   requireCovered(permits, supplied);
-  if (permits.length === 0) throw forbidden(transaction, `You may not change this ${entity.label} now.`);
+  if (permits.length === 0) throw forbidden(transaction, (say) => say.forbidden.change(entity.label));
   requireVersion(transaction, record, ifMatch);
   transaction.journal.opened(record, "update", transaction.cause);
   return yield* fill(transaction, record, input, permits, supplied);
@@ -64,7 +64,7 @@ export function requireVersion(
   ifMatch: number | undefined,
 ): void {
   if (ifMatch === undefined || ifMatch === versionOf(transaction, record)) return;
-  throw Problem.of("STALE", `This ${record.definition.label} has changed since you read it.`);
+  throw Problem.of("STALE", (say) => say.record.stale(record.definition.label));
 }
 
 function* fill(

@@ -42,7 +42,7 @@ function noteMissingInput(transaction: Transaction): void {
     for (const field of record.table.columns) {
       const isInput = field.required === true && !field.managed && !field.sequence && !field.formula;
       if (isInput && transaction.field(record, field.name) === null) {
-        transaction.refuse(record, field, "is required", "REQUIRED");
+        transaction.refuse(record, field, (say) => say.field.required, "REQUIRED");
       }
     }
   }

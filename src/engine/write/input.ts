@@ -9,6 +9,7 @@ import type { Work } from "../../storage/database.ts";
 import { memoized } from "../../values/cache.ts";
 import { type Reading, readInput } from "../../values/fields/index.ts";
 import type { Value } from "../../values/value.ts";
+import type { Phrase } from "../../words/server.ts";
 import { didYouMean, isReadable, quote } from "../admission.ts";
 import { claimUpload } from "../files.ts";
 import { failure } from "../problem.ts";
@@ -57,7 +58,7 @@ const shownLinks = memoized((access: Access) =>
 
 class InputReader {
   readonly assignments: Assignment[] = [];
-  readonly refusals: { record: LiveRecord; field: Field; problem: string }[] = [];
+  readonly refusals: { record: LiveRecord; field: Field; problem: Phrase }[] = [];
   readonly given: Given = new Map();
   readonly reshaped: Supplied[] = [];
   readonly #transaction: Transaction;
@@ -118,13 +119,12 @@ class InputReader {
           (shown.has(target) || (yield* transaction.resolve(() => isReadable(transaction, target))));
         if (!allowed)
           return {
-            problem: `must be the id of a ${entityOf(transaction.model, type.entity).label} that you may see`,
+            problem: (say) => say.field.visible(entityOf(transaction.model, type.entity).label),
           };
         values.push(target);
       } else {
         const allowed = isId(raw) && (shown.has(raw) || (yield* claimUpload(transaction, raw)));
-        if (!allowed)
-          return { problem: "must be the id of a file that you uploaded and have not yet attached" };
+        if (!allowed) return { problem: (say) => say.field.uploaded };
         values.push(raw);
       }
     }

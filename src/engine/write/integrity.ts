@@ -4,6 +4,7 @@ import { firstRow, rows, type Work } from "../../storage/database.ts";
 import { linkedToSql, matchingSql } from "../../storage/queries/rows.ts";
 import { tableOf } from "../../storage/schema/tables.ts";
 import { memoized } from "../../values/cache.ts";
+import type { Phrase } from "../../words/server.ts";
 import { failure } from "../problem.ts";
 import type { LiveRecord } from "../workspace/records.ts";
 import type { Transaction } from "./transaction.ts";
@@ -29,7 +30,8 @@ export function* checkUnique(
     );
     if (values.includes(null) || (yield* rows(matchingSql(entity.name, names), values)).length < 2) continue;
     const shown = fields.findLast((field) => field.type.kind !== "part of") ?? fields[0];
-    const detail = `Another ${entity.label} has the same ${fields.map((field) => field.label).join(" and ")}.`;
+    const labels = fields.map((field) => field.label);
+    const detail: Phrase = (say) => say.record.duplicate(entity.label, labels);
     transaction.failures.push(failure("DUPLICATE", detail, transaction.placeOf(record, shown?.name ?? null)));
   }
 }
@@ -54,20 +56,19 @@ const referencesTo = memoized((model: Model) =>
 /** The transaction has been flushed, so what is deleted with the record no longer refers to it. */
 export function* checkNotInUse(transaction: Transaction, record: LiveRecord): Work<void> {
   const { model, access } = transaction;
-  const refuse = (reason: string): void => {
-    const detail = `This ${record.definition.label} cannot be deleted: ${reason}.`;
-    if (!transaction.failures.some((each) => each.detail === detail))
-      transaction.failures.push(failure("IN_USE", detail));
+  const { label } = record.definition;
+  const refuse = (phrase: Phrase): void => {
+    const inUse = failure("IN_USE", phrase);
+    if (!transaction.failures.some((each) => each.detail === inUse.detail)) transaction.failures.push(inUse);
   };
   for (const { entity, select } of referencesTo(model)(record.definition)) {
     if (!(yield* firstRow(select, [record.id]))) continue;
-    return refuse(
-      `${access.mayRead(entity) ? rootOf(model, entity).root.plural : "other records"} refer to it`,
-    );
+    if (!access.mayRead(entity)) return refuse((say) => say.record.inHiddenUse(label));
+    return refuse((say) => say.record.inUse(label, rootOf(model, entity).root.plural));
   }
   if (record.entity !== "user") return;
   const acted =
     record === transaction.me ||
     (yield* firstRow("SELECT 1 FROM _history WHERE actor = ? LIMIT 1", [record.id]));
-  if (acted) refuse("history names them. Make them inactive instead");
+  if (acted) refuse((say) => say.record.inHistory);
 }

@@ -79,7 +79,7 @@ export function* deleteRecord(
   const record = yield* readableRecord(transaction, entity, id);
   requireWhole(transaction, entity);
   const permits = yield* transaction.resolve(() => permitsOn(transaction, record, "delete"));
-  if (permits.length === 0) throw forbidden(transaction, `You may not delete this ${entity.label} now.`);
+  if (permits.length === 0) throw forbidden(transaction, (say) => say.forbidden.delete(entity.label));
   requireVersion(transaction, record, options.ifMatch);
   transaction.journal.opened(record, "delete", transaction.cause);
   yield* finish(transaction, transaction.remove(record, transaction.cause));
@@ -103,7 +103,7 @@ export function* draftAction(
     throw Problem.of("NOT_FOUND", `${entity.label} has no action ${quote(actionName)}.${hint}`);
   }
   const rows = rowsFor(transaction.access, action);
-  if (rows.length === 0) throw forbidden(transaction, `You may not take the action ${action.label}.`);
+  if (rows.length === 0) throw forbidden(transaction, (say) => say.forbidden.act(action.label));
   requireVersion(transaction, record, ifMatch);
   const { row, refusal } = yield* transaction.resolve(() => verdictOn(transaction, record, action, rows));
   if (refusal) throw new Problem([refusal]);
@@ -139,7 +139,8 @@ function* act(
     const missing =
       !Object.hasOwn(input, field) ||
       isEmpty(yield* transaction.resolve(() => transaction.field(record, field)));
-    if (missing && !optional) transaction.refuse(record, fieldOf(entity, field), "is required", "REQUIRED");
+    if (missing && !optional)
+      transaction.refuse(record, fieldOf(entity, field), (say) => say.field.required, "REQUIRED");
   }
   yield* finish(transaction, makeTransition(transaction, record, action, row, transaction.cause));
   return yield* conclude(transaction, record, options);

@@ -1,4 +1,5 @@
 import type { Work } from "../../storage/database.ts";
+import type { Phrase } from "../../words/server.ts";
 import { Problem } from "../problem.ts";
 import type { LiveRecord } from "../workspace/records.ts";
 import type { Transaction } from "./transaction.ts";
@@ -13,7 +14,7 @@ export function* checkPartCounts(transaction: Transaction): Work<void> {
   const { maxParts } = transaction.model.limits;
   for (const whole of grown) {
     if ((yield* partsIn(transaction, whole)) <= maxParts) continue;
-    const detail = `${whole.definition.label} can hold at most ${maxParts} parts in all (MAX_PARTS).`;
+    const detail: Phrase = (say) => say.record.tooManyParts(whole.definition.label, maxParts);
     throw Problem.of("TOO_LARGE", detail);
   }
 }

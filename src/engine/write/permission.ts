@@ -2,6 +2,7 @@ import type { Permit } from "../../policy/permits.ts";
 import { isPlainObject } from "../../protocol/json.ts";
 import { entityOf } from "../../spec/lookup.ts";
 import type { Entity, Field, Model } from "../../spec/model.ts";
+import type { Phrase } from "../../words/server.ts";
 import { isSignedOut, mustSignIn } from "../admission.ts";
 import { type Failure, failure, Problem } from "../problem.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -48,11 +49,7 @@ export function suppliedFields(model: Model, entity: Entity, input: Input): Supp
 }
 
 export function tooManyParts({ limits }: Model, field: Field, place: string | null): Problem {
-  return Problem.of(
-    "TOO_LARGE",
-    `${field.label} can hold at most ${limits.maxParts} items (MAX_PARTS).`,
-    place,
-  );
+  return Problem.of("TOO_LARGE", (say) => say.record.tooManyItems(field.label, limits.maxParts), place);
 }
 
 export function requireWhole({ model }: Workspace, { label, parent }: Entity): void {
@@ -64,7 +61,7 @@ export function requireWhole({ model }: Workspace, { label, parent }: Entity): v
   );
 }
 
-export function forbidden(workspace: Workspace, detail: string): Problem {
+export function forbidden(workspace: Workspace, detail: Phrase): Problem {
   return isSignedOut(workspace) ? mustSignIn() : Problem.of("FORBIDDEN", detail);
 }
 
@@ -89,16 +86,16 @@ function unwritable({ field, path, place }: Supplied): Failure {
   const reshapes = field.type.kind === "parts" && path.endsWith(".id");
   return failure(
     "FORBIDDEN",
-    reshapes ? `You may not add or remove ${field.label}.` : whyUnwritable(field),
+    reshapes ? (say) => say.forbidden.reshape(field.label) : whyUnwritable(field),
     place,
   );
 }
 
-function whyUnwritable({ name, label, system, formula, sequence, type }: Field): string {
+function whyUnwritable({ name, label, system, formula, sequence, type }: Field): Phrase {
   if (system && name === "state") return `${label} cannot be written: only an action changes it.`;
   if (formula) return `${label} cannot be written: it is a formula.`;
   if (system || sequence) return `${label} cannot be written: it is given automatically.`;
   if (type.kind === "referrers" || type.kind === "part of")
     return `${label} cannot be written from this side.`;
-  return `You may not write ${label} here.`;
+  return (say) => say.forbidden.write(label);
 }

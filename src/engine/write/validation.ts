@@ -140,12 +140,12 @@ export function checkFields(
     if (!isSet || field.type.kind === "referrers") continue;
     const value = transaction.field(record, field.name);
     if (isEmpty(value)) {
-      if (field.required === true) transaction.refuse(record, field, "is required", "REQUIRED");
+      if (field.required === true) transaction.refuse(record, field, (say) => say.field.required, "REQUIRED");
     } else if (field.formula) {
       const reading = fitValue(field.type, value);
       if ("problem" in reading && "places" in field.type) transaction.refuse(record, field, reading.problem);
     } else if (field.chooseFrom && !isChoosable(transaction, record, field, field.chooseFrom)) {
-      transaction.refuse(record, field, "is not one of those that can be chosen here");
+      transaction.refuse(record, field, (say) => say.field.choosable);
     }
   }
 }
@@ -164,7 +164,8 @@ function runCheck(transaction: Transaction, check: Check, record: LiveRecord): v
   const failsOn = "required" in check;
   if (verdict !== failsOn) return;
   loadPosition(transaction, record);
-  if ("required" in check) transaction.refuse(record, check.required, "is required", "REQUIRED");
+  if ("required" in check)
+    transaction.refuse(record, check.required, (say) => say.field.required, "REQUIRED");
   else {
     const { refusal, field } = check.validation;
     const failed = refusalOf(transaction, refusal, record, transaction.placeOf(record, field));

@@ -75,7 +75,7 @@ function passwordRoutes(api: FastifyInstance, site: Site): void {
 
 function mailAddress(given: string): string {
   const email = given.trim().toLowerCase();
-  if (!isEmailAddress(email)) throw Problem.of("INVALID", "That is not an email address.", "email");
+  if (!isEmailAddress(email)) throw Problem.of("INVALID", (say) => say.signIn.notEmail, "email");
   return email;
 }
 

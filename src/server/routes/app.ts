@@ -5,7 +5,7 @@ import { isAdmin } from "../../accounts/users.ts";
 import type { Actor } from "../../engine/api.ts";
 import type { SignInDescription } from "../../protocol/accounts.ts";
 import type { AppDescription, SignedInUser } from "../../protocol/app.ts";
-import { SECTIONS } from "../../spec/sections.ts";
+import { wordsFor } from "../../words/server.ts";
 import { requireNoQuery } from "../input.ts";
 import { readSessionCookie } from "../session-cookie.ts";
 import type { Site } from "../site.ts";
@@ -35,11 +35,9 @@ async function describeApp(site: Site, actor: Actor, session: string | null): Pr
     locale,
     timeZone,
     currency,
-    gaps: SECTIONS.filter(({ number }) => gaps.includes(number)).map(({ number, title, hint }) => ({
-      section: number,
-      title,
-      hint,
-    })),
+    gaps: wordsFor(locale)
+      .sections.map((words, index) => ({ section: index + 1, ...words }))
+      .filter(({ section }) => gaps.includes(section)),
     user: actor.user && publicUser(actor.user),
     ...engine.describe(actor),
     roles: isAdmin(actor) ? roles.map(({ label, who }) => ({ name: label, who })) : [],

@@ -36,7 +36,7 @@ function badUpload(cause: string): Problem {
 }
 
 function tooLarge(limit: number): Problem {
-  return Problem.of("TOO_LARGE", `The file is larger than ${megabytes(limit)} (MAX_UPLOAD_MB).`, "file");
+  return Problem.of("TOO_LARGE", (say) => say.file.tooLarge(megabytes(limit)), "file");
 }
 
 function checkedName(name: string | undefined): string {

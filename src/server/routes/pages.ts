@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import fastifyStatic from "@fastify/static";
 import type { FastifyInstance } from "fastify";
 import { Problem } from "../../engine/problem.ts";
+import { languageOf } from "../../words/language.ts";
 import { unknownRoute } from "../failures.ts";
 import { pageHeaders } from "../headers.ts";
 import { isSecure, type Site } from "../site.ts";
@@ -49,6 +50,8 @@ export function pageRoutes(app: FastifyInstance, site: Site): void {
     const shell = await readShell(directory);
     const nonce = randomBytes(16).toString("base64");
     reply.headers(pageHeaders(nonce, isSecure(site, request)));
-    return shell.replaceAll("__CSP_NONCE__", nonce);
+    // The app reads this to choose its words before it asks for anything.
+    const root = `<html lang="${languageOf(site.engine.model.locale)}">`;
+    return shell.replace('<html lang="en">', root).replaceAll("__CSP_NONCE__", nonce);
   });
 }

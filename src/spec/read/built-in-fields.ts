@@ -1,6 +1,7 @@
 import type { FieldType } from "../../protocol/field-type.ts";
 import { nameOf } from "../../rules/names.ts";
 import { BOOLEAN } from "../../rules/types.ts";
+import { wordsFor } from "../../words/server.ts";
 import type { Draft, EntityDraft, FieldDraft } from "../draft.ts";
 import { ruleTypeOf } from "../field-facts.ts";
 
@@ -46,6 +47,20 @@ export function builtInFields(
     newField("Updated at", { kind: "date-time" }, line),
   ].map((field) => ({ ...field, system: true }));
   return entity.name === "user" ? [...system, ...userFields(draft, line)] : system;
+}
+
+/** Comes last, since the compiler's messages name these as a specification writes them. Names never change. */
+export function translateBuiltInLabels(draft: Draft): void {
+  const say = wordsFor(draft.settings.locale);
+  const system = new Map(Object.entries(say.builtIn));
+  const ofUser = new Map(Object.entries(say.userFields));
+  for (const entity of draft.entities.values()) {
+    if (entity.name === "user") entity.label = say.user.label;
+    for (const field of entity.fields.values()) {
+      const labels = field.system ? system : entity.name === "user" ? ofUser : null;
+      field.label = labels?.get(field.name) ?? field.label;
+    }
+  }
 }
 
 function userFields(draft: Draft, line: number): FieldDraft[] {

@@ -1,4 +1,5 @@
 import { nameOf } from "../../rules/names.ts";
+import { wordsFor } from "../../words/server.ts";
 import { type Draft, type EntityDraft, place } from "../draft.ts";
 import { isKind, isSingle } from "../field-facts.ts";
 import { listItems } from "../markdown/inline.ts";
@@ -20,7 +21,11 @@ export function declareEntities(draft: Draft, topics: readonly Topic[]): EntityT
       for (const table of topic.tables) for (const row of table.rows) draft.report.excuse(row.at.text);
       continue;
     }
-    const entity = newEntity(label.name === "user" ? "User" : label.label, draft.report.lineOf(label.at));
+    const entity = newEntity(
+      draft,
+      label.name === "user" ? "User" : label.label,
+      draft.report.lineOf(label.at),
+    );
     entity.was = label.was && nameOf(label.was.text);
     if (label.was && (entity.name === "user" || entity.was === "user")) {
       draft.report.add(
@@ -39,18 +44,19 @@ export function declareEntities(draft: Draft, topics: readonly Topic[]): EntityT
     draft.entities.set(entity.name, place(draft, entity, label.at));
     declared.set(entity, topic);
   }
-  if (!draft.entities.has("user")) draft.entities.set("user", newEntity("User", 1));
+  if (!draft.entities.has("user")) draft.entities.set("user", newEntity(draft, "User", 1));
   return declared;
 }
 
-function newEntity(label: string, line: number): EntityDraft {
+function newEntity(draft: Draft, label: string, line: number): EntityDraft {
   const name = nameOf(label);
+  const say = wordsFor(draft.settings.locale);
   return {
     name,
     label,
     line,
     was: null,
-    plural: pluralOf(label),
+    plural: name === "user" ? say.user.plural : say.pluralOf(label),
     help: [],
     title: name === "user" ? "name" : null,
     fields: new Map(),
@@ -63,13 +69,6 @@ function newEntity(label: string, line: number): EntityDraft {
     validations: [],
     startsWith: [],
   };
-}
-
-function pluralOf(label: string): string {
-  if (/[^aeiou]y$/.test(label)) return `${label.slice(0, -1)}ies`;
-  if (/(?:ss|us|x|z|ch|sh)$/.test(label)) return `${label}es`;
-  if (/\bperson$/i.test(label)) return `${label.slice(0, -5)}eople`;
-  return /[a-rt-zA-Z]$/.test(label) ? `${label}s` : label;
 }
 
 /** Title, Unique and Within, which need the fields and their formulas. */

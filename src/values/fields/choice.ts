@@ -3,7 +3,7 @@ import { EMPTY, type Reading } from "./reading.ts";
 export function readOneOf(choices: readonly string[], input: unknown): Reading {
   if (input === null || input === "") return EMPTY;
   if (typeof input === "string" && choices.includes(input)) return { value: input };
-  return { problem: `must be one of ${choices.join(", ")}` };
+  return { problem: (say) => say.field.oneOf(choices.join(", ")) };
 }
 
 /** Kept in the declared order, so that one set of choices has one spelling. */
@@ -12,5 +12,5 @@ export function readAnyOf(choices: readonly string[], input: unknown): Reading {
   if (Array.isArray(input) && input.every((item) => choices.includes(item))) {
     return { value: choices.filter((choice) => input.includes(choice)) };
   }
-  return { problem: `must be a list of any of ${choices.join(", ")}` };
+  return { problem: (say) => say.field.anyOf(choices.join(", ")) };
 }

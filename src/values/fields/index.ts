@@ -26,7 +26,7 @@ export function readInput(type: FieldType, input: unknown): Reading {
     case "money":
       return readNumber(type, input);
     case "boolean":
-      return typeof input === "boolean" ? { value: input } : { problem: "must be true or false" };
+      return typeof input === "boolean" ? { value: input } : { problem: (say) => say.field.boolean };
     case "date":
       return readDate(input);
     case "date-time":

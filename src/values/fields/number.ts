@@ -12,17 +12,17 @@ export function maxDigits(type: NumberType): number {
 export function readNumber(type: NumberType, input: unknown): Reading {
   if (input === null || input === "") return EMPTY;
   const number = asDecimal(input);
-  if (!number) return { problem: `must be a number such as ${Decimal.of(12).toFixed(type.places)}` };
+  if (!number) return { problem: (say) => say.field.number(Decimal.of(12).toFixed(type.places)) };
   if (number.fitsPlaces(type.places)) return fitNumber(type, number);
-  if (type.places === 0) return { problem: "must be a whole number" };
-  return { problem: `can have at most ${type.places} decimal ${type.places === 1 ? "place" : "places"}` };
+  if (type.places === 0) return { problem: (say) => say.field.whole };
+  return { problem: (say) => say.field.places(type.places) };
 }
 
 /** Rounds half away from zero. */
 export function fitNumber(type: NumberType, number: Decimal): Reading {
   const units = number.unitsAt(type.places);
   if (magnitude(units) < powerOfTen(maxDigits(type))) return { value: new Decimal(units, type.places) };
-  return { problem: `can have at most ${maxDigits(type)} digits` };
+  return { problem: (say) => say.field.digits(maxDigits(type)) };
 }
 
 export function asDecimal(input: unknown): Decimal | null {

@@ -20,23 +20,19 @@ export function isStorableText(text: string): boolean {
 
 export function readText(kind: TextKind, input: unknown): Reading {
   if (input === null) return EMPTY;
-  if (typeof input !== "string") return { problem: "must be text" };
-  if (!isStorableText(input)) return { problem: "must be valid Unicode text without a NUL character" };
+  if (typeof input !== "string") return { problem: (say) => say.field.text };
+  if (!isStorableText(input)) return { problem: (say) => say.field.unicode };
   const text = kind === "text" || kind === "long text" ? input : input.trim();
   if (text === "") return EMPTY;
   switch (kind) {
     case "email":
-      return isEmailAddress(text)
-        ? { value: text.toLowerCase() }
-        : { problem: "must be an email address such as name@example.com" };
+      return isEmailAddress(text) ? { value: text.toLowerCase() } : { problem: (say) => say.field.email };
     case "url":
       return /^https?:\/\/\S+$/i.test(text) && URL.canParse(text)
         ? { value: text }
-        : { problem: "must be a web address that begins with https:// or http://" };
+        : { problem: (say) => say.field.url };
     case "phone":
-      return PHONE.test(text) && /\d/.test(text)
-        ? { value: text }
-        : { problem: "must be a phone number such as +44 20 7946 0000" };
+      return PHONE.test(text) && /\d/.test(text) ? { value: text } : { problem: (say) => say.field.phone };
     default:
       return { value: text };
   }

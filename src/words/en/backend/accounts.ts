@@ -1,0 +1,51 @@
+export const accounts = {
+  signIn: {
+    needed: "Sign in to do this.",
+    first: "Sign in first.",
+    wrong: "The email address or the password is wrong.",
+    inactive: "This account is no longer active.",
+    expired: "This sign-in has expired. Start again.",
+    unknown: "You have no such sign-in.",
+    noPasswords: "Passwords are turned off in this app. Use single sign-on.",
+    notLinked: "This user is not linked to single sign-on.",
+    notEmail: "That is not an email address.",
+    missing: (name: string): string => `The ${name} is required.`,
+  },
+  password: {
+    tooShort: (length: number): string => `A password needs at least ${length} characters.`,
+    tooLong: (length: number): string => `A password can have at most ${length} characters.`,
+    notCurrent: "That is not your current password.",
+    inactive: "This user is not active, so they could not use a link.",
+    linkSpent: "This link has been used or has expired. Ask for a new one.",
+    setupSpent:
+      "This link has been used or has expired. While there is no Admin, starting the app prints a new one.",
+  },
+  signUp: {
+    closed: "This app has no open sign-up. Ask an Admin for an account.",
+    noName: "The name is required.",
+    badName: (length: number): string => `A name is one line of at most ${length} characters.`,
+    linkSpent: "This link has been used or has expired. Sign in, or sign up again.",
+  },
+  factor: {
+    none: "This account has no second factor.",
+    userHasNone: "This user has no second factor.",
+    already: "You have a second factor already. Turn it off first.",
+    notBegun: "No second factor is waiting to be confirmed.",
+    wrongOrUsed: "That code is wrong, or has been used already.",
+    wrong: "That code is wrong. Check that the device’s clock is right.",
+    needsCode: "Turning off your own second factor needs a code.",
+  },
+  token: {
+    noName: "Give the token a name.",
+    longName: (length: number): string => `A token's name can have at most ${length} characters.`,
+    unknown: "You have no such token.",
+  },
+  tooMany: {
+    passwords: "Too many wrong passwords.",
+    codes: "Too many wrong codes.",
+    mails: "This mail has been asked for several times already: look in the inbox and the spam folder.",
+    networkMails: "Too many mails have been asked for from your network.",
+    waitMinutes: (count: number): string => `Try again in ${count === 1 ? "a minute" : `${count} minutes`}.`,
+    waitHours: (count: number): string => `Try again in ${count} hours.`,
+  },
+};

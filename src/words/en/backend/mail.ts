@@ -1,0 +1,26 @@
+export const mail = {
+  mail: {
+    ifNotYou: "If you did not ask for this, you can ignore this mail: nothing has changed.",
+    invitationSubject: (app: string): string => `You are invited to ${app}`,
+    invitation: (app: string): string =>
+      `An account has been made for you in ${app}. Choose your password here:`,
+    forThreeDays: "The link works once, for three days.",
+    resetSubject: (app: string): string => `Reset your password for ${app}`,
+    reset: (app: string): string => `Someone asked to reset your password for ${app}. Choose a new one here:`,
+    forAnHour: "The link works once, for an hour.",
+    confirmSubject: (app: string): string => `Confirm your address for ${app}`,
+    confirm: (app: string): string => `To finish signing up for ${app}, choose your password here:`,
+    forADay: "The link works once, for a day.",
+    knownSubject: (app: string): string => `You already have an account in ${app}`,
+    known: (app: string): string =>
+      `Someone asked to sign up for ${app} with this address, which already has an account. Sign in, or reset your password, here:`,
+    mentionSubject: (who: string, title: string): string => `${who} mentioned you on ${title}`,
+  },
+  /** What Operations calls each mail. */
+  notices: {
+    invitation: "Invitation",
+    reset: "Password reset",
+    signUp: "Sign-up",
+    mention: "Mention",
+  },
+};

@@ -1,0 +1,6 @@
+import { accounts } from "./accounts.ts";
+import { labels } from "./labels.ts";
+import { mail } from "./mail.ts";
+import { records } from "./records.ts";
+
+export const es = { ...records, ...accounts, ...mail, ...labels };
