@@ -43,9 +43,8 @@ test("a claim is filed and approved by keyboard alone", async ({ page }) => {
     ["Train", "4/5/2024\n84.1\n"],
     ["Bus", "2024-05-06\n3\n"],
   ]) {
-    await page.keyboard.type(`${what}\n`);
-    await press(page, "ArrowDown");
-    await expect(page.getByRole("option", { name: "Travel" })).toBeVisible();
+    await page.keyboard.type(`${what}\ntrav`);
+    await expect(page.getByRole("option")).toHaveText(["Travel"]);
     await press(page, "Enter", "Enter", "ControlOrMeta+a");
     await page.keyboard.type(`${rest}`);
   }

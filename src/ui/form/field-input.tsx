@@ -5,6 +5,7 @@ import { Value } from "../values/value.tsx";
 import { words } from "../words/index.ts";
 import { FileField } from "./file-field.tsx";
 import { type FieldProps, labelling } from "./input-props.ts";
+import { isEnterInSearch, takeOnlyMatch } from "./keys.ts";
 import { NumberField } from "./number-field.tsx";
 import { Picker } from "./picker.tsx";
 import { TimeField } from "./time-field.tsx";
@@ -70,7 +71,11 @@ export function FieldInput({ state }: FieldProps): ReactNode {
           {...labels}
           data={type.choices}
           placeholder={words.form.choose}
-          searchable={type.choices.length > MAX_CHECKBOXES}
+          // On a phone, a keyboard would cover a short list.
+          searchable={type.choices.length > MAX_CHECKBOXES || !matchMedia("(pointer: coarse)").matches}
+          onKeyDown={(event) => {
+            if (isEnterInSearch(event) && event.currentTarget.value !== text) takeOnlyMatch(event);
+          }}
           openOnFocus={false}
           clearable={!state.required}
           allowDeselect={!state.required}

@@ -27,3 +27,17 @@ export function moveOn(event: KeyboardEvent): void {
   next?.focus();
   if (next instanceof HTMLInputElement) next.select();
 }
+
+/** Enter in a search box whose list is open, with no option marked by the arrows. */
+export function isEnterInSearch({ key, currentTarget: box }: KeyboardEvent<HTMLInputElement>): boolean {
+  const searching = box.hasAttribute("data-expanded") && box.value !== "";
+  return key === "Enter" && searching && !box.getAttribute("aria-activedescendant");
+}
+
+/** Takes the only match. With any other number, Enter stays put, as moving on would drop the search. */
+export function takeOnlyMatch(event: KeyboardEvent<HTMLInputElement>): void {
+  event.preventDefault();
+  const list = document.getElementById(event.currentTarget.getAttribute("aria-controls") ?? "");
+  const options = list?.querySelectorAll<HTMLElement>("[role=option]");
+  if (options?.length === 1) options[0]?.click();
+}

@@ -9,6 +9,7 @@ import { listOf } from "../data/values.ts";
 import { referenceText } from "../values/formats.ts";
 import { words } from "../words/index.ts";
 import { type FieldProps, labelling } from "./input-props.ts";
+import { isEnterInSearch, takeOnlyMatch } from "./keys.ts";
 
 export type FindChoices = (path: string, search: string, signal: AbortSignal) => Promise<Choices>;
 
@@ -48,15 +49,11 @@ export function Picker({ state }: FieldProps): ReactNode {
   const more = choices.data?.more ? [{ value: MORE, label: words.form.narrow, disabled: true }] : [];
   const waiting = choices.isFetching ? words.common.loading : words.list.noMatch;
 
-  /** Enter takes the only match; otherwise it must not move on from a search that has chosen nothing. */
   function onKeyDown(event: KeyboardEvent<HTMLInputElement>): void {
-    const box = event.currentTarget;
-    const searching = open && typed !== "" && !chosen.some((one) => referenceText(one) === typed);
-    if (event.key !== "Enter" || !searching || box.getAttribute("aria-activedescendant")) return;
-    event.preventDefault();
-    if (search !== typed || choices.isFetching || offered.length !== 1) return;
-    const list = document.getElementById(box.getAttribute("aria-controls") ?? "");
-    list?.querySelector<HTMLElement>("[role=option]")?.click();
+    if (!isEnterInSearch(event) || chosen.some((one) => referenceText(one) === typed)) return;
+    // The list may still be that of an earlier search.
+    if (search !== typed || choices.isFetching) event.preventDefault();
+    else takeOnlyMatch(event);
   }
 
   const shared = {
