@@ -10,7 +10,7 @@ import { examineValidations } from "./findings/validations.ts";
 import { examineWorkflow, type Liveness } from "./findings/workflows.ts";
 import { type AnyWrite, anyWrite } from "./proof/blocks.ts";
 import { type Proof, prove } from "./proof/prove.ts";
-import { findStory, type Search } from "./search/find.ts";
+import { FEW_STEPS, findStory, MAX_STEPS, type Search } from "./search/find.ts";
 import { openStage, type Stage } from "./search/stage.ts";
 import { openSolver, type Solver } from "./smt/solver.ts";
 
@@ -34,11 +34,11 @@ export async function verify(
   const solver = await openSolver();
   const any = anyWrite(model);
   let staging: Promise<Stage> | undefined;
-  async function search(promise: SpecPromise): Promise<Search> {
+  async function search(promise: SpecPromise, steps: number): Promise<Search> {
     if (!stories) return { story: null, searched: 0, astray: null };
     staging ??= openStage(model);
     try {
-      return await findStory(solver, await staging, promise);
+      return await findStory(solver, await staging, promise, steps);
     } catch (error) {
       if (!(error instanceof UnusableDatabase)) throw error;
       return { story: null, searched: 0, astray: error.message };
@@ -62,15 +62,18 @@ async function decide(
   solver: Solver,
   any: AnyWrite,
   promise: SpecPromise,
-  search: (promise: SpecPromise) => Promise<Search>,
+  search: (promise: SpecPromise, steps: number) => Promise<Search>,
 ): Promise<PromiseVerdict> {
   const { name, line } = promise;
-  const quick = prove(solver, any, promise, false);
-  const proof = quick.proved ? quick : prove(solver, any, promise, true);
-  if (proof.proved) return { name, line, result: "proved", reason: null, steps: [] };
-  const found = await search(promise);
-  if (found.story) return { name, line, result: "broken", reason: null, steps: found.story };
-  return { name, line, result: "undecided", reason: whyUndecided(proof, found), steps: [] };
+  let reason = "";
+  for (const thorough of [false, true]) {
+    const proof = prove(solver, any, promise, thorough);
+    if (proof.proved) return { name, line, result: "proved", reason: null, steps: [] };
+    const found = await search(promise, thorough ? MAX_STEPS : FEW_STEPS);
+    if (found.story) return { name, line, result: "broken", reason: null, steps: found.story };
+    reason = whyUndecided(proof, found);
+  }
+  return { name, line, result: "undecided", reason, steps: [] };
 }
 
 function whyUndecided({ gaveUp, spoiler }: Proof & { proved: false }, { searched, astray }: Search): string {

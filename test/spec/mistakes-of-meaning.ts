@@ -213,6 +213,5 @@ export const MISTAKES_OF_MEANING = {
   ],
   "not-yet-run": [
     ["renames", fields("", "A (was «B») | one of X (was «Y»), Z")],
-    ["a promise", { 6: table("Promise | Entity | Never", "«Kept» | Order | delete") }],
   ],
 } satisfies Record<string, readonly Mistake[]>;

@@ -40,7 +40,7 @@ export function examineFormulas(inquiry: Inquiry): void {
       }
       for (const [label, roles] of exposed) {
         const who = roles.includes("Anyone") || roles.includes("Member") ? roles.slice(0, 1) : roles;
-        const message = `${field.label} is made from ${label}, and so shows ${listed(who)} something of data that they may not read.`;
+        const message = `${field.label} is made from ${label}, and so can show ${listed(who)} something of data that they may not read.`;
         inquiry.report(
           "exposed-by-formula",
           field,

@@ -13,13 +13,14 @@ import {
   noteTaking,
   runEffects,
 } from "../symbolic/effects.ts";
-import { Heap, valueColumn } from "../symbolic/heap.ts";
+import { Heap, partsColumn, valueColumn } from "../symbolic/heap.ts";
 import { Request, writableFields } from "../symbolic/input.ts";
 import { reachOf } from "../symbolic/loops.ts";
 import { occasionalChecks } from "../symbolic/standing.ts";
 import { NONE, Universe } from "../symbolic/universe.ts";
 import { unknownClock, type View, viewOf } from "../symbolic/view.ts";
-import { columnsOf, Write } from "../symbolic/write.ts";
+import { isChanged } from "../symbolic/violations.ts";
+import { columnsOf, storedFields, Write } from "../symbolic/write.ts";
 import { begin, isOffered, rowsOf, writersOf } from "../symbolic/writers.ts";
 import { nameOfWriter } from "../words.ts";
 
@@ -104,7 +105,8 @@ export function anyWrite(model: Model): AnyWrite {
         }),
       );
     };
-    if (entity.onUpdate.length > 0) setOff("On update", entity.onUpdate, () => TRUE);
+    if (entity.onUpdate.length > 0)
+      setOff("On update", entity.onUpdate, (id) => wasUpdated(midway, entity, id));
     for (const { action, row } of rowsOf(entity).filter((each) => each.row.by.kind === "auto")) {
       blocks.push(
         block(`${action.label} on ${entity.label}`, entity, false, (write, { id }) => {
@@ -138,6 +140,26 @@ export function anyWrite(model: Model): AnyWrite {
     );
   }
   return { universe, origin, midway, blocks };
+}
+
+/** `On update` runs only on a record that is new or differs, and a part that does shows in its parent's marks. */
+function wasUpdated(view: View, entity: Entity, id: Term): Term {
+  const { universe, heap, start } = view;
+  const { terms } = universe;
+  const isNew = terms.not(start.exists(entity.name, id));
+  const updated = terms.or(isNew, isChanged(view, entity, id, []));
+  if (!entity.parent) return updated;
+  const link = valueColumn(entity.name, fieldOf(entity, entity.parent.field));
+  const parent = heap.read(link, id).value;
+  const isMarked = (name: string): Term => {
+    const mark = partsColumn(entity, name);
+    return terms.not(universe.same(heap.read(mark, parent), start.read(mark, parent)));
+  };
+  const fields = [...entity.fields.values()].filter(
+    (field) => field.type.kind === "parts" || storedFields(entity).includes(field),
+  );
+  const shows = fields.map(({ name }) => terms.implies(isChanged(view, entity, id, [name]), isMarked(name)));
+  return terms.and(updated, terms.either(isNew, isMarked("id"), terms.and(...shows)));
 }
 
 function reactionsOf(entity: Entity): (readonly Effect[])[] {

@@ -6,7 +6,7 @@ import { effectsIn } from "../../rules/walk.ts";
 import { fieldAt, fieldOf } from "../../spec/lookup.ts";
 import type { Entity, Field, Model, SpecPromise } from "../../spec/model.ts";
 import { Decimal } from "../../values/decimal.ts";
-import { type Term, TRUE } from "../smt/terms.ts";
+import { FALSE, type Term, TRUE } from "../smt/terms.ts";
 import { queuedColumn, valueColumn } from "../symbolic/heap.ts";
 import { readsOf } from "../symbolic/opaque.ts";
 import { isTimeless } from "../symbolic/standing.ts";
@@ -23,10 +23,12 @@ export interface Candidate {
    * relates a write's start to some later point of it, and is plainly true at that start.
    */
   readonly lasting: boolean;
-  of(view: View, id: Term): Term;
+  /** Where this is true of a record, so is the claim. */
+  readonly when: Claim;
+  readonly claim: Claim;
 }
 
-type Claim = Candidate["of"];
+export type Claim = (view: View, id: Term) => Term;
 
 /** The promise itself, where it can be carried through a write. */
 export function promiseCandidate(model: Model, entity: Entity, promise: SpecPromise): Candidate[] {
@@ -36,12 +38,8 @@ export function promiseCandidate(model: Model, entity: Entity, promise: SpecProm
   const formula =
     never.kind === "update" && never.field ? fieldAt(model, entity, never.field.split(".")).formula : null;
   if ([when, formula?.rule].some((rule) => rule && !readsOf(model, rule).repeatable)) return [];
-  return [
-    {
-      lasting: never.kind === "exist",
-      of: (view, id) => view.universe.terms.not(violation(view, promise, id)),
-    },
-  ];
+  const claim: Claim = (view, id) => view.universe.terms.not(violation(view, promise, id));
+  return [{ lasting: never.kind === "exist", when: () => TRUE, claim }];
 }
 
 export function isIn({ universe, heap }: View, entity: Entity, id: Term, state: string): Term {
@@ -65,11 +63,12 @@ export function lastingCandidates(
       isTimeless(model, rule) &&
       (!names || [...ownFieldsRead(entity, rule)].some((name) => name !== "state" && names.has(name))),
   );
-  const claims = [...fields.flatMap((field) => rulesOfField(entity, field, fields)), ...written].flatMap(
-    (rule): Claim[] => [
-      (view, id) => holds(about(view, entity.name, id), rule),
-      (view, id) => view.universe.terms.not(view.universe.isFalse(symOf(about(view, entity.name, id), rule))),
-    ],
+  const rules = [...fields.flatMap((field) => rulesOfField(entity, field, fields)), ...written];
+  // Each is claimed not to be false. That what it reads is not null is a claim of its own.
+  const claims = rules.map(
+    (rule): Claim =>
+      (view, id) =>
+        view.universe.terms.not(view.universe.isFalse(symOf(about(view, entity.name, id), rule))),
   );
   for (const call of model.calls.values()) {
     const hasEffects = call.afterSuccess.length + call.afterFailure.length > 0;
@@ -78,20 +77,15 @@ export function lastingCandidates(
       universe.terms.not(heap.holds(queuedColumn(entity.name, call.name), id)),
     );
   }
-  if (entity.workflow) claims.push(({ universe }) => universe.terms.not(TRUE));
-  return (entity.workflow?.states ?? [null]).flatMap((state) =>
-    claims.map((claim) => ({
-      lasting: true,
-      of(view: View, id: Term): Term {
-        const { terms } = view.universe;
-        const applies = terms.and(
-          view.heap.exists(entity.name, id),
-          state === null ? TRUE : isIn(view, entity, id, state),
-        );
-        return terms.implies(applies, claim(view, id));
-      },
-    })),
-  );
+  if (entity.workflow) claims.push(() => FALSE);
+  return (entity.workflow?.states ?? [null]).flatMap((state) => {
+    const when: Claim = (view, id) =>
+      view.universe.terms.and(
+        view.heap.exists(entity.name, id),
+        state === null ? TRUE : isIn(view, entity, id, state),
+      );
+    return claims.map((claim) => ({ lasting: true, when, claim }));
+  });
 }
 
 function same(left: Rule, right: Rule): Rule {
@@ -142,38 +136,29 @@ function rulesAbout(model: Model, entity: Entity): Rule[] {
 
 /** Guesses at what the rest of a write may rely on, given how the record stood at its start. */
 export function passingCandidates(model: Model, entity: Entity, { when, never }: SpecPromise): Candidate[] {
-  if (never.kind === "exist" || never.kind === "read") return [];
+  if (never.kind !== "update" && never.kind !== "delete") return [];
+  const existed: Claim = (view, id) => view.start.exists(entity.name, id);
   const states = entity.workflow?.states ?? [];
-  const claims: Claim[] = [
-    ...states.flatMap((from) =>
-      states
-        .filter((to) => to !== from)
-        .map(
-          (to): Claim =>
-            (view, id) =>
-              view.universe.terms.not(
-                view.universe.terms.and(isIn(atStart(view), entity, id, from), isIn(view, entity, id, to)),
-              ),
-        ),
-    ),
-    ...[...(when ? ownFieldsRead(entity, when) : [])]
-      .filter((name) => storedFields(entity).includes(fieldOf(entity, name)))
-      .map(
-        (name): Claim =>
-          (view, id) =>
-            view.universe.terms.not(isChanged(view, entity, id, [name])),
-      ),
-  ];
-  if (when && readsOf(model, when).repeatable) {
-    claims.push((view, id) =>
-      view.universe.terms.implies(
-        holds(about(atStart(view), entity.name, id), when),
-        holds(about(view, entity.name, id), when),
-      ),
+  const isNotIn = states.map(
+    (state): Claim =>
+      (view, id) =>
+        view.universe.terms.not(isIn(view, entity, id, state)),
+  );
+  const moves = states.flatMap((from, index) => {
+    const began: Claim = (view, id) =>
+      view.universe.terms.and(existed(view, id), isIn(atStart(view), entity, id, from));
+    return isNotIn.toSpliced(index, 1).map((claim) => ({ lasting: false, when: began, claim }));
+  });
+  const claims = [...(when ? ownFieldsRead(entity, when) : [])]
+    .filter((name) => storedFields(entity).includes(fieldOf(entity, name)))
+    .map(
+      (name): Claim =>
+        (view, id) =>
+          view.universe.terms.not(isChanged(view, entity, id, [name])),
     );
+  if (when && readsOf(model, when).repeatable) {
+    const meets: Claim = (view, id) => holds(about(view, entity.name, id), when);
+    claims.push((view, id) => view.universe.terms.implies(meets(atStart(view), id), meets(view, id)));
   }
-  return claims.map((claim) => ({
-    lasting: false,
-    of: (view, id) => view.universe.terms.implies(view.start.exists(entity.name, id), claim(view, id)),
-  }));
+  return [...moves, ...claims.map((claim) => ({ lasting: false, when: existed, claim }))];
 }

@@ -4,21 +4,30 @@ import type { Solver } from "../smt/solver.ts";
 import { type Term, TRUE } from "../smt/terms.ts";
 import { Heap, unknownCell } from "../symbolic/heap.ts";
 import { standingFacts } from "../symbolic/standing.ts";
-import type { View } from "../symbolic/view.ts";
 import type { AnyWrite, Block } from "./blocks.ts";
-import type { Candidate } from "./candidates.ts";
+import type { Candidate, Claim } from "./candidates.ts";
 
 /** In Z3's steps, for one question of a proof. */
 export const PROOF_EFFORT = 3_000_000;
 
+/** A point of a block at which some candidates have to hold. */
+interface Checkpoint {
+  readonly block: Block;
+  /** That the block gets there, with what it may assume on the way. */
+  readonly reached: Term;
+  readonly heap: Heap;
+  readonly candidates: readonly Candidate[];
+}
+
 /** Reasons about one record of an entity, which stands for them all. */
 export class Induction {
   readonly id: Term;
+  /** For each candidate that was dropped, the name of a block that it did not survive. */
+  readonly spoilers: Map<Candidate, string> = new Map();
   readonly #any: AnyWrite;
   readonly #entity: Entity;
-  readonly #terms = memoized((_heap: Heap) => memoized((_candidate: Candidate) => new Map<Term, Term>()));
-  /** The names of the blocks that each dropped candidate did not survive. */
-  readonly spoilers: Map<Candidate, string> = new Map();
+  readonly #terms = memoized((_heap: Heap) => memoized((_claim: Claim) => new Map<Term, Term>()));
+  readonly #columnsRead = memoized((claim: Claim) => this.#trace(claim));
 
   constructor(any: AnyWrite, entity: Entity) {
     this.#any = any;
@@ -29,29 +38,31 @@ export class Induction {
   /** The most of the candidates that every block keeps true together; null if the solver gave up. */
   inductive(solver: Solver, candidates: readonly Candidate[]): Candidate[] | null {
     const { terms } = this.#any.universe;
-    const threats = new Map(candidates.map((candidate) => [candidate, this.#threatsTo(candidate)]));
     for (let kept = [...candidates]; ; ) {
-      const premises = memoized((block: Block) => this.#premises(block, kept));
-      const failures = kept.flatMap((candidate) =>
-        (threats.get(candidate) ?? []).map((block) => ({
-          candidate,
-          block,
-          fails: terms.bit(this.#fails(block, candidate, premises(block))),
-        })),
+      const points = this.#any.blocks.flatMap((block) => this.#checkpoints(block, kept));
+      const failures = points.map(({ reached, heap, candidates: due }) =>
+        terms.and(reached, terms.not(this.#all(due, heap, this.id))),
       );
-      const probes = failures.map(({ fails }) => fails);
-      const answer = solver.ask(
-        terms,
-        terms.or(...probes.map((probe) => terms.equal(probe, "1"))),
-        PROOF_EFFORT,
-        probes,
-      );
+      const claims = (point: Checkpoint): Term[] =>
+        point.candidates.flatMap(({ when, claim }) =>
+          [when, claim].map((each) => this.#at(each, point.heap)),
+        );
+      const probes = [...failures, ...points.flatMap(claims)].map((truth) => terms.bit(truth));
+      const answer = solver.ask(terms, terms.or(...failures), PROOF_EFFORT, probes);
       if (answer.kind !== "possible") return answer.kind === "impossible" ? kept : null;
-      for (const { candidate, block, fails } of failures)
-        if (answer.value(fails) === 1n) this.spoilers.set(candidate, block.name);
-      const dropped = new Set(
-        failures.filter(({ fails }) => answer.value(fails) === 1n).map(({ candidate }) => candidate),
-      );
+      const is = (truth: Term): boolean => answer.value(terms.bit(truth)) === 1n;
+      const dropped = new Set<Candidate>();
+      for (const { block, heap, candidates: due } of points.filter((_, index) =>
+        is(failures[index] as Term),
+      )) {
+        for (const candidate of due.filter(
+          ({ when, claim }) => is(this.#at(when, heap)) && !is(this.#at(claim, heap)),
+        )) {
+          dropped.add(candidate);
+          this.spoilers.set(candidate, block.name);
+        }
+      }
+      if (dropped.size === 0) throw new Error("The solver's example breaks no candidate");
       kept = kept.filter((candidate) => !dropped.has(candidate));
     }
   }
@@ -71,67 +82,74 @@ export class Induction {
     );
   }
 
-  /** What may be assumed once the block has passed this many of its cuts. */
-  premisesAt(block: Block, invariants: readonly Candidate[], cuts: number): Term {
-    return this.#premises(block, invariants)[cuts] as Term;
-  }
-
-  #premises({ write, entity, id, end }: Block, invariants: readonly Candidate[]): Term[] {
-    const { terms } = this.#any.universe;
+  /** What may be assumed as the block begins, and after each of its cuts. */
+  premises({ write, entity, id, end }: Block, invariants: readonly Candidate[]): Term[] {
+    const { origin, universe } = this.#any;
+    const { terms } = universe;
     const ids = entity === this.#entity ? [this.id, id] : [this.id];
     const premises = [
       terms.and(
         ...write.conditions,
         ...ids.map((each) => (end ? this.atRest(invariants, each) : this.midway(invariants, each))),
         end ? standingFacts(end, this.#entity, this.id) : TRUE,
-        ...(entity
-          ? [this.#any.origin, ...(end ? [end] : [])].map((view) => standingFacts(view, entity, id))
-          : []),
+        ...(entity ? [origin, ...(end ? [end] : [])].map((view) => standingFacts(view, entity, id)) : []),
       ),
     ];
     for (const { guard, before, after } of write.cuts) {
-      const affected = invariants.filter((each) => this.#at(each, before) !== this.#at(each, after));
-      premises.push(
-        terms.and(premises.at(-1) as Term, terms.implies(guard, this.#all(affected, after, this.id))),
-      );
+      const assumed = this.#all(this.#differing(invariants, before, after), after, this.id);
+      premises.push(terms.and(premises.at(-1) as Term, terms.implies(guard, assumed)));
     }
     return premises;
   }
 
   /** A cut's check may lean on the cuts before it, and never on its own or later ones. */
-  #fails({ write }: Block, candidate: Candidate, premises: readonly Term[]): Term {
+  #checkpoints(block: Block, kept: readonly Candidate[]): Checkpoint[] {
     const { terms } = this.#any.universe;
-    const atCuts = write.cuts.flatMap(({ guard, before, after }, index) =>
-      this.#at(candidate, before) === this.#at(candidate, after)
-        ? []
-        : terms.and(premises[index] as Term, guard, terms.not(this.#at(candidate, before))),
-    );
-    return terms.or(
-      ...atCuts,
-      terms.and(premises.at(-1) as Term, terms.not(this.#at(candidate, write.heap))),
+    const { write, changes } = block;
+    const isChanged = memoized((claim: Claim) => this.#columnsRead(claim).some((key) => changes.has(key)));
+    const threatened = kept.filter(({ when, claim }) => isChanged(when) || isChanged(claim));
+    if (threatened.length === 0) return [];
+    const premises = this.premises(block, kept);
+    const atCuts = write.cuts.map(({ guard, before, after }, index) => ({
+      block,
+      reached: terms.and(premises[index] as Term, guard),
+      heap: before,
+      candidates: this.#differing(threatened, before, after),
+    }));
+    return [...atCuts, { block, reached: premises.at(-1) as Term, heap: write.heap, candidates: threatened }];
+  }
+
+  #differing(candidates: readonly Candidate[], one: Heap, other: Heap): Candidate[] {
+    return candidates.filter(({ when, claim }) =>
+      [when, claim].some((each) => this.#at(each, one) !== this.#at(each, other)),
     );
   }
 
-  /** The blocks that change something which the candidate reads. */
-  #threatsTo(candidate: Candidate): Block[] {
-    const { universe, origin, blocks } = this.#any;
-    const read = new Set<string>();
+  #trace(claim: Claim): string[] {
+    const { universe, origin } = this.#any;
+    const read: string[] = [];
     const heap = Heap.of(universe, (column) => {
-      read.add(column.key);
+      read.push(column.key);
       return unknownCell(universe, column, `traced ${column.key}`);
     });
-    candidate.of({ ...origin, heap }, this.id);
-    return blocks.filter(({ changes }) => [...read].some((key) => changes.has(key)));
+    claim({ ...origin, heap }, this.id);
+    return read;
   }
 
+  /** One implication for each state, rather than one for each candidate. */
   #all(candidates: readonly Candidate[], heap: Heap, id: Term): Term {
-    return this.#any.universe.terms.and(...candidates.map((candidate) => this.#at(candidate, heap, id)));
+    const { terms } = this.#any.universe;
+    const claims = new Map<Term, Term[]>();
+    for (const { when, claim } of candidates) {
+      const condition = this.#at(when, heap, id);
+      claims.set(condition, [...(claims.get(condition) ?? []), this.#at(claim, heap, id)]);
+    }
+    return terms.and(...[...claims].map(([condition, all]) => terms.implies(condition, terms.and(...all))));
   }
 
-  #at(candidate: Candidate, heap: Heap, id: Term = this.id): Term {
-    const known = this.#terms(heap)(candidate);
-    const view: View = { ...this.#any.origin, heap };
-    if (!known.has(id)) known.set(id, candidate.of(view, id));
+  #at(claim: Claim, heap: Heap, id: Term = this.id): Term {
+    const known = this.#terms(heap)(claim);
+    if (!known.has(id)) known.set(id, claim({ ...this.#any.origin, heap }, id));
     return known.get(id) as Term;
   }
 }

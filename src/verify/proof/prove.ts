@@ -64,7 +64,7 @@ function waysToBreak(
             ? []
             : {
                 name: block.name,
-                goal: terms.and(broken, induction.premisesAt(block, invariants, taking.cuts)),
+                goal: terms.and(broken, induction.premises(block, invariants)[taking.cuts] as Term),
               };
         }),
       );

@@ -8,6 +8,8 @@ import type { Stage } from "./stage.ts";
 import { type Story, storyOf } from "./story.ts";
 import { Unrolling } from "./unrolling.ts";
 
+/** Most broken promises have a short story, which is cheaper to find than the last attempt at a proof. */
+export const FEW_STEPS = 4;
 export const MAX_STEPS = 9;
 
 /** In Z3's steps, for the stories of one length. */
@@ -26,11 +28,15 @@ export interface Search {
 }
 
 /** Looks with one new record of each entity, and then with two for a shorter story or for any. */
-export async function findStory(solver: Solver, stage: Stage, promise: SpecPromise): Promise<Search> {
-  const small = await search(solver, stage, promise, 1, MAX_STEPS);
-  const longest = small.story ? small.searched : MAX_STEPS;
-  // A second record takes a step of its own to make, unless it is a part.
-  const large = small.story && longest < 1 ? small : await search(solver, stage, promise, 2, longest);
+export async function findStory(
+  solver: Solver,
+  stage: Stage,
+  promise: SpecPromise,
+  steps: number,
+): Promise<Search> {
+  const small = await search(solver, stage, promise, 1, steps);
+  const isWorthIt = small.story ? small.searched > 0 : steps === MAX_STEPS;
+  const large = isWorthIt ? await search(solver, stage, promise, 2, small.searched) : small;
   if (large.story) return large;
   return small.story
     ? small

@@ -40,6 +40,8 @@ function simplerStories(story: Story): Story[] {
 }
 
 function simplerValues(value: Given, today: string | null): Given[] {
+  // The solver is as likely to put an address that it knows in any other text field.
+  if (typeof value === "string" && value.includes("@")) return ["Some text"];
   if (typeof value === "string") return today && A_DATE.test(value) && value !== today ? [today] : [];
   if (Array.isArray(value)) {
     const items = value as readonly Given[];

@@ -16,6 +16,8 @@ type Z3Module = Awaited<ReturnType<typeof import("z3-solver").init>>;
 
 let loading: Promise<Z3Module> | undefined;
 
+const NONLINEAR = /\((\*|div) [tf]\d+ [tf]\d+\)/;
+
 /** Z3 takes half a second and 190 MB to load, so nothing else imports it. */
 export async function openSolver(): Promise<Solver> {
   loading ??= import("z3-solver").then(({ init }) => init());
@@ -56,9 +58,14 @@ export async function openSolver(): Promise<Solver> {
     const parameters = Z3.mk_params(context);
     Z3.params_inc_ref(context, parameters);
     try {
-      Z3.params_set_uint(context, parameters, Z3.mk_string_symbol(context, "rlimit"), effort);
+      const script = terms.script(goal, probes);
+      // The older arithmetic is the quicker, but weak at products of two unknowns.
+      const settings = { rlimit: effort, relevancy: 0, "arith.solver": NONLINEAR.test(script) ? 6 : 2 };
+      for (const [name, value] of Object.entries(settings)) {
+        Z3.params_set_uint(context, parameters, Z3.mk_string_symbol(context, name), value);
+      }
       Z3.solver_set_params(context, solver, parameters);
-      Z3.solver_from_string(context, solver, terms.script(goal, probes));
+      Z3.solver_from_string(context, solver, script);
       requireNoError();
       // The wrapper's own check starts a thread each time, which costs more than most checks.
       const verdict: number = em._Z3_solver_check(context, solver);
