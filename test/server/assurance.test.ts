@@ -12,74 +12,7 @@ import { startApp, type TestApp, type TestUser } from "../support/app.ts";
 
 const SLOW = 120_000;
 
-const SPEC = `# Specification: Notes
-
-## 3. Entities and their fields
-
-### User
-
-| Field | Type |
-| --- | --- |
-| Team | text |
-
-### Note
-
-- Within: team = me.team
-
-| Field | Type | Required |
-| --- | --- | --- |
-| Team | text | yes |
-| Size | integer | yes |
-| Secret | text | |
-
-### Notice
-
-| Field | Type |
-| --- | --- |
-| Name | text |
-
-## 4. States and transitions
-
-### Note
-
-- Starts: Draft
-- Ends: Done
-
-| Action | From | To | By | When | After |
-| --- | --- | --- | --- | --- | --- |
-| Send | Draft | Sent | Writer | created_by = me | |
-| Pass | Sent | Done | Judge | size between 1 and 9 and state = "Sent" | |
-| Pass | Sent | Done | Writer | size = 0 | |
-| Lapse | Sent | Draft | timer | | duration("P3D") |
-| Burst | Sent | Done | auto | size > 1000 | |
-
-## 6. Roles and permissions
-
-| Role | Who |
-| --- | --- |
-| Writer | Writes |
-| Judge | Judges |
-
-| Role | Can | Entity | Where | Fields |
-| --- | --- | --- | --- | --- |
-| Writer | read, create | Note | created_by = me or state = "Done" | |
-| Writer | update, delete | Note | state in ["Draft"] and (size < 5 or size > 50) | Size, Secret |
-| Judge | read | Note | state != "Draft" | all except Secret |
-| Judge | read | Note | if size > 9 then true else false | Size |
-| Judge | update | Note | | Size |
-| Anyone | read | Notice | created_by = me | |
-
-| Promise | Entity | Never | When |
-| --- | --- | --- | --- |
-| Teams are apart | Note | read | team != me.team |
-| Nobody passes their own | Note | Pass | created_by = me |
-
-## 9. Business constants and limits
-
-| Name | Value |
-| --- | --- |
-| SPARE | 1 |
-`;
+const SPEC = readFileSync("test/browser/specs/notes.md", "utf8");
 
 function tableOf(specification: string) {
   const { model } = compileSpec(specification);

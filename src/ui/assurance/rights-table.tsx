@@ -26,6 +26,7 @@ function StateTable({ entity, rights }: { entity: EntityRights; rights: StateRig
     <table className="assurance-table assurance-rights">
       {state !== null && (
         <caption>
+          <span className="muted">{entity.label}</span>{" "}
           <span className="pill" style={{ color: `var(--${stateTone(entity.workflow, state)})` }}>
             {state}
           </span>
