@@ -9,13 +9,13 @@ test.use({ locale: "en-US" });
 
 const TAXI = { what: "Taxi", category: "Travel", amount: "20.00", spent_on: "2024-05-04" };
 
-async function tabTo(page: Page, target: Locator) {
+async function tabTo(page: Page, target: Locator, key = "Tab") {
   await expect(target).toBeVisible();
   for (let presses = 0; presses < 80; presses++) {
     if (await target.evaluate((element) => element === document.activeElement)) return;
-    await page.keyboard.press("Tab");
+    await page.keyboard.press(key);
   }
-  throw new Error(`Tab never reaches ${target}`);
+  throw new Error(`${key} never reaches ${target}`);
 }
 
 async function enterOn(page: Page, target: Locator) {
@@ -64,7 +64,10 @@ test("a claim is filed and approved by keyboard alone", async ({ page }) => {
   await call(page, "DELETE", "session");
   await page.goto("/approve");
   await enterOn(page, button(page, /Priya Raman/));
-  await enterOn(page, page.getByRole("link", { name: claim.number }));
+  // A list is one stop for Tab, and the arrows move within it.
+  await tabTo(page, page.getByRole("link", { name: /^EXP-/ }).first());
+  await tabTo(page, page.getByRole("link", { name: claim.number }), "ArrowDown");
+  await press(page, "Enter");
   await enterOn(page, button(page, "Approve"));
   await expect(state(page)).toHaveText("Approved");
 });

@@ -48,7 +48,14 @@ export function TimeField({ state, instant }: FieldProps & { instant: boolean })
 
   const label = words.form.calendarFor(state.field.label);
   const calendar = (
-    <Popover opened={open} onChange={setOpen} position="bottom-end" shadow="md" trapFocus>
+    <Popover
+      opened={open}
+      onChange={setOpen}
+      position="bottom-end"
+      preventPositionChangeWhenVisible={false}
+      shadow="md"
+      trapFocus
+    >
       <Popover.Target>
         {/* No stop for Tab, which would slow typing: the down arrow opens it. */}
         <ActionIcon
