@@ -12,7 +12,7 @@ import { readsOf } from "./opaque.ts";
 import { fieldSym, fitted, holds, jsonAs, symOf } from "./translate.ts";
 import { known, NONE, type Sym } from "./universe.ts";
 import { binding, type View } from "./view.ts";
-import { columnsOf, type Write } from "./write.ts";
+import { columnsOf, storedFields, type Write } from "./write.ts";
 
 /** How far `take` and `create` are followed. */
 const MAX_DEPTH = 3;
@@ -152,7 +152,9 @@ function create(write: Write, effect: EffectOf<"create">, view: View, id: Term, 
     write.require(cause.guard, write.universe.terms.not((values[0] as Sym).none));
     write.heap = write.heap.setting(valueColumn(entity.name, field), cause.guard, id, values[0] as Sym);
   }
-  write.markParent(cause.guard, entity, id, "id");
+  // A new part is a change to each field of the list, even one that it leaves empty.
+  for (const name of ["id", ...storedFields(entity).map((field) => field.name)])
+    write.markParent(cause.guard, entity, id, name);
   for (const { field, values } of given) write.set(cause.guard, entity, id, field, values);
   fillDefaults(write, entity, id, cause, (field) =>
     given.some((each) => each.field === field) ? TRUE : FALSE,

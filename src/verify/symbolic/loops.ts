@@ -82,8 +82,9 @@ export function loop(
   const once = under(write, cause, terms.unknown(terms.uniqueKey(), "Bool"));
   round(once);
   write.cuts.push({ guard: once.guard, before: write.heap, after: between });
-  // The state between two rounds stands for the one after the last, too.
-  write.heap = between;
+  // A heap of its own: what the rest of the write requires of it need not be so between two rounds.
+  write.heap = before.forgetting(columns, cause.guard);
+  write.cuts.push({ guard: cause.guard, before: between, after: write.heap });
 }
 
 /** For effects too deep to follow. A proof assumes the worst of them, and a search keeps away. */

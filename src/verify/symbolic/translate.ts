@@ -172,7 +172,8 @@ export function jsonAt({ universe }: View, json: Sym, key: string | number): Sym
   const path = [...(json.path ?? [universe.terms.uniqueKey()]), key];
   return {
     none: universe.terms.or(json.none, universe.terms.unknown(JSON.stringify(path), "Bool")),
-    value: "0",
+    // Only ever compared with that of other JSON.
+    value: universe.terms.unknown(`${JSON.stringify(path)} content`, "Int"),
     path,
   };
 }
