@@ -164,6 +164,8 @@ export class Transaction extends Workspace {
   /** Makes failures in this record and its parts name their field, after `prefix`. */
   addSubject(record: LiveRecord, prefix = ""): void {
     this.#subjects.set(record, prefix);
+    // Its validations are about the caller, even if an `auto` is the first to change it.
+    if (!this.#causes.has(record)) this.#causes.set(record, this.cause);
   }
 
   /** Where the caller's input has this field; null if the record is not one that they wrote. */
