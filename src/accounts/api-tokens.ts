@@ -3,8 +3,9 @@ import { type Actor, type Engine, operator } from "../engine/api.ts";
 import { Problem } from "../engine/problem.ts";
 import type { ApiToken, NewApiToken } from "../protocol/accounts.ts";
 import { execute, firstRow, rows } from "../storage/database.ts";
+import { instant } from "../values/time.ts";
 import { noteEvent } from "./history.ts";
-import { digestOf, instant, newSecret } from "./secrets.ts";
+import { digestOf, newSecret } from "./secrets.ts";
 import { requireUser } from "./users.ts";
 
 const MAX_NAME_LENGTH = 100;

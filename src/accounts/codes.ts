@@ -2,9 +2,10 @@ import { randomInt } from "node:crypto";
 import type { Engine } from "../engine/api.ts";
 import { Problem } from "../engine/problem.ts";
 import { execute, firstRow, type Work } from "../storage/database.ts";
+import { DAY_MS } from "../values/duration.ts";
 import type { Phrase } from "../words/server.ts";
 import { noteEvent, owner } from "./history.ts";
-import { DAY_MS, digestOf } from "./secrets.ts";
+import { digestOf } from "./secrets.ts";
 import { type Allowance, spend, TRIES_WINDOW_MS } from "./throttle.ts";
 
 export const CODE_TRIES = 5;

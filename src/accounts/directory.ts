@@ -1,5 +1,6 @@
 import type { Actor, Engine } from "../engine/api.ts";
-import { digestOf, instant } from "./secrets.ts";
+import { instant } from "../values/time.ts";
+import { digestOf } from "./secrets.ts";
 
 /** A mailed link proves only the address that it went to, so it ends when the user's address changes. */
 export const PASSWORD_LINK_OWNER = `SELECT link.user_id FROM _password_link link

@@ -2,7 +2,7 @@ import type { Engine } from "../engine/api.ts";
 import type { AccountEvent } from "../protocol/accounts.ts";
 import type { Change } from "../protocol/records.ts";
 import { execute, type Work } from "../storage/database.ts";
-import { instant } from "./secrets.ts";
+import { instant } from "../values/time.ts";
 
 /** Who changed an account, and through which door. Every `Actor` is one. */
 export interface Author {

@@ -1,6 +1,7 @@
 import type { Work } from "../storage/database.ts";
+import { HOUR_MS } from "../values/duration.ts";
 import { RESET_LINK_LIFETIME_MS } from "./password-links.ts";
-import { digestOf, HOUR_MS } from "./secrets.ts";
+import { digestOf } from "./secrets.ts";
 import { SIGN_UP_LINK_LIFETIME_MS } from "./sign-up.ts";
 import { type Allowance, spend } from "./throttle.ts";
 

@@ -3,8 +3,10 @@ import type { Engine } from "../engine/api.ts";
 import { Problem } from "../engine/problem.ts";
 import type { BrowserSession } from "../protocol/accounts.ts";
 import { execute, firstRow, rows, type Work } from "../storage/database.ts";
+import { DAY_MS, MINUTE_MS } from "../values/duration.ts";
+import { instant } from "../values/time.ts";
 import { describeBrowser } from "./browsers.ts";
-import { DAY_MS, digestOf, instant, MINUTE_MS, newSecret } from "./secrets.ts";
+import { digestOf, newSecret } from "./secrets.ts";
 
 export const SESSION_LIFETIME_MS = 30 * DAY_MS;
 export const CODE_WAIT_MS = 10 * MINUTE_MS;

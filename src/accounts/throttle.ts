@@ -1,7 +1,9 @@
 import { failure, Problem } from "../engine/problem.ts";
 import { execute, firstRow, type Work } from "../storage/database.ts";
+import { MINUTE_MS } from "../values/duration.ts";
+import { instant } from "../values/time.ts";
 import { type Phrase, type ServerWords, said } from "../words/server.ts";
-import { digestOf, instant, MINUTE_MS } from "./secrets.ts";
+import { digestOf } from "./secrets.ts";
 
 export const TRIES_PER_ACCOUNT = 10;
 export const TRIES_PER_ADDRESS = 50;

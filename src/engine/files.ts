@@ -2,6 +2,7 @@ import type { Attachment } from "../protocol/records.ts";
 import { entityOf } from "../spec/lookup.ts";
 import type { Entity, Model } from "../spec/model.ts";
 import { execute, firstRow, type Work } from "../storage/database.ts";
+import { DAY_MS } from "../values/duration.ts";
 import { admit, isSignedOut, mustSignIn, readableRecord } from "./admission.ts";
 import type { FileContent } from "./api.ts";
 import { Problem } from "./problem.ts";
@@ -12,7 +13,7 @@ import type { Workspace } from "./workspace/workspace.ts";
 import type { Outcome } from "./write/idempotency.ts";
 
 /** An upload that nobody has attached by then is removed. */
-const UNATTACHED_MS = 24 * 60 * 60 * 1000;
+export const UNATTACHED_MS = DAY_MS;
 
 function filePaths(model: Model, entity: Entity): string[] {
   return [...entity.fields.values()].flatMap(({ name, type }) => {

@@ -2,9 +2,10 @@ import type { Engine } from "../engine/api.ts";
 import { Problem } from "../engine/problem.ts";
 import type { JobKind, JobStatus, OperationsSummary } from "../protocol/operations.ts";
 import { execute, firstRow, rows, type Work } from "../storage/database.ts";
+import { instant } from "../values/time.ts";
 import type { Jobs } from "./api.ts";
 import { CANCELLABLE, RETRIABLE } from "./listing.ts";
-import { instant, recordTry } from "./tries.ts";
+import { recordTry } from "./tries.ts";
 
 const TABLES = { call: "_call", timer: "_timer" } as const;
 

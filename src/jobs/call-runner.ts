@@ -1,10 +1,11 @@
 import { setMaxListeners } from "node:events";
 import { inspect } from "node:util";
 import { execute, firstRow, rows, type Work } from "../storage/database.ts";
+import { instant } from "../values/time.ts";
 import type { Lane } from "./lanes.ts";
 import { type ClaimedCall, performCall, type Stage } from "./perform.ts";
 import type { Settings } from "./settings.ts";
-import { instant, logLine } from "./tries.ts";
+import { logLine } from "./tries.ts";
 
 const CALLS_PER_LANE = 8;
 

@@ -2,10 +2,11 @@ import type { CallContent } from "../engine/background/call-content.ts";
 import { runAfterCall } from "../engine/background/unattended.ts";
 import type { Json } from "../protocol/json.ts";
 import { execute, firstRow, type Work } from "../storage/database.ts";
+import { instant } from "../values/time.ts";
 import type { Outcome } from "./deliveries/delivery.ts";
 import type { Lane } from "./lanes.ts";
 import type { Settings } from "./settings.ts";
-import { instant, logLine, reasonFor, recordTry, waitAfter } from "./tries.ts";
+import { logLine, reasonFor, recordTry, waitAfter } from "./tries.ts";
 
 // A call is sent, and then its effects are run. The reply is stored in between, so effects that fail
 // are tried again without sending again. Each step checks the stage, so each happens once.

@@ -1,7 +1,8 @@
 import { fireTimer } from "../engine/background/unattended.ts";
 import { execute, firstRow } from "../storage/database.ts";
+import { instant } from "../values/time.ts";
 import type { Settings } from "./settings.ts";
-import { instant, logLine, reasonFor, recordTry, waitAfter } from "./tries.ts";
+import { logLine, reasonFor, recordTry, waitAfter } from "./tries.ts";
 
 /** They share a commit, and requests get their turn between batches. */
 const BATCH = 100;

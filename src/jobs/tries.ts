@@ -2,6 +2,7 @@ import { inspect } from "node:util";
 import { Problem } from "../engine/problem.ts";
 import { execute, type Work } from "../storage/database.ts";
 import { HOUR_MS, SECOND_MS } from "../values/duration.ts";
+import { instant } from "../values/time.ts";
 import { type Settings, withoutSecrets } from "./settings.ts";
 
 const LONGEST_WAIT_MS = 6 * HOUR_MS;
@@ -9,10 +10,6 @@ const MAX_OUTCOME_LENGTH = 500;
 
 /** Effects that keep failing are tried for ever. */
 const TRIES_KEPT = 20;
-
-export function instant(milliseconds: number): string {
-  return new Date(milliseconds).toISOString();
-}
 
 /** A second after the first failure, and four times as long after each further one. */
 export function waitAfter(failures: number): number {

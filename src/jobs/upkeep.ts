@@ -1,7 +1,7 @@
 import { rows } from "../storage/database.ts";
 import { DAY_MS } from "../values/duration.ts";
+import { instant } from "../values/time.ts";
 import type { Settings } from "./settings.ts";
-import { instant } from "./tries.ts";
 
 /** For calls that have ended well or been cancelled, the outbox, and Idempotency-Keys. */
 const KEPT_MS = 30 * DAY_MS;

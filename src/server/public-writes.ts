@@ -1,8 +1,10 @@
 import type { FastifyRequest } from "fastify";
-import { DAY_MS, HOUR_MS, instant } from "../accounts/secrets.ts";
 import { RateLimited } from "../accounts/throttle.ts";
 import type { Engine } from "../engine/api.ts";
+import { UNATTACHED_MS } from "../engine/files.ts";
 import { firstRow } from "../storage/database.ts";
+import { HOUR_MS } from "../values/duration.ts";
+import { instant } from "../values/time.ts";
 import { networkOf } from "./addresses.ts";
 import { RequestCounter } from "./rate-limit.ts";
 
@@ -27,7 +29,7 @@ async function requireRoomForUpload({ database, model, clock }: Engine): Promise
   // Older ones do not count, because the next upload removes them.
   const sql = `SELECT COUNT(*), COALESCE(SUM(size), 0) FROM _file
     WHERE attached_at IS NULL AND uploader IS NULL AND uploaded_at >= ?`;
-  const [files, bytes] = (await database.read(() => firstRow(sql, [instant(clock() - DAY_MS)]))) ?? [];
+  const [files, bytes] = (await database.read(() => firstRow(sql, [instant(clock() - UNATTACHED_MS)]))) ?? [];
   if (
     Number(files) >= WAITING_FILES ||
     Number(bytes) >= WAITING_LARGEST_FILES * model.limits.maxUploadBytes

@@ -1,5 +1,5 @@
-import { MINUTE_MS } from "../accounts/secrets.ts";
 import { RateLimited } from "../accounts/throttle.ts";
+import { MINUTE_MS } from "../values/duration.ts";
 
 /** Counts requests by key in this process, a minute at a time. */
 export class RequestCounter {

@@ -134,3 +134,8 @@ export function workingDays(from: string, to: string, holidays: readonly (string
   );
   return weekdaysBefore(dayNumber(to) + 1) - weekdaysBefore(dayNumber(from)) - lost.size;
 }
+
+/** A reading of the clock, as it is stored. Unlike `instantAt`, it takes the time to be in range. */
+export function instant(milliseconds: number): string {
+  return new Date(milliseconds).toISOString();
+}

@@ -227,7 +227,7 @@ test("a record's timer does not tell a date that another record hides", async ()
 test("after 30 days, calls that are done are removed, and failed ones stay", async () => {
   const { app, answer, order, pass, calls } = await startOffice();
   answer.status = 200;
-  await order.add();
+  await order.add({ name: "Second" });
   const statusesAfter = async (days: number) => {
     await pass(days * DAY);
     await sweepOldRows({ engine: app.engine });

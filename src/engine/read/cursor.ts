@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Position } from "../../storage/queries/list.ts";
-import { isStorableText } from "../../values/fields/text.ts";
+import { isStorableText } from "../../values/text.ts";
 import type { Problem } from "../problem.ts";
 import { badParameter } from "./options.ts";
 

@@ -7,7 +7,7 @@ import { BOOLEAN } from "../../rules/types.ts";
 import { entityOf, fieldAt } from "../../spec/lookup.ts";
 import type { Entity, Grouping, Measure, Model, Path, Screen, SortKey } from "../../spec/model.ts";
 import { holdsList } from "../../values/fields/index.ts";
-import { isStorableText } from "../../values/fields/text.ts";
+import { isStorableText } from "../../values/text.ts";
 import { didYouMean, isSignedOut, mustSignIn, quote } from "../admission.ts";
 import { Problem } from "../problem.ts";
 import type { Workspace } from "../workspace/workspace.ts";

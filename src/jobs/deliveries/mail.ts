@@ -2,9 +2,9 @@ import { createHash } from "node:crypto";
 import { piecesOf } from "../../engine/background/blanks.ts";
 import { execute, firstRow } from "../../storage/database.ts";
 import { isEmailAddress } from "../../values/fields/text.ts";
+import { instant } from "../../values/time.ts";
 import type { Mail, Notice } from "../api.ts";
 import type { Settings } from "../settings.ts";
-import { instant } from "../tries.ts";
 import { type Attempt, codeOf, filledText, type Outcome, untilAborted, valueOfBlank } from "./delivery.ts";
 
 const NOBODY: Outcome = { kind: "skipped", detail: "There is no recipient." };

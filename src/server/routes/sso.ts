@@ -1,9 +1,10 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
-import { MINUTE_MS, newSecret } from "../../accounts/secrets.ts";
+import { newSecret } from "../../accounts/secrets.ts";
 import { signInAs } from "../../accounts/sso/identities.ts";
 import { authorizationUrl, identityFrom } from "../../accounts/sso/provider.ts";
 import { SsoRefusal } from "../../accounts/sso/refusal.ts";
 import { ownPath } from "../../protocol/accounts.ts";
+import { MINUTE_MS } from "../../values/duration.ts";
 import { queryReader } from "../input.ts";
 import { readCookie, replaceSession, writeCookie } from "../session-cookie.ts";
 import type { Site } from "../site.ts";

@@ -1,4 +1,4 @@
-import type { Work } from "../database.ts";
+import { Unavailable, Uncertain, type Work } from "../database.ts";
 import type { Connection } from "./connection.ts";
 
 /** Bounds how long one group holds up reads. */
@@ -44,7 +44,7 @@ export class GroupCommit {
     try {
       connection.command("BEGIN IMMEDIATE");
       const answers = group.map((waiting) => this.#attempt(waiting));
-      connection.command("COMMIT");
+      commit(connection);
       for (const answer of answers) answer();
     } catch (error) {
       if (connection.inTransaction) connection.command("ROLLBACK");
@@ -68,5 +68,16 @@ export class GroupCommit {
     }
     connection.command("RELEASE write");
     return answer;
+  }
+}
+
+/** If only the sync fails, the write is in the log and may be there after a crash. */
+function commit(connection: Connection): void {
+  try {
+    connection.command("COMMIT");
+  } catch (error) {
+    const isSync =
+      error instanceof Unavailable && (error.cause as { code?: string }).code === "SQLITE_IOERR_FSYNC";
+    throw isSync ? new Uncertain(error.message, { cause: error.cause }) : error;
   }
 }

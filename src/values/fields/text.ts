@@ -1,3 +1,4 @@
+import { isStorableText } from "../text.ts";
 import { EMPTY, type Reading } from "./reading.ts";
 
 export type TextKind = "text" | "long text" | "email" | "url" | "phone";
@@ -7,15 +8,9 @@ const MAX_EMAIL_LENGTH = 254;
 // No quoting, comments or separators, so that one value can never address two mailboxes.
 const EMAIL = /^[^\s\p{C}@,;:<>()[\]\\"]+@[\p{L}\p{N}-]+(?:\.[\p{L}\p{N}-]+)*$/u;
 const PHONE = /^\+?[\d\s().\-/]{3,32}(?:(?:x|ext\.?)\s?\d{1,8})?$/i;
-const LONE_SURROGATE = /\p{Surrogate}/u;
 
 export function isEmailAddress(text: string): boolean {
   return text.length <= MAX_EMAIL_LENGTH && EMAIL.test(text);
-}
-
-/** Whether a database can hold the text as it is. */
-export function isStorableText(text: string): boolean {
-  return !text.includes("\0") && !LONE_SURROGATE.test(text);
 }
 
 export function readText(kind: TextKind, input: unknown): Reading {
