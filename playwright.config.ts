@@ -3,7 +3,7 @@ import { findChromium } from "./scripts/system-packages.js";
 
 export default defineConfig({
   testDir: "test/browser",
-  workers: 1,
+  workers: 2,
   forbidOnly: process.env.CI === "true",
   timeout: 90_000,
   expect: { timeout: 10_000 },

@@ -13,17 +13,25 @@ const ON_BOTH = [
   "storage",
 ];
 
-const timeouts = { testTimeout: 120_000, hookTimeout: 120_000 };
+const shared = {
+  testTimeout: 120_000,
+  hookTimeout: 120_000,
+  maxWorkers: "100%",
+  // Loading the engine anew for each file would take longer than most of the tests.
+  isolate: false,
+  restoreMocks: true,
+  unstubEnvs: true,
+};
 
 export default defineConfig({
   test: {
     projects: [
       {
-        test: { ...timeouts, name: "sqlite", include: ["test/**/*.test.ts"], exclude: ["test/postgres/**"] },
+        test: { ...shared, name: "sqlite", include: ["test/**/*.test.ts"], exclude: ["test/postgres/**"] },
       },
       {
         test: {
-          ...timeouts,
+          ...shared,
           name: "postgres",
           include: [...ON_BOTH, "postgres"].map((folder) => `test/${folder}/**/*.test.ts`),
           globalSetup: "test/support/postgres-setup.ts",
