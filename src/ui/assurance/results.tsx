@@ -81,7 +81,7 @@ function PromiseDetails({ promise }: { promise: CheckedPromise }): ReactNode {
 export function Fact({ name, children }: { name: string; children: ReactNode }): ReactNode {
   return (
     <div>
-      <dt className="muted">{name}</dt>
+      <dt className="muted">{name} </dt>
       <dd>{children}</dd>
     </div>
   );
