@@ -1,6 +1,7 @@
 import { compileFile } from "../library/compile-file.ts";
 import type { PromiseVerdict } from "../protocol/assurance.ts";
 import type { Compiled } from "../spec/compile.ts";
+import { merged } from "../spec/diagnostics.ts";
 import { counted, printable, showDiagnostics, showGaps } from "../spec/show.ts";
 
 export interface CheckOptions {
@@ -26,15 +27,7 @@ async function examine(
   if (!compiled.model) return { compiled, verdicts: [] };
   const { verify } = await import("../verify/verify.ts");
   const { promises, diagnostics: found } = await verify(compiled.model);
-  const told = new Set(compiled.diagnostics.map(({ code, line }) => `${code} ${line}`));
-  const diagnostics = [
-    ...compiled.diagnostics,
-    ...found.filter(({ code, line }) => !told.has(`${code} ${line}`)),
-  ];
-  return {
-    compiled: { ...compiled, diagnostics: diagnostics.sort((a, b) => a.line - b.line) },
-    verdicts: promises,
-  };
+  return { compiled: { ...compiled, diagnostics: merged(compiled.diagnostics, found) }, verdicts: promises };
 }
 
 function verdictLines({ name, result, reason, steps }: PromiseVerdict): string[] {

@@ -61,3 +61,11 @@ export interface Diagnostic {
   /** At least 1, and never past the end of the line. */
   readonly length: number;
 }
+
+/** In the file's order. The compiler and the verifier find some of the same things. */
+export function merged(compiled: readonly Diagnostic[], verified: readonly Diagnostic[]): Diagnostic[] {
+  const told = new Set(compiled.map(({ code, line }) => `${code} ${line}`));
+  return [...compiled, ...verified.filter(({ code, line }) => !told.has(`${code} ${line}`))].sort(
+    (a, b) => a.line - b.line,
+  );
+}

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Assurance, CheckedPromise, Finding, PromiseVerdict } from "../../protocol/assurance.ts";
 import { compileSpec } from "../../spec/compile.ts";
-import type { Diagnostic } from "../../spec/diagnostics.ts";
+import { type Diagnostic, merged } from "../../spec/diagnostics.ts";
 import { entityOf } from "../../spec/lookup.ts";
 import type { Model } from "../../spec/model.ts";
 import { verify } from "../verify.ts";
@@ -20,7 +20,7 @@ export async function reportOn(source: string): Promise<UndatedReport> {
     name: model.name,
     sha256: createHash("sha256").update(source).digest("hex"),
     promises: verification.promises.map((verdict, index) => withTerms(model, wording, verdict, index)),
-    findings: findingsOf(diagnostics, verification.diagnostics),
+    findings: merged(diagnostics, verification.diagnostics).map(findingOf),
     roles: [
       { name: "Anyone", who: "" },
       { name: "Member", who: "" },
@@ -41,10 +41,6 @@ function withTerms(model: Model, wording: Wording, verdict: PromiseVerdict, inde
   };
 }
 
-/** The compiler and the verifier find some of the same things. */
-function findingsOf(compiled: readonly Diagnostic[], verified: readonly Diagnostic[]): Finding[] {
-  const told = new Set(compiled.map(({ code, line }) => `${code} ${line}`));
-  return [...compiled, ...verified.filter(({ code, line }) => !told.has(`${code} ${line}`))]
-    .sort((a, b) => a.line - b.line)
-    .map(({ severity, code, message, suggestion, line }) => ({ severity, code, message, suggestion, line }));
+function findingOf({ severity, code, message, suggestion, line }: Diagnostic): Finding {
+  return { severity, code, message, suggestion, line };
 }
