@@ -14,24 +14,28 @@ import { Connection } from "./common/connection.tsx";
 import { queryClient } from "./data/api.ts";
 import { router } from "./router.ts";
 import { cssVariables, theme } from "./theme/theme.ts";
+import { loadWords } from "./words/index.ts";
 
 const nonce = document.querySelector<HTMLMetaElement>('meta[name="csp-nonce"]')?.content ?? "";
 // The dialogs' scroll lock adds a style element of its own.
 setNonce(nonce);
 
-createRoot(document.getElementById("root") ?? document.body).render(
-  <StrictMode>
-    <MantineProvider
-      theme={theme}
-      cssVariablesResolver={cssVariables}
-      defaultColorScheme="auto"
-      getStyleNonce={() => nonce}
-    >
-      <QueryClientProvider client={queryClient}>
-        <Notifications position="bottom-center" limit={2} />
-        <Connection />
-        <RouterProvider router={router} />
-      </QueryClientProvider>
-    </MantineProvider>
-  </StrictMode>,
+// Not an await, which would make the bundler split the first download into many.
+loadWords().then(() =>
+  createRoot(document.getElementById("root") ?? document.body).render(
+    <StrictMode>
+      <MantineProvider
+        theme={theme}
+        cssVariablesResolver={cssVariables}
+        defaultColorScheme="auto"
+        getStyleNonce={() => nonce}
+      >
+        <QueryClientProvider client={queryClient}>
+          <Notifications position="bottom-center" limit={2} />
+          <Connection />
+          <RouterProvider router={router} />
+        </QueryClientProvider>
+      </MantineProvider>
+    </StrictMode>,
+  ),
 );

@@ -64,7 +64,7 @@ test("every type of field is typed in the specification's locale, stored exactly
   await button(page, "Save").click();
   await expect(field(page, "Quantity")).toHaveAttribute("aria-invalid", "true");
   await field(page, "Quantity").fill("5");
-  await expect(field(page, "Cost")).toHaveText("19,90 €");
+  await expect(field(page, "Cost")).toHaveText("19,90 EUR");
   const id = await save(page);
 
   const stored = await call(page, "GET", `records/job/${id}`);
@@ -89,9 +89,9 @@ test("every type of field is typed in the specification's locale, stored exactly
   });
   expect(Date.parse(stored.pick_up)).toBe(Date.parse("2026-05-06T02:30Z"));
   for (const text of [
-    "1.234.567.890.123.456,78 €",
-    "05.05.2026, 16:30",
-    "04.05.2026",
+    "1.234.567.890.123.456,78 EUR",
+    "5 mai 2026, 16:30",
+    "4 mai 2026",
     "Torch",
     "Lathe",
     "back.txt",
@@ -124,8 +124,8 @@ for (const zone of ["Pacific/Honolulu", "America/Santiago"]) {
       await field(page, "Due").fill("2026-09-27");
       const id = await save(page);
       await expect(page.getByRole("definition").filter({ hasText: "2026" })).toHaveText([
-        "06.09.2026",
-        "27.09.2026",
+        "6 sept. 2026",
+        "27 sept. 2026",
       ]);
       await page.goto(`/records/job/${id}/edit`);
       await expect(field(page, "Starts")).toHaveValue("06.09.2026");

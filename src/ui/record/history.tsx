@@ -57,8 +57,7 @@ function sentenceOf(
   { operation, via }: HistoryEntry,
   byPerson: boolean,
 ): (who: string, action: string) => string {
-  if (isAccountEvent(operation))
-    return (who, subject) => `${who} ${words.accountEvents[operation]} ${subject}`;
+  if (isAccountEvent(operation)) return words.accountEvents[operation];
   if (operation === "create") return words.history.created;
   if (operation === "update") return words.history.updated;
   return byPerson && via !== "effect" ? words.history.acted : words.history.actedAlone;

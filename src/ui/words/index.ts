@@ -1,7 +1,25 @@
+import { type Language, languageOf } from "../../words/language.ts";
 import { en } from "./en/index.ts";
 
 /** The shape that a translation must have. */
 export type Words = typeof en;
 
-/** All of the product's own words. Read them while rendering, never when a module loads. */
-export const words: Words = en;
+/** Each translation is a download of its own. English is built in, and stands in if that fails. */
+const LOAD: Readonly<Record<Language, () => Promise<Words>>> = {
+  en: async () => en,
+  de: async () => (await import("./de/index.ts")).de,
+  es: async () => (await import("./es/index.ts")).es,
+};
+
+/** All of the app's own words. Read them while rendering, never when a module loads. */
+export let words: Words = en;
+
+/** Loads the language that the server named in the page. */
+export async function loadWords(): Promise<void> {
+  const root = document.documentElement;
+  try {
+    words = await LOAD[languageOf(root.lang)]();
+  } catch {
+    root.lang = "en";
+  }
+}

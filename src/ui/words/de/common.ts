@@ -1,0 +1,36 @@
+import type { common as english } from "../en/common.ts";
+
+export const common: typeof english = {
+  common: {
+    cancel: "Abbrechen",
+    close: "Schließen",
+    copy: "Kopieren",
+    copied: "Kopiert",
+    loading: "Wird geladen",
+    loadMore: "Mehr laden",
+    retry: "Erneut versuchen",
+    yes: "Ja",
+    no: "Nein",
+    none: "Keine Angabe",
+    untitled: "Ohne Titel",
+    restricted: "Kein Zugriff",
+  },
+  unhappyStates:
+    /(?<!\p{L})(abgelehnt|abgewiesen|zurückgewiesen|storniert|abgebrochen|abgesagt|verweigert|fehlgeschlagen|gescheitert|ungültig|verloren|abgelaufen|verfallen|überfällig|zurückgezogen|gesperrt|blockiert)/iu,
+  failure: {
+    missing: "Hier ist nichts",
+    missingWhy: "Diese Seite gibt es nicht, oder Sie haben keinen Zugriff darauf.",
+    denied: "Sie haben keinen Zugriff",
+    deniedWhy: "Ihre Rollen erlauben das nicht. Ein Admin kann sie ändern.",
+    offline: "Server nicht erreichbar",
+    offlineWhy: "Der Server ist nicht erreichbar. Prüfen Sie Ihre Verbindung und versuchen Sie es erneut.",
+    offlineBanner: "Offline. Die Anzeige ist möglicherweise veraltet. Verbindung wird wiederhergestellt…",
+    broken: "Etwas ist schiefgelaufen",
+    tooMany: "Zu viele Anfragen",
+    wait: (seconds) =>
+      seconds === null || seconds <= 60
+        ? "Warten Sie eine Minute und versuchen Sie es dann erneut."
+        : `Warten Sie ${Math.ceil(seconds / 60)} Minuten und versuchen Sie es dann erneut.`,
+    goHome: "Zur Startseite",
+  },
+};

@@ -1,0 +1,51 @@
+import type { operations as english } from "../en/operations.ts";
+
+export const operations: typeof english = {
+  operations: {
+    title: "Betrieb",
+    failures: "fehlgeschlagen",
+    warnings: "Handlungsbedarf",
+    tabs: { calls: "Aufrufe", timers: "Timer", outbox: "Postausgang" },
+    kinds: { call: "Aufruf", timer: "Timer" },
+    filter: "Nach Status filtern",
+    all: "Alle",
+    statuses: {
+      waiting: "Wartet",
+      retrying: "Wird wiederholt",
+      failed: "Fehlgeschlagen",
+      done: "Erledigt",
+      skipped: "Übersprungen",
+      cancelled: "Abgebrochen",
+    },
+    succeeded: "Erfolgreich",
+    due: (when) => `Fällig: ${when}`,
+    nextTry: (when) => `Nächster Versuch: ${when}`,
+    since: { call: (when) => `Eingereiht: ${when}`, timer: (when) => `Gestellt: ${when}` },
+    tries: (count, last) => (count === 1 ? `1 Versuch: ${last}` : `${count} Versuche, zuletzt: ${last}`),
+    retry: "Wiederholen",
+    retryNamed: (label) => `${label} wiederholen`,
+    retried: (label) => `${label}: neuer Versuch`,
+    cancelNamed: (label) => `${label} abbrechen`,
+    cancelTitle: (label) => `„${label}“ abbrechen?`,
+    cancelWhy: {
+      call: "Es gibt keine weiteren Versuche. Ein bereits laufender kann noch ankommen.",
+      timer: "Die Aktion wird zum geplanten Zeitpunkt nicht ausgeführt.",
+    },
+    cancelKind: { call: "Aufruf abbrechen", timer: "Timer abbrechen" },
+    keep: "Beibehalten",
+    cancelled: (label) => `${label}: abgebrochen`,
+    empty: { call: "Keine Aufrufe", timer: "Keine Timer" },
+    emptyWhy: {
+      call: "E-Mails und Anfragen an andere Systeme erscheinen hier, sobald die App sie auslöst.",
+      timer: "Hier erscheinen Aktionen, die auf ihren Zeitpunkt warten.",
+    },
+    emptyStatus: "Derzeit hat nichts diesen Status.",
+  },
+  outbox: {
+    inUse: "SMTP_URL ist nicht gesetzt. E-Mails bleiben daher hier und erreichen niemanden.",
+    notInUse: "E-Mails werden über SMTP_URL versendet. Hier bleiben sie nur, solange das nicht gesetzt ist.",
+    empty: "Der Postausgang ist leer",
+    to: (address) => `An ${address}`,
+    replyTo: (address) => `Antworten gehen an ${address}`,
+  },
+};

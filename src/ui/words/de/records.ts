@@ -1,0 +1,95 @@
+import type { records as english } from "../en/records.ts";
+
+const either = new Intl.ListFormat("de", { type: "disjunction" });
+
+export const records: typeof english = {
+  record: {
+    edit: "Bearbeiten",
+    delete: "Löschen",
+    deleteTitle: (title) => `${title} löschen?`,
+    deleteWhy: "Das lässt sich nicht rückgängig machen.",
+    deleted: (title) => `${title} gelöscht`,
+    details: "Details",
+    created: (when, who) => (who ? `Erstellt von ${who} am ${when}` : `Erstellt am ${when}`),
+    acted: (action) => `${action}: erledigt`,
+    movesTo: (state) => `Neuer Status: ${state}`,
+    goBack: "Zurück",
+    more: "Mehr",
+    duplicate: "Duplizieren",
+    outOfSight: (done) => `${done}. Sie haben keinen Zugriff mehr auf diesen Datensatz.`,
+    stale:
+      "Jemand hat diesen Datensatz soeben geändert. Sehen Sie ihn sich noch einmal an, bevor Sie fortfahren.",
+  },
+  workflow: {
+    title: "Ablauf",
+    picture: (start) => `Ein Diagramm der Status, beginnend mit ${start}. Die Schritte folgen als Tabelle.`,
+    position: (state, path) =>
+      path.length > 0
+        ? `Der Status ist ${state}. Bisheriger Weg: ${path.join(", ")}.`
+        : `Der Status ist ${state}.`,
+    arrow: (actions, from, to) => `${either.format(actions)}: von ${from} nach ${to}`,
+    steps: "Alle Schritte",
+    key: "Gestrichelte Pfeile wählt keine Person. Ein abgerundeter Status ist ein Endstatus.",
+    markedKey:
+      "Fette Pfeile zeigen den bisherigen Weg oder, in Gelb, einen laufenden Timer. Gestrichelte Pfeile wählt keine Person. Ein abgerundeter Status ist ein Endstatus.",
+    columns: { from: "Von", action: "Aktion", to: "Nach", by: "Ausgelöst durch" },
+    stays: "Derselbe Status",
+    takenBy: { roles: "Person", timer: "Timer", auto: "Automatische Regel", effect: "Andere Änderung" },
+  },
+  related: {
+    add: (label) => `${label} hinzufügen`,
+    added: (label) => `${label} hinzugefügt`,
+    box: (label) => `${label} verfassen`,
+    moreFields: "Weitere Felder",
+    noAuthor: "Ohne Namen",
+    actionsOf: (title) => `Aktionen für ${title}`,
+    noActions: "Hier steht Ihnen derzeit keine Aktion zur Verfügung.",
+  },
+  comments: {
+    box: "Kommentar",
+    placeholder: "Schreiben Sie einen Kommentar. Mit @ erwähnen Sie jemanden.",
+    readers: "Alle, die diesen Datensatz lesen dürfen, sehen die Kommentare.",
+    mention: "Jemanden erwähnen",
+    people: "Personen zum Erwähnen",
+    send: "Kommentieren",
+    wrote: (who) => `${who} hat kommentiert`,
+    remove: "Kommentar entfernen",
+    removeTitle: "Ihren Kommentar entfernen?",
+    removed: "Kommentar entfernt",
+  },
+  previews: {
+    title: "Vorschau",
+    open: (name) => `Vorschau von ${name}`,
+    previous: "Vorherige Datei",
+    next: "Nächste Datei",
+    download: "Herunterladen",
+    cannotShow: "Dieser Browser kann diese Datei hier nicht anzeigen.",
+  },
+  print: {
+    open: "Druckansicht",
+    print: "Drucken",
+    back: "Zurück zum Datensatz",
+    contents: "Auf der Seite",
+    kept: "Dieser Browser merkt sich Ihre Auswahl für Datensätze dieser Art.",
+  },
+  history: {
+    title: "Verlauf",
+    created: (who) => `${who} hat den Datensatz erstellt`,
+    updated: (who) => `${who} hat den Datensatz bearbeitet`,
+    acted: (who, action) => `${who} hat ${action} gewählt`,
+    actedAlone: (who, action) => `${who} hat ${action} ausgeführt`,
+    system: "Das System",
+    visitor: "Ein Gast",
+    timer: "Ein Timer",
+    auto: "Eine automatische Regel",
+    call: "Ein Aufruf eines anderen Systems",
+    webhook: "Ein eingehender Webhook",
+    effect: "durch eine andere Änderung ausgelöst",
+    becomes: "geändert in",
+    added: (label, title) => `${label} ${title} hinzugefügt`,
+    removed: (label, title) => `${label} ${title} entfernt`,
+    changed: (label, title) => `${label} ${title} geändert`,
+    values: "Anfangswerte",
+    older: "Ältere anzeigen",
+  },
+};

@@ -1,0 +1,36 @@
+import type { common as english } from "../en/common.ts";
+
+export const common: typeof english = {
+  common: {
+    cancel: "Cancelar",
+    close: "Cerrar",
+    copy: "Copiar",
+    copied: "Copiado",
+    loading: "Cargando",
+    loadMore: "Cargar más",
+    retry: "Reintentar",
+    yes: "Sí",
+    no: "No",
+    none: "Sin valor",
+    untitled: "Sin título",
+    restricted: "Restringido",
+  },
+  unhappyStates:
+    /(?<!\p{L})(rechazad|cancelad|denegad|anulad|fallid|perdid|caducad|expirad|vencid|atrasad|retirad|bloquead)/iu,
+  failure: {
+    missing: "Aquí no hay nada",
+    missingWhy: "Esta página no existe, o usted no tiene acceso a ella.",
+    denied: "No tiene acceso",
+    deniedWhy: "Sus roles no lo permiten. Un Admin puede cambiarlos.",
+    offline: "Sin conexión con el servidor",
+    offlineWhy: "No se puede conectar con el servidor. Compruebe su conexión e inténtelo de nuevo.",
+    offlineBanner: "Sin conexión. Lo que ve puede estar desactualizado. Reconectando…",
+    broken: "Algo salió mal",
+    tooMany: "Demasiadas solicitudes",
+    wait: (seconds) =>
+      seconds === null || seconds <= 60
+        ? "Espere un minuto e inténtelo de nuevo."
+        : `Espere ${Math.ceil(seconds / 60)} minutos e inténtelo de nuevo.`,
+    goHome: "Ir al inicio",
+  },
+};

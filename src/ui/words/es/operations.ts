@@ -1,0 +1,51 @@
+import type { operations as english } from "../en/operations.ts";
+
+export const operations: typeof english = {
+  operations: {
+    title: "Operaciones",
+    failures: "con error",
+    warnings: "Requiere atención",
+    tabs: { calls: "Llamadas", timers: "Temporizadores", outbox: "Bandeja de salida" },
+    kinds: { call: "Llamada", timer: "Temporizador" },
+    filter: "Filtrar por estado",
+    all: "Todo",
+    statuses: {
+      waiting: "En espera",
+      retrying: "Reintentando",
+      failed: "Con error",
+      done: "Hecho",
+      skipped: "Omitido",
+      cancelled: "Cancelado",
+    },
+    succeeded: "Correcto",
+    due: (when) => `Previsto: ${when}`,
+    nextTry: (when) => `Próximo intento: ${when}`,
+    since: { call: (when) => `En cola: ${when}`, timer: (when) => `Programado: ${when}` },
+    tries: (count, last) => (count === 1 ? `1 intento: ${last}` : `${count} intentos; el último: ${last}`),
+    retry: "Reintentar",
+    retryNamed: (label) => `Reintentar ${label}`,
+    retried: (label) => `${label}: reintentando`,
+    cancelNamed: (label) => `Cancelar ${label}`,
+    cancelTitle: (label) => `¿Cancelar «${label}»?`,
+    cancelWhy: {
+      call: "No habrá más intentos. Uno que ya esté en curso aún podría llegar.",
+      timer: "Su acción no se realizará cuando llegue el momento.",
+    },
+    cancelKind: { call: "Cancelar la llamada", timer: "Cancelar el temporizador" },
+    keep: "Mantener",
+    cancelled: (label) => `${label}: se canceló`,
+    empty: { call: "No hay llamadas", timer: "No hay temporizadores" },
+    emptyWhy: {
+      call: "Los correos y las solicitudes a otros sistemas aparecen aquí a medida que la aplicación los genera.",
+      timer: "Aquí aparecen las acciones que esperan su momento.",
+    },
+    emptyStatus: "Ahora no hay nada en este estado.",
+  },
+  outbox: {
+    inUse: "SMTP_URL no está configurada, así que el correo se queda aquí y no llega a nadie.",
+    notInUse: "El correo sale por SMTP_URL. Solo se queda aquí mientras no esté configurada.",
+    empty: "La bandeja de salida está vacía",
+    to: (address) => `Para ${address}`,
+    replyTo: (address) => `Las respuestas van a ${address}`,
+  },
+};

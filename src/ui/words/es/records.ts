@@ -1,0 +1,100 @@
+import type { records as english } from "../en/records.ts";
+import { inSentence } from "./grammar.ts";
+
+const either = new Intl.ListFormat("es", { type: "disjunction" });
+
+export const records: typeof english = {
+  record: {
+    edit: "Editar",
+    delete: "Eliminar",
+    deleteTitle: (title) => `¿Eliminar ${title}?`,
+    deleteWhy: "Esto no se puede deshacer.",
+    deleted: (title) => `Se eliminó ${title}`,
+    details: "Detalles",
+    created: (when, who) => (who ? `Creado por ${who} el ${when}` : `Creado el ${when}`),
+    acted: (action) => `${action}: hecho`,
+    movesTo: (state) => `Pasa a ${state}`,
+    goBack: "Volver",
+    more: "Más",
+    duplicate: "Duplicar",
+    outOfSight: (done) => `${done}. Ya no tiene acceso a este registro.`,
+    stale: "Alguien acaba de modificar este registro. Revíselo antes de continuar.",
+  },
+  workflow: {
+    title: "Flujo de trabajo",
+    picture: (start) => `Un diagrama de los estados, que empieza en ${start}. Sus pasos siguen en una tabla.`,
+    position: (state, path) =>
+      path.length > 0
+        ? `El estado es ${state}. Recorrido hasta ahora: ${path.join(", ")}.`
+        : `El estado es ${state}.`,
+    arrow: (actions, from, to) => `${either.format(actions)}: de ${from} a ${to}`,
+    steps: "Todos los pasos",
+    key: "Las flechas discontinuas no las elige una persona. Un estado con extremos redondeados es final.",
+    markedKey:
+      "Las flechas gruesas son el recorrido hasta ahora o, en ámbar, un temporizador en marcha. Las discontinuas no las elige una persona. Un estado con extremos redondeados es final.",
+    columns: { from: "De", action: "Acción", to: "A", by: "La realiza" },
+    stays: "El mismo estado",
+    takenBy: {
+      roles: "Una persona",
+      timer: "Un temporizador",
+      auto: "Una regla automática",
+      effect: "Otro cambio",
+    },
+  },
+  related: {
+    add: (label) => `Añadir ${inSentence(label)}`,
+    added: (label) => `Se añadió: ${label}`,
+    box: (label) => `Escribir ${inSentence(label)}`,
+    moreFields: "Más campos",
+    noAuthor: "Sin autor indicado",
+    actionsOf: (title) => `Acciones para ${title}`,
+    noActions: "Ahora no tiene ninguna acción disponible aquí.",
+  },
+  comments: {
+    box: "Comentario",
+    placeholder: "Escriba un comentario. Use @ para mencionar a alguien.",
+    readers: "Quien pueda leer este registro verá sus comentarios.",
+    mention: "Mencionar a alguien",
+    people: "Personas para mencionar",
+    send: "Comentar",
+    wrote: (who) => `${who} comentó`,
+    remove: "Quitar comentario",
+    removeTitle: "¿Quitar su comentario?",
+    removed: "Se quitó el comentario",
+  },
+  previews: {
+    title: "Vistas previas",
+    open: (name) => `Vista previa de ${name}`,
+    previous: "Archivo anterior",
+    next: "Archivo siguiente",
+    download: "Descargar",
+    cannotShow: "Este navegador no puede mostrar este archivo aquí.",
+  },
+  print: {
+    open: "Vista de impresión",
+    print: "Imprimir",
+    back: "Volver al registro",
+    contents: "En la página",
+    kept: "Este navegador recuerda su elección para los registros de este tipo.",
+  },
+  history: {
+    title: "Historial",
+    created: (who) => `${who} creó el registro`,
+    updated: (who) => `${who} editó el registro`,
+    acted: (who, action) => `${who} eligió ${action}`,
+    actedAlone: (who, action) => `${who} ejecutó ${action}`,
+    system: "El sistema",
+    visitor: "Un visitante",
+    timer: "Un temporizador",
+    auto: "Una regla automática",
+    call: "Una llamada a otro sistema",
+    webhook: "Un webhook entrante",
+    effect: "a raíz de otro cambio",
+    becomes: "cambió a",
+    added: (label, title) => `Se añadió ${inSentence(label)} ${title}`,
+    removed: (label, title) => `Se quitó ${inSentence(label)} ${title}`,
+    changed: (label, title) => `Se modificó ${inSentence(label)} ${title}`,
+    values: "Valores iniciales",
+    older: "Mostrar anteriores",
+  },
+};
