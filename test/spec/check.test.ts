@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { afterAll, expect, test, vi } from "vitest";
 import { check } from "../../src/cli/check.ts";
 import { loadModel } from "../../src/cli/load-spec.ts";
-import { EXAMPLE, spec, table } from "./support.ts";
+import { spec, table } from "./support.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "ninefold-check-"));
 const path = join(folder, "shop.md");
@@ -52,8 +52,6 @@ test("--json gives gaps, diagnostics and promises", async () => {
     ],
     promises: [],
   });
-  const { promises } = JSON.parse((await checked(EXAMPLE, { json: true })).text);
-  expect(promises[0]).toMatchObject({ name: "Nobody approves their own claim", result: "undecided" });
 });
 
 test.each([

@@ -42,10 +42,17 @@ test("checking stops after 1,000 errors, and says so", () => {
   expect(diagnostics[0]?.message).toContain("stopped");
 });
 
-test("every code that a specification's content can cause has cases", () => {
+test("every code that the compiler gives for a specification's content has cases", () => {
   expect(Object.keys(SEVERITY).filter((code) => !(code in MISTAKES))).toEqual([
     "unreadable",
     "too-large",
     "internal",
+    // The verifier's, whose cases are in test/verify/findings.test.ts.
+    "dead-action",
+    "hidden-row",
+    "contradiction",
+    "exposed-by-formula",
+    "vacuous-promise",
+    "public",
   ]);
 });
