@@ -1,5 +1,5 @@
 import { useDebouncedValue } from "@mantine/hooks";
-import { IconActivity, IconFileText, IconPlus, IconUserCircle } from "@tabler/icons-react";
+import { IconActivity, IconFileText, IconPlus, IconShieldCheck, IconUserCircle } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import type { EntityDescription } from "../../protocol/app.ts";
 import type { RecordData } from "../../protocol/records.ts";
@@ -64,12 +64,15 @@ export function useCommands(typed: string): {
     ...entities.map((entity) => entityPlace(app, entity)),
   ];
   if (app.isAdmin)
-    pages.push({
-      key: "operations",
-      label: words.operations.title,
-      icon: IconActivity,
-      path: paths.operations,
-    });
+    pages.push(
+      {
+        key: "operations",
+        label: words.operations.title,
+        icon: IconActivity,
+        path: paths.operations,
+      },
+      { key: "assurance", label: words.assurance.title, icon: IconShieldCheck, path: paths.assurance },
+    );
   if (app.user)
     pages.push({ key: "account", label: words.account.title, icon: IconUserCircle, path: paths.account });
   const forms = entities
