@@ -5,6 +5,7 @@ import {
   type ProblemDocument,
 } from "../protocol/problems.ts";
 import type { Model } from "../spec/model.ts";
+import { languageOf } from "../words/language.ts";
 import { type Phrase, said, wordsFor } from "../words/server.ts";
 
 export interface Failure extends FieldFailure {
@@ -55,5 +56,6 @@ export function onTheWire(model: Pick<Model, "errors" | "locale">, each: Failure
 function reworded(model: Pick<Model, "errors" | "locale">, each: Failure): Failure {
   const entry = each.worded ? undefined : model.errors.get(each.code);
   if (entry) return { ...each, status: entry.status, detail: entry.message };
+  if (languageOf(model.locale) === "en") return each;
   return { ...each, detail: said(each.phrase, wordsFor(model.locale)) };
 }

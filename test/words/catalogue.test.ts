@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { de as deApp } from "../../src/ui/words/de/index.ts";
-import { en as enApp } from "../../src/ui/words/en/index.ts";
-import { es as esApp } from "../../src/ui/words/es/index.ts";
+import { de as deApp } from "../../src/words/de/app/index.ts";
+import { en as enApp } from "../../src/words/en/app/index.ts";
+import { es as esApp } from "../../src/words/es/app/index.ts";
 import { languageOf } from "../../src/words/language.ts";
 import { wordsFor } from "../../src/words/server.ts";
 

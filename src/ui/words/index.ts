@@ -1,5 +1,5 @@
+import { en } from "../../words/en/app/index.ts";
 import { type Language, languageOf } from "../../words/language.ts";
-import { en } from "./en/index.ts";
 
 /** The shape that a translation must have. */
 export type Words = typeof en;
@@ -7,8 +7,8 @@ export type Words = typeof en;
 /** Each translation is a download of its own. English is built in, and stands in if that fails. */
 const LOAD: Readonly<Record<Language, () => Promise<Words>>> = {
   en: async () => en,
-  de: async () => (await import("./de/index.ts")).de,
-  es: async () => (await import("./es/index.ts")).es,
+  de: async () => (await import("../../words/de/app/index.ts")).de,
+  es: async () => (await import("../../words/es/app/index.ts")).es,
 };
 
 /** All of the app's own words. Read them while rendering, never when a module loads. */

@@ -1,5 +1,5 @@
 import type { FieldType } from "../../../protocol/field-type.ts";
-import type { lists } from "../../words/en/lists.ts";
+import type { lists } from "../../../words/en/app/lists.ts";
 
 export type OperatorName = keyof typeof lists.filter.operators;
 

@@ -1,4 +1,4 @@
-import type { forms as english } from "../en/forms.ts";
+import type { forms as english } from "../../en/app/forms.ts";
 
 export const forms: typeof english = {
   form: {

@@ -1,4 +1,4 @@
-import type { operations as english } from "../en/operations.ts";
+import type { operations as english } from "../../en/app/operations.ts";
 
 export const operations: typeof english = {
   operations: {

@@ -1,4 +1,4 @@
-import type { lists as english } from "../en/lists.ts";
+import type { lists as english } from "../../en/app/lists.ts";
 import { inSentence } from "./grammar.ts";
 
 function records(count: number, text: string): string {

@@ -1,4 +1,4 @@
-import type { lists as english } from "../en/lists.ts";
+import type { lists as english } from "../../en/app/lists.ts";
 
 function records(count: number, text: string): string {
   return count === 1 ? "1 Datensatz" : `${text} Datensätze`;

@@ -1,4 +1,4 @@
-import type { assurance as english } from "../en/assurance.ts";
+import type { assurance as english } from "../../en/app/assurance.ts";
 
 export const assurance: typeof english = {
   assurance: {

@@ -1,4 +1,4 @@
-import type { screens as english } from "../en/screens.ts";
+import type { screens as english } from "../../en/app/screens.ts";
 
 export const screens: typeof english = {
   board: {

@@ -1,4 +1,4 @@
-import type { records as english } from "../en/records.ts";
+import type { records as english } from "../../en/app/records.ts";
 
 const either = new Intl.ListFormat("de", { type: "disjunction" });
 

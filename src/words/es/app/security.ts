@@ -1,4 +1,4 @@
-import type { security as english } from "../en/security.ts";
+import type { security as english } from "../../en/app/security.ts";
 
 export const security: typeof english = {
   sso: {
