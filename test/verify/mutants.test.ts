@@ -28,11 +28,14 @@ const MUTANTS = Object.entries(EXAMPLES).flatMap(([example, share]) =>
   sample(example, Math.ceil(setting("MUTANTS", 100) * share)),
 );
 
+/** Few, since the whole verifier can take as long on one mutant as all the walks together. */
+const WITH_STORIES = [0, 45];
+
 const outcomes: Outcome[] = [];
 const taken = new Set<string>();
 
 function depthOf(index: number): Depth {
-  if (index % setting("FULL_EVERY", 45) === 0) return "full";
+  if (WITH_STORIES.includes(index) || (index + 1) % setting("FULL_EVERY", Infinity) === 0) return "full";
   return index % 7 === 0 ? "all" : "broken";
 }
 
