@@ -1,5 +1,7 @@
 import { ownFieldsRead } from "../../engine/workspace/formula-inputs.ts";
-import { effectsIn } from "../../rules/walk.ts";
+import { conjunctsOf, isVariable } from "../../rules/build.ts";
+import type { Rule } from "../../rules/tree.ts";
+import { effectsIn, freeVariables } from "../../rules/walk.ts";
 import type { Action, Entity, Model, Transition, Workflow } from "../../spec/model.ts";
 import { lastingCandidates } from "../proof/candidates.ts";
 import { Induction } from "../proof/invariants.ts";
@@ -27,7 +29,9 @@ export function examineWorkflow(inquiry: Inquiry, entity: Entity, workflow: Work
   const { terms, model } = inquiry.any.universe;
   const moves = rowsOf(entity).flatMap(({ action, row }) => row.from.map((from) => ({ action, row, from })));
   const induction = new Induction(inquiry.any, entity);
-  const guarded = moves.flatMap(({ row }) => (row.when ? [...ownFieldsRead(entity, row.when)] : []));
+  const guarded = moves.flatMap(({ row }) =>
+    demandsOnRecord(row.when).flatMap((rule) => [...ownFieldsRead(entity, rule)]),
+  );
   // Only a field that the workflow itself sets can be tied to a state.
   const managed = new Set(guarded.filter((name) => entity.fields.get(name)?.managed));
   const invariants =
@@ -136,6 +140,18 @@ export function examineWorkflow(inquiry: Inquiry, entity: Entity, workflow: Work
     states,
     actions: new Set(live.filter(({ from }) => states.has(from)).map(({ action }) => action.name)),
   };
+}
+
+/** Invariants are costly, and none can rule out a When that only bars some people: someone else can act. */
+function demandsOnRecord(when: Rule | null): readonly Rule[] {
+  const conjuncts = when ? conjunctsOf(when) : [];
+  const rest = conjuncts.filter((rule) => !barsSomeone(rule));
+  return rest.some((rule) => freeVariables(rule).has("me")) ? conjuncts : rest;
+}
+
+function barsSomeone(rule: Rule): boolean {
+  if (rule.kind !== "not" || rule.of.kind !== "equal") return false;
+  return [rule.of.left, rule.of.right].some((side) => isVariable(side, "me"));
 }
 
 function reachable({ starts }: Workflow, moves: readonly Move[]): Set<string> {

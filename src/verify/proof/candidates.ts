@@ -78,7 +78,29 @@ export function lastingCandidates(
     );
   }
   if (entity.workflow) claims.push(() => FALSE);
-  return (entity.workflow?.states ?? [null]).flatMap((state) => {
+  return inEachState(entity, entity.workflow?.states ?? [null], claims);
+}
+
+/** The few guesses that most often carry a promise about one state: what it forbids is absent earlier too. */
+export function likelyCandidates(model: Model, entity: Entity, { never, when }: SpecPromise): Candidate[] {
+  if (never.kind !== "exist" || !when || !entity.workflow) return [];
+  const forbidden = conjunctsOf(when).filter(
+    (rule) => isTimeless(model, rule) && !ownFieldsRead(entity, rule).has("state"),
+  );
+  const isAbsent: Claim = (view, id) =>
+    view.universe.terms.or(
+      ...forbidden.map((rule) => view.universe.terms.not(holds(about(view, entity.name, id), rule))),
+    );
+  const left = new Set(rowsOf(entity).flatMap(({ row }) => row.from));
+  return forbidden.length > 0 ? inEachState(entity, [...left], [isAbsent]) : [];
+}
+
+function inEachState(
+  entity: Entity,
+  states: readonly (string | null)[],
+  claims: readonly Claim[],
+): Candidate[] {
+  return states.flatMap((state) => {
     const when: Claim = (view, id) =>
       view.universe.terms.and(
         view.heap.exists(entity.name, id),

@@ -6,7 +6,13 @@ import { FALSE, type Term } from "../smt/terms.ts";
 import { standingFacts } from "../symbolic/standing.ts";
 import { violation, violationBy } from "../symbolic/violations.ts";
 import type { AnyWrite } from "./blocks.ts";
-import { type Candidate, lastingCandidates, passingCandidates, promiseCandidate } from "./candidates.ts";
+import {
+  type Candidate,
+  lastingCandidates,
+  likelyCandidates,
+  passingCandidates,
+  promiseCandidate,
+} from "./candidates.ts";
 import { Induction, PROOF_EFFORT } from "./invariants.ts";
 
 export type Proof =
@@ -26,7 +32,8 @@ export function prove(solver: Solver, any: AnyWrite, promise: SpecPromise, thoro
     ...itself,
   ];
   const ownFields = promise.when ? ownFieldsRead(entity, promise.when) : new Set<string>();
-  const attempts = thorough ? [() => guessed(null)] : [() => [], () => itself, () => guessed(ownFields)];
+  const likely = (): Candidate[] => [...itself, ...likelyCandidates(model, entity, promise)];
+  const attempts = thorough ? [() => guessed(null)] : [() => [], likely, () => guessed(ownFields)];
 
   let failure: Proof = { proved: false, gaveUp: false, spoiler: null };
   for (const [index, attempt] of attempts.entries()) {
@@ -34,12 +41,16 @@ export function prove(solver: Solver, any: AnyWrite, promise: SpecPromise, thoro
     if (index > 0 && candidates.length === 0) continue;
     const invariants = induction.inductive(solver, candidates);
     const ways = invariants ? waysToBreak(any, induction, promise, invariants) : [];
-    const probes = ways.map(({ goal }) => terms.bit(goal));
+    // Reading the solver's example is costly, and only the last failure is ever explained.
+    const probed = thorough ? ways : [];
+    const probes = probed.map(({ goal }) => terms.bit(goal));
     const answer =
       invariants && solver.ask(terms, terms.or(...ways.map(({ goal }) => goal)), PROOF_EFFORT, probes);
     if (answer?.kind === "impossible") return { proved: true };
     const way =
-      answer?.kind === "possible" ? ways.find(({ goal }) => answer.value(terms.bit(goal)) === 1n) : undefined;
+      answer?.kind === "possible"
+        ? probed.find(({ goal }) => answer.value(terms.bit(goal)) === 1n)
+        : undefined;
     const spoiler = way?.name ?? (itself[0] && induction.spoilers.get(itself[0])) ?? null;
     failure = { proved: false, gaveUp: answer?.kind !== "possible", spoiler };
   }
