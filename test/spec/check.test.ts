@@ -64,11 +64,10 @@ test.each([
 });
 
 test("loading gives the model and names the gaps", async () => {
-  const { result, text } = await printed(process.stderr, COMPLETE.replace("## 9.", "## Later"), () =>
-    loadModel(path),
-  );
-  expect(result?.name).toBe("Shop");
-  expect(text).toBe("1 gap: 9. Business constants and limits.\n");
+  writeFileSync(path, COMPLETE.replace("## 9.", "## Later"));
+  const warn = vi.fn();
+  expect((await loadModel(path, warn))?.name).toBe("Shop");
+  expect(warn.mock.calls).toEqual([["1 gap: 9. Business constants and limits."]]);
 });
 
 test.each([

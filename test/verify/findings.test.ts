@@ -49,6 +49,18 @@ const CASES: [name: string, sections: Sections, ...findings: [code: string, word
     ["dead-end", "No Order can leave Held"],
   ],
   [
+    "a When that bars the only person whom it allows",
+    {
+      3: order("Payer | User | "),
+      4: flow(
+        "Hold | Draft | Held | Clerk | | checker := me; payer := «me¦created_by»",
+        "Drop | Held | Done | Clerk | | ",
+        "✗Free | Held | Done | Clerk | payer = me and checker != me | ",
+      ),
+    },
+    ["dead-action", "Nobody can take Free"],
+  ],
+  [
     "a When that a validation rules out",
     {
       4: flow(FINISH, "✗Refund | Draft | Done | Clerk | total < 0 | "),

@@ -283,21 +283,14 @@ describe.each(Object.entries(CASES))("%s", (_, [sections, ...story]) => {
   });
 });
 
-/** True, but only of what `upper case` does to a text. */
-const UNDECIDED = twin(
-  {
-    3: entity("Order", "Code | text | "),
-    4: "### Order\n- On create: code := upper case(code)",
-    6: access('exist | code = "abc"', "Clerk | read, create | Order | | Code"),
-  },
-  "sound",
-);
+/** False, but it takes more records than a story has. */
+const UNDECIDED = twin({ 6: access("exist | count(Order) > 5", ...BASIC) }, "sound");
 
-test("a story that does not replay leaves a promise undecided, with the reason", async () => {
+test("a promise with neither a proof nor a story is undecided, with the reason", async () => {
   expect(await verdictOn(UNDECIDED)).toMatchObject({
     result: "undecided",
     reason: expect.stringMatching(
-      /^There is no proof that creating an Order keeps it.* on the real engine it did not/,
+      /^There is no proof that creating an Order keeps it.* No story of up to 9 steps/,
     ),
     steps: [],
   });
