@@ -296,6 +296,21 @@ test("a promise with neither a proof nor a story is undecided, with the reason",
   });
 });
 
+test("a story that does not replay on the engine breaks nothing", async () => {
+  const text = twin(
+    {
+      3: entity("Order", "Code | text | "),
+      6: access('create | upper case(code) = "abc"', ...BASIC),
+    },
+    "sound",
+  );
+  expect(await verdictOn(text)).toMatchObject({
+    result: "undecided",
+    reason: expect.stringContaining("on the real engine it did not"),
+    steps: [],
+  });
+});
+
 const [SECTIONS] = CASES["someone who is their own manager"] ?? expect.unreachable();
 
 test("the same specification gives the same story again", async () => {

@@ -18,6 +18,9 @@ const SEARCH_EFFORT = 6_000_000;
 /** How many stories of one length are replayed before the next length is tried. */
 const TRIES_PER_LENGTH = 3;
 
+/** So many false leads mean that the solver misreads some rule, and longer stories would go the same way. */
+const MAX_FALSE_LEADS = 10;
+
 export interface Search {
   /** The steps of a story that the engine has replayed. */
   readonly story: readonly string[] | null;
@@ -54,6 +57,7 @@ async function search(
   const { terms } = scene.universe;
   const unrolling = new Unrolling(scene);
   let astray: string | null = null;
+  let falseLeads = 0;
   const told = (story: Story): Promise<string[] | null> =>
     replay(stage, promise, story, scene.starting).catch((error: unknown) => {
       if (!(error instanceof Problem || error instanceof Astray)) throw error;
@@ -83,6 +87,7 @@ async function search(
       const story = storyOf(unrolling, length, value);
       const steps = await told(story);
       if (steps) return { story: await simplified(story, steps, told), searched: length - 1, astray: null };
+      if (++falseLeads === MAX_FALSE_LEADS) return { story: null, searched: length - 1, astray };
       const sameWriters = unrolling.steps
         .slice(0, length)
         .map(({ choice }) => terms.equal(choice, String(value(choice))));
