@@ -4,7 +4,8 @@ import { compileSpec } from "../../src/spec/compile.ts";
 import { SEVERITY } from "../../src/spec/diagnostics.ts";
 import { SECTION_KEYS, SHAPES } from "../../src/spec/outline/shapes.ts";
 
-const reference = readFileSync(new URL("../../docs/language.md", import.meta.url), "utf8");
+const doc = (name: string) => readFileSync(new URL(`../../docs/${name}.md`, import.meta.url), "utf8");
+const reference = doc("language");
 
 test("the reference's examples add up to a whole specification", () => {
   const examples = [...reference.matchAll(/^```\w+\n(.*?)^```/gms)].map(([, example]) => example);
@@ -18,5 +19,6 @@ test("the reference names every column, key and diagnostic", () => {
   const columns = Object.values(SHAPES).flatMap((shape) => shape.columns);
   const codes = Object.keys(SEVERITY).map((code) => `\`${code}\``);
   const words = [...columns, ...[...SECTION_KEYS.values()].flat(), ...codes];
-  expect(words.filter((word) => !reference.includes(word))).toEqual([]);
+  const documented = reference + doc("proofs");
+  expect(words.filter((word) => !documented.includes(word))).toEqual([]);
 });

@@ -75,13 +75,15 @@ test("someone who loses the record before the mail goes is told nothing", async 
 });
 
 test("the people to mention are those that the asker can see, and no hidden field's", async () => {
-  const { ann, lea, bob, of, id, path, base, refused } = await startWithTask();
+  const { ann, lea, bob, of, id, path, base, refused, mails } = await startWithTask();
   await ok(of("task").update(id, { checker: bob.id }));
   const names = async (search = "") =>
     (await ok(ann.get(`${base}/people?search=${search}`))).items.map(({ title }: { title: string }) => title);
   expect(await names()).toEqual([]);
   await ok(lea.post(path, { text: "Hello", mentions: [ann.id] }));
   expect([await names(), await names("le"), await names("x")]).toEqual([["Lea"], ["Lea"], []]);
+  // Sent first, so that nothing else writes during the refusal.
+  await mails();
   expect(await refused(() => ann.post(path, { text: "Hi", mentions: [bob.id] }))).toBe(
     "422 INVALID@mentions",
   );
