@@ -74,6 +74,10 @@ export function columnWidth({ type, label }: ColumnDescription): number {
   if ("places" in type || type.kind === "boolean")
     return Math.max(type.kind === "money" ? 8.5 : 6, ofHeading);
   if (type.kind === "date") return Math.max(8.5, ofHeading);
-  if (["one of", "sequence", "phone"].includes(type.kind)) return Math.max(10, ofHeading);
+  if (type.kind === "one of") {
+    const longest = Math.max(...type.choices.map((choice) => choice.length));
+    return Math.max(10, ofHeading, Math.min(longest * 0.45 + 5.5, 15));
+  }
+  if (["sequence", "phone"].includes(type.kind)) return Math.max(10, ofHeading);
   return ["text", "long text", "email", "url"].includes(type.kind) ? 15 : Math.max(11.5, ofHeading);
 }
