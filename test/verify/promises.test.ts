@@ -311,6 +311,20 @@ test("a story that does not replay on the engine breaks nothing", async () => {
   });
 });
 
+test.each(["^[A-Z]{2,4}$", "^(PO|SO)-[0-9]+$", "^[a-f]{3}[.]?x$"])(
+  "a story's text fits the pattern %s",
+  async (pattern) => {
+    const sections = {
+      3: entity("Order", "Code | text | "),
+      6: access("create | code != null", ...BASIC),
+    };
+    const validation = `| Entity | Rule |\n| --- | --- |\n| Order | matches(code, "${pattern.replace("|", "\\|")}") |`;
+    const verdict = await verdictOn(`${twin(sections, "sound")}\n## 5.\n\n${validation}\n`);
+    expect(verdict?.result).toBe("broken");
+    expect(verdict?.steps[0]?.match(/Code "(.*?)"/)?.[1]).toMatch(new RegExp(pattern));
+  },
+);
+
 const [SECTIONS] = CASES["someone who is their own manager"] ?? expect.unreachable();
 
 test("the same specification gives the same story again", async () => {

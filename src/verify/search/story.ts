@@ -10,6 +10,7 @@ import { partEntities, writableFields } from "../symbolic/input.ts";
 import { FIRST_FREE_TEXT, type Sym, type Universe } from "../symbolic/universe.ts";
 import { columnsOf } from "../symbolic/write.ts";
 import type { Writer } from "../symbolic/writers.ts";
+import { sampleText } from "./sample-text.ts";
 import { CAST } from "./scene.ts";
 import type { OpenStep, Unrolling } from "./unrolling.ts";
 
@@ -83,9 +84,9 @@ export function storyOf(unrolling: Unrolling, length: number, value: (term: Term
     if (is(sym.none)) return null;
     if (type.kind === "file" || type.kind === "files")
       return type.kind === "file" ? new Placeholder(null) : [new Placeholder(null)];
-    return "entity" in type
-      ? new Placeholder(String(units))
-      : spelled(universe, units, field.ruleType, type.kind);
+    if ("entity" in type) return new Placeholder(String(units));
+    const usual = spelled(universe, units, field.ruleType, type.kind);
+    return typeof usual === "string" ? sampleText(entity, field, usual, Number(ordinalOf(units))) : usual;
   }
 
   function fieldsIn(
@@ -184,6 +185,11 @@ export function storyOf(unrolling: Unrolling, length: number, value: (term: Term
   return { cast: people, steps, reader: slotIn(unrolling.reader) };
 }
 
+/** A small number that tells one of the solver's texts from the others. */
+function ordinalOf(units: bigint): bigint {
+  return ((units < 0n ? -units : units) % BigInt(FIRST_FREE_TEXT)) + 1n;
+}
+
 function spelled(universe: Universe, units: bigint, type: Type, kind: string): Json {
   switch (type.kind) {
     case "boolean":
@@ -199,7 +205,7 @@ function spelled(universe: Universe, units: bigint, type: Type, kind: string): J
     case "months":
       return monthsText(Number(units));
     default: {
-      const number = ((units < 0n ? -units : units) % BigInt(FIRST_FREE_TEXT)) + 1n;
+      const number = ordinalOf(units);
       const made = {
         email: `person${number}@example.com`,
         url: `https://example.com/${number}`,
