@@ -7,7 +7,7 @@ import { logLine, reasonFor, recordTry, waitAfter } from "./tries.ts";
 /** They share a commit, and requests get their turn between batches. */
 const BATCH = 100;
 
-const DUE = `SELECT id FROM _timer WHERE due_at <= ? ORDER BY due_at LIMIT ${BATCH}`;
+const DUE = `SELECT id, record FROM _timer WHERE due_at <= ? ORDER BY due_at LIMIT ${BATCH}`;
 
 /** Fires some of the timers that are due, and says whether there were any. */
 export async function sweepTimers(settings: Settings): Promise<boolean> {
@@ -15,7 +15,16 @@ export async function sweepTimers(settings: Settings): Promise<boolean> {
   const due = await database.query({ sql: DUE, parameters: [instant(clock())] });
   // An outdated node could only fail them, which would put them off for the other nodes too.
   if (due.length > 0) await settings.engine.requireReady();
-  await Promise.all(due.map(([id]) => fire(settings, id as string)));
+  // One record's timers fire in turn: PostgreSQL runs writes side by side, so a later one could win.
+  const turns = new Map<unknown, Promise<void>>();
+  for (const [id, record] of due) {
+    const earlier = turns.get(record) ?? Promise.resolve();
+    turns.set(
+      record,
+      earlier.then(() => fire(settings, id as string)),
+    );
+  }
+  await Promise.all(turns.values());
   return due.length > 0;
 }
 

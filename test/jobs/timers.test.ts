@@ -122,8 +122,11 @@ describe("a duration", () => {
   });
 
   test("of two that were both missed, the earlier is taken", async () => {
-    const { later } = await startTask(`${IN_AN_HOUR}\nPark | Open | Held | timer | duration("PT10M")`);
+    const { task, later } = await startTask(`${IN_AN_HOUR}\nPark | Open | Held | timer | duration("PT10M")`);
+    // Many, since each record is a race that the earlier timer could win by luck.
+    const others = await Promise.all(Array.from({ length: 20 }, () => task.add({})));
     expect((await later(DAY)).state).toBe("Held");
+    for (const id of others) expect((await task.read(id)).state).toBe("Held");
   });
 });
 
