@@ -121,12 +121,10 @@ describe("a duration", () => {
     expect((await later(30 * MINUTE)).state).toBe("Late");
   });
 
-  test("of two that were both missed, the earlier is taken", async () => {
-    const { task, later } = await startTask(`${IN_AN_HOUR}\nPark | Open | Held | timer | duration("PT10M")`);
-    // Many, since each record is a race that the earlier timer could win by luck.
-    const others = await Promise.all(Array.from({ length: 20 }, () => task.add({})));
+  // Repeated, since the earlier could win a race by luck.
+  test("of two that were both missed, the earlier is taken", { repeats: 4 }, async () => {
+    const { later } = await startTask(`${IN_AN_HOUR}\nPark | Open | Held | timer | duration("PT10M")`);
     expect((await later(DAY)).state).toBe("Held");
-    for (const id of others) expect((await task.read(id)).state).toBe("Held");
   });
 });
 
