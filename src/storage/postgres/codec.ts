@@ -2,9 +2,10 @@ import type { World } from "../../rules/scope.ts";
 import type { Type } from "../../rules/types.ts";
 import { Decimal } from "../../values/decimal.ts";
 import { parseInstant } from "../../values/time.ts";
-import type { RecordValue, Value } from "../../values/value.ts";
+import type { Value } from "../../values/value.ts";
 import type { SqlValue } from "../database.ts";
 import type { Term } from "../dialect.ts";
+import { decodePlain, encodePlain } from "../plain-values.ts";
 import { type Sql, sql } from "../sql/fragment.ts";
 
 /** The collation orders by code point, whatever the database's own is. */
@@ -37,18 +38,8 @@ export function encode(type: Type, value: Value): SqlValue {
     return JSON.stringify(items.map((item) => (item === null ? null : String(item))));
   }
   if (value === null) return null;
-  switch (type.kind) {
-    case "number":
-      return (value as Decimal).toFixed(type.scale);
-    case "boolean":
-    case "duration":
-    case "months":
-      return BigInt(value as boolean | number);
-    case "record":
-      return (value as RecordValue).id;
-    default:
-      return value as string;
-  }
+  if (type.kind !== "number") return encodePlain(type, value);
+  return (value as Decimal).toFixed(type.scale);
 }
 
 export function decode(type: Type, stored: SqlValue, world: Pick<World, "record">): Value {
@@ -56,21 +47,9 @@ export function decode(type: Type, stored: SqlValue, world: Pick<World, "record"
     return itemsOf(type.item, stored as string | null).map((item) => decode(type.item, item, world));
   }
   if (stored === null) return null;
-  switch (type.kind) {
-    case "number": {
-      const number = Decimal.parse(String(stored));
-      return number && new Decimal(number.unitsAt(type.scale), type.scale);
-    }
-    case "boolean":
-      return Number(stored) !== 0;
-    case "duration":
-    case "months":
-      return Number(stored);
-    case "record":
-      return world.record(type.entity, stored as string);
-    default:
-      return stored as string;
-  }
+  if (type.kind !== "number") return decodePlain(type, stored, world);
+  const number = Decimal.parse(String(stored));
+  return number && new Decimal(number.unitsAt(type.scale), type.scale);
 }
 
 function itemsOf(item: Type, packed: string | null): SqlValue[] {

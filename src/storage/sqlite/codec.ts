@@ -1,8 +1,9 @@
 import type { World } from "../../rules/scope.ts";
 import type { Type } from "../../rules/types.ts";
 import { Decimal } from "../../values/decimal.ts";
-import type { RecordValue, Value } from "../../values/value.ts";
+import type { Value } from "../../values/value.ts";
 import type { SqlValue } from "../database.ts";
+import { decodePlain, encodePlain } from "../plain-values.ts";
 import { unitsOf, wideText } from "./wide.ts";
 
 /** Numbers are scaled integers, booleans 0 or 1, records their ids, and lists JSON arrays. */
@@ -12,20 +13,9 @@ export function encode(type: Type, value: Value, wide = false): SqlValue {
     return `[${items.map((item) => (typeof item === "bigint" ? item : JSON.stringify(item))).join(",")}]`;
   }
   if (value === null) return null;
-  switch (type.kind) {
-    case "number": {
-      const units = (value as Decimal).unitsAt(type.scale);
-      return wide ? wideText(units) : units;
-    }
-    case "boolean":
-    case "duration":
-    case "months":
-      return BigInt(value as boolean | number);
-    case "record":
-      return (value as RecordValue).id;
-    default:
-      return value as string;
-  }
+  if (type.kind !== "number") return encodePlain(type, value);
+  const units = (value as Decimal).unitsAt(type.scale);
+  return wide ? wideText(units) : units;
 }
 
 export function decode(type: Type, stored: SqlValue, world: Pick<World, "record">): Value {
@@ -33,19 +23,8 @@ export function decode(type: Type, stored: SqlValue, world: Pick<World, "record"
     return itemsOf(type.item, stored as string | null).map((item) => decode(type.item, item, world));
   }
   if (stored === null) return null;
-  switch (type.kind) {
-    case "number":
-      return new Decimal(unitsOf(stored as bigint | string), type.scale);
-    case "boolean":
-      return Number(stored) !== 0;
-    case "duration":
-    case "months":
-      return Number(stored);
-    case "record":
-      return world.record(type.entity, stored as string);
-    default:
-      return stored as string;
-  }
+  if (type.kind !== "number") return decodePlain(type, stored, world);
+  return new Decimal(unitsOf(stored as bigint | string), type.scale);
 }
 
 function itemsOf(item: Type, packed: string | null): SqlValue[] {
