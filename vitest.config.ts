@@ -11,6 +11,9 @@ const ON_BOTH = [
   "server",
   "examples",
   "storage",
+  "migration",
+  "transfer",
+  "formats",
 ];
 
 const shared = {

@@ -1,7 +1,9 @@
+import { existsSync } from "node:fs";
 import { join, parse } from "node:path";
-import type { Engine } from "../engine/api.ts";
+import { type Actor, type Engine, operator } from "../engine/api.ts";
 import { type EngineOptions, openEngine } from "../engine/open.ts";
 import { openDatabase } from "../storage/open.ts";
+import { InputError } from "./failures.ts";
 
 /** The path beside a specification that has its name and another extension. */
 export function besideSpec(specPath: string, extension: string): string {
@@ -11,6 +13,23 @@ export function besideSpec(specPath: string, extension: string): string {
 
 export function databaseLocation(specPath: string, given: string | undefined): string {
   return given ?? besideSpec(specPath, ".db");
+}
+
+/** For a command that has nothing to do without data: opening a mistyped path would leave an empty database there. */
+export function existingDatabase(specPath: string, given: string | undefined): string {
+  const location = databaseLocation(specPath, given);
+  if (!location.includes("://") && !existsSync(location)) {
+    throw new InputError(`There is no database at ${location}. "ninefold user add" makes one.`);
+  }
+  return location;
+}
+
+/** The user whom `--as` names, or else the operator. */
+export async function actorFor(engine: Engine, email: string | undefined, door: string): Promise<Actor> {
+  if (email === undefined) return operator(door);
+  const actor = await engine.actorByEmail(email, door);
+  if (!actor) throw new InputError(`No active user has the address ${email}.`);
+  return actor;
 }
 
 /** Opens the engine for one piece of work, and closes it whatever happens. */

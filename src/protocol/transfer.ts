@@ -1,0 +1,84 @@
+import type { JsonObject } from "./json.ts";
+
+/** A field that a column can be matched to. */
+export interface ImportField {
+  readonly name: string;
+  readonly label: string;
+  /** Whether a new record needs it, and gets it from nowhere else. */
+  readonly required: boolean;
+  /** Whether `match` can name it. */
+  readonly matchable: boolean;
+}
+
+export interface ImportColumn {
+  readonly header: string;
+  /** The field that the header names, if any. */
+  readonly field: string | null;
+  /** Its first few cells that are not empty. */
+  readonly samples: readonly string[];
+}
+
+/** What a file holds, for matching its columns. */
+export interface ImportSurvey {
+  readonly columns: readonly ImportColumn[];
+  readonly fields: readonly ImportField[];
+  readonly notes: readonly string[];
+}
+
+export interface ImportSettings {
+  /** By header: the field to read it into, or null to leave it out. Other headers must name their field. */
+  readonly columns?: Readonly<Record<string, string | null>>;
+  /** A row updates the record that has its value in this field, if there is one. */
+  readonly match?: string;
+  /** Texts that stand for an empty cell, such as `NULL`. */
+  readonly nulls?: readonly string[];
+  /** The worksheet, in a workbook that has several. */
+  readonly sheet?: string;
+  /** How the file writes dates and numbers, where its columns leave that open. */
+  readonly locale?: string;
+  readonly dryRun?: boolean;
+}
+
+export interface ImportProgress {
+  /** Every row is read once to decide how its columns are written, and then again to store it. */
+  readonly stage: "reading" | "storing";
+  readonly done: number;
+  /** Null while reading. */
+  readonly total: number | null;
+}
+
+export interface ImportFailure {
+  /** As a spreadsheet numbers it; null for the file, or a column, as a whole. */
+  readonly row: number | null;
+  /** The header; null for a row as a whole. */
+  readonly column: string | null;
+  readonly field: string | null;
+  readonly code: string;
+  readonly detail: string;
+}
+
+export interface PreviewedRow {
+  readonly row: number;
+  readonly outcome: "created" | "updated" | "unchanged";
+  /** As the API would give it to the importer afterwards. */
+  readonly record: JsonObject;
+}
+
+export interface ImportReport {
+  /** False after a dry run, and if any row failed. */
+  readonly stored: boolean;
+  readonly rows: number;
+  readonly created: number;
+  readonly updated: number;
+  readonly unchanged: number;
+  readonly notes: readonly string[];
+  readonly failureCount: number;
+  /** The first 1,000. */
+  readonly failures: readonly ImportFailure[];
+  /** The first 20 rows that are sound. */
+  readonly preview: readonly PreviewedRow[];
+}
+
+export const EXPORT_FORMATS = ["csv", "xlsx", "json"] as const;
+
+export type ExportFormat = (typeof EXPORT_FORMATS)[number];
