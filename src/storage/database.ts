@@ -28,6 +28,11 @@ export interface Contention {
   readonly alone?: boolean;
 }
 
+/** Runs one piece of work inside a transaction that is being held open. */
+export type Step = <Result>(work: Work<Result>) => Promise<Result>;
+
+export type Holding = "read" | "write" | "rehearse";
+
 export interface Database {
   readonly dialect: Dialect;
   /** One statement that only reads, which needs no transaction. */
@@ -40,6 +45,11 @@ export interface Database {
   write<Result>(work: () => Work<Result>, contention?: Contention): Promise<Result>;
   /** As `write`, but always undone. */
   rehearse<Result>(work: () => Work<Result>): Promise<Result>;
+  /**
+   * One transaction that stays open while `use` awaits, for work too large to do in one go. A read
+   * sees one snapshot. A write or rehearsal runs alone, and is never run again. Other reads go on.
+   */
+  hold<Result>(mode: Holding, use: (step: Step) => Promise<Result>): Promise<Result>;
   /** Finishes the writes that are waiting. */
   close(): Promise<void>;
 }

@@ -1,6 +1,7 @@
 import {
   type Contention,
   type Database,
+  type Step,
   TooSlow,
   Unavailable,
   UnusableDatabase,
@@ -8,7 +9,7 @@ import {
 } from "../database.ts";
 import { POSTGRES } from "./dialect.ts";
 import { type Session, Sessions } from "./session.ts";
-import { write } from "./writes.ts";
+import { holdWrite, PATIENCE, write } from "./writes.ts";
 
 /** Three pools, so that neither waiting writes nor slow reads can starve the quick reads. */
 const CONNECTIONS = { reads: 6, slowReads: 4, writes: 10 };
@@ -23,6 +24,16 @@ async function read<Result>(session: Session, work: Work<Result>): Promise<Resul
   try {
     await session.command(BEGIN_READ);
     return await session.run(work);
+  } finally {
+    await session.end("ROLLBACK");
+  }
+}
+
+async function holdRead<Result>(session: Session, use: (step: Step) => Promise<Result>): Promise<Result> {
+  try {
+    // The snapshot is taken at the first query.
+    await session.command(`${BEGIN_READ}; ${PATIENCE}; SELECT 1`);
+    return await use((work) => session.run(work));
   } finally {
     await session.end("ROLLBACK");
   }
@@ -115,6 +126,10 @@ export async function openPostgres(url: string): Promise<Database> {
       use(slowReads, (session) => readWithin(session, milliseconds, work())),
     write: (work, contention = {}) => transact(work, contention, true),
     rehearse: (work) => transact(work, {}, false),
+    hold: (mode, holder) =>
+      mode === "read"
+        ? use(slowReads, (session) => holdRead(session, holder))
+        : use(writes, (session) => holdWrite(session, holder, mode === "write")),
     close() {
       closing ??= drain();
       return closing;

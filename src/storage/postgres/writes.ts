@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { type Contention, Unavailable, Uncertain, type Work } from "../database.ts";
+import { type Contention, type Step, Unavailable, Uncertain, type Work } from "../database.ts";
 import { Conflict } from "./errors.ts";
 import type { Session } from "./session.ts";
 
@@ -46,6 +46,28 @@ export async function write<Result>(
       if (!(error instanceof Conflict)) throw error;
       if (tries === MAX_TRIES || session.broken) throw new Unavailable(error.message, { cause: error });
     }
+  }
+}
+
+/** Between its steps a held transaction waits for a file or a client, which may be slow. */
+export const PATIENCE = "SET LOCAL idle_in_transaction_session_timeout = '10min'";
+
+/** It runs alone, so it can do without SERIALIZABLE, which would track every row that it reads. */
+export async function holdWrite<Result>(
+  session: Session,
+  use: (step: Step) => Promise<Result>,
+  keep: boolean,
+): Promise<Result> {
+  try {
+    await session.command(`BEGIN; SELECT pg_advisory_lock(${EVERYONE}); COMMIT; BEGIN; ${PATIENCE}`);
+    const result = await use((work) => session.run(work));
+    // After a statement that failed, COMMIT would roll back and report no error.
+    await session.command("SELECT 1");
+    await (keep ? commit(session) : session.end(`ROLLBACK; ${UNLOCK}`));
+    return result;
+  } catch (error) {
+    await session.end(`ROLLBACK; ${UNLOCK}`);
+    throw error instanceof Conflict ? new Unavailable(error.message, { cause: error }) : error;
   }
 }
 

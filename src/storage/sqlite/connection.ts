@@ -3,7 +3,7 @@ import { RecentCache } from "../../values/cache.ts";
 import { type Request, type Row, TooComplex, TooSlow, Unavailable, type Work } from "../database.ts";
 import { addFunctions } from "./functions.ts";
 
-/** How long to wait for another process's write, such as a command run beside the server. */
+/** For the brief locks of opening and recovery. The write lock is waited for otherwise. */
 const BUSY_TIMEOUT_MS = 5000;
 const PREPARED_STATEMENTS = 1000;
 const NO_ROWS: readonly Row[] = [];
@@ -52,6 +52,25 @@ export class Connection {
 
   command(sql: string): void {
     this.query({ sql, parameters: [] });
+  }
+
+  /** False if another connection is writing. */
+  beginWriteAtOnce(): boolean {
+    return this.withoutWaiting("BEGIN IMMEDIATE");
+  }
+
+  /** False if the statement needs a lock that another connection holds. */
+  withoutWaiting(sql: string): boolean {
+    this.#sqlite.exec("PRAGMA busy_timeout = 0");
+    try {
+      this.#sqlite.exec(sql);
+      return true;
+    } catch (error) {
+      if (error instanceof Sqlite.SqliteError && error.code.startsWith("SQLITE_BUSY")) return false;
+      throw classified(error);
+    } finally {
+      this.#sqlite.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+    }
   }
 
   run<Result>(work: Work<Result>): Result {

@@ -4,6 +4,7 @@ import { type Database, Unavailable, UnusableDatabase, type Work } from "../data
 import { Connection } from "./connection.ts";
 import { SQLITE } from "./dialect.ts";
 import { GroupCommit } from "./group-commit.ts";
+import { hold } from "./held.ts";
 import { Readers } from "./readers.ts";
 
 const SETTINGS = ["journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "temp_store = MEMORY"];
@@ -34,11 +35,12 @@ export function openSqlite(location: string): Database {
   const connection = connect(path);
   const writes = new GroupCommit(connection);
   const readers = new Readers(path);
+  const held = new Set<Promise<unknown>>();
   let open = true;
 
   function optimize(): void {
     try {
-      connection.command(OPTIMIZE);
+      connection.withoutWaiting(OPTIMIZE);
     } catch (error) {
       // Statistics can wait for the next round.
       if (!(error instanceof Unavailable)) throw error;
@@ -67,11 +69,18 @@ export function openSqlite(location: string): Database {
     readWithin: (milliseconds, work) => whileOpen(() => readers.run(milliseconds, work())),
     write: (work) => whileOpen(() => writes.add(work, true)),
     rehearse: (work) => whileOpen(() => writes.add(work, false)),
+    hold: (mode, use) =>
+      whileOpen(async () => {
+        const done = hold(connect(path), mode, use).finally(() => held.delete(done));
+        held.add(done);
+        return done;
+      }),
     async close() {
       if (!open) return;
       open = false;
       clearInterval(upkeep);
-      writes.drain();
+      await Promise.allSettled(held);
+      await writes.drain();
       await readers.close();
       connection.close();
     },

@@ -1,5 +1,7 @@
-import { Unavailable, Uncertain, type Work } from "../database.ts";
+import { setTimeout as delay } from "node:timers/promises";
+import { Unavailable, type Work } from "../database.ts";
 import type { Connection } from "./connection.ts";
+import { commit, LOCK_POLL_MS, LOCK_WAIT_MS } from "./write-lock.ts";
 
 /** Bounds how long one group holds up reads. */
 const MAX_GROUP = 256;
@@ -7,6 +9,8 @@ const MAX_GROUP = 256;
 interface Waiting {
   readonly work: () => Work<unknown>;
   readonly keep: boolean;
+  /** When it gives up waiting for the write lock, in `performance.now()` terms. */
+  readonly deadline: number;
   readonly resolve: (result: unknown) => void;
   readonly reject: (error: unknown) => void;
 }
@@ -25,24 +29,38 @@ export class GroupCommit {
 
   add<Result>(work: () => Work<Result>, keep: boolean): Promise<Result> {
     return new Promise((resolve, reject) => {
-      const first = this.#waiting.push({ work, keep, resolve: resolve as Waiting["resolve"], reject }) === 1;
-      if (first) setImmediate(this.#commitNext);
+      const deadline = performance.now() + LOCK_WAIT_MS;
+      const waiting = { work, keep, deadline, resolve: resolve as Waiting["resolve"], reject };
+      if (this.#waiting.push(waiting) === 1) setImmediate(this.#commitNext);
     });
   }
 
-  drain(): void {
-    while (this.#waiting.length > 0) this.#commit(this.#waiting.splice(0, MAX_GROUP));
+  /** Resolves once the writes that are waiting have been answered. */
+  async drain(): Promise<void> {
+    while (this.#waiting.length > 0) await delay(LOCK_POLL_MS);
   }
 
   readonly #commitNext = (): void => {
-    if (this.#waiting.length > 0) this.#commit(this.#waiting.splice(0, MAX_GROUP));
-    if (this.#waiting.length > 0) setImmediate(this.#commitNext);
+    const size = Math.min(this.#waiting.length, MAX_GROUP);
+    const hadLock = this.#commit(this.#waiting.slice(0, size));
+    if (hadLock) this.#waiting.splice(0, size);
+    else this.#refuseOverdue();
+    if (this.#waiting.length === 0) return;
+    if (hadLock) setImmediate(this.#commitNext);
+    else setTimeout(this.#commitNext, LOCK_POLL_MS);
   };
 
-  #commit(group: readonly Waiting[]): void {
+  #refuseOverdue(): void {
+    const now = performance.now();
+    while ((this.#waiting[0]?.deadline ?? now) < now)
+      this.#waiting.shift()?.reject(new Unavailable("Another write has the database locked"));
+  }
+
+  /** False, with nothing run, if another connection is writing. */
+  #commit(group: readonly Waiting[]): boolean {
     const connection = this.#connection;
     try {
-      connection.command("BEGIN IMMEDIATE");
+      if (!connection.beginWriteAtOnce()) return false;
       const answers = group.map((waiting) => this.#attempt(waiting));
       commit(connection);
       for (const answer of answers) answer();
@@ -50,6 +68,7 @@ export class GroupCommit {
       if (connection.inTransaction) connection.command("ROLLBACK");
       for (const { reject } of group) reject(error);
     }
+    return true;
   }
 
   #attempt({ work, keep, resolve, reject }: Waiting): () => void {
@@ -68,16 +87,5 @@ export class GroupCommit {
     }
     connection.command("RELEASE write");
     return answer;
-  }
-}
-
-/** If only the sync fails, the write is in the log and may be there after a crash. */
-function commit(connection: Connection): void {
-  try {
-    connection.command("COMMIT");
-  } catch (error) {
-    const isSync =
-      error instanceof Unavailable && (error.cause as { code?: string }).code === "SQLITE_IOERR_FSYNC";
-    throw isSync ? new Uncertain(error.message, { cause: error.cause }) : error;
   }
 }
