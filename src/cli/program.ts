@@ -2,24 +2,15 @@ import { createRequire } from "node:module";
 import { Command, Option } from "commander";
 import { LOG_LEVELS } from "../server/logger.ts";
 import { addressRanges, notEmpty, origin, port, repeated, seconds } from "./arguments.ts";
+import { addDataCommands } from "./commands/data.ts";
+import { databaseOption, SPEC } from "./commands/options.ts";
 import { UsageError, withoutPasswords } from "./failures.ts";
 import type { RunOptions } from "./run.ts";
 import type { TokenOptions } from "./token.ts";
 import type { UserAddOptions } from "./user-add.ts";
 
-const SPEC = ["<spec>", "the specification, a Markdown file"] as const;
-
 /** What a throwaway app that asks for no password must not be given. */
 const NOT_FOR_DEMO = { db: "--db", publicUrl: "--public-url", trustProxy: "--trust-proxy" } as const;
-
-function databaseOption(): Option {
-  return new Option(
-    "--db <location>",
-    "a SQLite file or a postgres:// URL (default: <spec name>.db beside the specification)",
-  )
-    .env("NINEFOLD_DB")
-    .argParser(notEmpty);
-}
 
 /** Refuses those options as flags, and ignores them as environment variables. */
 function forDemo(options: RunOptions, command: Command): RunOptions {
@@ -118,5 +109,6 @@ export function buildProgram(): Command {
       process.exitCode = await token(spec, email, options);
     });
 
+  addDataCommands(program);
   return program;
 }

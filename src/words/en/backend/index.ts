@@ -1,6 +1,8 @@
 import { accounts } from "./accounts.ts";
+import { importing } from "./importing.ts";
 import { labels } from "./labels.ts";
 import { mail } from "./mail.ts";
 import { records } from "./records.ts";
+import { sheets } from "./sheets.ts";
 
-export const en = { ...records, ...accounts, ...mail, ...labels };
+export const en = { ...records, ...accounts, ...mail, ...labels, ...sheets, ...importing };
