@@ -1,7 +1,10 @@
 import { existsSync } from "node:fs";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { join, parse } from "node:path";
 import { type Actor, type Engine, operator } from "../engine/api.ts";
 import { type EngineOptions, openEngine } from "../engine/open.ts";
+import type { Database } from "../storage/database.ts";
 import { openDatabase } from "../storage/open.ts";
 import { InputError } from "./failures.ts";
 
@@ -24,6 +27,30 @@ export function existingDatabase(specPath: string, given: string | undefined): s
   return location;
 }
 
+export function variable(name: string): string | null {
+  return process.env[name] || null;
+}
+
+export async function withDatabase<Result>(
+  location: string,
+  work: (database: Database) => Promise<Result>,
+): Promise<Result> {
+  const database = await openDatabase(location);
+  return work(database).finally(() => database.close());
+}
+
+/** For a dry run that has no database yet, and must leave none behind. */
+export async function withScratchDatabase<Result>(
+  work: (location: string) => Promise<Result>,
+): Promise<Result> {
+  const folder = await mkdtemp(join(tmpdir(), "ninefold-"));
+  try {
+    return await work(join(folder, "scratch.db"));
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
 /** The user whom `--as` names, or else the operator. */
 export async function actorFor(engine: Engine, email: string | undefined, door: string): Promise<Actor> {
   if (email === undefined) return operator(door);
@@ -38,7 +65,7 @@ export async function withEngine<Result>(
   work: (engine: Engine) => Promise<Result>,
 ): Promise<Result> {
   const { location, ...options } = from;
-  const engine = await openEngine({ ...options, database: await openDatabase(location) });
+  const engine = await openEngine({ log: console.error, ...options, database: await openDatabase(location) });
   try {
     return await work(engine);
   } finally {

@@ -1,6 +1,7 @@
 import { Problem } from "../engine/problem.ts";
 import { Unavailable, Uncertain, UnusableDatabase } from "../storage/database.ts";
 import { UnusableStore } from "../storage/files/store.ts";
+import { UnusableFile } from "../transfer/unusable-file.ts";
 
 /** The input is at fault, and the message says how. */
 export class InputError extends Error {}
@@ -27,6 +28,7 @@ export function explain(error: unknown): string | null {
     error instanceof InputError ||
     error instanceof UsageError ||
     error instanceof UnusableDatabase ||
+    error instanceof UnusableFile ||
     error instanceof UnusableStore;
   return told ? error.message : null;
 }

@@ -1,7 +1,7 @@
 import { isLoopback } from "../server/addresses.ts";
 import { type LogLevel, standardErrorLogger } from "../server/logger.ts";
 import { openFileStore } from "../storage/files/open.ts";
-import { databaseLocation, withEngine } from "./database.ts";
+import { databaseLocation, variable, withEngine } from "./database.ts";
 import { UsageError } from "./failures.ts";
 import { loadModel } from "./load-spec.ts";
 import { serve, stopSignal } from "./serve.ts";
@@ -25,10 +25,8 @@ export async function run(specPath: string, options: RunOptions): Promise<number
     );
   }
   const logger = standardErrorLogger(options.logLevel ?? (options.demo ? "warn" : "info"));
-  const model = await loadModel(
-    specPath,
-    process.stderr.isTTY ? console.error : (text) => logger.write("warn", text),
-  );
+  const log = process.stderr.isTTY ? console.error : (text: string): void => logger.write("warn", text);
+  const model = await loadModel(specPath, log);
   if (!model) return 1;
   const listening = { host, port, drainDelayMs: drainDelay * 1000, until: stopSignal() };
   if (options.demo) {
@@ -37,8 +35,8 @@ export async function run(specPath: string, options: RunOptions): Promise<number
       serve({ engine, logger, demoUserIds }, listening),
     );
   } else {
-    const fileStore = await openFileStore((name) => process.env[name] || null);
-    await withEngine({ model, fileStore, location: databaseLocation(specPath, options.db) }, (engine) =>
+    const fileStore = await openFileStore(variable);
+    await withEngine({ model, fileStore, log, location: databaseLocation(specPath, options.db) }, (engine) =>
       serve({ engine, logger, publicUrl, trustedProxies: trustProxy }, listening),
     );
   }

@@ -7,19 +7,19 @@ import { entityOf, fieldOf } from "../spec/lookup.ts";
 import type { Model } from "../spec/model.ts";
 import type { Contention, Database, Work } from "../storage/database.ts";
 import type { FileStore } from "../storage/files/store.ts";
-import { prepareSchema } from "../storage/schema/prepare.ts";
 import { actorOf, currentActor, selectUserSql } from "./actors.ts";
 import { type Actor, type ActorLookup, anonymous, type Engine, operator } from "./api.ts";
-import { armAllTimers } from "./background/arming.ts";
 import { describeFor } from "./describe.ts";
 import { attachmentOf, download, requireFit, requireUploader, storeUpload } from "./files.ts";
+import { migrate, requireMigrated } from "./migration/migrate.ts";
+import { bulleted } from "./migration/report.ts";
 import { fetchOutside, uploadOutside } from "./outside-files.ts";
 import { historyOf } from "./read/history.ts";
 import { listRecords } from "./read/list.ts";
 import { inTurn, readInTime } from "./read/reading.ts";
 import { getRecord } from "./read/record.ts";
 import { totalRecords } from "./read/totals.ts";
-import { requireRevision, revisionOf, storeRevision } from "./revision.ts";
+import { requireRevision, revisionOf } from "./revision.ts";
 import { createRuntime, type Runtime } from "./runtime.ts";
 import { Workspace } from "./workspace/workspace.ts";
 import { choicesFrom, DRAFT_SECONDS, narrowedChoices, offeredChoices, readPicker } from "./write/choices.ts";
@@ -27,7 +27,6 @@ import { contentionOf } from "./write/contention.ts";
 import { digest, once } from "./write/idempotency.ts";
 import { actOnRecord, createRecord, deleteRecord, updateRecord } from "./write/operations.ts";
 import { previewRecord } from "./write/preview.ts";
-import { storeStartingRows } from "./write/starting-rows.ts";
 import { Transaction } from "./write/transaction.ts";
 
 export interface EngineOptions {
@@ -39,29 +38,33 @@ export interface EngineOptions {
   readonly clock?: () => number;
   /** Gives what `env.NAME` stands for; the process's environment unless given. */
   readonly env?: (name: string) => string | null;
+  /** False refuses a database that would have to change. */
+  readonly migrate?: boolean;
+  /** Hears what a migration did. */
+  readonly log?: (text: string) => void;
 }
 
-/** Makes or checks the database's tables. If it throws, the database has been closed. */
+export function runtimeOf({ model, database, clock = Date.now, env }: EngineOptions): Runtime {
+  return createRuntime(model, database.dialect, clock, env ?? ((name) => process.env[name] || null));
+}
+
+/** Brings the database to the model, if that loses nothing. If it throws, the database has been closed. */
 export async function openEngine(options: EngineOptions): Promise<Engine> {
-  const { model, database, clock = Date.now, env = (name) => process.env[name] || null } = options;
-  const runtime = createRuntime(model, database.dialect, clock, env);
-  const revision = revisionOf(model, database.dialect);
+  const { model, database, clock = Date.now, log } = options;
+  const runtime = runtimeOf(options);
   try {
-    await database.write(() => prepare(runtime, revision), { alone: true });
+    if (options.migrate === false) await requireMigrated(runtime, database);
+    else {
+      const { created, changes, breaches, snapshot } = await migrate(runtime, database);
+      const copy = snapshot ? `\nThe database as it was is in ${snapshot}.` : "";
+      if (!created && changes.length > 0) log?.(`The database was migrated:\n${bulleted(changes)}${copy}`);
+      if (breaches.length > 0) log?.(`Stored records break a new rule:\n${bulleted(breaches)}`);
+    }
   } catch (error) {
     await database.close();
     throw error;
   }
-  return engineOf(runtime, database, clock, revision, options.fileStore);
-}
-
-function* prepare(runtime: Runtime, revision: string): Work<void> {
-  const created = yield* prepareSchema(runtime.model, runtime.dialect);
-  if (!created) return;
-  yield* storeRevision(revision);
-  const actor = operator("specification");
-  yield* armAllTimers(runtime.model, () => new Workspace(runtime, actor));
-  yield* storeStartingRows(new Transaction(runtime, actor), created);
+  return engineOf(runtime, database, clock, revisionOf(model, database.dialect), options.fileStore);
 }
 
 function engineOf(

@@ -1,6 +1,7 @@
 import type { Model } from "../spec/model.ts";
-import { execute, firstRow, type Work } from "../storage/database.ts";
+import { firstRow, type Work } from "../storage/database.ts";
 import type { Dialect } from "../storage/dialect.ts";
+import { remember } from "../storage/schema/facts.ts";
 import { shapeOf } from "../storage/schema/shape.ts";
 import { Problem } from "./problem.ts";
 import { digest } from "./write/idempotency.ts";
@@ -13,9 +14,7 @@ export function revisionOf(model: Model, dialect: Dialect): string {
 }
 
 export function storeRevision(revision: string): Work<void> {
-  const upsert =
-    "INSERT INTO _ninefold VALUES ('revision', ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value";
-  return execute(upsert, [revision]);
+  return remember("revision", revision);
 }
 
 export function* requireRevision(revision: string): Work<void> {

@@ -53,6 +53,7 @@ export async function createApp(options: AppOptions): Promise<App> {
     database: await openDatabase(options.database),
     clock,
     env: variable,
+    log: log ?? console.error,
   });
   return appOf({
     engine,

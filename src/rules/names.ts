@@ -19,6 +19,14 @@ export function nameOf(label: string): string {
     .replace(/^_|_$/g, "");
 }
 
+/** How a rule spells the list of an entity's records. */
+export function listNameOf(label: string): string {
+  return label
+    .normalize("NFC")
+    .replace(/[^\p{L}\p{M}\p{N}]+/gu, "_")
+    .replace(/^_|_$/g, "");
+}
+
 /** The candidate that `word` is most likely a misspelling of, if any is near enough. */
 export function closest(word: string, candidates: Iterable<string>): string | null {
   if (word.length > LONGEST_COMPARED) return null;

@@ -61,6 +61,15 @@ function asProblem(error: unknown, model: Model): Problem | null {
     : null;
 }
 
+/** A read fails on a node whose tables another has renamed under it, which is no bug. */
+export async function causeOf({ engine }: Site, error: unknown): Promise<unknown> {
+  if (asProblem(error, engine.model)) return error;
+  return engine.requireReady().then(
+    () => error,
+    (reason: unknown) => (reason instanceof Problem ? reason : error),
+  );
+}
+
 function logFailure({ logger, outages }: Site, reply: FastifyReply, error: unknown): string {
   const { request } = reply;
   const where = { requestId: requestIdOf(reply), method: request.method, route: routeOf(request) };

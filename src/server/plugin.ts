@@ -2,7 +2,7 @@ import type { FastifyInstance } from "fastify";
 import { parseJson } from "../engine/json-text.ts";
 import { localUrl } from "./addresses.ts";
 import { admit, admitLoopbackNamesOnly } from "./admission.ts";
-import { sendFailure, unknownRoute, wrongContentType } from "./failures.ts";
+import { causeOf, sendFailure, unknownRoute, wrongContentType } from "./failures.ts";
 import { API_HEADERS } from "./headers.ts";
 import { observe } from "./observe.ts";
 import { accountRoutes } from "./routes/accounts.ts";
@@ -82,7 +82,7 @@ export async function ninefold(app: FastifyInstance, { site, embedded }: PluginO
   runJobs(app, site);
   acceptJson(app, site.engine.model.limits.maxBodyBytes);
   if (site.demoUserIds) admitLoopbackNamesOnly(app);
-  app.setErrorHandler((error, _request, reply) => sendFailure(site, reply, error));
+  app.setErrorHandler(async (error, _request, reply) => sendFailure(site, reply, await causeOf(site, error)));
   if (!embedded) app.setNotFoundHandler((request, reply) => sendFailure(site, reply, unknownRoute(request)));
   app.register(async (api) => apiRoutes(api, site), { prefix: "/api" });
   app.register(async (hooks) => hookRoutes(hooks, site));

@@ -37,7 +37,6 @@ export const SEVERITY = {
   "unreachable-state": "warning",
   "dead-end": "warning",
   unused: "warning",
-  "not-yet-run": "warning",
   // Found by the verifier.
   "dead-action": "warning",
   "hidden-row": "warning",

@@ -44,8 +44,6 @@ export interface Draft {
   readonly fieldRows: Map<FieldDraft, Row>;
   /** Where parts of the model (rules, effects, transitions, screens and so on) were written. */
   readonly places: Map<object, Snippet>;
-  /** Every `(was …)`. */
-  readonly renames: Snippet[];
   /** Entities and fields that a mistake left half read, which the checks of the whole leave alone. */
   readonly doubts: Set<string>;
 }
@@ -67,7 +65,6 @@ export function newDraft(report: Report, settings: Settings): Draft {
     vocabulary: { entities: new Map(), constants, calls: new Map(), broken: new Set() },
     fieldRows: new Map(),
     places: new Map(),
-    renames: [],
     doubts: new Set(),
   };
 }

@@ -1,5 +1,4 @@
 import { checkCycles } from "./checks/cycles.ts";
-import { warnOfWhatIsNotRun } from "./checks/not-yet-run.ts";
 import { checkParts } from "./checks/parts.ts";
 import { checkRequired } from "./checks/required.ts";
 import { checkStartingRows } from "./checks/starting-rows.ts";
@@ -101,7 +100,6 @@ export function buildModel({ title, gaps, topics }: Outline, source: string, rep
   checkLimitNames(draft, source);
   // An effect with a mistake in it may be the one use.
   if (!report.failed) checkUnused(draft, calls.values(), effects);
-  warnOfWhatIsNotRun(draft);
   translateBuiltInLabels(draft);
   return model;
 }

@@ -50,6 +50,8 @@ export interface Database {
    * sees one snapshot. A write or rehearsal runs alone, and is never run again. Other reads go on.
    */
   hold<Result>(mode: Holding, use: (step: Step) => Promise<Result>): Promise<Result>;
+  /** Keeps a copy of what is committed, and says where; null if the database leaves that to its own tools. */
+  snapshot(): Promise<string | null>;
   /** Finishes the writes that are waiting. */
   close(): Promise<void>;
 }
@@ -81,4 +83,8 @@ export function* firstRow(sql: string, parameters: readonly SqlValue[] = []): Wo
 
 export function* execute(sql: string, parameters: readonly SqlValue[] = []): Work<void> {
   yield { sql, parameters };
+}
+
+export function* executeAll(statements: readonly string[]): Work<void> {
+  for (const each of statements) yield* execute(each);
 }

@@ -59,6 +59,15 @@ export interface SchemaDialect {
   dropSearchIndex(tableName: string, fields: readonly string[]): string[];
   /** Selects the name of every table. */
   readonly listTables: string;
+  /** Selects the name and the table of every index that a specification has called for. */
+  readonly listIndexes: string;
+  /** Takes a table's name, and selects each column's name and whether it is in the primary key. */
+  readonly listColumns: string;
+  /** Makes a `countedKey` go on after rows that were stored with their own numbers. */
+  resumeCounting(table: string, column: string): string[];
+  renameKey(from: string, to: string): string[];
+  /** Sets when foreign keys are checked in this transaction, if altering a table depends on that. */
+  checkKeys(when: "at once" | "at the commit"): string[];
 }
 
 /** All that differs between databases. A packed list is a list as one value, as a column holds it. */

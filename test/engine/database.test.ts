@@ -26,8 +26,8 @@ async function reopenable() {
   };
 }
 
-async function itemsOf(engine: Engine, entity: string, search?: string): Promise<Fields[]> {
-  return JSON.parse(await engine.list(CLI, entity, { search })).items;
+async function itemsOf(engine: Engine, entity: string): Promise<Fields[]> {
+  return JSON.parse(await engine.list(CLI, entity)).items;
 }
 
 const NOTES = `
@@ -69,53 +69,6 @@ test("starting rows fill a new database once, and may refer to one another", asy
   ]);
   await engine.delete(CLI, "town", towns[0]?.id as string);
   expect(await itemsOf(await reopen({ entities, product: "Edited." }), "town")).toEqual(towns.slice(1));
-});
-
-test("additions are applied to a stored database, and keep its data", async () => {
-  const reopen = await reopenable();
-  const { id } = await (await reopen({ entities: NOTES })).create(CLI, "note", { name: "kept", size: 2 });
-  const engine = await reopen({
-    entities: `${NOTES.replace("Red, Blue", "Green, Red, Blue")}
-      Story | long text
-      Done | boolean
-      Marks | any of A, B
-      Parent | Note
-      Others | many Note
-      ### Row
-      Field | Type
-      Note | part of Note as rows`,
-  });
-  expect(await itemsOf(engine, "note", "kept")).toMatchObject([
-    { twice: 4, story: null, done: false, marks: [], others: [] },
-  ]);
-  await engine.update(CLI, "note", id, {
-    kind: "Green",
-    story: "fresh",
-    parent: id,
-    others: [id],
-    rows: [{}],
-  });
-  expect(await itemsOf(engine, "note", "kept fresh")).toMatchObject([{ version: 2, others: [{ id }] }]);
-});
-
-test("a change that stored data might not survive is refused by name, and changes nothing", async () => {
-  const reopen = await reopenable();
-  const engine = await reopen({ entities: NOTES });
-  await times(2, () => engine.create(CLI, "note", { kind: "Blue", size: 2 }));
-  const before = await itemsOf(engine, "note");
-  const changes = [
-    [NOTES.replace("### Note", "### Memo"), "note is gone"],
-    [NOTES.replace("Name |", "Label |"), "note.name is no longer stored"],
-    [NOTES.replace("Name | text", "Name | date"), "note.name was text"],
-    [NOTES.replace("Name | text", "Name | text | yes"), "note.name is newly required"],
-    [NOTES.replace("Red, Blue", "Red, Green"), "no longer has Blue"],
-    [NOTES.replace("* 2", "* 3"), "note.twice has another formula"],
-    [`${NOTES}\nNumber | sequence N{0}`, "note.number is new"],
-    [NOTES.replace("### Note", "### Note\n- Unique: Size"), "newly unique"],
-    [`${NOTES.replace("### Note", "### Note\n- Unique: Size, Done")}\nDone | boolean`, "newly unique"],
-  ];
-  for (const [entities, reason] of changes) await expect(reopen({ entities })).rejects.toThrow(reason);
-  expect(await itemsOf(await reopen({ entities: NOTES }), "note")).toEqual(before);
 });
 
 test("the database records its specification and format, and a later format is refused", async () => {

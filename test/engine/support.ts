@@ -96,7 +96,7 @@ export function records(client: HttpClient, entity: string) {
 }
 
 /** Every row of every table, but for the search index and the database's own. */
-export function everythingStored({ engine: { database } }: TestApp) {
+export function everythingStored({ engine: { database } }: Pick<TestApp, "engine">) {
   return database.read(function* () {
     const tables: Record<string, string[]> = {};
     for (const [name] of yield* rows(database.dialect.listTables)) {

@@ -35,7 +35,7 @@ const statesOf = (records: { state: string }[]) => [...new Set(records.map(({ st
 
 test.each(EXAMPLES)("%s has no gap, and no warning but of what this version does not run", (name) => {
   const { model, gaps, diagnostics } = compileSpec(readFileSync(examplePath(name), "utf8"));
-  expect(diagnostics.filter(({ code }) => code !== "not-yet-run")).toEqual([]);
+  expect(diagnostics).toEqual([]);
   expect([gaps, model?.name]).toEqual([[], expect.any(String)]);
 });
 

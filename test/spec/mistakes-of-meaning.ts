@@ -211,5 +211,4 @@ export const MISTAKES_OF_MEANING = {
     ["an action", actions("", "«Close» | Open | Shut | ")],
     ["a slip in a limit's name", constants("MAX_UPLOADS_MB | «5»"), "MAX_UPLOAD_MB"],
   ],
-  "not-yet-run": [["renames", fields("", "A (was «B») | one of X (was «Y»), Z")]],
 } satisfies Record<string, readonly Mistake[]>;

@@ -10,7 +10,7 @@ const reference = doc("language");
 test("the reference's examples add up to a whole specification", () => {
   const examples = [...reference.matchAll(/^```\w+\n(.*?)^```/gms)].map(([, example]) => example);
   const { diagnostics, gaps, model } = compileSpec(examples.join("\n"));
-  expect(diagnostics.filter(({ code }) => code !== "not-yet-run")).toEqual([]);
+  expect(diagnostics).toEqual([]);
   expect(gaps).toEqual([]);
   expect(model?.name).toBe("Tool library");
 });

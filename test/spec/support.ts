@@ -37,7 +37,7 @@ export function modelOf(input: string | Uint8Array | Sections): Model {
   return model;
 }
 
-/** Expects exactly the diagnostics that are marked «thus», each with this code, and no other but `not-yet-run`. */
+/** Expects exactly the diagnostics that are marked «thus», each with this code, and no other. */
 export function expectMarked(code: string, marked: string | Sections, advice = "") {
   const text = typeof marked === "string" ? marked : spec(marked);
   const expected = text.split("\n").flatMap((line, index) =>
@@ -49,9 +49,8 @@ export function expectMarked(code: string, marked: string | Sections, advice = "
     })),
   );
   const { diagnostics, model } = compileSpec(text.replace(/[«»]/g, ""));
-  const found = diagnostics.filter((one) => one.code !== "not-yet-run" || code === "not-yet-run");
   expect(expected).not.toEqual([]);
-  expect(found).toMatchObject(expected);
-  expect(`${found[0]?.message} ${found[0]?.suggestion}`).toContain(advice);
-  expect(model === null).toBe(found[0]?.severity === "error");
+  expect(diagnostics).toMatchObject(expected);
+  expect(`${diagnostics[0]?.message} ${diagnostics[0]?.suggestion}`).toContain(advice);
+  expect(model === null).toBe(diagnostics[0]?.severity === "error");
 }

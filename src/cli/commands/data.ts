@@ -3,6 +3,7 @@ import { EXPORT_FORMATS } from "../../protocol/transfer.ts";
 import { notEmpty, repeated } from "../arguments.ts";
 import type { ExportOptions } from "../export.ts";
 import type { ImportOptions } from "../import.ts";
+import type { MigrateOptions } from "../migrate.ts";
 import { databaseOption, SPEC } from "./options.ts";
 
 const ENTITY = ["<entity>", "the entity, by its name or label"] as const;
@@ -17,7 +18,7 @@ export function addDataCommands(program: Command): void {
     .addOption(databaseOption())
     .option("--dry-run", "say what would change, and change nothing")
     .option("--drop <entity[.field]>", "let this go with its data; repeat it for more", repeated)
-    .action(async (spec: string, options: { db?: string; dryRun?: boolean; drop?: string[] }) => {
+    .action(async (spec: string, options: MigrateOptions) => {
       const { migrate } = await import("../migrate.ts");
       process.exitCode = await migrate(spec, options);
     });

@@ -4,6 +4,7 @@ import { checkRule } from "../../rules/check.ts";
 import { nameOf } from "../../rules/names.ts";
 import type { Rule } from "../../rules/tree.ts";
 import { BOOLEAN } from "../../rules/types.ts";
+import type { RuleContext } from "../../rules/vocabulary.ts";
 import { entityOf, fieldAt } from "../../spec/lookup.ts";
 import type { Entity, Grouping, Measure, Model, Path, Screen, SortKey } from "../../spec/model.ts";
 import { holdsList } from "../../values/fields/index.ts";
@@ -28,6 +29,17 @@ export function badParameter(name: string, detail: string): Problem {
   return Problem.of("BAD_REQUEST", `${name}: ${detail}`, name);
 }
 
+export function filterContext({ vocabulary }: Model, entity: Entity): RuleContext {
+  return {
+    vocabulary,
+    entity: entity.name,
+    place: "a filter",
+    allows: ["me", "clock", "records"],
+    expected: BOOLEAN,
+    maxDepth: MAX_WHERE_DEPTH,
+  };
+}
+
 /** The caller's rule, already masked. */
 export function readWhere({ model, access }: Workspace, entity: Entity, text: string | undefined): Rule[] {
   if (!text?.trim()) return [];
@@ -36,14 +48,7 @@ export function readWhere({ model, access }: Workspace, entity: Entity, text: st
   }
   if (!isStorableText(text))
     throw badParameter("where", "a rule must be valid text without a NUL character.");
-  const { result, mistakes } = checkRule(text, {
-    vocabulary: model.vocabulary,
-    entity: entity.name,
-    place: "a filter",
-    allows: ["me", "clock", "records"],
-    expected: BOOLEAN,
-    maxDepth: MAX_WHERE_DEPTH,
-  });
+  const { result, mistakes } = checkRule(text, filterContext(model, entity));
   if (result) return [masked(access, result, { readable: true })];
   const told = mistakes.map(
     ({ message, suggestion, start }) => `${message} (at character ${start + 1}) ${suggestion}`,

@@ -45,7 +45,7 @@ const checksOf = memoized((entity: Entity): Check[] => {
   ];
 });
 
-function isMissing(entity: Entity, field: Field): Rule {
+export function isMissing(entity: Entity, field: Field): Rule {
   const value = fieldRule(thisRecord(entity.name), field);
   if (holdsList(field.type))
     return equal({ kind: "aggregate", aggregate: "count", list: value, type: INTEGER }, ZERO);

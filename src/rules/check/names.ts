@@ -1,4 +1,4 @@
-import { nameOf } from "../names.ts";
+import { listNameOf, nameOf } from "../names.ts";
 import { quoted } from "../syntax/source.ts";
 import type { Name } from "../syntax/syntax.ts";
 import type { Rule } from "../tree.ts";
@@ -8,14 +8,6 @@ import { isFunction } from "./functions.ts";
 
 /** What a name stands for: a rule, null if that is a mistake, or undefined if it is not known. */
 type Meaning = Rule | null | undefined;
-
-/** How a rule spells the list of an entity's records. */
-function listNameOf(label: string): string {
-  return label
-    .normalize("NFC")
-    .replace(/[^\p{L}\p{M}\p{N}]+/gu, "_")
-    .replace(/^_|_$/g, "");
-}
 
 export function thisRecord(checker: Checker): Rule | null {
   const { entity } = checker.context;

@@ -44,7 +44,7 @@ export class Namespace {
   declare(written: Snippet | null, { renamable = false } = {}): Label | null {
     const label = written && this.read(written, renamable);
     if (!label || !this.claim(label.at)) return null;
-    if (label.was) this.claimFormer(label.was);
+    if (label.was) this.claim(label.was);
     return label;
   }
 
@@ -70,9 +70,5 @@ export class Namespace {
       at,
       `The ${this.#noun} ${quote(at.text)}`,
     );
-  }
-
-  claimFormer(was: Snippet): void {
-    if (this.claim(was)) this.#draft.renames.push(was);
   }
 }

@@ -67,7 +67,7 @@ function declareStates(
       const state = labels.get(label.name) ?? label.label;
       labels.set(label.name, state);
       if (label.was && were.get(state) !== label.was.text) {
-        names.claimFormer(label.was);
+        names.claim(label.was);
         were.set(state, label.was.text);
       }
       mentions.push({ state, at: label.at, as });

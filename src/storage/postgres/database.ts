@@ -130,6 +130,7 @@ export async function openPostgres(url: string): Promise<Database> {
       mode === "read"
         ? use(slowReads, (session) => holdRead(session, holder))
         : use(writes, (session) => holdWrite(session, holder, mode === "write")),
+    snapshot: async () => null,
     close() {
       closing ??= drain();
       return closing;

@@ -23,9 +23,13 @@ export interface EntityShape {
   readonly searched: readonly string[];
 }
 
-export interface FieldShape {
+/** A column, or a `many`. */
+export interface StoredField {
   readonly name: string;
   readonly type: FieldType;
+}
+
+export interface FieldShape extends StoredField {
   readonly required: boolean;
   /** For a stored formula: a digest of what it works out. */
   readonly formula: string | null;
@@ -59,7 +63,8 @@ function fieldShape(model: Model, { name, type, system, required, formula }: Fie
 
 const ZONED_OPERATIONS = /"(dateOfInstant|instantOfDate|parseInstant|instantPlusMonths)"/;
 
-function digestOf(rule: Rule, timeZone: string): string {
+/** Changes when what the rule works out does. */
+export function digestOf(rule: Rule, timeZone: string): string {
   const text = JSON.stringify(rule, (key, value: unknown) => {
     if (key === "type" || key === "constant") return undefined;
     if (value instanceof Decimal) return value.toString();

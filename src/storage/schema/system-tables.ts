@@ -38,3 +38,8 @@ export function systemTables({ countedKey, bytesType, columnType }: Dialect): st
   // An index serves a comparison with an entity's column only if the two have one collation.
   return statements.map((each) => each.replaceAll(/\bTEXT\b/g, columnType({ kind: "text" })));
 }
+
+/** Each comes after those that it refers to. */
+export function systemTableNames(dialect: Dialect): string[] {
+  return systemTables(dialect).flatMap((each) => /^CREATE TABLE (\w+)/.exec(each)?.[1] ?? []);
+}

@@ -68,13 +68,30 @@ export function tableSql(entity: string): string {
   return quoted(tableName(entity));
 }
 
+export function linkTableName(entity: string, field: string): string {
+  return shortened(`${tableName(entity)}__${field}`);
+}
+
 export function linkTableSql(entity: string, field: string): string {
-  return nameSql(`${tableName(entity)}__${field}`);
+  return quoted(linkTableName(entity, field));
+}
+
+/** The name of a table's primary key, where a database gives it one. */
+export function keySql(tableName: string): string {
+  return nameSql(`_key__${tableName}`);
+}
+
+export function linkKeySql(entity: string, field: string): string {
+  return keySql(`${entity}__${field}`);
+}
+
+export function columnName(field: string): string {
+  return shortened(RESERVED_COLUMNS.has(field) ? `__${field}` : field);
 }
 
 /** An empty alias gives the bare name, as an index needs it. */
 export function columnSql(alias: string, field: string): string {
-  const name = nameSql(RESERVED_COLUMNS.has(field) ? `__${field}` : field);
+  const name = quoted(columnName(field));
   return alias === "" ? name : `${alias}.${name}`;
 }
 

@@ -6,6 +6,7 @@ import { SQLITE } from "./dialect.ts";
 import { GroupCommit } from "./group-commit.ts";
 import { hold } from "./held.ts";
 import { Readers } from "./readers.ts";
+import { snapshot } from "./snapshot.ts";
 
 const SETTINGS = ["journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "temp_store = MEMORY"];
 
@@ -75,6 +76,7 @@ export function openSqlite(location: string): Database {
         held.add(done);
         return done;
       }),
+    snapshot: () => whileOpen(async () => snapshot(connection, path, OWNER_ONLY)),
     async close() {
       if (!open) return;
       open = false;

@@ -125,4 +125,9 @@ export const SQLITE: Dialect = {
   createSearchIndex,
   dropSearchIndex,
   listTables: "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*'",
+  listIndexes: "SELECT name, tbl_name FROM sqlite_schema WHERE type = 'index' AND name GLOB '_index__*'",
+  listColumns: "SELECT name, pk > 0 FROM pragma_table_info(?) ORDER BY cid",
+  resumeCounting: () => [],
+  renameKey: () => [],
+  checkKeys: () => [],
 };

@@ -79,6 +79,17 @@ export function inputForm(type: FieldType, value: Value): Json {
   return "entity" in type ? (value as RecordValue).id : (value as string | boolean);
 }
 
+/** Gives records that are no more than their ids. */
+export const BY_ID = { record: (entity: string, id: string): RecordValue => ({ entity, id }) };
+
+/** The reverse of `inputForm`, for a value that is known to fit. */
+export function fromInputForm(type: FieldType, json: Json): Value {
+  if (json === null) return null;
+  if (Array.isArray(json)) return json.map((item) => fromInputForm(type, item));
+  if ("entity" in type) return BY_ID.record(type.entity, json as string);
+  return "places" in type ? Decimal.parse(String(json)) : (json as string | boolean);
+}
+
 function distinct(items: readonly Value[]): Value[] {
   const byKey = new Map<unknown, Value>();
   for (const item of items) {

@@ -1,0 +1,44 @@
+import { existsSync } from "node:fs";
+import { type Migrated, MigrationRefused, migrate as migrateDatabase } from "../engine/migration/migrate.ts";
+import { bulleted } from "../engine/migration/report.ts";
+import { runtimeOf } from "../engine/open.ts";
+import { databaseLocation, withDatabase, withScratchDatabase } from "./database.ts";
+import { loadModel } from "./load-spec.ts";
+
+export interface MigrateOptions {
+  readonly db?: string;
+  readonly dryRun?: boolean;
+  readonly drop?: readonly string[];
+}
+
+function show({ changes, breaches, snapshot }: Migrated, dryRun: boolean): void {
+  if (changes.length === 0) console.log("Nothing that is stored changes.");
+  else console.log(`${dryRun ? "This would be done" : "Done"}:\n${bulleted(changes)}`);
+  if (breaches.length > 0) console.log(`These are kept, though they break a rule:\n${bulleted(breaches)}`);
+  if (snapshot) console.error(`The database as it was is in ${snapshot}.`);
+}
+
+export async function migrate(
+  specPath: string,
+  { db, drop, dryRun = false }: MigrateOptions,
+): Promise<number> {
+  const model = await loadModel(specPath);
+  if (!model) return 1;
+  const run = (location: string): Promise<number> =>
+    withDatabase(location, async (database) => {
+      try {
+        show(await migrateDatabase(runtimeOf({ model, database }), database, { drop, dryRun }), dryRun);
+        return 0;
+      } catch (error) {
+        if (!dryRun || !(error instanceof MigrationRefused)) throw error;
+        const { changes, refusals } = error.report;
+        if (changes.length > 0) console.log(`This could be done:\n${bulleted(changes)}`);
+        console.log(`This would be refused, and nothing changed:\n${bulleted(refusals)}`);
+        return 1;
+      }
+    });
+  const location = databaseLocation(specPath, db);
+  return dryRun && !location.includes("://") && !existsSync(location)
+    ? withScratchDatabase(run)
+    : run(location);
+}

@@ -1,0 +1,23 @@
+import { runtimeOf } from "../engine/open.ts";
+import { compileSpec } from "../spec/compile.ts";
+import { openFileStore } from "../storage/files/open.ts";
+import { checkArchive } from "../transfer/backup/archive.ts";
+import { restore as restoreBackup } from "../transfer/backup/restore.ts";
+import { databaseLocation, variable, withDatabase } from "./database.ts";
+import { loadModel } from "./load-spec.ts";
+
+export async function restore(specPath: string, path: string, { db }: { db?: string }): Promise<number> {
+  const given = await loadModel(specPath);
+  if (!given) return 1;
+  const head = await checkArchive(path);
+  const model = compileSpec(head.specification).model ?? given;
+  const store = await openFileStore(variable);
+  const count = await withDatabase(databaseLocation(specPath, db), (database) =>
+    restoreBackup(runtimeOf({ model, database }), database, { path, head, store }),
+  );
+  console.error(`Restored ${count.toLocaleString("en")} rows of ${model.name}, as they were at ${head.at}.`);
+  if (model.source !== given.source) {
+    console.error(`The backup has another specification than ${specPath}: see ninefold migrate --dry-run.`);
+  }
+  return 0;
+}

@@ -1,0 +1,17 @@
+/** A file cannot be read or written, for a reason that its owner can act on. */
+export class UnusableFile extends Error {}
+
+const REASONS: Readonly<Record<string, string>> = {
+  ENOENT: "there is no such file or folder",
+  ENOTDIR: "there is no such folder",
+  EISDIR: "it is a folder",
+  EACCES: "permission is denied",
+  EROFS: "the disk is read-only",
+  ENOSPC: "the disk is full",
+};
+
+/** Words what the file system refused. Any other error is given back as it is. */
+export function fileProblem(error: unknown, path: string, verb: "read" | "write"): unknown {
+  const reason = REASONS[String((error as NodeJS.ErrnoException | null)?.code)];
+  return reason ? new UnusableFile(`Cannot ${verb} ${path}: ${reason}.`, { cause: error }) : error;
+}
