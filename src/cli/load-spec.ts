@@ -1,7 +1,8 @@
 import { compileFile } from "../library/compile-file.ts";
+import { nameOf } from "../rules/names.ts";
 import type { Model } from "../spec/model.ts";
 import { counted, showDiagnostics, showGaps } from "../spec/show.ts";
-import { withoutPasswords } from "./failures.ts";
+import { InputError, withoutPasswords } from "./failures.ts";
 
 /** Null if there is any error. Standard error gets the errors in full; otherwise `warn` gets a summary. */
 export async function loadModel(
@@ -14,4 +15,15 @@ export async function loadModel(
   else if (warnings > 0) warn(`${path} has ${counted(warnings, "warning")}: see ninefold check.`);
   if (compiled.gaps.length > 0) (compiled.model ? warn : console.error)(showGaps(compiled.gaps));
   return compiled.model;
+}
+
+/** The name of the entity that a name, a label or a plural stands for. */
+export function entityName(model: Model, given: string): string {
+  const name = nameOf(given);
+  const entities = [...model.entities.values()];
+  const found =
+    model.entities.get(name) ??
+    entities.find(({ label, plural }) => [label, plural].map(nameOf).includes(name));
+  if (found) return found.name;
+  throw new InputError(`There is no entity "${given}". There are: ${[...model.entities.keys()].join(", ")}.`);
 }

@@ -79,6 +79,9 @@ export interface FileContent {
 /** Finds an active user, or gives null. */
 export type ActorLookup = (parameters: readonly SqlValue[], door: string) => Promise<Actor | null>;
 
+/** Runs one step of a long transaction. Each call of `begin` starts a write within it. */
+export type Batches = <Result>(work: (begin: () => Transaction) => Work<Result>) => Promise<Result>;
+
 /**
  * The one way to read and write records. Names and input are the caller's, unchecked; every refusal
  * is a `Problem`. Input is parsed JSON, in which a number may also be a `Decimal`.
@@ -94,6 +97,10 @@ export interface Engine {
 
   /** For a reading door of Ninefold's own, which must ask the workspace what its actor may see. */
   inspect<Result>(actor: Actor, work: (workspace: Workspace) => Work<Result>): Promise<Result>;
+  /** For a reading door that runs its own statements, as an export does over many pages. */
+  workspace(actor: Actor): Workspace;
+  /** For many writes that stand or fall together. Nothing is stored if `use` throws, and no other write runs meanwhile. */
+  inBatches<Result>(actor: Actor, use: (batches: Batches) => Promise<Result>): Promise<Result>;
   /** As `inspect`, for a door that keeps something of its own beside the records, such as comments. */
   annotate<Result>(actor: Actor, work: (workspace: Workspace) => Work<Result>): Promise<Result>;
   /** For a write that nobody asks for: a timer, a call's effects, a webhook. `me` is null. */

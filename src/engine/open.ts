@@ -112,6 +112,11 @@ function engineOf(
     newId: runtime.newId,
 
     inspect: read,
+    workspace: (actor) => new Workspace(runtime, actor),
+    inBatches: (actor, use) =>
+      database.hold("write", (step) =>
+        use((work) => step(transact(actor, (first) => work(() => new Transaction(runtime, first.actor))))),
+      ),
     annotate: (actor, work) => write(actor, {}, work),
     unattended: (door, work, contention = {}) => write(anonymous(door), contention, work),
     requireReady: () => database.read(() => requireRevision(revision)),

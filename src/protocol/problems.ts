@@ -31,4 +31,6 @@ export interface ProblemDocument {
   readonly code: string;
   readonly detail: string;
   readonly errors: readonly FieldFailure[];
+  /** For a failure of the server's own: what to look for in its log. */
+  readonly logId?: string | undefined;
 }

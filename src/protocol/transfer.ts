@@ -1,4 +1,5 @@
 import type { JsonObject } from "./json.ts";
+import type { ProblemDocument } from "./problems.ts";
 
 /** A field that a column can be matched to. */
 export interface ImportField {
@@ -78,6 +79,12 @@ export interface ImportReport {
   /** The first 20 rows that are sound. */
   readonly preview: readonly PreviewedRow[];
 }
+
+/** A line of the reply to an import that accepts `application/x-ndjson`. The last has the report, or a problem. */
+export type ImportEvent =
+  | { readonly progress: ImportProgress }
+  | { readonly report: ImportReport }
+  | { readonly problem: ProblemDocument };
 
 export const EXPORT_FORMATS = ["csv", "xlsx", "json"] as const;
 

@@ -4,6 +4,7 @@ import { inspect } from "node:util";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { RateLimited } from "../accounts/throttle.ts";
 import { Problem } from "../engine/problem.ts";
+import type { ProblemDocument } from "../protocol/problems.ts";
 import type { Model } from "../spec/model.ts";
 import { TooComplex, Unavailable, Uncertain } from "../storage/database.ts";
 import { StoreUnavailable } from "../storage/files/store.ts";
@@ -13,7 +14,7 @@ import type { Site } from "./site.ts";
 
 export const MAX_HEADER_BYTES = 32 * 1024;
 
-const PROBLEM_TYPE = "application/problem+json; charset=utf-8";
+export const PROBLEM_TYPE = "application/problem+json; charset=utf-8";
 
 export function megabytes(bytes: number): string {
   return `${Number((bytes / 2 ** 20).toPrecision(4))} MB`;
@@ -90,24 +91,24 @@ function traceOf(error: unknown, depth = 0): string {
   return (error.stack ?? error.message) + cause;
 }
 
-/** Answers any error with a problem document. */
-export function sendFailure(site: Site, reply: FastifyReply, error: unknown): void {
+/** What the caller is told of any error. One that is not their doing is logged. */
+export function problemDocument(site: Site, reply: FastifyReply, error: unknown): ProblemDocument {
   const { model } = site.engine;
   const known = asProblem(error, model);
   const logId = known && !(error instanceof Unavailable) ? undefined : logFailure(site, reply, error);
   const problem = known ?? Problem.of("INTERNAL", (say) => say.trouble.internal(String(logId)));
-  const document = problem.toDocument(model);
-  if (problem instanceof RateLimited) reply.header("retry-after", problem.retryAfterSeconds);
-  else if (problem.code === "BUSY" || problem.code === "RATE_LIMITED") reply.header("retry-after", 1);
+  return { ...problem.toDocument(model), logId };
+}
+
+export function sendFailure(site: Site, reply: FastifyReply, error: unknown): void {
+  const document = problemDocument(site, reply, error);
+  if (error instanceof RateLimited) reply.header("retry-after", error.retryAfterSeconds);
+  else if (document.code === "BUSY" || document.code === "RATE_LIMITED") reply.header("retry-after", 1);
   if (document.status === 401) reply.header("www-authenticate", "Bearer");
   // Closing on a client that is still sending would reset the connection before it read the reason.
   reply.removeHeader("connection");
   reply.removeHeader("content-encoding");
-  reply
-    .code(document.status)
-    .headers(API_HEADERS)
-    .type(PROBLEM_TYPE)
-    .send(JSON.stringify({ ...document, logId }));
+  reply.code(document.status).headers(API_HEADERS).type(PROBLEM_TYPE).send(JSON.stringify(document));
 }
 
 function unreadable(code: string | undefined): Problem {

@@ -1,7 +1,6 @@
-export const MAX_SPEC_BYTES = 5 * 1024 * 1024;
+import { fromWindows1252, utf16Of } from "../values/encodings.ts";
 
-/** Bytes 0x80 to 0x9F. Some versions of Node decode this encoding as Latin-1, which lacks them. */
-const WINDOWS_1252 = "€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008dŽ\u008f\u0090‘’“”•–—˜™š›œ\u009džŸ";
+export const MAX_SPEC_BYTES = 5 * 1024 * 1024;
 
 /** The text as its author sees it, with `\n` line ends. */
 export function decode(input: string | Uint8Array): string {
@@ -28,19 +27,6 @@ function textOf(bytes: Uint8Array): string {
     const lenient = new TextDecoder().decode(bytes);
     // Any well-formed sequence shows that this is damaged UTF-8, which is reported, not guessed at.
     if (bytes[0] === 0xef || /[\u0080-\ufffc]/.test(lenient)) return lenient;
-    return Buffer.from(bytes)
-      .toString("latin1")
-      .replace(/[\u0080-\u009f]/g, (byte) => WINDOWS_1252.charAt(byte.charCodeAt(0) - 0x80));
+    return fromWindows1252(bytes);
   }
-}
-
-/** Without a byte-order mark, UTF-16 shows itself by the zero half of each ASCII character. */
-function utf16Of(bytes: Uint8Array): "utf-16le" | "utf-16be" | null {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le";
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return "utf-16be";
-  const sample = bytes.subarray(0, 4096);
-  const odd = sample.filter((byte, index) => byte === 0 && index % 2 === 1).length;
-  const even = sample.filter((byte, index) => byte === 0 && index % 2 === 0).length;
-  if (Math.abs(odd - even) * 16 <= sample.length) return null;
-  return odd > even ? "utf-16le" : "utf-16be";
 }

@@ -29,7 +29,7 @@ export interface EntityDraft extends Writable<Entity> {
   validations: Validation[];
 }
 
-export type Settings = Pick<Model, "locale" | "timeZone" | "currency">;
+export type Settings = Pick<Model, "locale" | "localeGiven" | "timeZone" | "currency">;
 
 /** What the passes share while they build the model. Each fills in its own part. */
 export interface Draft {

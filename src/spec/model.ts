@@ -15,6 +15,8 @@ export interface Model {
   readonly source: string;
   readonly purpose: Prose;
   readonly locale: string;
+  /** Whether the specification states it, so that it may settle how a file is read. */
+  readonly localeGiven: boolean;
   readonly timeZone: string;
   readonly currency: string;
   /** The role that open sign-up gives; null if it is closed. */

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { FieldType } from "../../src/protocol/field-type.ts";
-import { readCell } from "../../src/values/cell.ts";
+import { readCell } from "../../src/values/cells/cell.ts";
 
 const TYPES = {
   money: { kind: "money", places: 2 },

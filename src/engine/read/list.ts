@@ -1,7 +1,7 @@
 import type { Access } from "../../policy/access.ts";
 import type { Entity } from "../../spec/model.ts";
 import { type Database, UnfitValue, type Work } from "../../storage/database.ts";
-import { ListQuery } from "../../storage/queries/list.ts";
+import { type ListPage, ListQuery, type Position } from "../../storage/queries/list.ts";
 import { withWords } from "../../storage/queries/selection.ts";
 import { requestOf } from "../../storage/sql/fragment.ts";
 import { newFrame } from "../../storage/sql/frame.ts";
@@ -24,17 +24,40 @@ interface Plan {
 const PLANS_PER_ROLE_SET = 200;
 const plans = memoized((_access: Access) => new RecentCache<Plan>(PLANS_PER_ROLE_SET));
 
-function planOf(workspace: Workspace, entity: Entity, options: ListOptions, words: number): Plan {
+function planOf(
+  workspace: Workspace,
+  entity: Entity,
+  options: ListOptions,
+  words: number,
+  withExtras = true,
+): Plan {
   const { screen, conditions } = readFilters(workspace, entity, options);
   const asked = readSort(workspace.model, entity, options.sort);
   const sort = asked.length > 0 ? asked : (screen?.sort ?? []);
-  const extras = screen?.shows.filter((path) => path.length > 1) ?? [];
+  const extras = screen?.shows.filter((path) => withExtras && path.length > 1) ?? [];
   const selection = { access: workspace.access, entity, conditions, words };
   return {
     query: new ListQuery(newFrame(workspace.runtime, { watched: true }), selection, sort, extras),
     mark: orderMark([entity.name, sort]),
     cursorLength: sort.length + 1,
     pace: { slow: false },
+  };
+}
+
+/** For reading a list to its end, in pages of any size. It has no columns from other entities. */
+export function wholeList(
+  workspace: Workspace,
+  entity: Entity,
+  options: ListOptions,
+): { count(): Work<number>; page(limit: number, after: Position | null): Work<ListPage> } {
+  const words = readSearch(options.search);
+  const { query } = planOf(workspace, entity, options, words.length, false);
+  const scope = withWords(workspace.scope, words);
+  return {
+    *count() {
+      return Number((yield yield* workspace.resolve(() => requestOf(query.count, scope)))[0]?.[0]);
+    },
+    page: (limit, after) => query.page(workspace.resolve, scope, limit, after),
   };
 }
 

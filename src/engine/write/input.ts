@@ -39,10 +39,16 @@ interface Assignment {
 
 /**
  * Reads a caller's input into a record and its parts, and notes each failure. All of it is read
- * before any is set, so that one field cannot make another's target readable.
+ * before any is set, so that one field cannot make another's target readable. With `keepIds`, a new
+ * part may bring its id.
  */
-export function* applyInput(transaction: Transaction, record: LiveRecord, input: Input): Work<Applied> {
-  const reader = new InputReader(transaction);
+export function* applyInput(
+  transaction: Transaction,
+  record: LiveRecord,
+  input: Input,
+  { keepIds = false } = {},
+): Work<Applied> {
+  const reader = new InputReader(transaction, keepIds);
   yield* reader.read(record, input, "");
   for (const each of reader.assignments)
     yield* transaction.set(each.record, each.field, each.value, transaction.cause);
@@ -62,10 +68,12 @@ class InputReader {
   readonly given: Given = new Map();
   readonly reshaped: Supplied[] = [];
   readonly #transaction: Transaction;
+  readonly #keepIds: boolean;
   #unknownFields = 0;
 
-  constructor(transaction: Transaction) {
+  constructor(transaction: Transaction, keepIds: boolean) {
     this.#transaction = transaction;
+    this.#keepIds = keepIds;
   }
 
   *read(record: LiveRecord, input: Input, prefix: string): Work<void> {
@@ -160,6 +168,8 @@ class InputReader {
       const id = item.id ?? null;
       let part = unclaimed.get(id);
       unclaimed.delete(id);
+      if (!part && this.#keepIds && isId(id) && !transaction.exists(yield* transaction.load(type.entity, id)))
+        part = transaction.make(entityOf(transaction.model, type.entity), transaction.cause, record, id);
       if (!part && id !== null) {
         const detail = `This id is not that of an item of ${field.label}, or stands twice. A new item has no id.`;
         transaction.failures.push(failure("INVALID", detail, `${place}.${index}.id`));

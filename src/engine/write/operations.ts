@@ -146,7 +146,7 @@ function* act(
   return yield* conclude(transaction, record, options);
 }
 
-function* save(
+export function* save(
   transaction: Transaction,
   { record, made, refusal }: Draft,
   options: WriteOptions,

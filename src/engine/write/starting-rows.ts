@@ -1,24 +1,10 @@
-import { titleRule } from "../../policy/titles.ts";
-import {
-  allRecords,
-  anyOf,
-  apply,
-  equal,
-  fieldRule,
-  thisRecord,
-  variable,
-  where,
-} from "../../rules/build.ts";
-import { bind } from "../../rules/scope.ts";
-import type { Rule } from "../../rules/tree.ts";
-import { TEXT } from "../../rules/types.ts";
 import { entityOf, fieldOf, rootOf } from "../../spec/lookup.ts";
-import type { Entity, Field, Model, StartingRow } from "../../spec/model.ts";
+import type { Entity, Field, StartingRow } from "../../spec/model.ts";
 import { UnusableDatabase, type Work } from "../../storage/database.ts";
-import { memoized } from "../../values/cache.ts";
 import { readInput } from "../../values/fields/index.ts";
 import { quote } from "../admission.ts";
 import { Problem } from "../problem.ts";
+import { Finder } from "../read/finder.ts";
 import type { LiveRecord } from "../workspace/records.ts";
 import { store } from "./assign.ts";
 import { fillDefaults } from "./defaults.ts";
@@ -83,37 +69,12 @@ function* makeRow(transaction: Transaction, entity: Entity, row: StartingRow): W
   return record;
 }
 
-const WANTED = variable("@wanted", TEXT);
-
-/** The ways to find a record by some text, most exact first: id, a one-field Unique, then title. */
-const finders = memoized((model: Model) =>
-  memoized((entity: Entity): Rule[] => {
-    const keys = entity.unique.flatMap((names) =>
-      names.length === 1 ? fieldOf(entity, names[0] as string) : [],
-    );
-    const matches = [fieldOf(entity, "id"), ...keys].flatMap((field) => {
-      const value = fieldRule(thisRecord(entity.name), field);
-      if (value.type.kind === "number") return equal(apply("numberText", [value], TEXT), WANTED);
-      if (value.type.kind !== "text") return [];
-      return equal(value, field.type.kind === "email" ? apply("lower", [WANTED], TEXT) : WANTED);
-    });
-    return [anyOf(matches), equal(titleRule(model, entity), WANTED)].map((match) =>
-      where(allRecords(entity.name), match),
-    );
-  }),
-);
-
 function* targetsOf(transaction: Transaction, field: Field, row: StartingRow): Work<LiveRecord[]> {
   if (!("entity" in field.type)) return [];
   const entity = entityOf(transaction.model, field.type.entity);
   const targets = new Set<LiveRecord>();
   for (const text of row.references.get(field.name) ?? []) {
-    const scope = bind(transaction.scope, "@wanted", text);
-    let found: readonly LiveRecord[] = [];
-    for (const finder of finders(transaction.model)(entity)) {
-      if (found.length === 0)
-        found = (yield* transaction.resolve(() => transaction.evaluate(finder, scope))) as LiveRecord[];
-    }
+    const found = yield* new Finder().find(transaction, entity, text);
     const [target] = found;
     if (!target || found.length > 1) {
       const problem = target ? `fits several ${entity.plural}` : `names no ${entity.label}`;

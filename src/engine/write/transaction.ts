@@ -61,8 +61,8 @@ export class Transaction extends Workspace {
   #stirred = new Map<LiveRecord, Stir>();
 
   /** A part is not in its parent's list until that is set. */
-  make(entity: Entity, cause: Cause, parent: LiveRecord | null = null): LiveRecord {
-    const record = this.record(entity.name, this.runtime.newId());
+  make(entity: Entity, cause: Cause, parent: LiveRecord | null = null, id?: string): LiveRecord {
+    const record = this.record(entity.name, id ?? this.runtime.newId());
     record.isNew = true;
     record.row = null;
     record.changes

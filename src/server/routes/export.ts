@@ -1,4 +1,39 @@
+import { create as contentDisposition } from "content-disposition";
 import type { FastifyInstance } from "fastify";
+import { badParameter } from "../../engine/read/options.ts";
+import { EXPORT_FORMATS, type ExportFormat } from "../../protocol/transfer.ts";
+import { exportList } from "../../transfer/export/run.ts";
+import { JSON_TYPE } from "../headers.ts";
+import { queryReader } from "../input.ts";
 import type { Site } from "../site.ts";
+import { FILTERS } from "./records.ts";
 
-export function exportRoute(_api: FastifyInstance, _site: Site): void {}
+const exportQuery = queryReader({ ...FILTERS, sort: "text", format: "text" });
+
+const TYPES: Readonly<Record<ExportFormat, string>> = {
+  csv: "text/csv; charset=utf-8",
+  xlsx: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+  json: JSON_TYPE,
+};
+
+export function exportRoute(api: FastifyInstance, { engine }: Site): void {
+  api.get<{ Params: { entity: string } }>(
+    "/export/:entity",
+    { exposeHeadRoute: false },
+    async (request, reply) => {
+      const { actor, params } = request;
+      const { format: asked = "csv", ...options } = exportQuery(request);
+      const format = EXPORT_FORMATS.find((each) => each === asked);
+      if (!format) throw badParameter("format", `write one of ${EXPORT_FORMATS.join(", ")}.`);
+      const { entity, content } = await exportList(engine, actor, {
+        ...options,
+        entity: params.entity,
+        format,
+      });
+      // Without the mark, Excel takes a file that was saved from a browser for Windows-1252.
+      if (format === "csv" && actor.door === "page") content.unshift("\ufeff");
+      const name = `${entity.plural.replace(/[\\/]/g, " ")}.${format}`;
+      return reply.type(TYPES[format]).header("content-disposition", contentDisposition(name)).send(content);
+    },
+  );
+}

@@ -1,4 +1,3 @@
-import { finished } from "node:stream/promises";
 import multipart from "@fastify/multipart";
 import { create as contentDisposition } from "content-disposition";
 import type { FastifyInstance, FastifyRequest } from "fastify";
@@ -7,12 +6,10 @@ import { Problem } from "../../engine/problem.ts";
 import { megabytes } from "../failures.ts";
 import { DOWNLOAD_HEADERS } from "../headers.ts";
 import { requireNoQuery, writeOptions } from "../input.ts";
+import { readMultipart, wholeWithin } from "../multipart.ts";
 import type { Site } from "../site.ts";
 
 const MAX_NAME_LENGTH = 255;
-
-/** Room for the boundaries and part headers around a file of the largest size. */
-const ENVELOPE_BYTES = 64 * 1024;
 
 const UNKNOWN_TYPE = "application/octet-stream";
 
@@ -30,15 +27,6 @@ interface OfFile {
   Params: { entity: string; id: string; file: string };
 }
 
-function badUpload(cause: string): Problem {
-  const detail = `${cause} Send multipart/form-data with one file, in a field named "file".`;
-  return Problem.of("BAD_REQUEST", detail, "file");
-}
-
-function tooLarge(limit: number): Problem {
-  return Problem.of("TOO_LARGE", (say) => say.file.tooLarge(megabytes(limit)), "file");
-}
-
 function checkedName(name: string | undefined): string {
   if (!name) return "file";
   if (name.length > MAX_NAME_LENGTH || name.includes("\0")) {
@@ -48,39 +36,21 @@ function checkedName(name: string | undefined): string {
   return name;
 }
 
-async function readParts(request: FastifyRequest, limit: number): Promise<FileContent> {
-  let file: FileContent | null = null;
-  for await (const part of request.parts({ limits: { fileSize: limit, fieldSize: 1024, parts: 2 } })) {
-    if (part.type !== "file" || part.fieldname !== "file") {
-      throw badUpload(`The field "${part.fieldname}" is not the file.`);
-    }
-    if (file) throw badUpload("There is more than one file.");
+async function readUpload(request: FastifyRequest, bytes: number): Promise<FileContent> {
+  const limit = {
+    bytes,
+    refusal: Problem.of("TOO_LARGE", (say) => say.file.tooLarge(megabytes(bytes)), "file"),
+  };
+  const { file } = await readMultipart(request, limit, async (part) => {
     const name = checkedName(part.filename);
     const type = /^[\w.+-]{1,100}\/[\w.+-]{1,100}$/.test(part.mimetype) ? part.mimetype : UNKNOWN_TYPE;
     const chunks: Buffer[] = [];
     // Not `toBuffer`, which would wait for the end of an oversized file before refusing it.
-    await new Promise((resolve, reject) => {
-      if (part.file.truncated) reject(tooLarge(limit));
-      part.file.once("limit", () => reject(tooLarge(limit)));
-      part.file.on("data", (chunk: Buffer) => chunks.push(chunk));
-      finished(part.file).then(resolve, reject);
-    });
-    file = { name, type, bytes: Buffer.concat(chunks) };
-  }
-  if (!file) throw badUpload("There is no file.");
+    part.file.on("data", (chunk: Buffer) => chunks.push(chunk));
+    await wholeWithin(part, limit);
+    return { name, type, bytes: Buffer.concat(chunks) };
+  });
   return file;
-}
-
-async function readUpload(request: FastifyRequest, limit: number): Promise<FileContent> {
-  if (!request.isMultipart()) throw badUpload("The body is not multipart.");
-  if (Number(request.headers["content-length"]) > limit + ENVELOPE_BYTES) throw tooLarge(limit);
-  try {
-    return await readParts(request, limit);
-  } catch (error) {
-    // Let the rest go by, so that the client gets to read the reason.
-    request.raw.unpipe().resume();
-    throw error instanceof Problem ? error : badUpload("The multipart body is broken.");
-  }
 }
 
 export function fileRoutes(api: FastifyInstance, { engine }: Site): void {

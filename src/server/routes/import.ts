@@ -1,4 +1,96 @@
-import type { FastifyInstance } from "fastify";
+import { PassThrough } from "node:stream";
+import multipart from "@fastify/multipart";
+import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
+import { Problem } from "../../engine/problem.ts";
+import type { ImportEvent, ImportProgress, ImportReport } from "../../protocol/transfer.ts";
+import type { ImportRequest } from "../../transfer/import/api.ts";
+import { PROBLEM_TYPE, problemDocument } from "../failures.ts";
+import { withUpload } from "../import-upload.ts";
+import { requireNoQuery } from "../input.ts";
 import type { Site } from "../site.ts";
 
-export function importRoutes(_api: FastifyInstance, _site: Site): void {}
+type OfEntity = { Params: { entity: string } };
+
+const STREAM_TYPE = "application/x-ndjson";
+const PROGRESS_EVERY_MS = 200;
+
+/** Each has a file on the disk, and waits for the database's write lock. */
+const MAX_AT_ONCE = 4;
+
+/** Rows that fail make it a problem document, with the report beside its own members. */
+function sendReport(reply: FastifyReply, report: ImportReport): void {
+  const [first] = report.failures;
+  const problem = first && { status: 422, code: "INVALID", detail: first.detail, errors: report.failures };
+  if (problem) reply.code(problem.status).type(PROBLEM_TYPE);
+  reply.send({ ...problem, ...report });
+}
+
+export function importRoutes(api: FastifyInstance, site: Site): void {
+  const { engine } = site;
+  const importing = new Set<string>();
+
+  async function withFile<Result>(
+    request: FastifyRequest<OfEntity>,
+    use: (upload: ImportRequest) => Promise<Result>,
+  ): Promise<Result> {
+    const { actor, params } = request;
+    requireNoQuery(request);
+    const { requireImporter } = await import("../../transfer/import/survey.ts");
+    await requireImporter(engine, actor, params.entity);
+    const user = actor.user?.id ?? "";
+    if (importing.has(user) || importing.size >= MAX_AT_ONCE)
+      throw Problem.of("BUSY", (say) => say.importing.busy);
+    importing.add(user);
+    try {
+      return await withUpload(request, engine.model.limits.maxImportBytes, (upload) =>
+        use({ ...upload, ...params }),
+      );
+    } finally {
+      importing.delete(user);
+    }
+  }
+
+  /** Nothing is stored if the client has gone by the end. */
+  async function run(request: FastifyRequest<OfEntity>, reply: FastifyReply): Promise<FastifyReply> {
+    const { importRows } = await import("../../transfer/import/run.ts");
+    const gone = new AbortController();
+    reply.raw.on("close", () => gone.abort());
+    const events = request.headers.accept?.includes(STREAM_TYPE) ? new PassThrough() : null;
+    const send = (event: ImportEvent): unknown => events?.write(`${JSON.stringify(event)}\n`);
+    let [begun, told] = [false, 0];
+    function onProgress(progress: ImportProgress): void {
+      if (!events || performance.now() - told < PROGRESS_EVERY_MS) return;
+      told = performance.now();
+      send({ progress });
+    }
+    try {
+      const report = await withFile(request, (upload) => {
+        begun = events !== null;
+        if (events) reply.type(STREAM_TYPE).header("x-accel-buffering", "no").send(events);
+        return importRows(
+          engine,
+          { ...request.actor, door: "import" },
+          { ...upload, onProgress, signal: gone.signal },
+        );
+      });
+      if (events) send({ report });
+      else sendReport(reply, report);
+    } catch (error) {
+      if (gone.signal.aborted) return reply.hijack();
+      if (!begun) throw error;
+      send({ problem: problemDocument(site, reply, error) });
+    } finally {
+      events?.end();
+    }
+    return reply;
+  }
+
+  api.register(async (uploads) => {
+    await uploads.register(multipart);
+    uploads.post<OfEntity>("/import/:entity/columns", async (request) => {
+      const { surveyFile } = await import("../../transfer/import/survey.ts");
+      return withFile(request, (upload) => surveyFile(engine, request.actor, upload));
+    });
+    uploads.post<OfEntity>("/import/:entity", run);
+  });
+}

@@ -16,7 +16,13 @@ interface OfAction {
   Params: { entity: string; id: string; action: string };
 }
 
-const FILTERS = { where: "text", search: "text", screen: "text", tile: "text", waiting: "boolean" } as const;
+export const FILTERS = {
+  where: "text",
+  search: "text",
+  screen: "text",
+  tile: "text",
+  waiting: "boolean",
+} as const;
 const PAGING = { after: "text", limit: "number" } as const;
 
 const listQuery = queryReader({ ...FILTERS, ...PAGING, sort: "text", count: "boolean" });

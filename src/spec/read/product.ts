@@ -37,14 +37,16 @@ export function readSettings(topics: readonly Topic[], report: Report): Settings
     }
     return value;
   }
+  const locale = setting("Locale", localeOf, "a language tag, such as en-GB or de-DE");
   return {
-    locale: setting("Locale", localeOf, "a language tag, such as en-GB or de-DE") ?? "en-US",
+    locale: locale ?? "en-US",
+    localeGiven: locale !== null,
     timeZone: setting("Time zone", timeZoneOf, "its IANA name, such as Europe/Paris", timeZones) ?? "UTC",
     currency: setting("Currency", currencyOf, "its ISO 4217 code, such as EUR") ?? "USD",
   };
 }
 
-function localeOf(text: string): string | null {
+export function localeOf(text: string): string | null {
   try {
     return Intl.NumberFormat.supportedLocalesOf(text)[0] ?? null;
   } catch {

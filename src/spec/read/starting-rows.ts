@@ -1,6 +1,7 @@
 import type { Json } from "../../protocol/json.ts";
 import { nameOf } from "../../rules/names.ts";
-import { cellItems, readCell } from "../../values/cell.ts";
+import { readCell } from "../../values/cells/cell.ts";
+import { cellItems } from "../../values/cells/words.ts";
 import { type Draft, type EntityDraft, place } from "../draft.ts";
 import { isKind, whyFixed } from "../field-facts.ts";
 import type { Grid, GridRow } from "../markdown/grid.ts";

@@ -42,3 +42,12 @@ export function choicesStatement(
     sql`${selectFrom(offered, sql`${rows.item.sql}, ${title}`)} ORDER BY ${order} LIMIT ${String(limit)}`,
   );
 }
+
+/** Selects the id and what `rule` gives for each record after the scope's `@after`, in the order of the ids. */
+export function valuesStatement(outer: Frame, selection: Selection, rule: Rule, limit: number): Statement {
+  const { frame, rows } = selectedRows(outer, selection);
+  const after: Parameter = (scope) => lookUp(scope, "@after") as string;
+  const selected = sql`${rows.item.sql}, ${valueTerm(frame, rule).sql}`;
+  const later = selectFrom(narrowed(rows, sql`${rows.item.sql} > ${after}`), selected);
+  return statement(sql`${later} ORDER BY ${rows.item.sql} LIMIT ${String(limit)}`);
+}

@@ -1,1 +1,27 @@
-export const importing = {};
+export const importing = {
+  importing: {
+    tooLarge: (limit: string): string => `The file is larger than ${limit} (MAX_IMPORT_MB).`,
+    busy: "Another import is under way. Try again when it has ended.",
+    unknownColumn: (entity: string, header: string): string => `${entity} has no field ${header}.`,
+    meant: (label: string): string => `Did you mean "${label}"?`,
+    twoColumns: (header: string, field: string): string =>
+      `The column ${header} is read into ${field} already.`,
+    noColumn: (header: string): string => `The file has no column ${header}.`,
+    noMatch: (field: string): string =>
+      `To match by ${field}, a column must give that field, with one value a row.`,
+    passedOver: (headers: string): string =>
+      `These columns cannot be imported, and are passed over: ${headers}.`,
+    strayCell: (text: string): string =>
+      `${text} stands under no header. A cell that holds the separator must be in quotes.`,
+    badCell: (sentence: string, text: string): string => `${sentence} The cell has ${text}.`,
+    sameRecord: (row: number): string => `Row ${row} is about the same record.`,
+    none: (text: string, entity: string): string => `${text} names no ${entity} that you may see.`,
+    several: (text: string, plural: string): string =>
+      `${text} fits several ${plural}. Use an id or a unique value.`,
+    tooLongForXlsx: (limit: number): string =>
+      `A worksheet holds ${limit} rows. Narrow the list, or export it as CSV.`,
+    /** These follow the field's label. */
+    notAnId: "must be an id that this app gave; another system's belongs in a field of its own",
+    partsApart: "is imported from a file of its own, in which a column names this record",
+  },
+};

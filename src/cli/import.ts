@@ -1,0 +1,97 @@
+import { existsSync } from "node:fs";
+import type { ImportFailure, ImportProgress, ImportReport } from "../protocol/transfer.ts";
+import { counted, printable } from "../spec/show.ts";
+import { importRows } from "../transfer/import/run.ts";
+import { actorFor, databaseLocation, withEngine, withScratchDatabase } from "./database.ts";
+import { UsageError } from "./failures.ts";
+import { entityName, loadModel } from "./load-spec.ts";
+
+export interface ImportOptions {
+  readonly db?: string;
+  readonly as?: string;
+  readonly match?: string;
+  readonly null?: readonly string[];
+  readonly column?: readonly string[];
+  readonly skip?: readonly string[];
+  readonly sheet?: string;
+  readonly locale?: string;
+  readonly asIs?: boolean;
+  readonly dryRun?: boolean;
+}
+
+function columnsOf({ column = [], skip = [] }: ImportOptions): Record<string, string | null> {
+  const matched = column.map((text) => {
+    const [, header, field] = /^(.+)=([^=]+)$/s.exec(text) ?? [];
+    if (!header || !field) throw new UsageError(`--column takes HEADER=FIELD, not "${text}".`);
+    return [header, field];
+  });
+  return Object.fromEntries([...matched, ...skip.map((header) => [header, null])]);
+}
+
+const CLEAR_LINE = "\r\x1b[K";
+
+function showProgress({ stage, done, total }: ImportProgress): void {
+  const share = total === null ? "" : ` of ${total.toLocaleString("en")}`;
+  process.stderr.write(
+    `${CLEAR_LINE}${stage === "reading" ? "Reading" : "Storing"} ${done.toLocaleString("en")}${share}`,
+  );
+}
+
+function tell(text: string): void {
+  console.error((process.stderr.isTTY ? CLEAR_LINE : "") + printable(text));
+}
+
+function showFailure(file: string, { row, column, detail }: ImportFailure): void {
+  const place = [row === null ? [] : `row ${row}`, column === null ? [] : `column "${column}"`].flat();
+  tell(`${[file, ...place].join(", ")}: ${detail}`);
+}
+
+function conclude(report: ImportReport, dryRun: boolean): number {
+  const { rows, created, updated, unchanged, failures, failureCount } = report;
+  for (const note of report.notes) tell(`note: ${note}`);
+  if (failureCount > 0) {
+    if (failures.some(({ row, column }) => row === null && column !== null))
+      tell('Read a column into a field with --column "HEADER=FIELD", or leave it out with --skip "HEADER".');
+    tell(`error: ${counted(failureCount, "problem")}, so nothing was stored.`);
+    return 1;
+  }
+  if (process.stderr.isTTY) process.stderr.write(CLEAR_LINE);
+  const counts = `${counted(rows, "row")}: ${created} created, ${updated} updated, ${unchanged} unchanged`;
+  console.log(dryRun ? `Checked ${counts}. Nothing was stored.` : `Imported ${counts}.`);
+  return 0;
+}
+
+export async function importFile(
+  specPath: string,
+  name: string,
+  path: string,
+  options: ImportOptions,
+): Promise<number> {
+  const { match, sheet, locale, asIs, dryRun = false } = options;
+  const columns = columnsOf(options);
+  const model = await loadModel(specPath);
+  if (!model) return 1;
+  const request = {
+    ...{
+      entity: entityName(model, name),
+      path,
+      columns,
+      match,
+      sheet,
+      locale,
+      asIs,
+      dryRun,
+      nulls: options.null,
+    },
+    onProgress: process.stderr.isTTY ? showProgress : undefined,
+    onFailure: (failure: ImportFailure) => showFailure(path, failure),
+  };
+  const run = (location: string, migrate = true): Promise<number> =>
+    withEngine({ model, location, migrate }, async (engine) =>
+      conclude(await importRows(engine, await actorFor(engine, options.as, "import"), request), dryRun),
+    );
+  const location = databaseLocation(specPath, options.db);
+  return dryRun && !location.includes("://") && !existsSync(location)
+    ? withScratchDatabase(run)
+    : run(location, !dryRun);
+}

@@ -1,0 +1,132 @@
+import { admit, isSignedOut, mustSignIn, quote } from "../../engine/admission.ts";
+import { Problem } from "../../engine/problem.ts";
+import type { Workspace } from "../../engine/workspace/workspace.ts";
+import { closest } from "../../rules/names.ts";
+import { isSingle } from "../../spec/field-facts.ts";
+import { entityOf, rootOf } from "../../spec/lookup.ts";
+import type { Entity, Field, Model } from "../../spec/model.ts";
+import { memoized } from "../../values/cache.ts";
+import type { Phrase } from "../../words/server.ts";
+import { columnLetters, type Sheet } from "../sheets/sheet.ts";
+import type { ImportRequest } from "./api.ts";
+
+/** A column that is read into a field. */
+export interface Column {
+  readonly index: number;
+  readonly header: string;
+  readonly field: Field;
+}
+
+export interface Matching {
+  readonly columns: readonly Column[];
+  /** Those without a header, which must be empty. */
+  readonly unnamed: readonly number[];
+  readonly problems: readonly { readonly column: string | null; readonly detail: Phrase }[];
+}
+
+const STAMPS = ["version", "created_at", "created_by", "updated_at"];
+
+/** The entity, if the actor could write any of it. Nobody imports without signing in. */
+export function admitImporter(workspace: Workspace, name: string): Entity {
+  if (isSignedOut(workspace)) throw mustSignIn();
+  const entity = admit(workspace, name, "create");
+  const { root } = rootOf(workspace.model, entity);
+  const abilities = entity === root ? (["create", "update"] as const) : (["update"] as const);
+  if (abilities.some((can) => workspace.access.permits(root, can).length > 0)) return entity;
+  throw Problem.of("FORBIDDEN", (say) => say.forbidden.create(entity.plural));
+}
+
+/** Whatever its case, spacing, accents or punctuation. */
+export function headerKey(text: string): string {
+  return text
+    .normalize("NFKD")
+    .replace(/(?<=\p{Script=Latin})\p{M}+|[^\p{L}\p{M}\p{N}]/gu, "")
+    .toLowerCase();
+}
+
+/** Each way to name a field, the surest first. A key that fits two fields in one way names neither. */
+const spellings = memoized((model: Model) =>
+  memoized((entity: Entity) => {
+    const fields = [...entity.fields.values()].filter(({ type }) => type.kind !== "referrers");
+    const target = ({ type, system }: Field): string[] =>
+      !system && (type.kind === "reference" || type.kind === "part of")
+        ? [entityOf(model, type.entity).label]
+        : [];
+    const ways: ((field: Field) => string[])[] = [
+      ({ name, label }) => [name, label],
+      ({ was }) => (was ? [was] : []),
+      ({ label, type }) =>
+        type.kind === "money" ? [label + model.currency] : "entity" in type ? [`${label}id`] : [],
+      (field) => target(field).flatMap((label) => [label, `${label}id`]),
+    ];
+    return ways.map((way) => {
+      const byKey = new Map<string, Field | null>();
+      for (const field of fields) {
+        for (const key of new Set(way(field).map(headerKey))) byKey.set(key, byKey.has(key) ? null : field);
+      }
+      return byKey;
+    });
+  }),
+);
+
+export function fieldNamed(model: Model, entity: Entity, header: string): Field | null {
+  const exact =
+    entity.fields.get(header) ?? [...entity.fields.values()].find(({ label }) => label === header);
+  if (exact) return exact;
+  const key = headerKey(header);
+  return (
+    spellings(model)(entity)
+      .find((byKey) => byKey.has(key))
+      ?.get(key) ?? null
+  );
+}
+
+/** Whether an import leaves its column alone, as a formula's. An export has such columns. */
+export function isPassedOver({ name, system, formula, type }: Field, asIs: boolean): boolean {
+  if (system) return !asIs && STAMPS.includes(name);
+  return formula !== null || type.kind === "file" || type.kind === "files" || type.kind === "referrers";
+}
+
+export function isMatchable(field: Field): boolean {
+  return isSingle(field) && field.type.kind !== "boolean" && !("entity" in field.type && field.system);
+}
+
+/** A column without a header goes by its letters. */
+export function headerAt({ headers }: Sheet, index: number): string {
+  return headers[index] || columnLetters(index);
+}
+
+export function matchColumns(model: Model, entity: Entity, sheet: Sheet, request: ImportRequest): Matching {
+  const columns: Column[] = [];
+  const unnamed: number[] = [];
+  const problems: { column: string | null; detail: Phrase }[] = [];
+  const headers = sheet.headers.map((_, index) => headerAt(sheet, index));
+  const chosen = new Map<string, string | null>();
+  for (const [given, name] of Object.entries(request.columns ?? {})) {
+    const header = headers.includes(given)
+      ? given
+      : headers.find((each) => headerKey(each) === headerKey(given));
+    if (header === undefined)
+      problems.push({ column: null, detail: (say) => say.importing.noColumn(quote(given)) });
+    else chosen.set(header, name);
+  }
+  const labels = [...entity.fields.values()].map(({ label }) => label);
+  for (const [index, header] of headers.entries()) {
+    const name = chosen.has(header) ? chosen.get(header) : sheet.headers[index];
+    if (name === "") unnamed.push(index);
+    if (!name) continue;
+    const field = fieldNamed(model, entity, name);
+    const twin = columns.find((each) => each.field === field);
+    const near = field ? null : closest(name, labels);
+    if (field && !twin) columns.push({ index, header, field });
+    else {
+      const detail: Phrase = (say) =>
+        twin
+          ? say.importing.twoColumns(quote(twin.header), twin.field.label)
+          : say.importing.unknownColumn(entity.label, quote(name)) +
+            (near ? ` ${say.importing.meant(near)}` : "");
+      problems.push({ column: header, detail });
+    }
+  }
+  return { columns, unnamed, problems };
+}

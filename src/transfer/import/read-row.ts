@@ -1,0 +1,107 @@
+import { quote } from "../../engine/admission.ts";
+import { keyText } from "../../engine/read/finder.ts";
+import { isId } from "../../engine/workspace/ids.ts";
+import type { Entity, Field } from "../../spec/model.ts";
+import type { Reading } from "../../values/fields/index.ts";
+import type { Value } from "../../values/value.ts";
+import { said } from "../../words/server.ts";
+import { cellText, readCellAs } from "../sheets/cell-values.ts";
+import { cellOfJson } from "../sheets/json.ts";
+import { type Cell, columnLetters, isBlank, type Sheet, type SheetRow, textOf } from "../sheets/sheet.ts";
+import type { FormedColumn } from "./first-pass.ts";
+import type { Tally } from "./tally.ts";
+
+/**
+ * A row with its cells read, before the database is asked anything. An empty cell is null. What names
+ * records is still text, or a list of texts.
+ */
+export interface ReadRow {
+  readonly number: number;
+  readonly id: string | null;
+  readonly values: ReadonlyMap<Field, Value>;
+  /** The lists of parts that a JSON record may hold, as the API takes them. */
+  readonly parts: Readonly<Record<string, readonly unknown[]>>;
+}
+
+export interface RowReading {
+  readonly entity: Entity;
+  readonly sheet: Sheet;
+  readonly columns: readonly FormedColumn[];
+  readonly unnamed: readonly number[];
+  readonly match: Field | null;
+  readonly nulls: readonly string[];
+}
+
+function readingOf({ field, form }: FormedColumn, cell: Cell): Reading {
+  if (field.name === "id") {
+    const id = textOf(cell).trim().toLowerCase();
+    return isId(id) ? { value: id } : { problem: (say) => say.importing.notAnId };
+  }
+  if (!("entity" in field.type) || (typeof cell === "object" && cell.kind === "error"))
+    return readCellAs(form, cell);
+  if (field.type.kind === "parts") return { problem: (say) => say.importing.partsApart };
+  const isList = typeof cell === "object" && cell.kind === "list" && field.type.kind === "many";
+  return { value: isList ? cell.items.map((item) => textOf(cellOfJson(item))) : cellText(cell) };
+}
+
+/** Gives a function that reads one row after another; null for a row that fails. */
+export function rowReader(reading: RowReading, tally: Tally): (row: SheetRow) => ReadRow | null {
+  const { entity, sheet, columns, unnamed, match, nulls } = reading;
+  const holder = columns.find(({ field }) => field.type.kind === "part of")?.field;
+  /** The row in which each id, or each value of the matched field, first stood. */
+  const seen = new Map<string, number>();
+
+  function isEmpty(cell: Cell, { type }: Field): boolean {
+    const text = textOf(cell);
+    const keepsSpaces = type.kind === "text" || type.kind === "long text";
+    return (keepsSpaces ? text : text.trim()) === "" || nulls.includes(text.trim());
+  }
+
+  function keyOf(id: string | null, values: ReadonlyMap<Field, Value>): string | null {
+    const matched = match && (values.get(match) ?? null);
+    if (id !== null || matched === null) return id;
+    return `${keyText(holder && entity.parent ? (values.get(holder) ?? null) : null)}\0${keyText(matched)}`;
+  }
+
+  return ({ number, cells }) => {
+    const stray = cells.findIndex(
+      (cell, index) => (index >= sheet.headers.length || unnamed.includes(index)) && !isBlank(cell),
+    );
+    if (stray >= 0) {
+      const text = quote(textOf(cells[stray]));
+      tally.fail(number, { header: columnLetters(stray) }, "INVALID", (say) => say.importing.strayCell(text));
+      return null;
+    }
+    const failuresBefore = tally.failureCount;
+    const values = new Map<Field, Value>();
+    const parts: Record<string, readonly unknown[]> = {};
+    let id: string | null = null;
+    for (const column of columns) {
+      const { field, index } = column;
+      const cell = cells[index] ?? "";
+      if (typeof cell === "object" && cell.kind === "absent") continue;
+      if (field.type.kind === "parts" && typeof cell === "object" && cell.kind === "list") {
+        parts[field.name] = cell.items;
+        continue;
+      }
+      const read = isEmpty(cell, field) ? { value: null } : readingOf(column, cell);
+      if ("problem" in read) {
+        tally.fail(number, column, "INVALID", (say) =>
+          say.importing.badCell(
+            say.field.sentence(field.label, said(read.problem, say)),
+            quote(textOf(cell)),
+          ),
+        );
+      } else if (field.name === "id") id = read.value as string | null;
+      else if (field.type.kind !== "parts") values.set(field, read.value);
+    }
+    const key = keyOf(id, values);
+    const earlier = key === null ? undefined : seen.get(key);
+    if (earlier !== undefined) {
+      const column =
+        columns.find(({ field }) => (id === null ? field === match : field.name === "id")) ?? null;
+      tally.fail(number, column, "DUPLICATE", (say) => say.importing.sameRecord(earlier));
+    } else if (key !== null) seen.set(key, number);
+    return tally.failureCount === failuresBefore ? { number, id, values, parts } : null;
+  };
+}
