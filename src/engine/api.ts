@@ -1,6 +1,6 @@
 import type { EntityDescription, ScreenDescription, SignedInUser } from "../protocol/app.ts";
 import type { Attachment, Choices, HistoryEntry, Page, Totals } from "../protocol/records.ts";
-import type { Model } from "../spec/model.ts";
+import type { Entity, Model } from "../spec/model.ts";
 import type { Contention, Database, Row, SqlValue, Work } from "../storage/database.ts";
 import type { Workspace } from "./workspace/workspace.ts";
 import type { Transaction } from "./write/transaction.ts";
@@ -99,8 +99,12 @@ export interface Engine {
   inspect<Result>(actor: Actor, work: (workspace: Workspace) => Work<Result>): Promise<Result>;
   /** For a reading door that runs its own statements, as an export does over many pages. */
   workspace(actor: Actor): Workspace;
-  /** For many writes that stand or fall together. Nothing is stored if `use` throws, and no other write runs meanwhile. */
-  inBatches<Result>(actor: Actor, use: (batches: Batches) => Promise<Result>): Promise<Result>;
+  /** For many writes, mostly to one entity, that stand or fall together. Nothing is stored if `use` throws, and no other write runs meanwhile. */
+  inBatches<Result>(
+    actor: Actor,
+    entity: Entity,
+    use: (batches: Batches) => Promise<Result>,
+  ): Promise<Result>;
   /** As `inspect`, for a door that keeps something of its own beside the records, such as comments. */
   annotate<Result>(actor: Actor, work: (workspace: Workspace) => Work<Result>): Promise<Result>;
   /** For a write that nobody asks for: a timer, a call's effects, a webhook. `me` is null. */

@@ -5,8 +5,9 @@ import type { Rule } from "../rules/tree.ts";
 import { TEXT } from "../rules/types.ts";
 import { entityOf, fieldOf } from "../spec/lookup.ts";
 import type { Model } from "../spec/model.ts";
-import type { Contention, Database, Work } from "../storage/database.ts";
+import { type Contention, type Database, executeAll, type Work } from "../storage/database.ts";
 import type { FileStore } from "../storage/files/store.ts";
+import { tableOf } from "../storage/schema/tables.ts";
 import { actorOf, currentActor, selectUserSql } from "./actors.ts";
 import { type Actor, type ActorLookup, anonymous, type Engine, operator } from "./api.ts";
 import { describeFor } from "./describe.ts";
@@ -113,10 +114,22 @@ function engineOf(
 
     inspect: read,
     workspace: (actor) => new Workspace(runtime, actor),
-    inBatches: (actor, use) =>
-      database.hold("write", (step) =>
-        use((work) => step(transact(actor, (first) => work(() => new Transaction(runtime, first.actor))))),
-      ),
+    inBatches: (actor, entity, use) =>
+      database.hold("write", async (step) => {
+        const search = runtime.dialect.searchInBulk(tableOf(entity));
+        await step(transact(actor, () => executeAll(search.begin)));
+        const result = await use((work) =>
+          step(
+            transact(actor, function* (first) {
+              const done = yield* work(() => new Transaction(runtime, first.actor));
+              yield* executeAll(search.catchUp);
+              return done;
+            }),
+          ),
+        );
+        await step(executeAll(search.end));
+        return result;
+      }),
     annotate: (actor, work) => write(actor, {}, work),
     unattended: (door, work, contention = {}) => write(anonymous(door), contention, work),
     requireReady: () => database.read(() => requireRevision(revision)),

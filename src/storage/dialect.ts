@@ -38,6 +38,13 @@ export interface IndexKey {
   readonly nullable?: boolean;
 }
 
+/** Statements for one held transaction that writes many rows: at its start, after each step, and at its end. */
+export interface BulkSearch {
+  readonly begin: readonly string[];
+  readonly catchUp: readonly string[];
+  readonly end: readonly string[];
+}
+
 /** What differs between databases in making tables. */
 export interface SchemaDialect {
   /** Throws `UnusableDatabase` if the database would not give the right answers. */
@@ -56,6 +63,7 @@ export interface SchemaDialect {
   /** What follows `ON table`, for each index that it takes to find and order rows by these keys. */
   indexDefinitions(keys: readonly IndexKey[]): string[];
   createSearchIndex(table: Table): string[];
+  searchInBulk(table: Table): BulkSearch;
   dropSearchIndex(tableName: string, fields: readonly string[]): string[];
   /** Selects the name of every table. */
   readonly listTables: string;

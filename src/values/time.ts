@@ -53,6 +53,9 @@ export function parseInstant(text: string, timeZone: string | null): string | nu
   const [, date = "", hours, minutes, seconds = 0, fraction = "", offset, sign, aheadHours, aheadMinutes] =
     match;
   if (!isDay(partsOfDate(date))) return null;
+  // Printing an instant is slow, and most come as they are kept.
+  if (fraction.length === 3 && (offset ? offset === "Z" : timeZone === "UTC"))
+    return `${date}T${text.slice(11, 23)}Z`;
   const wallClock =
     Date.parse(date) +
     Number(hours) * HOUR_MS +

@@ -96,7 +96,8 @@ export class Journal {
       logged.set(field.name, to);
       const change = field.type.kind === "parts" ? partsThatDiffer(from, to) : valuesThatDiffer(from, to);
       // A name has no character that JSON escapes.
-      if (change) changes.push(`"${field.name}":${JSON.stringify(change)}`);
+      if (change)
+        changes.push(`"${field.name}":{"from":${jsonText(change.from)},"to":${jsonText(change.to)}}`);
     }
     if (changes.length > 0 || operation.name !== "update") {
       this.#entries.push({ operation, record, changes: `{${changes.join(",")}}` });
@@ -129,6 +130,14 @@ export class Journal {
       ]),
     );
   }
+}
+
+const NEEDS_NO_ESCAPE = /^[\w .,:@+-]*$/;
+
+/** `JSON.stringify` is slow to start, and most values are short and plain. */
+function jsonText(value: Json): string {
+  if (typeof value === "string") return NEEDS_NO_ESCAPE.test(value) ? `"${value}"` : JSON.stringify(value);
+  return typeof value === "object" && value !== null ? JSON.stringify(value) : String(value);
 }
 
 function valuesThatDiffer(from: Json, to: Json): Change | null {

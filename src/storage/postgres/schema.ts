@@ -62,6 +62,8 @@ export const POSTGRES_SCHEMA: SchemaDialect = {
   refersAhead: false,
   indexDefinitions,
   createSearchIndex,
+  // A GIN index has a pending list of its own.
+  searchInBulk: () => ({ begin: [], catchUp: [], end: [] }),
   dropSearchIndex,
   listTables: "SELECT CAST(tablename AS text) FROM pg_tables WHERE schemaname = current_schema()",
   listIndexes: `SELECT CAST(indexname AS text), CAST(tablename AS text) FROM pg_indexes

@@ -9,7 +9,7 @@ import { joined, type Sql, sql, textLiteral } from "../sql/fragment.ts";
 import { decode, encode } from "./codec.ts";
 import type { Signature } from "./functions.ts";
 import { aggregate, align, fittingBound, integerArithmetic, rescale } from "./numbers.ts";
-import { createSearchIndex, dropSearchIndex, search } from "./search-index.ts";
+import { createSearchIndex, dropSearchIndex, search, searchInBulk } from "./search-index.ts";
 
 const SMALL = Decimal.of(2 ** 31);
 
@@ -123,6 +123,7 @@ export const SQLITE: Dialect = {
     `(${keys.map((key) => (key.descending ? `${key.sql} DESC` : key.sql)).join(", ")})`,
   ],
   createSearchIndex,
+  searchInBulk,
   dropSearchIndex,
   listTables: "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*'",
   listIndexes: "SELECT name, tbl_name FROM sqlite_schema WHERE type = 'index' AND name GLOB '_index__*'",

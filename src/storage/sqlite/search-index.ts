@@ -1,4 +1,5 @@
 import type { Scope } from "../../rules/scope.ts";
+import type { BulkSearch } from "../dialect.ts";
 import { columnSql, type Table } from "../schema/tables.ts";
 import { quoted, type Sql, sql } from "../sql/fragment.ts";
 
@@ -15,31 +16,70 @@ function triggerName(tableName: string, event: (typeof TRIGGERS)[number]): strin
   return quoted(`_search__${tableName}__${event}`);
 }
 
-export function createSearchIndex({ name, searched }: Table): string[] {
-  if (searched.length === 0) return [];
-  const index = indexName(name);
-  const table = quoted(name);
-  const numbered = searched.map((_, position) => `c${position}`).join(", ");
-  const columns = searched.map((field) => columnSql("", field.name));
-  const valuesOf = (row: string): string =>
-    ["_row", ...columns].map((column) => `${row}.${column}`).join(", ");
-  const add = `INSERT INTO ${index} (rowid, ${numbered}) VALUES (${valuesOf("new")});`;
-  const remove = `INSERT INTO ${index} (${index}, rowid, ${numbered}) VALUES ('delete', ${valuesOf("old")});`;
+function numberedColumns({ searched }: Table): string {
+  return searched.map((_, position) => `c${position}`).join(", ");
+}
+
+function valuesOf({ searched }: Table, row: string): string {
+  return ["_row", ...searched.map(({ name }) => columnSql("", name))]
+    .map((each) => `${row}.${each}`)
+    .join(", ");
+}
+
+/** `into` is a table with its columns, of which the first takes a command for the index. */
+function createTriggers(table: Table, into: string, lasting: "" | "TEMP" = ""): string[] {
+  const add = `INSERT INTO ${into} VALUES (NULL, ${valuesOf(table, "new")});`;
+  const remove = `INSERT INTO ${into} VALUES ('delete', ${valuesOf(table, "old")});`;
+  const columns = table.searched.map(({ name }) => columnSql("", name)).join(", ");
+  const bodies = {
+    insert: ["INSERT", add],
+    update: [`UPDATE OF ${columns}`, remove + add],
+    delete: ["DELETE", remove],
+  };
+  return TRIGGERS.map((event) => {
+    const [when, body] = bodies[event];
+    return `CREATE ${lasting} TRIGGER ${triggerName(table.name, event)} AFTER ${when} ON ${quoted(table.name)} BEGIN ${body} END`;
+  });
+}
+
+function dropTriggers(tableName: string): string[] {
+  return TRIGGERS.map((event) => `DROP TRIGGER IF EXISTS ${triggerName(tableName, event)}`);
+}
+
+function indexColumns(table: Table): string {
+  return `${indexName(table.name)} (${indexName(table.name)}, rowid, ${numberedColumns(table)})`;
+}
+
+export function createSearchIndex(table: Table): string[] {
+  if (table.searched.length === 0) return [];
+  const name = quoted(table.name);
   const options = "content = '', columnsize = 0, tokenize = 'unicode61 remove_diacritics 2'";
   return [
-    `CREATE VIRTUAL TABLE ${index} USING fts5(${numbered}, ${options})`,
-    `INSERT INTO ${index} (rowid, ${numbered}) SELECT ${valuesOf(table)} FROM ${table}`,
-    `CREATE TRIGGER ${triggerName(name, "insert")} AFTER INSERT ON ${table} BEGIN ${add} END`,
-    `CREATE TRIGGER ${triggerName(name, "update")} AFTER UPDATE OF ${columns.join(", ")} ON ${table} BEGIN ${remove} ${add} END`,
-    `CREATE TRIGGER ${triggerName(name, "delete")} AFTER DELETE ON ${table} BEGIN ${remove} END`,
+    `CREATE VIRTUAL TABLE ${indexName(table.name)} USING fts5(${numberedColumns(table)}, ${options})`,
+    `INSERT INTO ${indexColumns(table)} SELECT NULL, ${valuesOf(table, name)} FROM ${name}`,
+    ...createTriggers(table, indexColumns(table)),
   ];
 }
 
 export function dropSearchIndex(tableName: string): string[] {
-  return [
-    ...TRIGGERS.map((event) => `DROP TRIGGER IF EXISTS ${triggerName(tableName, event)}`),
-    `DROP TABLE IF EXISTS ${indexName(tableName)}`,
-  ];
+  return [...dropTriggers(tableName), `DROP TABLE IF EXISTS ${indexName(tableName)}`];
+}
+
+/** FTS5 writes its pending words out at each statement that has a trigger, so the triggers fill a queue instead. */
+export function searchInBulk(table: Table): BulkSearch {
+  if (table.searched.length === 0) return { begin: [], catchUp: [], end: [] };
+  return {
+    begin: [
+      ...dropTriggers(table.name),
+      `CREATE TEMP TABLE _unindexed (command, row, ${numberedColumns(table)})`,
+      ...createTriggers(table, "_unindexed", "TEMP"),
+    ],
+    catchUp: [
+      `INSERT INTO ${indexColumns(table)} SELECT * FROM _unindexed ORDER BY rowid`,
+      "DELETE FROM _unindexed",
+    ],
+    end: [...dropTriggers(table.name), ...createTriggers(table, indexColumns(table))],
+  };
 }
 
 export function search(

@@ -64,7 +64,7 @@ export async function importRows(
 
   const readRow = rowReader({ entity, sheet, columns, unnamed, match, nulls }, tally);
   try {
-    await engine.inBatches(actor, async (batches) => {
+    await engine.inBatches(actor, entity, async (batches) => {
       const storing = new Storing(batches, { entity, match, asIs, finder: new Finder() }, columns, tally);
       let done = 0;
       for await (const batch of sheet.rows()) {

@@ -27,7 +27,8 @@ function readMoment({ type, timeZone }: ColumnForm, iso: string): Reading {
   const day = iso.slice(0, 10);
   const instant = iso === day ? null : parseInstant(iso, timeZone);
   if (iso !== day && !instant) return { problem: (say) => say.column.notDate };
-  if (type.kind === "date-time") return readInput(type, instant ?? instantOfDate(day, timeZone));
+  if (type.kind === "date-time")
+    return instant ? { value: instant } : readInput(type, instantOfDate(day, timeZone));
   if (!instant || iso.startsWith("T00:00:00.000", 10)) return { value: day };
   const local = dateOfInstant(instant, timeZone);
   const isMidnight = local !== null && instantOfDate(local, timeZone) === instant;

@@ -55,8 +55,7 @@ export class Convention {
   see(text: string, row: number): void {
     const readings = this.readings(text);
     const [first, second] = readings;
-    if (this.subject === "dates" && (first ?? second) && !text.startsWith(first ?? "-") && hasShortYear(text))
-      this.#shortYear ??= text;
+    if (this.subject === "dates" && (first ?? second) && hasShortYear(text)) this.#shortYear ??= text;
     if (first === second) return;
     if (first === null || second === null) this.#votes[first === null ? 1 : 0]++;
     else {

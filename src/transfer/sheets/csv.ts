@@ -31,24 +31,28 @@ function cellOf(text: string): string {
   return restored(/[\u0300-\uffff]/.test(text) ? text.normalize("NFC") : text);
 }
 
-async function* rowsOf(file: TextFile, separator: string): AsyncGenerator<SheetRow[]> {
-  let batch: SheetRow[] = [];
-  let number = 0;
-  // Taken as they are parsed: a stream would drop the rows that it holds when a later one fails.
-  function take(cells: string[]): null {
+/** Takes rows as they are parsed: a stream would drop those that it holds when a later one fails. */
+class RowParser extends Parser {
+  batch: SheetRow[] = [];
+  count = 0;
+
+  override push(cells: string[] | null): boolean {
+    if (!cells) return true;
+    const number = ++this.count;
     const isNoise =
-      (++number === 1 && SEP_LINE.test(`${cells.join(separator)}\n`)) ||
-      (cells.length === 1 && FENCE.test(cells[0] ?? ""));
-    if (!isNoise) batch.push({ number, cells: cells.map(cellOf) });
-    return null;
+      cells.length <= 2 && ((number === 1 && /^sep=.?$/i.test(cells.join(""))) || FENCE.test(cells.join()));
+    if (!isNoise) this.batch.push({ number, cells: cells.map(cellOf) });
+    return true;
   }
-  const parser = new Parser({ ...optionsFor(separator), on_record: take });
+}
+
+async function* rowsOf(file: TextFile, separator: string): AsyncGenerator<SheetRow[]> {
+  const parser = new RowParser(optionsFor(separator));
   parser.on("error", () => undefined);
   async function* taken(failure: unknown): AsyncGenerator<SheetRow[]> {
-    yield batch;
-    batch = [];
+    yield parser.batch.splice(0);
     if (!failure) return;
-    const row = number + 1;
+    const row = parser.count + 1;
     const tooLong = failure instanceof CsvError && failure.code === "CSV_MAX_RECORD_SIZE";
     throw unreadable((say) => (tooLong ? say.sheet.rowTooLong(row, MAX_ROW_MB) : say.sheet.openQuote(row)));
   }

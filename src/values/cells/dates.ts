@@ -6,6 +6,7 @@ export type DateReadings = readonly [string | null, string | null];
 
 const TIME =
   /(?:^|[\sT,]+)(?:at )?(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?(?: ?([ap])\.? ?m\.?)?(?: ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?))?$/i;
+const ISO = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(\.\d{3})?(Z?))?$/;
 const YEAR_FIRST = /^(\d{4})(?:([-/.]) ?(\d{1,2})\2 ?(\d{1,2})\.?|(\d\d)(\d\d))$/;
 const YEAR_LAST = /^(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d\d)$/;
 const MAX_LENGTH = 80;
@@ -82,7 +83,11 @@ function timeOf([, hours, minutes, seconds = "00", fraction = "", half, zone = "
 
 /** Months may be named in the locale's language, or in one of several common ones. */
 export function dateReadings(written: string, locale: string): DateReadings {
-  if (parseDate(written)) return [written, written];
+  const iso = ISO.exec(written);
+  if (iso && parseDate(written.slice(0, 10))) {
+    const time = written.length > 10 ? `T${written.slice(11, 19)}${iso[1] ?? ".000"}${iso[2]}` : "";
+    return [written.slice(0, 10) + time, written.slice(0, 10) + time];
+  }
   if (written.length > MAX_LENGTH) return [null, null];
   const text = written.normalize("NFKC").replace(/\s+/g, " ");
   const clock = TIME.exec(text);
@@ -93,7 +98,7 @@ export function dateReadings(written: string, locale: string): DateReadings {
 }
 
 export function hasShortYear(text: string): boolean {
-  return !/\d{4}/.test(text.replace(TIME, ""));
+  return !/^\d{4}/.test(text) && !/\d{4}/.test(text.replace(TIME, ""));
 }
 
 /** Null where the year comes first, which says nothing of a date that ends with it. */

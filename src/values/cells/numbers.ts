@@ -8,7 +8,8 @@ export type NumberReadings = readonly [string | null, string | null];
 
 /** Digits in threes (or, as in India, twos before the last three), with one mark throughout. */
 const GROUPED = /^[1-9]\d{0,2}([.,' ])(?:(?:\d{3}\1)*|(?:\d\d\1)*)\d{3}$/;
-const WHOLE = /^-?[1-9]\d{0,30}$/;
+const WHOLE = /^(?:0|-?[1-9]\d{0,30})$/;
+const POINTED = /^-?(?:0|[1-9]\d{0,30})\.(?:\d\d?|\d{4,30})$/;
 const SIGNED = /^ *(?:(-)|\+)? *([\d.,' ]*\d)(e[+-]?\d{1,2})? *$/i;
 const MAX_LENGTH = 100;
 
@@ -40,6 +41,7 @@ function withMark(digits: string, mark: DecimalMark): string | null {
 /** `allowedSigns` may stand before or after it. A minus may follow it, or brackets stand for one. */
 export function numberReadings(text: string, allowedSigns: readonly string[]): NumberReadings {
   if (WHOLE.test(text)) return [text, text];
+  if (POINTED.test(text)) return [text, null];
   if (text.length > MAX_LENGTH) return [null, null];
   let rest = text.replace(/[！-～]/g, (wide) => wide.normalize("NFKC"));
   rest = rest.replace(/\s/g, " ").replace(/[−–]/g, "-").replaceAll("’", "'");
