@@ -42,6 +42,7 @@ import type {
   Waiting,
 } from "../protocol/teamwork.ts";
 import { SecurityClient } from "./security.ts";
+import { TransferClient } from "./transfer.ts";
 import { apiPath, type ClientOptions, type Method, type RequestOptions, send } from "./transport.ts";
 
 export interface ListQuery {
@@ -79,11 +80,13 @@ export function isReadable(reply: WriteReply): reply is SingleRecord {
 /** One method a route. Every refusal is thrown as an `ApiError`. */
 export class Client {
   readonly security: SecurityClient;
+  readonly transfer: TransferClient;
   readonly #options: ClientOptions;
 
   constructor(options: ClientOptions = {}) {
     this.#options = options;
     this.security = new SecurityClient(options);
+    this.transfer = new TransferClient(options);
   }
 
   #send<Reply>(method: Method, path: readonly string[], options: RequestOptions = {}): Promise<Reply> {

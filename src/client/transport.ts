@@ -11,6 +11,7 @@ export interface RequestOptions {
   /** Parameters that are undefined or empty are left out. */
   readonly query?: object;
   readonly body?: unknown;
+  readonly accept?: string;
   readonly ifMatch?: number;
   readonly idempotencyKey?: string;
   readonly signal?: AbortSignal;
@@ -33,13 +34,14 @@ export function queryString(query: object): string {
   return text && `?${text}`;
 }
 
-export async function send<Reply>(
+/** Gives a reply that succeeded, with its body unread. */
+export async function request(
   client: ClientOptions,
   method: Method,
   path: string,
-  { query = {}, body, ifMatch, idempotencyKey, signal }: RequestOptions,
-): Promise<Reply> {
-  const headers = new Headers();
+  { query = {}, body, accept, ifMatch, idempotencyKey, signal }: RequestOptions,
+): Promise<Response> {
+  const headers = new Headers(accept ? { accept } : {});
   const isJson = body !== undefined && !(body instanceof FormData);
   if (isJson) headers.set("content-type", "application/json");
   if (client.token) headers.set("authorization", `Bearer ${client.token}`);
@@ -57,5 +59,10 @@ export async function send<Reply>(
     throw new ApiError({ status: 0, code: UNREACHABLE, detail, errors: [] }, { cause });
   });
   if (!response.ok) throw await errorOf(response);
+  return response;
+}
+
+export async function send<Reply>(...asked: Parameters<typeof request>): Promise<Reply> {
+  const response = await request(...asked);
   return (NO_BODY.includes(response.status) ? undefined : await response.json()) as Reply;
 }

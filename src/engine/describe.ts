@@ -27,6 +27,8 @@ function describeEntity(access: Access, entity: Entity): EntityDescription | nul
   const { root, prefix } = rootOf(access.model, entity);
   const permits = [...access.permits(root, "create"), ...access.permits(root, "update")];
   const writes = (path: string): boolean => permits.some((permit) => permit.fields.has(path));
+  const updates = (path: string): boolean =>
+    access.permits(root, "update").some(({ fields }) => fields.has(path));
   const read = access.mayRead(entity);
   if (!read && !(entity.parent ? writes(prefix.slice(0, -1)) : mayCreate(access, entity))) return null;
 
@@ -48,7 +50,11 @@ function describeEntity(access: Access, entity: Entity): EntityDescription | nul
     parent: entity.parent?.entity ?? null,
     fields: fields.map((field) => describeField(entity, field)),
     workflow: read && entity.workflow ? describeWorkflow(entity.workflow) : null,
-    can: { read, create: mayCreate(access, entity) },
+    can: {
+      read,
+      create: mayCreate(access, entity),
+      import: entity.parent ? updates(prefix.slice(0, -1)) : permits.length > 0,
+    },
   };
 }
 

@@ -57,7 +57,7 @@ export interface EntityDescription {
   readonly fields: readonly FieldDescription[];
   readonly workflow: WorkflowDescription | null;
   /** Whether some grant allows it; a record's `_can` has the last word. */
-  readonly can: { readonly read: boolean; readonly create: boolean };
+  readonly can: { readonly read: boolean; readonly create: boolean; readonly import: boolean };
 }
 
 export interface FieldDescription {

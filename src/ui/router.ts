@@ -76,6 +76,11 @@ const routeTree = root.addChildren([
     ),
     page(
       shell,
+      "/records/$entity/import",
+      lazy(() => import("./import-export/import-page.tsx"), "ImportPage"),
+    ),
+    page(
+      shell,
       "/records/$entity/$id",
       lazy(() => import("./record/record-page.tsx"), "RecordPage"),
     ),

@@ -3,6 +3,7 @@ import { type Fields, ok, records } from "../engine/support.ts";
 import { openStream } from "../support/events.ts";
 import type { HttpClient, HttpReply } from "../support/http.ts";
 import { sendWebhook } from "../support/receiver.ts";
+import { sendImport } from "../transfer/support.ts";
 import { HIDDEN_FIELD, HIDDEN_ROW, type Scene, VISIBLE } from "./fixture.ts";
 
 /** A way in, used by the clerk. A new door joins every test by an entry in `DOORS`. */
@@ -115,6 +116,34 @@ export const DOORS: readonly Door[] = [
         async (search) => (await ok(orders(scene).choices({ field: "twin", search }))).items.length,
       );
       return offered + searched;
+    },
+  },
+  {
+    name: "export",
+    look: ({ clerk }) =>
+      texts(
+        ["order", "line"].flatMap((entity) =>
+          ["csv", "json"].map((format) => clerk.get(`/api/export/${entity}?format=${format}`)),
+        ),
+      ),
+  },
+  {
+    name: "import",
+    async look({ clerk }, ids) {
+      const rows = ids.flatMap((id) => [2, -1].map((size) => [{ id, size }]));
+      const told = [];
+      for (const each of rows)
+        told.push(await texts([sendImport(clerk, "order", JSON.stringify(each), { dryRun: true })]));
+      // A guess at a hidden value must not be told from any other guess.
+      const isUnchanged = async (row: Fields) =>
+        (await sendImport(clerk, "order", JSON.stringify([row]))).body.unchanged;
+      if (await isUnchanged({ id: ids[1], secret: HIDDEN_FIELD })) told.push(HIDDEN_FIELD);
+      if (await isUnchanged({ id: ids[1], twin: HIDDEN_ROW })) told.push(HIDDEN_ROW);
+      return told.join();
+    },
+    async change({ clerk }, id, input) {
+      const csv = `id,${Object.keys(input)}\n${id},${Object.values(input)}`;
+      return (await sendImport(clerk, "order", csv)).body.failures[0]?.code ?? null;
     },
   },
   { name: "history", look: (scene, ids) => texts(ids.map((id) => orders(scene).history(id))) },

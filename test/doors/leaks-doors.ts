@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { queryOf, records } from "../engine/support.ts";
 import type { HttpClient, HttpReply } from "../support/http.ts";
+import { sendImport } from "../transfer/support.ts";
 import { WORDS, type World } from "./leaks-world.ts";
 
 /** Asks one thing of one world, and gives every reply. */
@@ -97,6 +98,19 @@ export const READING_DOORS = {
     fc.tuple(anyRecord, fc.option(anyRecord, { freq: 2 })),
     ([at, twin], client, { ids }) =>
       orders(client).update(ids[at], { size: -1, twin: twin === null ? undefined : ids[twin] }),
+  ),
+  export: door(fc.tuple(filter, sort), ([query, keys], client) =>
+    client.get(`/api/export/order?${queryOf({ ...query, sort: keys })}`),
+  ),
+  import: door(
+    fc.tuple(anyRecord, oneOf("secret; twin; name"), word),
+    ([at, field, value], client, { ids }) =>
+      sendImport(
+        client,
+        "order",
+        at % 2 ? `id,${field}\n${ids[at]},${value}` : `${field},size\n${value},-1`,
+        { dryRun: true, match: at % 2 ? undefined : field },
+      ),
   ),
   comments: door(anyRecord, (at, client, { ids }) => client.get(`${ORDERS}/${ids[at]}/comments`)),
   "search everywhere": door(word, (search, client) => client.get(`/api/search?search=${search}`)),

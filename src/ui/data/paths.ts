@@ -25,6 +25,10 @@ export function newPath(entity: EntityDescription): string {
   return `/records/${encodeURIComponent(entity.name)}/new`;
 }
 
+export function importPath(entity: EntityDescription): string {
+  return `/records/${encodeURIComponent(entity.name)}/import`;
+}
+
 /** The entity's list; for someone who may only create, its form. */
 export function entityPath(app: App, entity: EntityDescription): string {
   if (entity.name === USER_ENTITY && app.isAdmin) return paths.users;

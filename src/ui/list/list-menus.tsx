@@ -1,8 +1,9 @@
 import { Button, Popover } from "@mantine/core";
-import { type Icon, IconBookmark, IconColumns3 } from "@tabler/icons-react";
+import { type Icon, IconArrowsDownUp, IconBookmark, IconColumns3 } from "@tabler/icons-react";
 import { type ReactNode, useState } from "react";
 import type { ColumnDescription, EntityDescription, ScreenDescription } from "../../protocol/app.ts";
 import { useApp } from "../data/app.ts";
+import { TransferMenu } from "../import-export/transfer-menu.tsx";
 import { words } from "../words/index.ts";
 import { ColumnChooser } from "./column-chooser.tsx";
 import type { Filters } from "./use-filters.ts";
@@ -33,6 +34,9 @@ export function ListMenus(props: {
           {(close) => <ViewChooser entity={entity} screen={screen} filters={filters} onDone={close} />}
         </Flyout>
       )}
+      <Flyout label={words.transfer.menu} icon={IconArrowsDownUp}>
+        {(close) => <TransferMenu entity={entity} filters={filters} onDone={close} />}
+      </Flyout>
     </>
   );
 }

@@ -8,6 +8,7 @@ import { records } from "./records.ts";
 import { screens } from "./screens.ts";
 import { security } from "./security.ts";
 import { shell } from "./shell.ts";
+import { transfer } from "./transfer.ts";
 
 export const en = {
   ...common,
@@ -20,4 +21,5 @@ export const en = {
   ...screens,
   ...records,
   ...forms,
+  ...transfer,
 };

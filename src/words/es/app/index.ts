@@ -8,11 +8,13 @@ import { records } from "./records.ts";
 import { screens } from "./screens.ts";
 import { security } from "./security.ts";
 import { shell } from "./shell.ts";
+import { transfer } from "./transfer.ts";
 
 export const es = {
   ...accounts,
   ...common,
   ...forms,
+  ...transfer,
   ...lists,
   ...operations,
   ...records,

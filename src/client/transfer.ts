@@ -1,0 +1,72 @@
+import type {
+  ExportFormat,
+  ImportEvent,
+  ImportProgress,
+  ImportReport,
+  ImportSettings,
+  ImportSurvey,
+} from "../protocol/transfer.ts";
+import { ApiError, UNREACHABLE } from "./api-error.ts";
+import { apiPath, type ClientOptions, queryString, request, send } from "./transport.ts";
+
+export interface ImportWatcher {
+  readonly onProgress?: (progress: ImportProgress) => void;
+  /** Ends the import with nothing stored, unless it has just been committed. */
+  readonly signal?: AbortSignal;
+}
+
+function upload(file: Blob, settings: ImportSettings): FormData {
+  const body = new FormData();
+  body.set("settings", JSON.stringify(settings));
+  body.set("file", file, "upload");
+  return body;
+}
+
+/** Import and export. */
+export class TransferClient {
+  readonly #options: ClientOptions;
+
+  constructor(options: ClientOptions) {
+    this.#options = options;
+  }
+
+  /** `query` is a list's, without its paging. */
+  exportUrl(entity: string, format: ExportFormat, query: object = {}): string {
+    return `${this.#options.baseUrl ?? ""}${apiPath("export", entity)}${queryString({ ...query, format })}`;
+  }
+
+  survey(entity: string, file: Blob, settings: Pick<ImportSettings, "sheet"> = {}): Promise<ImportSurvey> {
+    return send(this.#options, "POST", apiPath("import", entity, "columns"), {
+      body: upload(file, settings),
+    });
+  }
+
+  /** Rows that fail are in the report. A file that cannot be read is an `ApiError`. */
+  async import(
+    entity: string,
+    file: Blob,
+    settings: ImportSettings = {},
+    { onProgress, signal }: ImportWatcher = {},
+  ): Promise<ImportReport> {
+    const options = { body: upload(file, settings), accept: "application/x-ndjson", signal };
+    const response = await request(this.#options, "POST", apiPath("import", entity), options);
+    const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+    const read = (): Promise<string | undefined> | undefined =>
+      reader?.read().then(
+        ({ value }) => value,
+        () => void signal?.throwIfAborted(),
+      );
+    let unfinished = "";
+    for (let text = await read(); text !== undefined; text = await read()) {
+      const lines = (unfinished + text).split("\n");
+      unfinished = lines.pop() ?? "";
+      for (const event of lines.map((line) => JSON.parse(line) as ImportEvent)) {
+        if ("report" in event) return event.report;
+        if ("problem" in event) throw new ApiError(event.problem);
+        onProgress?.(event.progress);
+      }
+    }
+    const detail = "The connection was lost before the import said whether it was stored.";
+    throw new ApiError({ status: 0, code: UNREACHABLE, detail, errors: [] });
+  }
+}

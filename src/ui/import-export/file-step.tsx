@@ -1,0 +1,83 @@
+import { Button, FileButton, NativeSelect, TextInput } from "@mantine/core";
+import { IconFileSpreadsheet } from "@tabler/icons-react";
+import { type DragEvent, type ReactNode, useRef, useState } from "react";
+import type { EntityDescription } from "../../protocol/app.ts";
+import { type App, useApp } from "../data/app.ts";
+import { words } from "../words/index.ts";
+import type { Import, Source } from "./use-import.ts";
+
+/** The entity, and its parts at every level. */
+function withParts(app: App, entity: EntityDescription): EntityDescription[] {
+  const parts = app.entities.filter(({ parent, can }) => parent === entity.name && can.import);
+  return [entity, ...parts.flatMap((part) => withParts(app, part))];
+}
+
+export function FileStep({ entity, state }: { entity: EntityDescription; state: Import }): ReactNode {
+  const app = useApp();
+  const { source, busy } = state;
+  const [target, setTarget] = useState(entity.name);
+  const [over, setOver] = useState(false);
+  const resetChooser = useRef<() => void>(null);
+  const targets = withParts(app, entity);
+  const reopen = (changes: Partial<Source>): void => source && state.open({ ...source, ...changes });
+
+  function take(file: File | null | undefined): void {
+    if (file && !busy) state.open({ entity: target, file, sheet: "" });
+    // Otherwise choosing the file again, once it is mended, would go unnoticed.
+    resetChooser.current?.();
+  }
+
+  function onDrag(event: DragEvent): void {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    setOver(event.type === "dragover");
+    if (event.type === "drop") take(event.dataTransfer.files[0]);
+  }
+
+  return (
+    <section aria-label={words.transfer.file} onDragOver={onDrag} onDragLeave={onDrag} onDrop={onDrag}>
+      <div className="import-drop row wrap" data-over={over || undefined}>
+        <span className="glyph">
+          <IconFileSpreadsheet size={18} stroke={1.6} aria-hidden />
+        </span>
+        <div className="import-file">
+          <strong className="truncate">{source?.file.name ?? words.transfer.drop}</strong>
+          <span className="muted small">
+            {source ? app.formats.bytes(source.file.size) : words.transfer.formats}
+          </span>
+        </div>
+        <FileButton resetRef={resetChooser} accept=".csv,.tsv,.txt,.xlsx,.json" onChange={take}>
+          {(chooser) => (
+            <Button {...chooser} variant={source ? "default" : "filled"} disabled={busy}>
+              {source ? words.transfer.chooseAnother : words.transfer.choose}
+            </Button>
+          )}
+        </FileButton>
+      </div>
+      <div className="import-options">
+        {targets.length > 1 && (
+          <NativeSelect
+            label={words.transfer.target}
+            value={target}
+            disabled={busy}
+            data={targets.map(({ name, plural }) => ({ value: name, label: plural }))}
+            onChange={({ currentTarget: { value } }) => {
+              setTarget(value);
+              reopen({ entity: value });
+            }}
+          />
+        )}
+        {source && /\.xls[xm]$/i.test(source.file.name) && (
+          <TextInput
+            key={source.file.lastModified}
+            label={words.transfer.sheet}
+            placeholder={words.transfer.automatic}
+            disabled={busy}
+            onKeyDown={(event) => event.key === "Enter" && event.currentTarget.blur()}
+            onBlur={({ currentTarget: { value } }) => value !== source.sheet && reopen({ sheet: value })}
+          />
+        )}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,109 @@
+import { useMutation } from "@tanstack/react-query";
+import { useEffect, useRef, useState } from "react";
+import type { ImportProgress, ImportReport, ImportSettings, ImportSurvey } from "../../protocol/transfer.ts";
+import { api, DATA, queryClient } from "../data/api.ts";
+
+export interface Source {
+  readonly entity: string;
+  readonly file: File;
+  readonly sheet: string;
+}
+
+/** By position: a field's name, null to leave the column out, or undefined while that is open. */
+export type Matches = readonly (string | null | undefined)[];
+
+export interface Choices {
+  readonly matches: Matches;
+  readonly match: string;
+  readonly locale: string;
+  readonly nulls: string;
+}
+
+export interface Import {
+  readonly source: Source | undefined;
+  readonly survey: ImportSurvey | undefined;
+  readonly choices: Choices;
+  /** Of the present file and choices. */
+  readonly report: ImportReport | undefined;
+  readonly error: Error | null;
+  readonly busy: boolean;
+  /** While rows are being checked or stored. */
+  readonly running: { readonly progress: ImportProgress | null; stop(): void } | null;
+  open(source: Source): void;
+  choose(changes: Partial<Choices>): void;
+  run(dryRun: boolean): void;
+}
+
+const NO_CHOICES: Choices = { matches: [], match: "", locale: "", nulls: "" };
+
+function settingsOf(
+  source: Source,
+  survey: ImportSurvey,
+  { matches, match, locale, nulls }: Choices,
+): ImportSettings {
+  const columns = survey.columns.flatMap(({ header }, index) =>
+    matches[index] === undefined ? [] : [[header, matches[index]]],
+  );
+  return {
+    columns: Object.fromEntries(columns),
+    match: matches.includes(match) ? match : undefined,
+    locale: locale || undefined,
+    nulls: nulls.trim() ? [nulls.trim()] : [],
+    sheet: source.sheet || undefined,
+  };
+}
+
+export function useImport(): Import {
+  const [choices, setChoices] = useState(NO_CHOICES);
+  const [progress, setProgress] = useState<ImportProgress | null>(null);
+  const matchedLayout = useRef("");
+  const stopper = useRef<AbortController>(null);
+  useEffect(() => () => stopper.current?.abort(), []);
+
+  const surveying = useMutation({
+    mutationFn: ({ entity, file, sheet }: Source) =>
+      api.transfer.survey(entity, file, { sheet: sheet || undefined }),
+    onSuccess({ columns }, { entity }) {
+      // A file that was mended and chosen again keeps its matches.
+      const layout = JSON.stringify([entity, columns.map(({ header }) => header)]);
+      if (layout !== matchedLayout.current)
+        setChoices((earlier) => ({ ...earlier, matches: columns.map(({ field }) => field ?? undefined) }));
+      matchedLayout.current = layout;
+    },
+  });
+  const { variables: source, data: survey } = surveying;
+  const importing = useMutation({
+    mutationFn: ({ entity, file, settings }: Source & { settings: ImportSettings }) => {
+      stopper.current = new AbortController();
+      setProgress(null);
+      return api.transfer.import(entity, file, settings, {
+        onProgress: setProgress,
+        signal: stopper.current.signal,
+      });
+    },
+    onSuccess: ({ stored }) => void (stored && queryClient.invalidateQueries({ queryKey: [DATA] })),
+  });
+  const stopped = importing.error?.name === "AbortError";
+
+  return {
+    source,
+    survey,
+    choices,
+    report: importing.data,
+    error: surveying.error ?? (stopped ? null : importing.error),
+    busy: surveying.isPending || importing.isPending,
+    running: importing.isPending ? { progress, stop: () => stopper.current?.abort() } : null,
+    open(next) {
+      importing.reset();
+      surveying.mutate(next);
+    },
+    choose(changes) {
+      importing.reset();
+      setChoices({ ...choices, ...changes });
+    },
+    run(dryRun) {
+      if (source && survey)
+        importing.mutate({ ...source, settings: { ...settingsOf(source, survey, choices), dryRun } });
+    },
+  };
+}

@@ -1,0 +1,49 @@
+import { readFile } from "node:fs/promises";
+import type { Page } from "@playwright/test";
+import { inspect } from "./support/inspect.ts";
+import { EXPENSES } from "./support/server.ts";
+import { button, call, expect, serve, signInAs, test } from "./support/test.ts";
+
+serve(EXPENSES);
+
+async function give(page: Page, text: string) {
+  const chooser = page.waitForEvent("filechooser");
+  await button(page, /^Choose (a file|another)$/).click();
+  await (await chooser).setFiles({ name: "spring.csv", mimeType: "text/csv", buffer: Buffer.from(text) });
+}
+
+test("a user matches columns, mends a file, imports what was previewed, and exports the list", async ({
+  page,
+}) => {
+  await signInAs(page, "maya");
+  await call(page, "POST", "records/claim", { purpose: "Zeppelin tour" });
+  await page.goto("/records/claim");
+  await button(page, "Export and import").click();
+  await page.getByRole("link", { name: "Import a file" }).click();
+  await page.getByLabel("The rows are").selectOption({ index: 1 });
+
+  const file = (amount: string) =>
+    `Spring costs\n\nClaim;Description;Category;Amount;Cost centre\nZeppelin tour;"Taxi; night";travel;1.020,50;A\nZeppelin tour;Tram;Travel;${amount};B`;
+  await give(page, file("a few"));
+  await expect(button(page, "Check and preview")).toBeDisabled();
+  await expect(page.getByText("or leave it out: Description, Cost centre")).toBeVisible();
+  await page.getByLabel("Field for Description").selectOption({ label: "What" });
+  await page.getByLabel("Field for Cost centre").selectOption({ label: "Leave out" });
+  await button(page, "Check and preview").click();
+  await expect(page.getByRole("row", { name: /^5 Amount Amount must be a number/ })).toBeVisible();
+
+  await give(page, file("8,25"));
+  await button(page, "Check and preview").click();
+  await expect(page.getByRole("region", { name: "Preview" })).toContainText("1,020.50");
+  await inspect(page, "import");
+  await button(page, "Import 2 rows").click();
+  await page.getByRole("link", { name: "Show the list" }).click();
+
+  await page.getByRole("searchbox").fill("zeppelin");
+  await expect(page.getByText("1 record", { exact: true })).toBeVisible();
+  await button(page, "Export and import").click();
+  const download = page.waitForEvent("download");
+  await page.getByRole("link", { name: "Export as CSV" }).click();
+  const text = await readFile(await (await download).path(), "utf8");
+  expect(text).toMatch(/^\ufeffId,State,.*\r\n.*Zeppelin tour.*1028\.75.*\r\n$/);
+});
