@@ -16,14 +16,14 @@ test("a user matches columns, mends a file, imports what was previewed, and expo
   page,
 }) => {
   await signInAs(page, "maya");
-  await call(page, "POST", "records/claim", { purpose: "Zeppelin tour" });
+  const { id } = await call(page, "POST", "records/claim", { purpose: "Zeppelin tour" });
   await page.goto("/records/claim");
   await button(page, "Export and import").click();
   await page.getByRole("link", { name: "Import a file" }).click();
   await page.getByLabel("The rows are").selectOption({ index: 1 });
 
   const file = (amount: string) =>
-    `Spring costs\n\nClaim;Description;Category;Amount;Cost centre\nZeppelin tour;"Taxi; night";travel;1.020,50;A\nZeppelin tour;Tram;Travel;${amount};B`;
+    `Spring costs\n\nClaim;Description;Category;Amount;Cost centre\n${id};"Taxi; night";travel;12,50;A\n${id};Tram;Travel;${amount};B`;
   await give(page, file("a few"));
   await expect(button(page, "Check and preview")).toBeDisabled();
   await expect(page.getByText("or leave it out: Description, Cost centre")).toBeVisible();
@@ -34,7 +34,7 @@ test("a user matches columns, mends a file, imports what was previewed, and expo
 
   await give(page, file("8,25"));
   await button(page, "Check and preview").click();
-  await expect(page.getByRole("region", { name: "Preview" })).toContainText("1,020.50");
+  await expect(page.getByRole("region", { name: "Preview" })).toContainText("12.50");
   await inspect(page, "import");
   await button(page, "Import 2 rows").click();
   await page.getByRole("link", { name: "Show the list" }).click();
@@ -45,5 +45,5 @@ test("a user matches columns, mends a file, imports what was previewed, and expo
   const download = page.waitForEvent("download");
   await page.getByRole("link", { name: "Export as CSV" }).click();
   const text = await readFile(await (await download).path(), "utf8");
-  expect(text).toMatch(/^\ufeffId,State,.*\r\n.*Zeppelin tour.*1028\.75.*\r\n$/);
+  expect(text).toMatch(/^\ufeffId,State,.*\r\n.*Zeppelin tour.*20\.75.*\r\n$/);
 });
