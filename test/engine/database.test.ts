@@ -26,8 +26,8 @@ async function reopenable() {
   };
 }
 
-async function itemsOf(engine: Engine, entity: string): Promise<Fields[]> {
-  return JSON.parse(await engine.list(CLI, entity)).items;
+async function itemsOf(engine: Engine, entity: string, search?: string): Promise<Fields[]> {
+  return JSON.parse(await engine.list(CLI, entity, { search })).items;
 }
 
 const NOTES = `

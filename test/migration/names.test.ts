@@ -146,7 +146,7 @@ test("saved views follow, and only where the name means what was renamed", async
     sort: "-reason,code",
     columns: ["reason", "created_by.name", "cost"],
   });
-  expect(await app.list("report", saved)).toHaveLength(1);
+  expect(await app.list("report", { where: saved?.where, sort: saved?.sort })).toHaveLength(1);
 });
 
 test("undeclared renames are refused with the count, and the words to write", async () => {
