@@ -19,15 +19,19 @@ function gzipAssets(): Plugin {
   };
 }
 
-export default defineConfig({
+// The studio is built apart, so that what it shares with the app does not split the app's first download.
+export default defineConfig(({ mode }) => ({
   root: join(import.meta.dirname, "src/ui"),
   plugins: [react(), gzipAssets()],
   build: {
     outDir: join(import.meta.dirname, "dist/ui"),
-    emptyOutDir: true,
+    emptyOutDir: mode !== "studio",
+    rolldownOptions: {
+      input: join(import.meta.dirname, "src/ui", mode === "studio" ? "studio.html" : "index.html"),
+    },
     // The content security policy allows no `data:` fonts.
     assetsInlineLimit: 0,
     // The budget is in gzipped bytes, and a browser test holds the app to it.
-    chunkSizeWarningLimit: 750,
+    chunkSizeWarningLimit: 1000,
   },
-});
+}));

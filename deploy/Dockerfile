@@ -3,10 +3,8 @@
 # The full image has the compiler that SQLite's driver may need.
 FROM node:22-bookworm AS build
 WORKDIR /opt/ninefold
-COPY package.json package-lock.json ./
-RUN npm ci
 COPY . .
-RUN npm run build && npm prune --omit=dev
+RUN npm ci && npm prune --omit=dev --ignore-scripts
 
 FROM node:22-bookworm-slim
 WORKDIR /opt/ninefold

@@ -2,6 +2,7 @@ import { createRequire } from "node:module";
 import { Command, Option } from "commander";
 import { LOG_LEVELS } from "../server/logger.ts";
 import { addressRanges, notEmpty, origin, port, repeated, seconds } from "./arguments.ts";
+import { addAuthoringCommands } from "./commands/authoring.ts";
 import { addDataCommands } from "./commands/data.ts";
 import { databaseOption, SPEC } from "./commands/options.ts";
 import { UsageError, withoutPasswords } from "./failures.ts";
@@ -36,6 +37,8 @@ export function buildProgram(): Command {
     .showHelpAfterError("(add --help for usage)")
     .configureOutput({ outputError: (text, write) => write(withoutPasswords(text)) })
     .exitOverride();
+
+  addAuthoringCommands(program);
 
   program
     .command("check")

@@ -21,7 +21,7 @@ export function stopSignal(): Promise<void> {
   });
 }
 
-function listenFailure(error: unknown, { host, port }: Listening): unknown {
+export function listenFailure(error: unknown, { host, port }: Pick<Listening, "host" | "port">): unknown {
   switch (error instanceof Error && "code" in error ? error.code : null) {
     case "EADDRINUSE":
       return new InputError(

@@ -30,7 +30,7 @@ export class Access {
     return remembered(byAbility, can, () =>
       permitsOf(this.model, this.#standing, entity, can).map((permit) => ({
         ...permit,
-        where: this.#expanded(permit.where),
+        where: this.expanded(permit.where),
       })),
     );
   }
@@ -78,11 +78,12 @@ export class Access {
     return about(fieldRule(thisRecord(entity.name), fieldOf(entity, parent.field)), ofParent);
   }
 
-  #expanded(rule: Rule): Rule {
-    if (rule.kind !== "readable") return mapChildren(rule, (child) => this.#expanded(child));
+  /** With the grants in the place of each `can read`. */
+  expanded(rule: Rule): Rule {
+    if (rule.kind !== "readable") return mapChildren(rule, (child) => this.expanded(child));
     const { type } = rule.record;
     const readable = type.kind === "record" ? this.reads(entityOf(this.model, type.entity)) : TRUE;
-    return equal(about(this.#expanded(rule.record), readable), TRUE);
+    return equal(about(this.expanded(rule.record), readable), TRUE);
   }
 }
 

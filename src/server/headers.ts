@@ -12,7 +12,13 @@ export const DOWNLOAD_HEADERS = {
   "cross-origin-resource-policy": "same-origin",
 } as const;
 
-export function pageHeaders(styleNonce: string, secure: boolean): Record<string, string> {
+export interface PagePolicy {
+  readonly secure: boolean;
+  /** Whether a page of the same origin may show it in a frame. */
+  readonly framed?: boolean | undefined;
+}
+
+export function pageHeaders(styleNonce: string, { secure, framed }: PagePolicy): Record<string, string> {
   const policy = [
     "default-src 'none'",
     "script-src 'self'",
@@ -23,7 +29,7 @@ export function pageHeaders(styleNonce: string, secure: boolean): Record<string,
     "frame-src 'self'",
     "base-uri 'none'",
     "form-action 'self'",
-    "frame-ancestors 'none'",
+    `frame-ancestors '${framed ? "self" : "none"}'`,
   ];
   return {
     ...API_HEADERS,

@@ -16,6 +16,8 @@ export interface AppOptions {
   readonly publicUrl?: URL;
   /** Turns demo mode on: anyone who reaches the server can sign in as one of these users. */
   readonly demoUserIds?: readonly string[];
+  /** Whether the studio shows the pages in a frame. */
+  readonly framed?: boolean;
   /** What section 7's `Run` calls name. */
   readonly functions?: JobOptions["functions"];
   /** The built React app; by default, this package's own. */

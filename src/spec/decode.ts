@@ -4,7 +4,7 @@ export const MAX_SPEC_BYTES = 5 * 1024 * 1024;
 
 /** The text as its author sees it, with `\n` line ends. */
 export function decode(input: string | Uint8Array): string {
-  return (typeof input === "string" ? input : textOf(input))
+  return (typeof input === "string" ? input : decodeExactly(input))
     .replace(/[\ufeff\u200b\u2060]/g, "")
     .replace(/\r\r?\n|\r/g, "\n")
     .normalize("NFC");
@@ -18,7 +18,8 @@ export function straighten(source: string): string {
     .replace(/[\t\f\v\u00a0\u2000-\u200a\u2028\u2029\u202f\u3000]/g, " ");
 }
 
-function textOf(bytes: Uint8Array): string {
+/** With every character and line end as it is, less the byte-order mark. */
+export function decodeExactly(bytes: Uint8Array): string {
   const wide = utf16Of(bytes);
   if (wide) return new TextDecoder(wide).decode(bytes);
   try {

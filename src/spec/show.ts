@@ -1,3 +1,4 @@
+import { columnsOf } from "../values/text.ts";
 import type { Compiled } from "./compile.ts";
 import type { Diagnostic } from "./diagnostics.ts";
 import { SECTIONS } from "./sections.ts";
@@ -35,18 +36,11 @@ function excerptOf(text: string, { line, column, length }: Diagnostic): string[]
   const to = from + WINDOW;
   const before = `${from > 0 ? "…" : ""}${text.slice(from, start)}`;
   const marked = text.slice(start, Math.min(start + length, to));
-  const caret = " ".repeat(widthOf(before)) + "^".repeat(Math.max(1, widthOf(marked)));
+  const caret = " ".repeat(columnsOf(before)) + "^".repeat(Math.max(1, columnsOf(marked)));
   return [
     `  ${line} | ${before}${text.slice(start, to)}${to < text.length ? "…" : ""}`,
     `  ${" ".repeat(String(line).length)} | ${caret}`,
   ];
-}
-
-const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}\uff01-\uff60]/gu;
-
-/** In a terminal's columns. */
-function widthOf(text: string): number {
-  return [...text.replace(/\p{Mn}/gu, "").replace(WIDE, "  ")].length;
 }
 
 /** The file's control characters must not reach the terminal. */

@@ -10,6 +10,7 @@ import { RouterProvider } from "@tanstack/react-router";
 import { setNonce } from "get-nonce";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
+import { CHANGED_EVENT } from "../protocol/studio.ts";
 import { Connection } from "./common/connection.tsx";
 import { queryClient } from "./data/api.ts";
 import { router } from "./router.ts";
@@ -19,6 +20,9 @@ import { loadWords } from "./words/index.ts";
 const nonce = document.querySelector<HTMLMetaElement>('meta[name="csp-nonce"]')?.content ?? "";
 // The dialogs' scroll lock adds a style element of its own.
 setNonce(nonce);
+
+// In the studio, the specification changes under the open page.
+addEventListener(CHANGED_EVENT, () => void queryClient.invalidateQueries());
 
 // Not an await, which would make the bundler split the first download into many.
 loadWords().then(() =>

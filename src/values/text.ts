@@ -28,3 +28,10 @@ export function textLength(text: string): number {
 export function isStorableText(text: string): boolean {
   return !text.includes("\0") && !/\p{Surrogate}/u.test(text);
 }
+
+const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}\uff01-\uff60]/gu;
+
+/** The width in a terminal, or in any font of fixed width. */
+export function columnsOf(text: string): number {
+  return [...text.replace(/\p{Mn}/gu, "").replace(WIDE, "  ")].length;
+}

@@ -3,9 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Engine } from "../../engine/api.ts";
 import type { Model } from "../../spec/model.ts";
+import type { Demo, DemoClock, DemoScript } from "../../studio/live-app.ts";
 import { besideSpec, withEngine } from "../database.ts";
 import { Calendar } from "./calendar.ts";
-import { type DemoClock, Past } from "./past.ts";
+import { Past } from "./past.ts";
 import { Player } from "./player.ts";
 import { readScript, type Script, type Values, within } from "./script.ts";
 
@@ -24,41 +25,51 @@ function accountForEachRole(model: Model): Script {
   return { accounts, steps: [] };
 }
 
+/** Reads the specification's demo data, or makes up an account for each role. */
+async function demoOf(specPath: string, model: Model): Promise<Demo> {
+  const folder = besideSpec(specPath, ".demo");
+  const file = join(folder, "demo.json");
+  const calendar = new Calendar(Date.now(), model.timeZone);
+  const scripted = existsSync(folder);
+  const script = scripted ? await within(file, () => readScript(file, calendar)) : accountForEachRole(model);
+  const source = scripted ? file : `There is no ${file}, and plain accounts do not suit the specification`;
+  const clock: DemoClock = { moment: script.steps[0]?.at ?? calendar.now };
+
+  async function play(engine: Engine): Promise<string[]> {
+    const player = new Player(engine, calendar, folder);
+    const past = new Past(engine, clock);
+    const userIds: string[] = [];
+    for (const [name, values] of script.accounts) {
+      userIds.push(await within(`${source}: account "${name}"`, () => player.addAccount(name, values)));
+    }
+    for (const step of script.steps) {
+      await past.advanceTo(step.at);
+      await within(`${source}: ${step.place}`, () => player.take(step));
+    }
+    await past.finish(calendar.now);
+    return userIds;
+  }
+  return { clock, play };
+}
+
+/** Null if the specification has no demo folder. */
+export function demoScriptOf(specPath: string): DemoScript | null {
+  return existsSync(besideSpec(specPath, ".demo")) ? (model) => demoOf(specPath, model) : null;
+}
+
 /** Runs `work` on a throwaway database that holds the specification's sample data. */
 export async function withDemo<Result>(
   specPath: string,
   model: Model,
   work: (engine: Engine, userIds: readonly string[]) => Promise<Result>,
 ): Promise<Result> {
-  const folder = besideSpec(specPath, ".demo");
-  const file = join(folder, "demo.json");
-  const calendar = new Calendar(Date.now(), model.timeZone);
-  const scripted = existsSync(folder);
-  const script = scripted ? await within(file, () => readScript(file, calendar)) : accountForEachRole(model);
-
-  const clock: DemoClock = { moment: script.steps[0]?.at ?? calendar.now };
+  const { clock, play } = await demoOf(specPath, model);
   const scratch = mkdtempSync(join(tmpdir(), "ninefold-demo-"));
   const remove = (): void => rmSync(scratch, { recursive: true, force: true });
   process.once("exit", remove);
   try {
     const from = { model, location: join(scratch, "demo.db"), clock: () => clock.moment ?? Date.now() };
-    return await withEngine(from, async (engine) => {
-      const player = new Player(engine, calendar, folder);
-      const past = new Past(engine, clock);
-      const source = scripted
-        ? file
-        : `There is no ${file}, and plain accounts do not suit the specification`;
-      const userIds: string[] = [];
-      for (const [name, values] of script.accounts) {
-        userIds.push(await within(`${source}: account "${name}"`, () => player.addAccount(name, values)));
-      }
-      for (const step of script.steps) {
-        await past.advanceTo(step.at);
-        await within(`${source}: ${step.place}`, () => player.take(step));
-      }
-      await past.finish(calendar.now);
-      return work(engine, userIds);
-    });
+    return await withEngine(from, async (engine) => work(engine, await play(engine)));
   } finally {
     process.off("exit", remove);
     remove();

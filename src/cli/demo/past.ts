@@ -1,27 +1,10 @@
 import type { Engine } from "../../engine/api.ts";
 import { skipWaitingCalls } from "../../jobs/admin.ts";
 import type { Jobs } from "../../jobs/api.ts";
-import { openJobs } from "../../jobs/open.ts";
+import { sealedJobs } from "../../jobs/sealed.ts";
+import type { DemoClock } from "../../studio/live-app.ts";
 
 const NEXT_TIMER = "SELECT due_at FROM _timer WHERE due_at IS NOT NULL ORDER BY due_at LIMIT 1";
-
-/** Stands at each moment of the past in turn while the data is loaded; when `moment` is null, it runs true. */
-export interface DemoClock {
-  moment: number | null;
-}
-
-/** Jobs that can reach nothing outside: mail has no server to go to, and other calls are not tried. */
-function sealedJobs(engine: Engine): Jobs {
-  // An empty env alone would not hold back a request whose URL is plain text.
-  const calls = new Map([...engine.model.calls].filter(([, call]) => call.delivery.kind === "email"));
-  return openJobs({
-    engine: { ...engine, model: { ...engine.model, calls } },
-    env: () => null,
-    // No port is open yet, so links in the outbox are paths.
-    origin: () => "",
-    log: (entry) => console.error(entry),
-  });
-}
 
 /** Lives through a demo's past, so that timers fire, and mail is dated, when they would have been. */
 export class Past {

@@ -7,7 +7,8 @@ import { entityOf, rootOf } from "../../spec/lookup.ts";
 import type { Entity, Field, Model } from "../../spec/model.ts";
 import { memoized } from "../../values/cache.ts";
 import type { Phrase } from "../../words/server.ts";
-import { columnLetters, type Sheet } from "../sheets/sheet.ts";
+import { topOf } from "../sheets/header.ts";
+import { columnLetters, type Sheet, type SheetRow, textOf } from "../sheets/sheet.ts";
 import type { ImportRequest } from "./api.ts";
 
 /** A column that is read into a field. */
@@ -81,6 +82,48 @@ export function fieldNamed(model: Model, entity: Entity, header: string): Field 
   );
 }
 
+const SIGNS: ReadonlyMap<string, string> = new Map([
+  ["#", "Number"],
+  ["%", "Percent"],
+]);
+
+/** Words for every header, and other words for each: `Column D` for an empty one, `Name 2` for a second. */
+export function spelledOut(headers: readonly string[]): string[] {
+  const counts = new Map<string, number>();
+  return headers.map((header, index) => {
+    const words = SIGNS.get(header) ?? (headerKey(header) === "" ? `Column ${columnLetters(index)}` : header);
+    const count = (counts.get(headerKey(words)) ?? 0) + 1;
+    counts.set(headerKey(words), count);
+    return count === 1 ? words : `${words} ${count}`;
+  });
+}
+
+/** Ninefold's ids are UUIDs of version 7. */
+const OWN_ID = /^[0-9a-f]{8}-[0-9a-f]{4}-7/i;
+
+/**
+ * The field that each header names. `Name` may stand for `Customer name`. So may `Id` for `Customer id`,
+ * unless the first rows show that it is this app's own.
+ */
+export function fieldsFor(
+  model: Model,
+  entity: Entity,
+  sheet: Sheet,
+  top: readonly SheetRow[],
+): (Field | null)[] {
+  const words = spelledOut(sheet.headers);
+  const named = words.map(
+    (each, index) => fieldNamed(model, entity, each) ?? fieldNamed(model, entity, sheet.headers[index] ?? ""),
+  );
+  const idColumn = named.findIndex((field) => field?.name === "id");
+  const isOwn = top.some(({ cells }) => OWN_ID.test(textOf(cells[idColumn])));
+  return named.map((field, index) => {
+    if (field && (!field.system || isOwn || field.name === "state")) return field;
+    const prefixed = fieldNamed(model, entity, `${entity.label} ${words[index]}`);
+    return prefixed && !("entity" in prefixed.type) && !named.includes(prefixed) ? prefixed : field;
+  });
+}
+
 /** Whether an import leaves its column alone, as a formula's. An export has such columns. */
 export function isPassedOver({ name, system, formula, type }: Field, asIs: boolean): boolean {
   if (system) return !asIs && STAMPS.includes(name);
@@ -96,7 +139,12 @@ export function headerAt({ headers }: Sheet, index: number): string {
   return headers[index] || columnLetters(index);
 }
 
-export function matchColumns(model: Model, entity: Entity, sheet: Sheet, request: ImportRequest): Matching {
+export async function matchColumns(
+  model: Model,
+  entity: Entity,
+  sheet: Sheet,
+  request: ImportRequest,
+): Promise<Matching> {
   const columns: Column[] = [];
   const unnamed: number[] = [];
   const problems: { column: string | null; detail: Phrase }[] = [];
@@ -110,12 +158,13 @@ export function matchColumns(model: Model, entity: Entity, sheet: Sheet, request
       problems.push({ column: null, detail: (say) => say.importing.noColumn(quote(given)) });
     else chosen.set(header, name);
   }
+  const automatic = fieldsFor(model, entity, sheet, await topOf(sheet.rows));
   const labels = [...entity.fields.values()].map(({ label }) => label);
   for (const [index, header] of headers.entries()) {
     const name = chosen.has(header) ? chosen.get(header) : sheet.headers[index];
-    if (name === "") unnamed.push(index);
-    if (!name) continue;
-    const field = fieldNamed(model, entity, name);
+    const field = chosen.has(header) ? name && fieldNamed(model, entity, name) : automatic[index];
+    if (name === "" && !field) unnamed.push(index);
+    if (typeof name !== "string" || (name === "" && !field)) continue;
     const twin = columns.find((each) => each.field === field);
     const near = field ? null : closest(name, labels);
     if (field && !twin) columns.push({ index, header, field });

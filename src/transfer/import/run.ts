@@ -48,7 +48,7 @@ export async function importRows(
   const tally = new Tally(model, request.onFailure);
   tally.note(...sheet.notes);
 
-  const { columns: named, unnamed, problems } = matchColumns(model, entity, sheet, request);
+  const { columns: named, unnamed, problems } = await matchColumns(model, entity, sheet, request);
   for (const { column, detail } of problems) tally.fail(null, { header: column }, "INVALID", detail);
   if (tally.failureCount > 0) return tally.report(0, false);
   const match = matchedField(model, entity, named, request.match);

@@ -10,7 +10,7 @@ import { topOf } from "../sheets/header.ts";
 import { openSheet } from "../sheets/open.ts";
 import { isBlank, type Sheet } from "../sheets/sheet.ts";
 import type { ImportRequest } from "./api.ts";
-import { admitImporter, fieldNamed, headerAt, isMatchable } from "./columns.ts";
+import { admitImporter, fieldNamed, fieldsFor, headerAt, isMatchable } from "./columns.ts";
 
 const SAMPLES = 3;
 const SAMPLE_LENGTH = 80;
@@ -51,8 +51,8 @@ export async function surveyFile(
   const fields = await engine.inspect(actor, ({ resolve, access }) =>
     resolve(() => offeredFields(access, entity)),
   );
-  const columns = sheet.headers.map((header, index) => {
-    const name = fieldNamed(model, entity, header)?.name;
+  const columns = fieldsFor(model, entity, sheet, top).map((named, index) => {
+    const name = named?.name;
     const cells = top.flatMap(({ cells: row }) => (isBlank(row[index]) ? [] : (row[index] ?? [])));
     return {
       header: headerAt(sheet, index),

@@ -1,0 +1,40 @@
+import type { Command } from "commander";
+import { notEmpty, port, repeated } from "../arguments.ts";
+import type { InitOptions } from "../init.ts";
+import { SPEC } from "./options.ts";
+
+/** The commands that help to write a specification. */
+export function addAuthoringCommands(program: Command): void {
+  program
+    .command("init")
+    .description("write a new specification: blank, from an example, or from a spreadsheet")
+    .argument(...SPEC)
+    .option("--from <example or file>", "an example's name, or a CSV or xlsx file", notEmpty)
+    .option("--sheet <name>", "the worksheet, in a workbook that has several", notEmpty)
+    .option("--locale <tag>", "how the file writes dates and numbers, such as de-DE", notEmpty)
+    .option("--null <text>", "a text that stands for an empty cell; repeat it for more", repeated)
+    .action(async (spec: string, options: InitOptions) => {
+      const { init } = await import("../init.ts");
+      process.exitCode = await init(spec, options);
+    });
+
+  program
+    .command("studio")
+    .description("edit the specification beside the running app, on throwaway data")
+    .argument(...SPEC)
+    .option("--port <number>", "the port; 0 picks a free one", port, 3001)
+    .action(async (spec: string, options: { port: number }) => {
+      const { studio } = await import("../studio.ts");
+      process.exitCode = await studio(spec, options);
+    });
+
+  program
+    .command("fmt")
+    .description("align the specification's tables")
+    .argument(...SPEC)
+    .option("--check", "change nothing, and fail if any table is not aligned")
+    .action(async (spec: string, options: { check?: boolean }) => {
+      const { fmt } = await import("../fmt.ts");
+      process.exitCode = fmt(spec, options);
+    });
+}

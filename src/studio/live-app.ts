@@ -1,0 +1,115 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Engine } from "../engine/api.ts";
+import { migrate } from "../engine/migration/migrate.ts";
+import { openEngine, runtimeOf } from "../engine/open.ts";
+import { sealedJobs } from "../jobs/sealed.ts";
+import { createServer } from "../server/server.ts";
+import type { Model } from "../spec/model.ts";
+import { type Database, UnusableDatabase } from "../storage/database.ts";
+import { openDatabase } from "../storage/open.ts";
+import { Sampler } from "./samples.ts";
+
+/** Stands at each moment of a demo's past in turn; when `moment` is null, it runs true. */
+export interface DemoClock {
+  moment: number | null;
+}
+
+/** A specification's own sample data. `play` fills an empty database, and gives the accounts' ids. */
+export interface Demo {
+  readonly clock: DemoClock;
+  play(engine: Engine): Promise<string[]>;
+}
+
+export type DemoScript = (model: Model) => Promise<Demo>;
+
+/** One throwaway database. It outlives an edit of the specification if it can be migrated. */
+interface Data {
+  readonly folder: string;
+  readonly database: Database;
+  readonly clock: DemoClock;
+  /** Whether it holds anything but generated samples, which are better made anew. */
+  precious: boolean;
+}
+
+/** One version of the app. */
+export interface Run {
+  readonly engine: Engine;
+  readonly data: Data;
+  readonly userIds: readonly string[];
+  readonly notes: readonly string[];
+  handle(request: IncomingMessage, response: ServerResponse): void;
+  stop(): Promise<void>;
+}
+
+/** Requests that are not GETs, but store nothing of the author's. */
+const STORES_NOTHING = /^\/api\/(events|session|demo\/session)$|\/(preview|choices|columns)$/;
+
+async function newData(demo: Demo | undefined): Promise<Data> {
+  const folder = mkdtempSync(join(tmpdir(), "ninefold-studio-"));
+  const database = await openDatabase(join(folder, "studio.db"));
+  return {
+    folder,
+    database: { ...database, snapshot: async () => null },
+    clock: demo?.clock ?? { moment: null },
+    precious: demo !== undefined,
+  };
+}
+
+export async function discard({ database, folder }: Data): Promise<void> {
+  await database.close();
+  rmSync(folder, { recursive: true, force: true });
+}
+
+/** Throws `UnusableDatabase` if the data does not fit the model, or breaks one of its rules. */
+async function runOn(data: Data, model: Model, demo?: Demo): Promise<Run> {
+  const { database, clock } = data;
+  // A half-typed address must never be called, so the app gets no variables, and its own jobs are not started.
+  const options = { model, database, clock: () => clock.moment ?? Date.now(), env: () => null };
+  const { breaches } = await migrate(runtimeOf(options), database);
+  if (breaches.length > 0) throw new UnusableDatabase(breaches.join("\n"));
+  const engine = await openEngine(options);
+  await demo?.play(engine);
+  const sampler = new Sampler(engine);
+  const userIds = await sampler.addAccounts();
+  if (!demo) await sampler.addRecords();
+  const server = await createServer({ engine, demoUserIds: userIds, framed: true });
+  await server.ready();
+  const jobs = sealedJobs(engine);
+  jobs.start();
+  return {
+    engine,
+    data,
+    userIds,
+    notes: sampler.notes,
+    handle(request, response) {
+      data.precious ||= request.method !== "GET" && !STORES_NOTHING.test(request.url ?? "");
+      server.routing(request, response);
+    },
+    stop: () => jobs.stop().then(() => server.close()),
+  };
+}
+
+export async function startRun(model: Model, script: DemoScript | null): Promise<Run> {
+  const demo = await script?.(model);
+  const data = await newData(demo);
+  return runOn(data, model, demo).catch(async (error: unknown) => {
+    await discard(data);
+    throw error;
+  });
+}
+
+/** Keeps what the author has entered, for as long as it fits the specification. */
+export async function nextRun({ data }: Run, model: Model): Promise<Run> {
+  if (!data.precious) return startRun(model, null);
+  return runOn(data, model).catch(async (error: unknown) => {
+    if (!(error instanceof UnusableDatabase)) throw error;
+    const run = await startRun(model, null);
+    return {
+      ...run,
+      notes: ["The earlier records did not fit this edit, so these are new samples.", ...run.notes],
+    };
+  });
+}

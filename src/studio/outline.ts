@@ -1,0 +1,43 @@
+import { sectionsIn } from "../authoring/sections.ts";
+import type { SpecFile } from "../authoring/spec-file.ts";
+import { describeWorkflow } from "../engine/describe.ts";
+import type { FileState, RunningState } from "../protocol/studio.ts";
+import type { Compiled } from "../spec/compile.ts";
+import type { Model } from "../spec/model.ts";
+import { wordsFor } from "../words/server.ts";
+
+export function fileStateOf({ text, version }: SpecFile, { diagnostics, gaps }: Compiled): FileState {
+  const spans = sectionsIn(text);
+  const sections = wordsFor("en").sections.map((words, index) => {
+    const span = spans.get(index + 1);
+    const lines = span ? { from: span.heading + 1, to: span.to } : null;
+    return { number: index + 1, ...words, isGap: gaps.includes(index + 1), lines };
+  });
+  return { text, version, diagnostics, sections, trouble: null };
+}
+
+/** The names that the editor completes, and the diagrams draw. */
+export function outlineOf(
+  model: Model,
+): Pick<RunningState, "locale" | "entities" | "roles" | "constants" | "errors" | "calls"> {
+  return {
+    locale: model.locale,
+    entities: [...model.entities.values()].map(({ name, label, line, parent, fields, workflow }) => ({
+      name,
+      label,
+      line,
+      isPart: parent !== null,
+      fields: [...fields.values()].map((field) => ({
+        name: field.name,
+        label: field.label,
+        type: field.type,
+        system: field.system,
+      })),
+      workflow: workflow && describeWorkflow(workflow),
+    })),
+    roles: model.roles.map(({ label }) => label),
+    constants: [...model.constants.keys()],
+    errors: [...model.errors.keys()],
+    calls: [...model.calls.keys()],
+  };
+}

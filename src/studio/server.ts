@@ -1,0 +1,54 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import Fastify from "fastify";
+import { STUDIO_PATH } from "../protocol/studio.ts";
+import { BUILT_UI, sendShell, serveAssets } from "../server/built-pages.ts";
+import { MAX_HEADER_BYTES } from "../server/failures.ts";
+import { MAX_SPEC_BYTES } from "../spec/decode.ts";
+import { Gate } from "./gate.ts";
+import { studioRoutes } from "./routes.ts";
+import { Workbench, type WorkbenchOptions } from "./workbench.ts";
+
+export interface Studio {
+  /** Lets one browser in. */
+  newLink(): string;
+  close(): Promise<void>;
+}
+
+/** The studio and the app share an origin, so that the studio can see where the app is, and sign in to it. */
+export async function startStudio({
+  port,
+  ...options
+}: WorkbenchOptions & { readonly port: number }): Promise<Studio> {
+  const workbench = new Workbench(options);
+  const gate = new Gate();
+  const own = Fastify({ bodyLimit: MAX_SPEC_BYTES * 2 });
+  serveAssets(own, BUILT_UI);
+  own.get(STUDIO_PATH, (_request, reply) =>
+    sendShell(reply, BUILT_UI, "studio.html", { language: "en", secure: false }),
+  );
+  studioRoutes(own, workbench);
+  await own.ready();
+
+  const server = createServer({ maxHeaderSize: MAX_HEADER_BYTES }, (request, response) => {
+    if (!gate.admits(request, response)) return;
+    const isOwn = [STUDIO_PATH, "/assets/"].some((start) => request.url?.startsWith(start));
+    if (isOwn) own.routing(request, response);
+    else if (workbench.run) workbench.run.handle(request, response);
+    else response.writeHead(302, { location: STUDIO_PATH }).end();
+  });
+  try {
+    await Promise.all([once(server.listen(port, "127.0.0.1"), "listening"), workbench.settled()]);
+  } catch (error) {
+    await workbench.close();
+    throw error;
+  }
+  return {
+    newLink: () => `http://127.0.0.1:${(server.address() as AddressInfo).port}${gate.newLink()}`,
+    async close() {
+      server.close().closeAllConnections();
+      await workbench.close();
+    },
+  };
+}

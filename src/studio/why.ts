@@ -1,0 +1,149 @@
+import { admit, isReadable } from "../engine/admission.ts";
+import { type Actor, type Engine, operator } from "../engine/api.ts";
+import { titleOf } from "../engine/messages.ts";
+import { Problem } from "../engine/problem.ts";
+import { offersOn, permitsOn } from "../engine/read/abilities.ts";
+import { stateOf } from "../engine/transitions.ts";
+import { actOnRecord } from "../engine/write/operations.ts";
+import { Transaction } from "../engine/write/transaction.ts";
+import { everyPath } from "../policy/permits.ts";
+import type { Clause, Ground, Verdict, Why } from "../protocol/studio.ts";
+import type { Ability, Action, Entity } from "../spec/model.ts";
+import { rows, type Work } from "../storage/database.ts";
+import { tableSql } from "../storage/schema/tables.ts";
+import { memoized } from "../values/cache.ts";
+import { readWording } from "../verify/report/wording.ts";
+import { clausesOf, type Scene } from "./clauses.ts";
+
+// Every verdict is the engine's own. The clauses only show how it came about.
+
+const LISTED_RECORDS = 50;
+const PERMISSIONS_SECTION = 6;
+const DEEDS: Readonly<Record<Ability, string>> = {
+  read: "Read",
+  create: "Create",
+  update: "Edit",
+  delete: "Delete",
+};
+
+const wordingOf = memoized(readWording);
+
+function roleClause({ asker }: Pick<Scene, "asker">, roles: readonly string[]): Clause {
+  const held = asker.actor.user?.roles;
+  const fact = held ? `has ${held.join(", ") || "no role"}` : "is not signed in";
+  return { text: `is ${roles.join(" or ")}`, holds: asker.access.holds(roles), facts: [`the user ${fact}`] };
+}
+
+function abilityVerdict(asker: Scene["asker"], scene: Scene | null, entity: Entity, can: Ability): Verdict {
+  const { model, access } = asker;
+  const wording = wordingOf(model);
+  const grounds = model.grants
+    .filter((grant) => grant.entity === entity.name && grant.can === can)
+    .map((grant): Ground => {
+      const texts = [wording.within(entity), wording.cell(grant, "Where")];
+      const conditions =
+        scene && access.holds(grant.roles) ? texts.flatMap((text) => clausesOf(scene, text)) : [];
+      const left =
+        can === "delete" ? [] : everyPath(model, entity, can).filter((path) => !grant.fields.has(path));
+      return {
+        line: grant.line,
+        clauses: [roleClause({ asker }, grant.roles), ...conditions],
+        without: left.filter((path) => !path.endsWith(".id")),
+      };
+    });
+  const permits = scene ? permitsOn(asker, scene.record, can) : access.permits(entity, can);
+  const hidden = scene !== null && can !== "read" && !isReadable(asker, scene.record);
+  const allowed = permits.length > 0 && !hidden;
+  let reason: string | null = null;
+  if (model.gaps.includes(PERMISSIONS_SECTION))
+    reason = "While section 6 is a gap, Admin may do everything, and nobody else anything.";
+  else if (hidden) reason = "This user may not read the record.";
+  else if (allowed && permits.every(({ line }) => line === undefined)) reason = "This is built in.";
+  else if (grounds.length === 0) reason = `No row of section 6 grants ${can} on ${entity.label}.`;
+  return { deed: DEEDS[can], allowed, reason, grounds };
+}
+
+function actionVerdict(scene: Scene, action: Action): Verdict {
+  const { asker, record } = scene;
+  const state = stateOf(asker, record);
+  const grounds = action.rows.map((row): Ground => {
+    const who =
+      row.by.kind === "roles"
+        ? roleClause(scene, row.by.roles)
+        : { text: `is taken by ${row.by.kind}, and by no user`, holds: false, facts: [] };
+    const from = {
+      text: `starts from ${row.from.join(" or ")}`,
+      holds: row.from.includes(state),
+      facts: [`state is ${state}`],
+    };
+    const when = who.holds && from.holds ? clausesOf(scene, wordingOf(asker.model).cell(row, "When")) : [];
+    return { line: row.line, clauses: [who, from, ...when], without: [] };
+  });
+  const readable = isReadable(asker, record);
+  const allowed =
+    readable && offersOn(asker, record).some(({ name, refusal }) => name === action.name && refusal === null);
+  return {
+    deed: action.label,
+    allowed,
+    reason: readable ? null : "This user may not read the record.",
+    grounds,
+  };
+}
+
+/** An action that is offered may still fail a validation, which only trying it shows. */
+async function tried(
+  engine: Engine,
+  actor: Actor,
+  entity: Entity,
+  id: string,
+  action: Action,
+  verdict: Verdict,
+): Promise<Verdict> {
+  if (!verdict.allowed) return verdict;
+  const { runtime } = engine.workspace(actor);
+  try {
+    await engine.database.rehearse(() =>
+      actOnRecord(new Transaction(runtime, actor), entity.name, id, action.name, {}, {}),
+    );
+    return verdict;
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    const asked = action.rows.flatMap(({ asks }) => asks.map(({ field }) => field));
+    if (error.failures.some(({ field }) => asked.includes(field ?? ""))) return verdict;
+    return { ...verdict, allowed: false, reason: `It is offered, but would be refused: ${error.message}` };
+  }
+}
+
+/** What the actor may do with one record, and why. Without an `id` it takes the first. */
+export async function why(engine: Engine, actor: Actor, name: string, id: string | null): Promise<Why> {
+  const author = engine.workspace(operator("cli"));
+  const entity = admit(author, name, "read");
+  const actions = [...(entity.workflow?.actions.values() ?? [])];
+  const found = await engine.inspect(actor, function* (asker): Work<Why> {
+    const select = `SELECT id FROM ${tableSql(entity.name)} ORDER BY id = ? DESC, id LIMIT ${LISTED_RECORDS}`;
+    const ids = (yield* rows(select, [id ?? ""])).map(([each]) => each as string);
+    const scene =
+      ids[0] === undefined ? null : { asker, author, record: yield* asker.load(entity.name, ids[0]) };
+    return yield* asker.resolve(() => ({
+      id: ids[0] ?? null,
+      records: ids.toSorted().map((each) => {
+        const record = author.record(entity.name, each);
+        const state = entity.workflow ? ` (${stateOf(author, record)})` : "";
+        return { id: each, title: (titleOf(author, record) ?? entity.label) + state };
+      }),
+      verdicts: [
+        abilityVerdict(asker, null, entity, "create"),
+        ...(scene
+          ? (["read", "update", "delete"] as const).map((can) => abilityVerdict(asker, scene, entity, can))
+          : []),
+        ...(scene ? actions.map((action) => actionVerdict(scene, action)) : []),
+      ],
+    }));
+  });
+  const first = found.verdicts.length - actions.length;
+  const verdicts = found.verdicts.map((verdict, index) => {
+    const action = found.id === null ? undefined : actions[index - first];
+    return action && found.id ? tried(engine, actor, entity, found.id, action, verdict) : verdict;
+  });
+  return { ...found, verdicts: await Promise.all(verdicts) };
+}

@@ -1,0 +1,82 @@
+import type {
+  Completion,
+  CompletionContext,
+  CompletionResult,
+  CompletionSource,
+} from "@codemirror/autocomplete";
+import type { Text } from "@codemirror/state";
+import { cellsOf } from "../../../formatting/tables.ts";
+import type { EntityOutline, RunningState, StudioState } from "../../../protocol/studio.ts";
+import { tableAt } from "./tables.ts";
+import { cellWords, isRuleCell, KEYS, quotedWords, ruleWords } from "./vocabulary.ts";
+
+/** Where the cursor is, in the language's terms. */
+interface Place {
+  /** The column's heading, or the key, in lower case. */
+  readonly heading: string;
+  /** The cell or value, up to the cursor. */
+  readonly typed: string;
+  /** What the row says that it is about. */
+  readonly subject: string | undefined;
+}
+
+function placeAt(doc: Text, position: number): Place | null {
+  const line = doc.lineAt(position);
+  const before = line.text.slice(0, position - line.from);
+  const [, key, value = ""] = /^\s*[-*] +([\w -]+):(.*)$/.exec(before) ?? [];
+  if (key) return { heading: key.toLowerCase(), typed: value, subject: undefined };
+  const table = tableAt(doc, position);
+  if (!table || table.caret.line < 2) return null;
+  const headings = cellsOf(table.lines[0] ?? "").map(({ text }) => text.trim().toLowerCase());
+  const cells = cellsOf(before.concat("x"));
+  const subject = cellsOf(line.text)[headings.findIndex((each) => each === "entity" || each === "of")]?.text;
+  return { heading: headings[cells.length - 1] ?? "", typed: cells.at(-1)?.text.slice(0, -1) ?? "", subject };
+}
+
+/** The entity that the row names, or else the `###` or `For` above it. */
+function entityAt(
+  { entities }: RunningState,
+  doc: Text,
+  number: number,
+  subject: string | undefined,
+): EntityOutline | undefined {
+  let written = subject;
+  for (let above = number; written === undefined && above > 0; above--)
+    written = /^(?:### +|\s*- +For: *|##? )(.*)/i.exec(doc.line(above).text)?.[1];
+  const wanted = written
+    ?.split(/,|\(was/)[0]
+    ?.trim()
+    .toLowerCase();
+  return entities.find(({ name, label }) => name === wanted || label.toLowerCase() === wanted);
+}
+
+/** Names come from the last version that ran. */
+export function completions(current: () => StudioState): CompletionSource {
+  return ({ state: { doc }, pos, explicit }: CompletionContext): CompletionResult | null => {
+    const { running, file } = current();
+    const line = doc.lineAt(pos);
+    const section = file.sections.findLast(({ lines }) => lines && lines.from <= line.number)?.number ?? 0;
+    const result = (begun: string, options: Completion[]): CompletionResult | null =>
+      begun === "" && !explicit ? null : { from: pos - begun.length, options };
+
+    const key = /^- ([A-Za-z -]*)$/.exec(line.text.slice(0, pos - line.from))?.[1];
+    if (key !== undefined)
+      return result(key, KEYS[section]?.map((label) => ({ label, apply: `${label}: ` })) ?? []);
+    const place = placeAt(doc, pos);
+    if (!place || !running) return null;
+    const { heading, typed, subject } = place;
+    const entity = entityAt(running, doc, line.number, subject);
+    if (!isRuleCell(heading))
+      return result(
+        /[^,]*$/.exec(typed)?.[0].replace(/^[\s-]+/, "") ?? "",
+        cellWords(running, entity, heading, section),
+      );
+    const quotes = typed.split('"');
+    if (quotes.length % 2 === 0)
+      return { from: pos - (quotes.at(-1)?.length ?? 0), options: quotedWords(running, entity) };
+    const path = /[\p{L}\p{N}_.]*$/u.exec(typed)?.[0].split(".") ?? [];
+    const begun = path.pop() ?? "";
+    const options = ruleWords(running, entity, path);
+    return path.length > 0 ? { from: pos - begun.length, options } : result(begun, options);
+  };
+}

@@ -1,0 +1,125 @@
+import { NativeSelect } from "@mantine/core";
+import { IconCheck, IconX } from "@tabler/icons-react";
+import { type ReactNode, useEffect, useState } from "react";
+import type { Ground, RunningState, Verdict, Why } from "../../protocol/studio.ts";
+import { Callout } from "../common/notice.tsx";
+import { ask } from "./api.ts";
+import type { Editor } from "./editor/use-editor.ts";
+import { LineLink } from "./problems.tsx";
+import type { AppFrame } from "./use-app-frame.ts";
+
+function Mark({ holds }: { holds: boolean }): ReactNode {
+  const Icon = holds ? IconCheck : IconX;
+  return (
+    <Icon
+      size={15}
+      color={`var(--${holds ? "green" : "red"})`}
+      role="img"
+      aria-label={holds ? "true:" : "false:"}
+    />
+  );
+}
+
+function GroundView({
+  ground: { line, clauses, without },
+  editor,
+}: {
+  ground: Ground;
+  editor: Editor;
+}): ReactNode {
+  return (
+    <div className="ground">
+      {line !== null && <LineLink line={line} editor={editor} />}
+      <ul className="plain-list">
+        {clauses.map(({ text, holds, facts }) => (
+          <li key={text}>
+            <Mark holds={holds} />
+            <span>
+              <code>{text}</code> {!holds && <span className="muted">{facts.join("; ")}</span>}
+            </span>
+          </li>
+        ))}
+        {without.length > 0 && clauses.every(({ holds }) => holds) && (
+          <li className="muted">Without {without.join(", ")}</li>
+        )}
+      </ul>
+    </div>
+  );
+}
+
+function VerdictView({ verdict, editor }: { verdict: Verdict; editor: Editor }): ReactNode {
+  const { deed, allowed, reason, grounds } = verdict;
+  const holding = grounds.filter(({ clauses }) => clauses.every(({ holds }) => holds));
+  return (
+    <section className="card verdict" aria-label={deed}>
+      <div className="row">
+        <h2>{deed}</h2>
+        <span className="pill" style={{ color: `var(--${allowed ? "green" : "red"})` }}>
+          {allowed ? "allowed" : "not allowed"}
+        </span>
+      </div>
+      {reason && <p>{reason}</p>}
+      {(allowed ? holding : grounds).map((ground) => (
+        <GroundView key={ground.line} ground={ground} editor={editor} />
+      ))}
+    </section>
+  );
+}
+
+/** What the viewed user may do with a record, and which line says so. It opens on the record that the app shows. */
+export function WhyPanel({
+  running,
+  app,
+  editor,
+}: {
+  running: RunningState;
+  app: AppFrame;
+  editor: Editor;
+}): ReactNode {
+  const [subject, setSubject] = useState(app.shown);
+  const [answer, setAnswer] = useState<Why | Error | null>(null);
+  const entities = running.entities.filter(({ isPart }) => !isPart);
+  const entity = (
+    entities.find(({ name }) => name === subject.entity) ??
+    entities.find(({ workflow }) => workflow) ??
+    entities.find(({ name }) => name !== "user") ??
+    entities[0]
+  )?.name;
+  const { email } = app;
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: each run may have other answers
+  useEffect(() => {
+    let current = true;
+    const take = (reply: Why | Error): unknown => current && setAnswer(reply);
+    ask<Why>("POST", "why", { entity, id: subject.id, email: email ?? undefined }).then(take, take);
+    return () => {
+      current = false;
+    };
+  }, [entity, subject.id, email, running.run]);
+
+  const why = answer instanceof Error ? null : answer;
+  return (
+    <div className="panel stack">
+      <div className="row wrap">
+        <NativeSelect
+          label="Entity"
+          value={entity}
+          data={entities.map(({ name, label }) => ({ value: name, label }))}
+          onChange={(event) => setSubject({ entity: event.currentTarget.value })}
+        />
+        {why?.id && (
+          <NativeSelect
+            label="Record, whether they see it or not"
+            value={why.id}
+            data={why.records.map(({ id, title }) => ({ value: id, label: title }))}
+            onChange={(event) => setSubject({ entity, id: event.currentTarget.value })}
+          />
+        )}
+      </div>
+      {answer instanceof Error && <Callout>{answer.message}</Callout>}
+      {why?.verdicts.map((verdict) => (
+        <VerdictView key={verdict.deed} verdict={verdict} editor={editor} />
+      ))}
+    </div>
+  );
+}
