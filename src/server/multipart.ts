@@ -33,6 +33,8 @@ export async function readMultipart<Taken>(
   fields: readonly string[] = [],
 ): Promise<{ file: Taken; values: ReadonlyMap<string, unknown> }> {
   if (!request.isMultipart()) throw badUpload("The body is not multipart.");
+  // The parser would wait for ever for a client that left before it began to listen.
+  if (request.raw.destroyed) throw badUpload("The connection was closed.");
   if (Number(request.headers["content-length"]) > limit.bytes + ENVELOPE_BYTES) throw limit.refusal;
   const limits = { fileSize: limit.bytes, fieldSize: ENVELOPE_BYTES / 2, parts: fields.length + 2 };
   const values = new Map<string, unknown>();

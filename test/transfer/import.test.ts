@@ -1,4 +1,6 @@
-import { expect, test } from "vitest";
+import { once } from "node:events";
+import { connect } from "node:net";
+import { expect, test, vi } from "vitest";
 import { operator } from "../../src/engine/api.ts";
 import { workspace } from "../cli/process.ts";
 import { everythingStored, ok, outcome, records, specOf, start, times } from "../engine/support.ts";
@@ -260,4 +262,20 @@ test("an import that is stopped stores nothing", async () => {
   expect(await of("customer").column("name", { search: "zebra" })).toEqual(
     await of("customer").column("name"),
   );
+});
+
+test("a client that leaves as its upload begins may import again", async () => {
+  const { app, admin } = await scene();
+  const send = () => outcome(sendImport(admin, "customer", "Name\nA"));
+  const accepted = await send();
+  const socket = connect(Number(new URL(app.url).port), "127.0.0.1");
+  const head = [
+    "POST /api/import/customer HTTP/1.1",
+    `Host: ${new URL(app.url).host}`,
+    `Authorization: Bearer ${admin.token}`,
+    "Content-Type: multipart/form-data; boundary=b",
+    "Content-Length: 1000",
+  ];
+  await once(socket.end(`${head.join("\r\n")}\r\n\r\n--b`).resume(), "close");
+  await vi.waitFor(async () => expect([await send(), await send()]).toEqual([accepted, accepted]), 5000);
 });
