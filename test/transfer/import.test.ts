@@ -279,3 +279,9 @@ test("a client that leaves as its upload begins may import again", async () => {
   await once(socket.end(`${head.join("\r\n")}\r\n\r\n--b`).resume(), "close");
   await vi.waitFor(async () => expect([await send(), await send()]).toEqual([accepted, accepted]), 5000);
 });
+
+test("a header that comes again is no record", async () => {
+  const { run } = await scene();
+  const { failures } = await run("order", "Note,Stamp\na,\n\ufeffNote,Stamp\nNote,", { asIs: true });
+  expect(failures).toMatchObject([{ row: 3, detail: "This row repeats the header. Delete it." }]);
+});

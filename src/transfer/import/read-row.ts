@@ -63,7 +63,16 @@ export function rowReader(reading: RowReading, tally: Tally): (row: SheetRow) =>
     return `${keyText(holder && entity.parent ? (values.get(holder) ?? null) : null)}\0${keyText(matched)}`;
   }
 
+  /** As where files were joined. In a single column, it could be a value. */
+  function repeatsHeader({ headers }: Sheet, cells: readonly Cell[]): boolean {
+    return headers.length > 1 && headers.every((header, index) => textOf(cells[index]).trim() === header);
+  }
+
   return ({ number, cells }) => {
+    if (repeatsHeader(sheet, cells)) {
+      tally.fail(number, null, "INVALID", (say) => say.importing.headerAgain);
+      return null;
+    }
     const stray = cells.findIndex(
       (cell, index) => (index >= sheet.headers.length || unnamed.includes(index)) && !isBlank(cell),
     );

@@ -11,6 +11,7 @@ export const importing: typeof english = {
     noMatch: (field) =>
       `Für den Abgleich über ${field} muss eine Spalte dieses Feld enthalten, mit einem Wert je Zeile.`,
     passedOver: (headers) => `Diese Spalten lassen sich nicht importieren und werden übergangen: ${headers}.`,
+    headerAgain: "Diese Zeile wiederholt die Überschriften. Löschen Sie sie.",
     strayCell: (text) =>
       `${text} steht unter keiner Überschrift. Eine Zelle mit dem Trennzeichen braucht Anführungszeichen.`,
     badCell: (sentence, text) => `${sentence} In der Zelle steht ${text}.`,

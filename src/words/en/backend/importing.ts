@@ -11,6 +11,7 @@ export const importing = {
       `To match by ${field}, a column must give that field, with one value a row.`,
     passedOver: (headers: string): string =>
       `These columns cannot be imported, and are passed over: ${headers}.`,
+    headerAgain: "This row repeats the header. Delete it.",
     strayCell: (text: string): string =>
       `${text} stands under no header. A cell that holds the separator must be in quotes.`,
     badCell: (sentence: string, text: string): string => `${sentence} The cell has ${text}.`,

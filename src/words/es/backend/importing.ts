@@ -10,6 +10,7 @@ export const importing: typeof english = {
     noColumn: (header) => `El archivo no tiene la columna ${header}.`,
     noMatch: (field) => `Para buscar por ${field}, una columna debe dar ese campo, con un valor por fila.`,
     passedOver: (headers) => `Estas columnas no se pueden importar y se omiten: ${headers}.`,
+    headerAgain: "Esta fila repite el encabezado. Elimínela.",
     strayCell: (text) =>
       `${text} no está bajo ningún encabezado. Una celda con el separador debe ir entre comillas.`,
     badCell: (sentence, text) => `${sentence} La celda contiene ${text}.`,
