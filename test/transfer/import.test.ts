@@ -285,3 +285,9 @@ test("a header that comes again is no record", async () => {
   const { failures } = await run("order", "Note,Stamp\na,\n\ufeffNote,Stamp\nNote,", { asIs: true });
   expect(failures).toMatchObject([{ row: 3, detail: "This row repeats the header. Delete it." }]);
 });
+
+test("as is, a record cannot take the id, and so the history, of another entity's", async () => {
+  const { of, run } = await scene();
+  const id = await of("order").add();
+  expect(placesOf(await run("customer", `Id,Name\n${id},Copy`, { asIs: true }))).toEqual(["2 Id DUPLICATE"]);
+});

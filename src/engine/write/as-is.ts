@@ -37,6 +37,7 @@ export function* writeAsIs(
 ): Work<LiveRecord> {
   const { cause, actor } = transaction;
   if (!actor.operator) throw Problem.of("FORBIDDEN", "Only whoever holds the database can import as is.");
+  if (!existing && typeof input.id === "string") yield* requireFreeId(entity, input.id);
   const record = existing ?? transaction.make(entity, cause, null, input.id as string | undefined);
   if (existing) transaction.journal.opened(record, "update", cause);
   transaction.addSubject(record);
@@ -56,6 +57,15 @@ export function* writeAsIs(
   yield* transaction.journal.write();
   yield* armTimers(transaction);
   return record;
+}
+
+/** History and comments are found by a record's id alone, so two entities that shared one would show each other's. */
+function* requireFreeId(entity: Entity, id: string): Work<void> {
+  const select = "SELECT 1 FROM _history WHERE record = ? AND entity <> ? LIMIT 1";
+  if ((yield* rows(select, [id, entity.name])).length === 0) return;
+  const detail =
+    "A record of another entity has had this id. Leave the column out with --skip, to get new ones.";
+  throw Problem.of("DUPLICATE", detail, "id");
 }
 
 /** Before anything is stored, since a sequence has a unique index. */
