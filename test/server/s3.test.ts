@@ -1,15 +1,20 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { findSeaweed } from "../../scripts/system-packages.js";
-import { openEngine } from "../../src/engine/open.ts";
+import { explain } from "../../src/cli/failures.ts";
+import { openEngine, runtimeOf } from "../../src/engine/open.ts";
 import { createServer } from "../../src/server/server.ts";
 import { Unavailable, Uncertain } from "../../src/storage/database.ts";
 import { openFileStore } from "../../src/storage/files/open.ts";
 import { openDatabase } from "../../src/storage/open.ts";
+import { checkArchive } from "../../src/transfer/backup/archive.ts";
+import { backUp } from "../../src/transfer/backup/back-up.ts";
+import { restore } from "../../src/transfer/backup/restore.ts";
 import { HOUR_MS } from "../../src/values/duration.ts";
 import { startApp } from "../support/app.ts";
 import { type HttpClient, httpClient } from "../support/http.ts";
 import { startSeaweed } from "../support/seaweed.ts";
+import { fileOf } from "../transfer/support.ts";
 import { expectProblem, manualClock, notesSpec } from "./fixture.ts";
 
 const KEYS = { NINEFOLD_S3_ACCESS_KEY_ID: "a", NINEFOLD_S3_SECRET_ACCESS_KEY: "b" };
@@ -120,6 +125,34 @@ describe.skipIf(!findSeaweed())("files in S3", () => {
     const { ann, logged } = await start({ NINEFOLD_S3_SECRET_ACCESS_KEY: "mistyped" });
     expectProblem(await ann.upload("a.txt", "a"), 503, "BUSY", /file store/);
     expect(logged).toEqual([expect.stringContaining("403 SignatureDoesNotMatch")]);
+  });
+
+  test("a backup holds the bucket's files, and a restore puts them in another bucket or the database", async () => {
+    const env = s3.env(randomUUID());
+    const { app, ann } = await start(env);
+    const bytes = randomBytes(70_000);
+    const { id, path } = await attach(ann, bytes);
+    const storeOf = (given: Record<string, string>) => openFileStore((name) => given[name] ?? null);
+    const { model, database: source } = app.engine;
+    const backup = fileOf("");
+    await expect(backUp(source, backup, undefined)).rejects.toThrow("NINEFOLD_S3_");
+    const failed = await backUp(source, backup, await storeOf(s3.env("elsewhere"))).catch(explain);
+    expect(failed).toMatch(/^The file store failed.* 404 NoSuchKey/);
+    await backUp(source, backup, await storeOf(env));
+
+    const other = randomUUID();
+    for (const store of [await storeOf(s3.env(other)), undefined]) {
+      const database = await openDatabase(fileOf(""));
+      const head = await checkArchive(backup);
+      await restore(runtimeOf({ model, database }), database, { path: backup, head, store });
+      const engine = await openEngine({ model, database, fileStore: store });
+      const server = await createServer({ engine });
+      onTestFinished(() => server.close().then(engine.close));
+      const url = await server.listen({ host: "127.0.0.1", port: 0 });
+      const reply = await httpClient(url, { authorization: `Bearer ${ann.token}` }).get(path);
+      expect([reply.status, reply.bytes.equals(bytes)]).toEqual([200, true]);
+    }
+    expect(await s3.objects(other)).toEqual([id]);
   });
 
   // Last, since it stops the server.

@@ -5,6 +5,7 @@ import { FORMAT_VERSION, storedFacts } from "../../storage/schema/facts.ts";
 import type { Shape } from "../../storage/schema/shape.ts";
 import { quoted } from "../../storage/sql/fragment.ts";
 import { type Line, writeArchive } from "./archive.ts";
+import { blameStore } from "./store-failure.ts";
 import { type BackedUpTable, tablesOf, toPortable } from "./tables.ts";
 
 const BATCH = 500;
@@ -72,6 +73,6 @@ async function* outsideFiles(
     string,
   ][]) {
     if (!store) throw new UnusableStore("Some files are in S3. Set the NINEFOLD_S3_… variables, as for run.");
-    yield [[id, toPortable(dialect, undefined, await store.get(id))]];
+    yield [[id, toPortable(dialect, undefined, await store.get(id).catch(blameStore))]];
   }
 }

@@ -20,6 +20,7 @@ import { columnSql, tableSql } from "../../storage/schema/tables.ts";
 import { quoted } from "../../storage/sql/fragment.ts";
 import { UnusableFile } from "../unusable-file.ts";
 import { type Head, type Heading, readArchive } from "./archive.ts";
+import { blameStore } from "./store-failure.ts";
 import { fromPortable, tablesOf } from "./tables.ts";
 
 /** Well within what either database takes in one statement. */
@@ -102,7 +103,7 @@ async function load(
     const types = tables.get(table);
     const row = line.map((json, index) => fromPortable(dialect, types?.get(columns[index] ?? ""), json));
     const isFile = table === "_file_content";
-    if (isFile && store) await store.put(row[0] as string, row[1] as Uint8Array);
+    if (isFile && store) await store.put(row[0] as string, row[1] as Uint8Array).catch(blameStore);
     else waiting.push(row);
     if (isFile || waiting.length * columns.length >= VALUES_PER_INSERT) await flush();
     count++;
