@@ -1,5 +1,5 @@
-import { wordsFor } from "../words/server.ts";
-import { headingOf } from "./sections.ts";
+import { SECTIONS } from "../spec/sections.ts";
+import { headingOf, hintOf } from "./sections.ts";
 
 /** `travel-requests` gives `Travel requests`, and `orderID` gives `Order ID`. */
 export function labelFrom(name: string): string {
@@ -14,8 +14,8 @@ export function labelFrom(name: string): string {
 
 /** Nine sections. Each that `bodies` lacks is a gap, with a hint that the app does not show. */
 export function specificationOf(name: string, bodies: Readonly<Record<number, string>> = {}): string {
-  const sections = wordsFor("en").sections.map(
-    ({ hint }, index) => `${headingOf(index + 1)}\n\n${bodies[index + 1] ?? `<!-- ${hint} -->\n\nnot shown`}`,
+  const sections = SECTIONS.map(
+    (_, index) => `${headingOf(index + 1)}\n\n${bodies[index + 1] ?? `${hintOf(index + 1)}\n\nnot shown`}`,
   );
   return `${[`# ${name}`, ...sections].join("\n\n")}\n`;
 }

@@ -4,6 +4,7 @@ import { sectionHeadings } from "../spec/outline/headings.ts";
 import { isHeader } from "../spec/outline/shapes.ts";
 import { Report, TooManyErrors } from "../spec/report.ts";
 import { SECTIONS } from "../spec/sections.ts";
+import { wordsFor } from "../words/server.ts";
 
 /** Lines count from 0. `to` is the next section's heading, or the number of lines. */
 export interface SectionSpan {
@@ -36,14 +37,25 @@ export function headingOf(number: number): string {
   return `## ${number}. ${SECTIONS[number - 1]?.title}`;
 }
 
-/** Puts `body` in the place of a section's "not shown", after any prose. A missing section is added in its order. */
+/** What goes in a section, as a comment whose lines fit a narrow editor. */
+export function hintOf(number: number): string {
+  const hint = wordsFor("en").sections[number - 1]?.hint ?? "";
+  return `<!-- ${hint.replace(/(.{1,52})(?: |$)/g, "$1\n     ").trimEnd()} -->`;
+}
+
+/** Puts `body` in the place of a section's hint and "not shown", after any prose. A missing section is added in its order. */
 export function withSection(text: string, number: number, body: string): string {
   const lines = text.split("\n");
   const spans = sectionsIn(text);
   const later = [...spans].filter(([other]) => other > number).map(([, { heading }]) => heading);
   const end = Math.min(lines.length, ...later);
   const { heading = end, to = end } = spans.get(number) ?? {};
-  const kept = lines.slice(heading, to).filter((line) => !PLACEHOLDER.test(line));
+  const kept = lines
+    .slice(heading, to)
+    .join("\n")
+    .replace(hintOf(number), "")
+    .split("\n")
+    .filter((line) => !PLACEHOLDER.test(line));
   const above = [...lines.slice(0, heading), ...(spans.has(number) ? kept : ["", headingOf(number)])];
   const below = lines.slice(to).join("\n");
   const start = above

@@ -6,7 +6,9 @@ import { buildProgram } from "./program.ts";
 
 // A reader such as `head` may stop listening before everything is printed.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") throw error;
+  if (error.code === "EPIPE") return;
+  console.error(`error: Cannot write to standard output: ${error.message}.`);
+  process.exit(1);
 });
 
 // `VARIABLE=` in an environment file means that there is no value.

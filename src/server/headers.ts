@@ -16,13 +16,19 @@ export interface PagePolicy {
   readonly secure: boolean;
   /** Whether a page of the same origin may show it in a frame. */
   readonly framed?: boolean | undefined;
+  /** Whether it has an editor, in which the browser itself sets styles as text is replaced. */
+  readonly editable?: boolean;
 }
 
-export function pageHeaders(styleNonce: string, { secure, framed }: PagePolicy): Record<string, string> {
+export function pageHeaders(
+  styleNonce: string,
+  { secure, framed, editable }: PagePolicy,
+): Record<string, string> {
   const policy = [
     "default-src 'none'",
     "script-src 'self'",
     `style-src 'self' 'nonce-${styleNonce}'`,
+    ...(editable ? ["style-src-attr 'unsafe-inline'"] : []),
     "img-src 'self' data: blob:",
     "font-src 'self'",
     "connect-src 'self'",

@@ -1,7 +1,9 @@
+import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import type { Engine } from "../engine/api.ts";
 import { migrate } from "../engine/migration/migrate.ts";
 import { openEngine, runtimeOf } from "../engine/open.ts";
@@ -47,6 +49,9 @@ export interface Run {
 /** Requests that are not GETs, but store nothing of the author's. */
 const STORES_NOTHING = /^\/api\/(events|session|demo\/session)$|\/(preview|choices|columns)$/;
 
+/** How long a version that has been replaced may go on answering. */
+const LAST_REQUESTS_MS = 1000;
+
 async function newData(demo: Demo | undefined): Promise<Data> {
   const folder = mkdtempSync(join(tmpdir(), "ninefold-studio-"));
   const database = await openDatabase(join(folder, "studio.db"));
@@ -79,6 +84,7 @@ async function runOn(data: Data, model: Model, demo?: Demo): Promise<Run> {
   await server.ready();
   const jobs = sealedJobs(engine);
   jobs.start();
+  const underWay = new Set<Promise<unknown>>();
   return {
     engine,
     data,
@@ -86,9 +92,15 @@ async function runOn(data: Data, model: Model, demo?: Demo): Promise<Run> {
     notes: sampler.notes,
     handle(request, response) {
       data.precious ||= request.method !== "GET" && !STORES_NOTHING.test(request.url ?? "");
+      const answered = once(response, "close").finally(() => underWay.delete(answered));
+      underWay.add(answered);
       server.routing(request, response);
     },
-    stop: () => jobs.stop().then(() => server.close()),
+    async stop() {
+      await jobs.stop();
+      await server.close();
+      await Promise.race([Promise.allSettled(underWay), setTimeout(LAST_REQUESTS_MS, null, { ref: false })]);
+    },
   };
 }
 

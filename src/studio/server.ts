@@ -26,16 +26,18 @@ export async function startStudio({
   const own = Fastify({ bodyLimit: MAX_SPEC_BYTES * 2 });
   serveAssets(own, BUILT_UI);
   own.get(STUDIO_PATH, (_request, reply) =>
-    sendShell(reply, BUILT_UI, "studio.html", { language: "en", secure: false }),
+    sendShell(reply, BUILT_UI, "studio.html", { language: "en", secure: false, editable: true }),
   );
   studioRoutes(own, workbench);
   await own.ready();
 
-  const server = createServer({ maxHeaderSize: MAX_HEADER_BYTES }, (request, response) => {
+  const server = createServer({ maxHeaderSize: MAX_HEADER_BYTES }, async (request, response) => {
     if (!gate.admits(request, response)) return;
     const isOwn = [STUDIO_PATH, "/assets/"].some((start) => request.url?.startsWith(start));
-    if (isOwn) own.routing(request, response);
-    else if (workbench.run) workbench.run.handle(request, response);
+    if (isOwn) return own.routing(request, response);
+    // While the database is being migrated, the former version would refuse.
+    await workbench.settled();
+    if (workbench.run) workbench.run.handle(request, response);
     else response.writeHead(302, { location: STUDIO_PATH }).end();
   });
   try {

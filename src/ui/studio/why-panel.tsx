@@ -35,7 +35,8 @@ function GroundView({
           <li key={text}>
             <Mark holds={holds} />
             <span>
-              <code>{text}</code> {!holds && <span className="muted">{facts.join("; ")}</span>}
+              <code>{text}</code>{" "}
+              {!holds && facts.length > 0 && <span className="muted">but {facts.join("; ")}</span>}
             </span>
           </li>
         ))}

@@ -2,6 +2,7 @@ import type { FieldType } from "../../protocol/field-type.ts";
 import type { Attachment, Reference } from "../../protocol/records.ts";
 import { Decimal } from "../../values/decimal.ts";
 import { formatDate, formatInstant, formatNumber } from "../../values/format.ts";
+import { parseDate, parseInstant } from "../../values/time.ts";
 import { listOf } from "../data/values.ts";
 import { words } from "../words/index.ts";
 import { type NumberText, numberText } from "./number-text.ts";
@@ -27,6 +28,12 @@ export function referenceText(reference: Reference): string {
   return reference.title ?? words.common.restricted;
 }
 
+function fits({ kind }: FieldType, value: unknown): boolean {
+  if (kind === "boolean") return typeof value === "boolean";
+  if (kind === "date") return parseDate(String(value)) !== null;
+  return kind !== "date-time" || parseInstant(String(value), null) !== null;
+}
+
 export function createFormats(locale: string, currency: string): Formats {
   const { timeZone } = new Intl.DateTimeFormat().resolvedOptions();
   const money = new Intl.NumberFormat(locale, { style: "currency", currency });
@@ -48,6 +55,8 @@ export function createFormats(locale: string, currency: string): Formats {
       return formatNumber(number, { locale, places, currency: type.kind === "money" ? currency : undefined });
     }
     if ("entity" in type) return referenceText(value as Reference);
+    // History keeps an old value as it was, if the field's later type cannot hold it.
+    if (!fits(type, value)) return String(value);
     switch (type.kind) {
       case "boolean":
         return value ? words.common.yes : words.common.no;

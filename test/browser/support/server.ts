@@ -1,11 +1,13 @@
-import { spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { promisify } from "node:util";
 
 const ROOT = join(import.meta.dirname, "../../..");
+const MAIN = join(ROOT, "dist/cli/main.js");
 
 export const EXPENSES = "examples/expenses.md";
 export const HELPDESK = "examples/helpdesk.md";
@@ -23,9 +25,25 @@ export async function startServer(
 ) {
   const folder = await mkdtemp(join(tmpdir(), "ninefold-browser-"));
   const data = demo ? ["--demo"] : ["--db", join(folder, "app.db")];
-  const child = spawn(process.execPath, ["dist/cli/main.js", "run", spec, "--port", "0", ...data], {
+  return startCommand(["run", spec, ...data], folder, { TZ: timeZone, SMTP_URL: undefined, ...env() });
+}
+
+/** The studio, on a file in a folder of its own that `ninefold init` writes with these options. */
+export async function startStudio(name: string, ...options: string[]) {
+  const folder = await mkdtemp(join(tmpdir(), "ninefold-browser-"));
+  const path = join(folder, name);
+  await ninefold("init", path, ...options);
+  return { path, ...(await startCommand(["studio", path], folder, {})) };
+}
+
+export function ninefold(...words: string[]) {
+  return promisify(execFile)(process.execPath, [MAIN, ...words]);
+}
+
+async function startCommand(words: string[], folder: string, env: Record<string, string | undefined>) {
+  const child = spawn(process.execPath, [MAIN, ...words, "--port", "0"], {
     cwd: ROOT,
-    env: { ...process.env, TZ: timeZone, SMTP_URL: undefined, ...env() },
+    env: { ...process.env, ...env },
   });
   const exited = once(child, "exit");
   let log = "";

@@ -41,7 +41,6 @@ export const shell: typeof english = {
     nothingWhy: "Was Sie hier sehen, hängt von Ihren Rollen ab, die ein Admin vergibt.",
     gaps: (count) =>
       count === 1 ? "1 Abschnitt der Spezifikation fehlt" : `${count} Abschnitte der Spezifikation fehlen`,
-    gapsWhy:
-      "Die App läuft auch ohne sie. Füllen Sie einen aus und starten Sie die App neu, um zu sehen, was er hinzufügt.",
+    gapsWhy: "Die App läuft auch ohne sie. Füllen Sie einen aus, um zu sehen, was er hinzufügt.",
   },
 };

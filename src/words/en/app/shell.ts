@@ -41,6 +41,6 @@ export const shell = {
       count === 1
         ? "1 section of the specification is missing"
         : `${count} sections of the specification are missing`,
-    gapsWhy: "The app runs without them. Fill one in and start the app again to see what it adds.",
+    gapsWhy: "The app runs without them. Fill one in to see what it adds.",
   },
 };

@@ -47,7 +47,6 @@ export const shell: typeof english = {
     nothingWhy: "Lo que ve aquí depende de sus roles, que asigna un Admin.",
     gaps: (count) =>
       count === 1 ? "Falta 1 sección de la especificación" : `Faltan ${count} secciones de la especificación`,
-    gapsWhy:
-      "La aplicación funciona sin ellas. Complete una y reinicie la aplicación para ver lo que aporta.",
+    gapsWhy: "La aplicación funciona sin ellas. Complete una para ver lo que aporta.",
   },
 };
