@@ -4,6 +4,7 @@ import { LOG_LEVELS } from "../server/logger.ts";
 import { addressRanges, notEmpty, origin, port, repeated, seconds } from "./arguments.ts";
 import { addDataCommands } from "./commands/data.ts";
 import { databaseOption, SPEC } from "./commands/options.ts";
+import { addTypesCommand } from "./commands/types.ts";
 import { UsageError, withoutPasswords } from "./failures.ts";
 import type { RunOptions } from "./run.ts";
 import type { TokenOptions } from "./token.ts";
@@ -110,5 +111,6 @@ export function buildProgram(): Command {
     });
 
   addDataCommands(program);
+  addTypesCommand(program);
   return program;
 }

@@ -13,7 +13,10 @@ export class ApiError extends Error {
   /** The seconds to wait, if the server said. */
   readonly retryAfter: number | null;
 
-  constructor(problem: ProblemDocument, options?: ErrorOptions & { readonly retryAfter?: number }) {
+  constructor(
+    problem: ProblemDocument,
+    options?: { readonly cause?: unknown; readonly retryAfter?: number },
+  ) {
     super(problem.detail, options);
     this.status = problem.status;
     this.code = problem.code;

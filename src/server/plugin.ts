@@ -13,7 +13,9 @@ import { exportRoute } from "./routes/export.ts";
 import { fileRoutes } from "./routes/files.ts";
 import { hookRoutes } from "./routes/hooks.ts";
 import { importRoutes } from "./routes/import.ts";
+import { mcpRoutes } from "./routes/mcp.ts";
 import { monitoringRoutes } from "./routes/monitoring.ts";
+import { openApiRoutes } from "./routes/openapi.ts";
 import { operationRoutes } from "./routes/operations.ts";
 import { pageRoutes } from "./routes/pages.ts";
 import { recordRoutes } from "./routes/records.ts";
@@ -52,6 +54,8 @@ function apiRoutes(api: FastifyInstance, site: Site): void {
     overviewRoutes(admitted, site);
     commentRoutes(admitted, site);
     eventRoutes(admitted, site);
+    openApiRoutes(admitted, site);
+    mcpRoutes(admitted, site);
   });
 }
 

@@ -97,6 +97,9 @@ function Tokens(): ReactNode {
       <div>
         <h2>{words.account.tokens}</h2>
         <p className="muted">{words.account.tokensWhy}</p>
+        <a href="/api/docs" className="link">
+          {words.account.apiReference}
+        </a>
       </div>
       <SimpleForm
         request={create}

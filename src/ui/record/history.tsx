@@ -98,7 +98,9 @@ export function ChangeEntry({
         <time className="muted small" dateTime={entry.at}>
           {formats.instant(entry.at)}
         </time>
-        {via === "effect" && <span className="muted small"> · {words.history.effect}</span>}
+        {(via === "effect" || via === "mcp" || via === "import") && (
+          <span className="muted small"> · {words.history[via]}</span>
+        )}
         {operation === "create" ? (
           <details>
             <summary className="muted small">{words.history.values}</summary>

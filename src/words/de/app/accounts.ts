@@ -31,6 +31,7 @@ export const accounts: typeof english = {
     passwordChanged: "Passwort geändert",
     tokens: "API-Token",
     tokensWhy: "Ein Programm, das ein Token sendet, handelt in Ihrem Namen und mit Ihren Rollen.",
+    apiReference: "API-Referenz",
     tokenName: "Name des Tokens",
     createToken: "Token erstellen",
     newToken: "Ihr neues Token",

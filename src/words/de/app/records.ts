@@ -85,6 +85,8 @@ export const records: typeof english = {
     call: "Ein Aufruf eines anderen Systems",
     webhook: "Ein eingehender Webhook",
     effect: "durch eine andere Änderung ausgelöst",
+    mcp: "über einen Assistenten (MCP)",
+    import: "per Import",
     becomes: "geändert in",
     added: (label, title) => `${label} ${title} hinzugefügt`,
     removed: (label, title) => `${label} ${title} entfernt`,

@@ -28,6 +28,7 @@ export const accounts = {
     passwordChanged: "Password changed",
     tokens: "API tokens",
     tokensWhy: "A program that sends a token acts as you, with your roles.",
+    apiReference: "API reference",
     tokenName: "Token name",
     createToken: "Create token",
     newToken: "Your new token",

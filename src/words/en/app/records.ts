@@ -88,6 +88,8 @@ export const records = {
     call: "A call to another system",
     webhook: "An incoming webhook",
     effect: "set off by another change",
+    mcp: "through an assistant (MCP)",
+    import: "by import",
     becomes: "changed to",
     added: (label: string, title: string): string => `Added ${inSentence(label)} ${title}`,
     removed: (label: string, title: string): string => `Removed ${inSentence(label)} ${title}`,

@@ -30,6 +30,7 @@ export const accounts: typeof english = {
     passwordChanged: "Contraseña cambiada",
     tokens: "Tokens de API",
     tokensWhy: "Un programa que envía un token actúa en su nombre, con sus roles.",
+    apiReference: "Referencia de la API",
     tokenName: "Nombre del token",
     createToken: "Crear token",
     newToken: "Su nuevo token",

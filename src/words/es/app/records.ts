@@ -90,6 +90,8 @@ export const records: typeof english = {
     call: "Una llamada a otro sistema",
     webhook: "Un webhook entrante",
     effect: "a raíz de otro cambio",
+    mcp: "mediante un asistente (MCP)",
+    import: "por importación",
     becomes: "cambió a",
     added: (label, title) => `Se añadió ${inSentence(label)} ${title}`,
     removed: (label, title) => `Se quitó ${inSentence(label)} ${title}`,

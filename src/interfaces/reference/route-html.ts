@@ -1,0 +1,48 @@
+import { nameIn, type Schema } from "../json-schema.ts";
+import type { Content, Parameter, Route } from "../openapi/types.ts";
+import { type Html, html } from "./html.ts";
+import { memberHtml, membersHtml, typeHtml } from "./schema-html.ts";
+
+const PLACES: readonly [Parameter["in"], string][] = [
+  ["path", "Path"],
+  ["query", "Query"],
+  ["header", "Headers"],
+];
+
+function parametersHtml({ parameters }: Route): Html[] {
+  return PLACES.flatMap(([place, heading]) => {
+    const members = parameters
+      .filter((parameter) => parameter.in === place)
+      .map(({ name, schema, description, required = false }) =>
+        memberHtml(name, { ...schema, description }, required, "input"),
+      );
+    return members.length > 0 ? html`<h4>${heading}</h4><dl>${members}</dl>` : [];
+  });
+}
+
+function bodyHtml(content: Content, schemas: ReadonlyMap<string, Schema>): Html[] {
+  return Object.entries(content).flatMap(([type, { schema }]) => {
+    const members = membersHtml(schemas.get(nameIn(schema) ?? "") ?? schema, "input");
+    return members.length > 0 ? html`<h4>Body <span class="type">${type}</span></h4>${members}` : [];
+  });
+}
+
+function repliesHtml({ responses }: Route): Html[] {
+  return Object.entries(responses).map(([status, { description, content = {} }]) => {
+    const bodies = Object.entries(content).map(([type, { schema }]) => {
+      const label = type === "application/json" ? "" : ` (${type})`;
+      return html`<p class="type">${typeHtml(schema)}${label}</p>${membersHtml(schema, "reply")}`;
+    });
+    return html`<h4>Reply ${status} <span class="type">${description}</span></h4>${bodies}`;
+  });
+}
+
+export function routeHtml(route: Route, schemas: ReadonlyMap<string, Schema>): Html {
+  const path = decodeURI(route.path)
+    .split(/(?=\/)/)
+    .map((segment) => html`${segment}<wbr>`);
+  return html`<details id="${route.operationId}">
+<summary><span class="method ${route.method}">${route.method.toUpperCase()}</span> <code>${path}</code> <span class="what">${route.summary}</span></summary>
+<div class="route"><p>${route.description}</p>${parametersHtml(route)}${bodyHtml(route.requestBody?.content ?? {}, schemas)}${repliesHtml(route)}</div>
+</details>`;
+}
