@@ -1,4 +1,6 @@
 import type { FieldType } from "../protocol/field-type.ts";
+import { nameOf } from "../rules/names.ts";
+import type { Rule } from "../rules/tree.ts";
 import { entityOf } from "../spec/lookup.ts";
 import type { Field, Model } from "../spec/model.ts";
 import { holdsList } from "../values/fields/index.ts";
@@ -59,14 +61,31 @@ function hint(model: Model, type: FieldType): string | null {
   return null;
 }
 
+/** The label is left out where it would only repeat the name. */
+export function fieldText(
+  { name, label, help }: Field,
+  ...notes: readonly (string | null | false)[]
+): string {
+  const repeats = /^[\w ]+$/.test(label) && nameOf(label) === name;
+  return sentences(!repeats && label, help, ...notes);
+}
+
+/** Nothing holds a formula to its field's choices, so they are promised only where it plainly keeps to them. */
+function givesOnly(rule: Rule, choices: readonly string[]): boolean {
+  if (rule.kind === "if") return givesOnly(rule.yes, choices) && givesOnly(rule.no, choices);
+  return rule.kind === "literal" && (rule.value === null || choices.includes(rule.value as string));
+}
+
 export function readSchema(model: Model, field: Field): Schema {
-  const { type, system, name, formula } = field;
-  const value = system && name === "id" ? ID : valueSchema(type);
-  const filled = system ? name !== "created_by" : field.required === true && !formula;
+  const { type, system, name, formula, sequence } = field;
+  let value = system && name === "id" ? ID : valueSchema(type);
+  if (formula && type.kind === "one of" && !givesOnly(formula.rule, type.choices)) value = STRING;
+  const isGiven = sequence ? sequence.at === null : field.required === true && !formula;
+  const filled = system ? name !== "created_by" : isGiven;
   const target = "entity" in type ? `Refers to ${entityOf(model, type.entity).label}` : null;
   return described(
     filled || isNeverNull(field) ? value : orNull(value),
-    sentences(field.label, field.help, hint(model, type) ?? target),
+    fieldText(field, hint(model, type) ?? target),
   );
 }
 
@@ -80,8 +99,5 @@ export function writeSchema(model: Model, field: Field, mayBeEmpty: boolean): Sc
     value = holdsList(type) ? arrayOf(ID) : ID;
     note = `The id of ${holdsList(type) ? "each" : "the"} ${target}`;
   }
-  return described(
-    mayBeEmpty && !isNeverNull(field) ? orNull(value) : value,
-    sentences(field.label, field.help, note),
-  );
+  return described(mayBeEmpty && !isNeverNull(field) ? orNull(value) : value, fieldText(field, note));
 }

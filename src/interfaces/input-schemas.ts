@@ -1,8 +1,8 @@
 import { entityOf, fieldOf } from "../spec/lookup.ts";
 import type { Entity, Field, Model } from "../spec/model.ts";
-import { writeSchema } from "./field-schemas.ts";
+import { fieldText, writeSchema } from "./field-schemas.ts";
 import { arrayOf, described, objectOf, type Schema } from "./json-schema.ts";
-import { plainText, sentences } from "./plain-text.ts";
+import { plainText } from "./plain-text.ts";
 import { ID } from "./shared-schemas.ts";
 import type { ActionSurface } from "./surface.ts";
 
@@ -79,9 +79,8 @@ function partsSchema(field: Field, part: Entity, writing: Writing): Schema | nul
   if (!first) return null;
   return described(
     arrayOf(items.length === 1 ? first : { anyOf: items }),
-    sentences(
-      field.label,
-      field.help,
+    fieldText(
+      field,
       plainText(part.help),
       !writing.isNew && "The whole list: an item that is left out is removed",
     ),

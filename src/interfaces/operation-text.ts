@@ -32,11 +32,13 @@ export function recordTexts({
 }
 
 export function actionText(entity: Entity, { action, rows }: ActionSurface): OperationText {
-  const moves = rows.map(({ from, to }) => {
-    const states = from.join(" or ");
-    return to === null ? `Can be taken in ${states}, and keeps the state.` : `Moves from ${states} to ${to}.`;
-  });
-  return { summary: `${action.label}: ${entity.label}`, description: [...new Set(moves)].join(" ") };
+  const moves = new Set(
+    rows.map(({ from, to }) =>
+      to === null ? `keeps the state ${from.join(" or ")}` : `moves from ${from.join(" or ")} to ${to}`,
+    ),
+  );
+  const lead = moves.size > 1 ? "Depending on the record, it" : "It";
+  return { summary: `${action.label}: ${entity.label}`, description: `${lead} ${[...moves].join(", or ")}.` };
 }
 
 export const FILTER_PARAMETERS: Properties = {

@@ -1,10 +1,10 @@
 import { entityOf } from "../spec/lookup.ts";
 import type { Model } from "../spec/model.ts";
-import { readSchema } from "./field-schemas.ts";
+import { fieldText, readSchema } from "./field-schemas.ts";
 import { actionSchema, createSchema, updateSchema } from "./input-schemas.ts";
 import { arrayOf, BOOLEAN, described, named, objectOf, type Schema, STRING } from "./json-schema.ts";
 import { namesOf } from "./names.ts";
-import { plainText, sentences } from "./plain-text.ts";
+import { plainText } from "./plain-text.ts";
 import type { EntitySurface, ReadField } from "./surface.ts";
 
 /** Every shape in which an entity is read or written, by its name. */
@@ -37,7 +37,7 @@ function fieldsSchema(model: Model, reads: readonly ReadField[]): Schema {
   const properties = reads.map(({ field }) => {
     if (field.type.kind !== "parts") return [field.name, readSchema(model, field)];
     const part = named(namesOf(model).type(entityOf(model, field.type.entity), "Part"));
-    return [field.name, described(arrayOf(part), sentences(field.label, field.help))];
+    return [field.name, described(arrayOf(part), fieldText(field))];
   });
   const required = reads.filter(({ always }) => always).map(({ field }) => field.name);
   return objectOf(Object.fromEntries(properties), required);

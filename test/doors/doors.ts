@@ -1,5 +1,6 @@
 import type { Job } from "../../src/protocol/operations.ts";
 import { type Fields, ok, records } from "../engine/support.ts";
+import { mcpOf } from "../interfaces/support.ts";
 import { openStream } from "../support/events.ts";
 import type { HttpClient, HttpReply } from "../support/http.ts";
 import { sendWebhook } from "../support/receiver.ts";
@@ -102,6 +103,32 @@ const resized = ({ app }: Scene, id: string, size: unknown) =>
 export const DOORS: readonly Door[] = [
   recordDoor("the API, by token", ({ clerk }) => clerk),
   recordDoor("the page, by cookie", ({ page }) => page),
+  {
+    name: "MCP",
+    async look({ app, clerk }, ids) {
+      const { call, tools } = await mcpOf(app.url, clerk.token);
+      const replies = await Promise.all([
+        call("list_order"),
+        call("list_line"),
+        ...ids.flatMap((id) => [
+          call("get_order", { id }),
+          call("update_order", { id, size: -1 }),
+          call("resize_order", { id, size: -1 }),
+        ]),
+      ]);
+      const searched = await found(
+        async (search) => (await call("list_order", { search })).body.items.length,
+      );
+      return JSON.stringify([replies, searched, await tools()]);
+    },
+    async change({ app, clerk }, id, input) {
+      const { isError, body } = await (await mcpOf(app.url, clerk.token)).call("update_order", {
+        id,
+        ...input,
+      });
+      return isError ? body.code : null;
+    },
+  },
   {
     name: "preview",
     look: (scene, ids) => texts(ids.map((id) => orders(scene).preview({ id, size: -1 }))),

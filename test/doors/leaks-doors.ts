@@ -1,11 +1,13 @@
 import fc from "fast-check";
 import { queryOf, records } from "../engine/support.ts";
+import type { TestUser } from "../support/app.ts";
 import type { HttpClient, HttpReply } from "../support/http.ts";
+import { connectMcp } from "../support/mcp.ts";
 import { sendImport } from "../transfer/support.ts";
 import { WORDS, type World } from "./leaks-world.ts";
 
 /** Asks one thing of one world, and gives every reply. */
-export type Question = (client: HttpClient, world: World) => Promise<HttpReply | HttpReply[]>;
+export type Question = (client: TestUser, world: World) => Promise<HttpReply | HttpReply[]>;
 
 function door<Input>(
   inputs: fc.Arbitrary<Input>,
@@ -57,6 +59,24 @@ async function pages(client: HttpClient, path: string, query: Record<string, str
   for (let after = replies[0].body.next; after; after = replies.at(-1)?.body.next)
     replies.push(await client.get(`${path}?${queryOf({ ...query, after })}`));
   return replies;
+}
+
+/** A tool's result, in the form of a reply of the API. */
+async function toolReply(
+  { token }: TestUser,
+  { app }: World,
+  tool: string,
+  input: Record<string, unknown>,
+): Promise<HttpReply> {
+  const { client, call } = await connectMcp(app.url, token, { pin: "2026-07-28" });
+  const { isError, text, body } = await call(tool, input).finally(() => client.close());
+  return {
+    status: isError ? body.status : 200,
+    headers: new Headers(),
+    bytes: Buffer.from(text),
+    text,
+    body,
+  };
 }
 
 const ORDERS = "/api/records/order";
@@ -111,6 +131,15 @@ export const READING_DOORS = {
         at % 2 ? `id,${field}\n${ids[at]},${value}` : `${field},size\n${value},-1`,
         { dryRun: true, match: at % 2 ? undefined : field },
       ),
+  ),
+  "MCP lists": door(fc.tuple(filter, sort), ([query, keys], client, world) =>
+    toolReply(client, world, "list_order", { ...query, sort: keys, count: true }),
+  ),
+  "MCP records": door(fc.tuple(anyRecord, fc.boolean()), ([at, reads], client, world) =>
+    toolReply(client, world, reads ? "get_order" : "update_order", {
+      id: world.ids[at],
+      ...(!reads && { size: -1 }),
+    }),
   ),
   comments: door(anyRecord, (at, client, { ids }) => client.get(`${ORDERS}/${ids[at]}/comments`)),
   "search everywhere": door(word, (search, client) => client.get(`/api/search?search=${search}`)),

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { compileSpec } from "../../src/spec/compile.ts";
 import { workspace } from "../cli/process.ts";
+import { readEverything } from "../interfaces/contract.ts";
 import { withCookie } from "../support/http.ts";
 import { examplePath, list, ok } from "./support.ts";
 
@@ -28,6 +29,9 @@ async function demo(name: string) {
     (screen) => screen.view.kind !== "dashboard" && !filled.has(screen.name),
   );
   expect(empty?.map((screen) => screen.name)).toEqual([]);
+  // What each set of roles is given agrees with the OpenAPI document that it is given.
+  const byRoles = new Map<string, string>(demoAccounts.map(({ roles, email }) => [String(roles), email]));
+  for (const email of byRoles.values()) expect(await readEverything(await enter(email))).toBeGreaterThan(0);
   return enter;
 }
 

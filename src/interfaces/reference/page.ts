@@ -65,7 +65,7 @@ function introduction(model: Model, groups: readonly RouteGroup[], { user, origi
     ? html`This shows what <strong>${user.name}</strong> can use${user.roles.length > 0 && `, as ${user.roles.join(", ")}`}.
 A program sends a token from <a href="/_/account">your account page</a>, and acts as you.`
     : html`This shows what can be used without signing in. <a href="/">Sign in</a> to see what your roles allow.`;
-  const header = user ? ' \\\n  -H "Authorization: Bearer $TOKEN"' : "";
+  const header = user ? ' -H "Authorization: Bearer $TOKEN"' : "";
   return html`<p class="kind">API reference</p><h1>${model.name}</h1>${proseHtml(model.purpose)}
 <p class="note">${audience}</p>
 ${list && html`<pre>curl ${origin}${list.path}${header}</pre>`}
