@@ -5,6 +5,7 @@ import { addressRanges, notEmpty, origin, port, repeated, seconds } from "./argu
 import { addAuthoringCommands } from "./commands/authoring.ts";
 import { addDataCommands } from "./commands/data.ts";
 import { databaseOption, SPEC } from "./commands/options.ts";
+import { addTypesCommand } from "./commands/types.ts";
 import { UsageError, withoutPasswords } from "./failures.ts";
 import type { RunOptions } from "./run.ts";
 import type { TokenOptions } from "./token.ts";
@@ -113,5 +114,6 @@ export function buildProgram(): Command {
     });
 
   addDataCommands(program);
+  addTypesCommand(program);
   return program;
 }
