@@ -1,0 +1,74 @@
+import { deepStrictEqual } from "node:assert";
+import { execFileSync } from "node:child_process";
+import pg from "pg";
+import { startPostgres } from "../../test/support/postgres-server.ts";
+import { inTurns, printHeader, printRow, whole } from "../support/figures.ts";
+import { inProject, scratch } from "../support/files.ts";
+import { type Load, requestsPerSecond } from "../support/load.ts";
+import { type Seeded, seededTickets, TICKETS } from "../support/seed.ts";
+import { read, type Server, startNinefold, startPeer } from "../support/servers.ts";
+
+const SECONDS = 3;
+const MEASURES = ["list", "get", "create", "update"];
+
+/** The comparison is fair only while both give the same records. */
+async function requireSameReplies(servers: readonly Server[], { token, firstId }: Seeded): Promise<void> {
+  const [ours, limit] = await Promise.all(
+    servers.map(async (server) => [
+      (await read(server, "ticket", token)).items,
+      await read(server, `ticket/${firstId}`, token),
+    ]),
+  );
+  deepStrictEqual(ours, limit);
+}
+
+async function compare(title: string, ours: Server, limit: Server, remult?: Server): Promise<void> {
+  const seeded = await seededTickets();
+  await requireSameReplies([ours, limit], seeded);
+  printHeader(title, "Ninefold", "By hand", "Ratio", ...(remult ? ["Remult", "Ratio"] : []));
+  const servers = remult ? [ours, limit, remult] : [ours, limit];
+  for (const measure of MEASURES) {
+    const rate = (server: Server, seconds: number): Promise<number> => {
+      const load: Load = { ...seeded, measure, ...(server === remult && { dialect: "remult" }) };
+      return requestsPerSecond(server, seconds, load);
+    };
+    for (const server of servers) await rate(server, 1);
+    const [own = 0, ...others] = await inTurns(servers.map((server) => () => rate(server, SECONDS)));
+    printRow(measure, whole(own), ...others.flatMap((other) => [whole(other), (own / other).toFixed(2)]));
+  }
+}
+
+export async function onSqlite(): Promise<void> {
+  const { copy } = await seededTickets();
+  await using ours = await startNinefold(TICKETS, copy("ninefold.db"));
+  await using limit = await startPeer("by-hand-sqlite", copy("by-hand.db"));
+  await using remult = await startPeer("remult", copy("remult.db"));
+  await compare("SQLite, a second", ours, limit, remult);
+}
+
+async function command(url: string, sql: string): Promise<void> {
+  const client = new pg.Client(url);
+  await client.connect();
+  await client.query(sql).finally(() => client.end());
+}
+
+export async function onPostgres(): Promise<void> {
+  const { copy } = await seededTickets();
+  const postgres = await startPostgres({ durable: true });
+  const urlOf = (name: string): string => new URL(name, postgres.url).href;
+  const ninefold = (...args: string[]): unknown =>
+    execFileSync(process.execPath, [inProject("dist/cli/main.js"), ...args]);
+  try {
+    await command(postgres.url, "CREATE DATABASE ninefold");
+    ninefold("backup", TICKETS, scratch("tickets.backup"), "--db", copy("moved.db"));
+    ninefold("restore", TICKETS, scratch("tickets.backup"), "--db", urlOf("ninefold"));
+    await command(urlOf("ninefold"), "VACUUM ANALYZE");
+    await command(postgres.url, "CREATE DATABASE by_hand TEMPLATE ninefold");
+    await command(postgres.url, "CHECKPOINT");
+    await using ours = await startNinefold(TICKETS, urlOf("ninefold"));
+    await using limit = await startPeer("by-hand-postgres", urlOf("by_hand"));
+    await compare("PostgreSQL, a second", ours, limit);
+  } finally {
+    await postgres.close();
+  }
+}

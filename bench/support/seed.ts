@@ -1,0 +1,88 @@
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { createApiToken } from "../../src/accounts/api-tokens.ts";
+import { addUser } from "../../src/accounts/users.ts";
+import type { Actor, Engine } from "../../src/engine/api.ts";
+import { openEngine } from "../../src/engine/open.ts";
+import { compileSpec } from "../../src/spec/compile.ts";
+import { openDatabase } from "../../src/storage/open.ts";
+import { inProject, scratch } from "./files.ts";
+
+export const TICKETS = inProject("bench/tickets.md");
+
+const USERS = 100;
+const TICKETS_EACH = 1000;
+const PRIORITIES = ["Low", "Normal", "High"];
+
+export interface Person {
+  readonly actor: Actor;
+  readonly id: string;
+  readonly token: string;
+}
+
+export interface Seeded {
+  /** Of each user; none is an Admin. */
+  readonly tokens: readonly string[];
+  /** The first user's token, and a file of the ids of their tickets. */
+  readonly token: string;
+  readonly ids: string;
+  readonly firstId: string;
+  /** Makes a copy of the database, and gives its path. */
+  copy(name: string): string;
+}
+
+export async function engineFor(specification: string, location: string): Promise<Engine> {
+  const { model } = compileSpec(readFileSync(specification));
+  if (!model) throw new Error(`${specification} does not compile`);
+  return openEngine({ model, database: await openDatabase(location) });
+}
+
+export async function addPerson(engine: Engine, name: string, roles: string[] = []): Promise<Person> {
+  const email = `${name.replace(" ", "").toLowerCase()}@example.com`;
+  await addUser(engine, "cli", { name, email, roles });
+  const actor = (await engine.actorByEmail(email, "api")) as Actor;
+  const id = actor.user?.id as string;
+  return { actor, id, token: (await createApiToken(engine, id, "Benchmark")).token };
+}
+
+export function idFile(name: string, ids: readonly string[]): string {
+  writeFileSync(scratch(name), ids.join("\n"));
+  return scratch(name);
+}
+
+async function seed(): Promise<Seeded> {
+  const path = scratch("seeded.db");
+  const engine = await engineFor(TICKETS, path);
+  const people: Person[] = [];
+  for (let user = 0; user < USERS; user++) people.push(await addPerson(engine, `User ${user}`));
+  const ownIds: string[] = [];
+  for (let round = 0; round < TICKETS_EACH; round++) {
+    const made = people.map(({ actor }, user) =>
+      engine.create(actor, "ticket", {
+        title: `Request ${round * USERS + user} about the office network`,
+        body: "The connection drops several times a day, most often in the meeting rooms.",
+        priority: PRIORITIES[(round + user) % PRIORITIES.length],
+      }),
+    );
+    ownIds.push(...(await Promise.all(made)).slice(0, 1).map(({ id }) => id));
+  }
+  await engine.close();
+  const tokens = people.map(({ token }) => token);
+  return {
+    tokens,
+    token: tokens[0] as string,
+    ids: idFile("ticket-ids", ownIds),
+    firstId: ownIds[0] as string,
+    copy(name: string): string {
+      copyFileSync(path, scratch(name));
+      return scratch(name);
+    },
+  };
+}
+
+let seeded: Promise<Seeded> | undefined;
+
+/** The tickets, made once through the engine and shared evenly between the users. */
+export function seededTickets(): Promise<Seeded> {
+  seeded ??= seed();
+  return seeded;
+}
