@@ -64,7 +64,15 @@ export function sampleValue(field: Field, index: number, variation: number, now:
     case "any of":
       return [nth(type.choices, index + variation)];
     default: {
-      if (/\b(code|id|number|no|ref|reference|sku)$/i.test(label)) return `${label.charAt(0)}-${101 + index}`;
+      if (/\b(code|id|number|no|ref|reference|sku)$/i.test(label))
+        return nth(
+          [
+            `${label.charAt(0)}-${101 + index}`,
+            nth(NAMES, index).slice(0, 3).toUpperCase(),
+            `${1001 + index}`,
+          ],
+          variation,
+        );
       const again = index >= TOPICS.length ? ` ${Math.floor(index / TOPICS.length) + 1}` : "";
       if (/\bname$/i.test(label)) return nth(NAMES, index) + again;
       return /\b(title|subject|purpose|what|summary)$/i.test(label)

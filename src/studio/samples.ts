@@ -19,7 +19,7 @@ interface Attempt {
   readonly actor: Actor;
   readonly index: number;
   readonly variation: number;
-  /** Paths of the optional fields that an earlier attempt was refused for. */
+  /** Paths of the fields that an earlier attempt was refused for: left out if optional, and else given a value. */
   readonly avoided: Set<string>;
 }
 
@@ -37,6 +37,7 @@ export class Sampler {
   readonly notes: string[] = [];
   readonly #engine: Engine;
   #actors: Actor[] = [];
+  #addedIds: string[] = [];
 
   constructor(engine: Engine) {
     this.#engine = engine;
@@ -65,10 +66,31 @@ export class Sampler {
       if (id) added.push({ id, role });
     }
     await this.#linkAccounts(user, added);
-    const users = await this.#list(AUTHOR, "user");
-    const actors = await Promise.all(users.map(({ email }) => engine.actorByEmail(email as string, "page")));
-    this.#actors = actors.filter((actor) => actor !== null);
+    this.#addedIds = added.map(({ id }) => id);
+    await this.#loadActors();
     return this.#actors.flatMap(({ user: each }) => each?.id ?? []);
+  }
+
+  async #loadActors(): Promise<void> {
+    const users = await this.#list(AUTHOR, "user");
+    const actors = await Promise.all(
+      users.map(({ email }) => this.#engine.actorByEmail(email as string, "page")),
+    );
+    this.#actors = actors.filter((actor) => actor !== null);
+  }
+
+  /** The accounts all join one company or team, as grants such as `team = me.team` would else allow nothing. */
+  async #placeAccountsIn(entity: Entity): Promise<void> {
+    for (const field of entityOf(this.#engine.model, "user").fields.values()) {
+      if (!isWritable(field) || field.type.kind !== "reference" || field.type.entity !== entity.name)
+        continue;
+      const [first] = await this.#list(AUTHOR, entity.name);
+      if (!first) return;
+      await Promise.allSettled(
+        this.#addedIds.map((id) => this.#engine.update(AUTHOR, "user", id, { [field.name]: first.id })),
+      );
+      await this.#loadActors();
+    }
   }
 
   /** A field such as Manager points at the account of that role, so that rules about it have a case. */
@@ -94,9 +116,10 @@ export class Sampler {
       visited.add(entity);
       for (const { type } of entity.fields.values())
         if ("entity" in type && type.kind !== "referrers") await visit(entityOf(model, type.entity));
-      if (entity.parent || performance.now() > deadline || (await this.#list(AUTHOR, entity.name)).length > 0)
-        return;
-      await Promise.all(Array.from({ length: RECORDS }, (_, index) => this.#addRecord(entity, index)));
+      if (entity.parent || performance.now() > deadline) return;
+      if ((await this.#list(AUTHOR, entity.name)).length === 0)
+        await Promise.all(Array.from({ length: RECORDS }, (_, index) => this.#addRecord(entity, index)));
+      await this.#placeAccountsIn(entity);
     };
     for (const entity of model.entities.values()) await visit(entity);
   }
@@ -184,7 +207,8 @@ export class Sampler {
       const path = prefix + field.name;
       const isDispensable =
         field.required === false && (attempt.avoided.has(path) || /^files?$/.test(field.type.kind));
-      const keepsDefault = field.default !== null && field.type.kind !== "one of";
+      const keepsDefault =
+        field.default !== null && field.type.kind !== "one of" && !attempt.avoided.has(path);
       if (isWritable(field) && wanted(field, path) && !isDispensable && !keepsDefault)
         input[field.name] = await this.#valueFor(field, path, wanted, attempt);
     }

@@ -99,3 +99,17 @@ test("a version that compiles but cannot start leaves the last one running, unti
   await workbench.settled();
   expect([workbench.state.file.trouble, workbench.run?.engine.model.name]).toEqual([null, "Mended"]);
 });
+
+test("samples meet a rule about codes, fill in for an empty default, and put the accounts in one company", async () => {
+  const orders = await workbenchOn(example("orders"));
+  const companies = new Set(
+    (await orders.list("user")).map(({ company }: { company: unknown }) => JSON.stringify(company)),
+  );
+  expect([companies.size, companies.has("null"), (await orders.list("company")).length]).toEqual([
+    1,
+    false,
+    6,
+  ]);
+  const helpdesk = await workbenchOn(example("helpdesk"));
+  expect(helpdesk.workbench.state.running?.notes.join()).not.toContain("Name is required");
+});
