@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { inspect } from "./support/inspect.ts";
 import { startStudio } from "./support/server.ts";
 import { button, expect, test } from "./support/test.ts";
@@ -38,6 +38,18 @@ test("the studio's editor offers starters, completes, aligns, and shares the fil
       .toMatch(/^\| Details {8}\| long text +\| +\| +\|\n\| Needed by when \| date-time +\| +\| +\|$/m);
     await expect(page.getByRole("status").first()).toHaveText("Saved and running");
 
+    await page.keyboard.press("Enter");
+    await page.keyboard.type("Note");
+    await nextCell("text");
+    await expect(page.getByRole("option", { name: "text", exact: true })).toBeVisible();
+    // CodeMirror ignores keys for a list that has only just opened.
+    await page.waitForTimeout(100);
+    await page.keyboard.press("Enter");
+    await page.keyboard.type("Extra");
+    await nextCell("url");
+    await expect.poll(onDisk).toMatch(/^\| Note +\| text +\| +\| +\|\n\| Extra +\| url +\| +\| +\|$/m);
+    await expect(page.getByRole("status").first()).toHaveText("Saved and running");
+
     writeFileSync(studio.path, onDisk().replace("### Request", "### Request\n\n- Plural: Wishes"));
     await expect(editor).toContainText("Plural: Wishes");
     await expect(app.getByRole("link", { name: /^Wishes/ }).first()).toBeVisible();
@@ -62,6 +74,20 @@ test("the studio's editor offers starters, completes, aligns, and shares the fil
     await expect(editor).toContainText("# Their desk");
     await expect(page.getByRole("status").first()).toHaveText("Saved and running");
     expect(onDisk()).toBe(clashing);
+
+    await race(" four", (text) => text.replace("# Their desk", "# Our desk"));
+    await expect(page.getByText("Another editor has changed the same lines")).toBeVisible();
+    writeFileSync(studio.path, clashing);
+    await expect.poll(onDisk).toContain("# Their desk four");
+    await expect(page.getByRole("status").first()).toHaveText("Saved and running");
+
+    const kept = onDisk();
+    rmSync(studio.path);
+    await expect(page.getByRole("status").first()).toHaveText("The last good version is running");
+    await page.keyboard.insertText(" five");
+    await expect(page.getByRole("status").first()).toHaveText("Not saved");
+    writeFileSync(studio.path, kept);
+    await expect.poll(onDisk).toContain("# Their desk four five");
   } finally {
     await studio.stop();
   }

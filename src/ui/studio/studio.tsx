@@ -38,7 +38,8 @@ function diagnosticsOf({ file, proofs }: StudioState): StudioDiagnostic[] {
 function statusText({ file, running }: StudioState, { kind }: SyncStatus, connected: boolean): string {
   if (!connected) return "The studio has stopped";
   if (kind !== "saved") return kind === "saving" ? "Saving…" : "Not saved";
-  const isBroken = file.trouble || file.diagnostics.some(({ severity }) => severity === "error");
+  if (file.trouble) return running ? "The last good version is running" : "Not running";
+  const isBroken = file.diagnostics.some(({ severity }) => severity === "error");
   if (isBroken) return running ? "Saved. The last good version is running" : "Saved";
   return running?.version === file.version ? "Saved and running" : "Starting…";
 }

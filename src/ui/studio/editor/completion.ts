@@ -1,10 +1,13 @@
-import type {
-  Completion,
-  CompletionContext,
-  CompletionResult,
-  CompletionSource,
+import {
+  type Completion,
+  type CompletionContext,
+  type CompletionResult,
+  type CompletionSource,
+  closeCompletion,
+  selectedCompletion,
 } from "@codemirror/autocomplete";
-import type { Text } from "@codemirror/state";
+import { type Extension, Prec, type Text } from "@codemirror/state";
+import { type Command, keymap } from "@codemirror/view";
 import { cellsOf } from "../../../formatting/tables.ts";
 import type { EntityOutline, RunningState, StudioState } from "../../../protocol/studio.ts";
 import { tableAt } from "./tables.ts";
@@ -49,6 +52,20 @@ function entityAt(
     .toLowerCase();
   return entities.find(({ name, label }) => name === wanted || label.toLowerCase() === wanted);
 }
+
+const dropFinishedCompletion: Command = (view) => {
+  const { state } = view;
+  const { label, apply } = selectedCompletion(state) ?? {};
+  const { head } = state.selection.main;
+  if (label && !apply && state.sliceDoc(state.doc.lineAt(head).from, head).endsWith(label))
+    closeCompletion(view);
+  return false;
+};
+
+/** After a word that was typed in full, Enter means a new line. This must come before `autocompletion`. */
+export const enterAfterWholeWord: Extension = Prec.highest(
+  keymap.of([{ key: "Enter", run: dropFinishedCompletion }]),
+);
 
 /** Names come from the last version that ran. */
 export function completions(current: () => StudioState): CompletionSource {

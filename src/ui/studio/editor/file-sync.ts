@@ -43,7 +43,7 @@ export class FileSync {
   }
 
   heard(file: Version): void {
-    if (!this.#saving && file.version === this.#base.version) return;
+    if (!this.#saving && !this.#news && file.version === this.#base.version) return;
     this.#news = file;
     void this.save();
   }

@@ -92,7 +92,31 @@ function moveByCell(step: 1 | -1): Command {
   };
 }
 
+/** Enter in a cell would tear the row in two, so it adds a row below. In an empty last row, it ends the table. */
+const addRow: Command = (view) => {
+  const { doc, selection } = view.state;
+  const { head } = selection.main;
+  const place = tableAt(doc, head);
+  const row = doc.lineAt(head);
+  if (!place || place.column < 0 || !row.text.includes("|", place.caret.column)) return false;
+  if (place.caret.line === place.lines.length - 1 && /^[\s|]*$/.test(row.text)) {
+    view.dispatch({
+      changes: { from: row.from, to: row.to, insert: "\n" },
+      selection: { anchor: row.from + 1 },
+    });
+    return true;
+  }
+  const line = Math.max(2, place.caret.line + 1);
+  const { lines } = alignTable([...place.lines.slice(0, line), "| |", ...place.lines.slice(line)]);
+  const column = (cellsOf(lines[line] ?? "")[0]?.start ?? 0) + 1;
+  view.dispatch({ ...rewriting(doc, place, lines, { line, column }), scrollIntoView: true });
+  return true;
+};
+
 export const tableEditing: Extension = [
   alignAsTyped,
-  keymap.of([{ key: "Tab", run: moveByCell(1), shift: moveByCell(-1) }]),
+  keymap.of([
+    { key: "Tab", run: moveByCell(1), shift: moveByCell(-1) },
+    { key: "Enter", run: addRow },
+  ]),
 ];

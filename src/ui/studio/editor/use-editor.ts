@@ -8,7 +8,7 @@ import { type RefObject, useEffect, useRef, useState } from "react";
 import type { StudioDiagnostic, StudioState } from "../../../protocol/studio.ts";
 import { STYLE_NONCE } from "../api.ts";
 import { colours } from "./colours.ts";
-import { completions } from "./completion.ts";
+import { completions, enterAfterWholeWord } from "./completion.ts";
 import { differenceOf } from "./difference.ts";
 import { FileSync, type SyncStatus } from "./file-sync.ts";
 import { tableEditing } from "./tables.ts";
@@ -35,6 +35,7 @@ function extensionsFor(current: () => StudioState, sync: () => FileSync | undefi
     drawSelection(),
     highlightActiveLine(),
     colours,
+    enterAfterWholeWord,
     autocompletion({ override: [completions(current)], icons: false }),
     keymap.of([{ key: "Mod-s", run: saveNow }]),
     tableEditing,
@@ -81,8 +82,12 @@ export function useEditor(state: StudioState, diagnostics: readonly StudioDiagno
     };
   }, []);
 
-  const { text, version } = state.file;
+  const { text, version, trouble } = state.file;
   useEffect(() => parts.current?.sync.heard({ text, version }), [text, version]);
+  // What was typed while the file was away is saved when it is back.
+  useEffect(() => {
+    if (!trouble) void parts.current?.sync.save();
+  }, [trouble]);
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: the editor's text may catch up with the file's later
   useEffect(() => {
