@@ -47,6 +47,7 @@ export class ColumnGuess {
   #largest = 0n;
   #hasSign = false;
   #isLong = false;
+  #onlyDigits = true;
 
   constructor(label: string, forms: Forms) {
     this.#label = label;
@@ -64,6 +65,7 @@ export class ColumnGuess {
     if (cell === null || key === "") return;
     this.#keys?.add(key);
     this.#filled++;
+    this.#onlyDigits &&= /^\d+$/.test(text);
     this.#isLong ||= text.length > LONG_TEXT || text.includes("\n");
     if (!this.#choices?.has(key)) this.#choices?.set(key, text.replace(/\s+/g, " "));
     if (!CHOICE_LIKE.test(text) || (this.#choices?.size ?? 0) > MOST_CHOICES) this.#choices = null;
@@ -101,6 +103,8 @@ export class ColumnGuess {
   guess(moneyPlaces: number): Guess {
     const [kind] = this.#filled > 0 ? this.#possible : [];
     const isKey = this.#keys !== null && this.#filled > 1;
+    // The keys 1.1 and 1.10 are the same number.
+    if (kind === "number" && isKey && !this.#onlyDigits) return { type: "text", isKey };
     if (kind === "number") {
       const isMoney = (this.#hasSign || MONEY_HEADER.test(this.#label)) && this.#places <= moneyPlaces;
       const plain = this.#places === 0 ? "integer" : `decimal(${this.#places})`;

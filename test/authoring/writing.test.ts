@@ -137,3 +137,9 @@ test("init never overwrites, and fmt keeps a file's encoding and line ends", asy
     wide("# Ü\r\n\r\n| a   | b   |\r\n| --- | --- |\r\n"),
   ]);
 });
+
+test("keys that only their spelling tells apart stay text", async () => {
+  const { folder } = workspace({ "tasks.csv": "No,Name\n1.1,Dig\n1.10,Paint\n2,Clean\n" });
+  const { text } = await specificationFor(join(folder, "tasks.csv"), "Plan", {});
+  expect(text).toMatch(/^\| No +\| text \| yes/m);
+});
