@@ -48,6 +48,10 @@ test("the studio's editor offers starters, completes, aligns, and shares the fil
     await page.keyboard.type("Extra");
     await nextCell("url");
     await expect.poll(onDisk).toMatch(/^\| Note +\| text +\| +\| +\|\n\| Extra +\| url +\| +\| +\|$/m);
+    await page.keyboard.type("\n\n\n\n- Uni");
+    await page.getByRole("option", { name: "Unique" }).click();
+    await page.keyboard.type("Extra");
+    await expect.poll(onDisk).toMatch(/url +\| +\| +\|\n+- Unique: Extra$/m);
     await expect(page.getByRole("status").first()).toHaveText("Saved and running");
 
     writeFileSync(studio.path, onDisk().replace("### Request", "### Request\n\n- Plural: Wishes"));

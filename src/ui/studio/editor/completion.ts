@@ -9,7 +9,7 @@ import {
 import { type Extension, Prec, type Text } from "@codemirror/state";
 import { type Command, keymap } from "@codemirror/view";
 import { cellsOf } from "../../../formatting/tables.ts";
-import type { EntityOutline, RunningState, StudioState } from "../../../protocol/studio.ts";
+import type { EntityOutline, FileState, RunningState, StudioState } from "../../../protocol/studio.ts";
 import { tableAt } from "./tables.ts";
 import { cellWords, isRuleCell, KEYS, quotedWords, ruleWords } from "./vocabulary.ts";
 
@@ -53,6 +53,16 @@ function entityAt(
   return entities.find(({ name, label }) => name === wanted || label.toLowerCase() === wanted);
 }
 
+/** Goes by the text of the saved headings, as typing has moved their lines. */
+function sectionAt({ text, sections }: FileState, doc: Text, number: number): number {
+  const saved = text.split("\n");
+  for (let above = number; above > 0; above--) {
+    const found = sections.find(({ lines }) => lines && saved[lines.from - 1] === doc.line(above).text);
+    if (found) return found.number;
+  }
+  return 0;
+}
+
 const dropFinishedCompletion: Command = (view) => {
   const { state } = view;
   const { label, apply } = selectedCompletion(state) ?? {};
@@ -72,7 +82,7 @@ export function completions(current: () => StudioState): CompletionSource {
   return ({ state: { doc }, pos, explicit }: CompletionContext): CompletionResult | null => {
     const { running, file } = current();
     const line = doc.lineAt(pos);
-    const section = file.sections.findLast(({ lines }) => lines && lines.from <= line.number)?.number ?? 0;
+    const section = sectionAt(file, doc, line.number);
     const result = (begun: string, options: Completion[]): CompletionResult | null =>
       begun === "" && !explicit ? null : { from: pos - begun.length, options };
 
