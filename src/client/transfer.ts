@@ -7,7 +7,8 @@ import type {
   ImportSurvey,
 } from "../protocol/transfer.ts";
 import { ApiError, UNREACHABLE } from "./api-error.ts";
-import { apiPath, type ClientOptions, queryString, request, send } from "./transport.ts";
+import { Routes } from "./routes.ts";
+import { apiPath, queryString, request } from "./transport.ts";
 
 export interface ImportWatcher {
   readonly onProgress?: (progress: ImportProgress) => void;
@@ -23,22 +24,14 @@ function upload(file: Blob, settings: ImportSettings): FormData {
 }
 
 /** Import and export. */
-export class TransferClient {
-  readonly #options: ClientOptions;
-
-  constructor(options: ClientOptions) {
-    this.#options = options;
-  }
-
+export class TransferClient extends Routes {
   /** `query` is a list's, without its paging. */
   exportUrl(entity: string, format: ExportFormat, query: object = {}): string {
-    return `${this.#options.baseUrl ?? ""}${apiPath("export", entity)}${queryString({ ...query, format })}`;
+    return `${this.url("export", entity)}${queryString({ ...query, format })}`;
   }
 
   survey(entity: string, file: Blob, settings: Pick<ImportSettings, "sheet"> = {}): Promise<ImportSurvey> {
-    return send(this.#options, "POST", apiPath("import", entity, "columns"), {
-      body: upload(file, settings),
-    });
+    return this.send("POST", ["import", entity, "columns"], { body: upload(file, settings) });
   }
 
   /** Rows that fail are in the report. A file that cannot be read is an `ApiError`. */
@@ -49,7 +42,7 @@ export class TransferClient {
     { onProgress, signal }: ImportWatcher = {},
   ): Promise<ImportReport> {
     const options = { body: upload(file, settings), accept: "application/x-ndjson", signal };
-    const response = await request(this.#options, "POST", apiPath("import", entity), options);
+    const response = await request(this.options, "POST", apiPath("import", entity), options);
     const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
     const read = (): Promise<string | undefined> | undefined =>
       reader?.read().then(

@@ -54,7 +54,7 @@ function Credentials({ userId }: { userId: string }): ReactNode {
 
 function ChangePassword(): ReactNode {
   const request = useMutation({
-    mutationFn: (body: ChangePasswordRequest) => api.changePassword(body),
+    mutationFn: (body: ChangePasswordRequest) => api.accounts.changePassword(body),
     onSuccess: () => {
       announce(words.account.passwordChanged);
       return refreshData();
@@ -82,13 +82,13 @@ function ChangePassword(): ReactNode {
 
 function Tokens(): ReactNode {
   const { formats } = useApp();
-  const tokens = useQuery({ queryKey: [DATA, "tokens"], queryFn: () => api.tokens() });
+  const tokens = useQuery({ queryKey: [DATA, "tokens"], queryFn: () => api.accounts.tokens() });
   const create = useMutation({
-    mutationFn: ({ name }: { name: string }) => api.createToken(name),
+    mutationFn: ({ name }: { name: string }) => api.accounts.createToken(name),
     onSuccess: refreshData,
   });
   const revoke = useMutation({
-    mutationFn: (id: string) => api.revokeToken(id),
+    mutationFn: (id: string) => api.accounts.revokeToken(id),
     onSuccess: refreshData,
     onError: announceFailure,
   });

@@ -18,7 +18,7 @@ export function CodePage(): ReactNode {
         submit={words.factor.verify}
         fields={[{ ...codeField(words.factor.codeWhy), autoFocus: true }]}
       />
-      <Button variant="default" onClick={() => api.signOut().then(refreshSession, announceFailure)}>
+      <Button variant="default" onClick={() => api.accounts.signOut().then(refreshSession, announceFailure)}>
         {words.common.cancel}
       </Button>
     </Entrance>

@@ -18,7 +18,7 @@ export function InviteButton({ user, variant, onSent }: Props): ReactNode {
   const { sendsMail } = useApp();
   const email = String(read(user, "email"));
   const invite = useMutation({
-    mutationFn: () => api.invite(String(user.id)),
+    mutationFn: () => api.accounts.invite(String(user.id)),
     onError: announceFailure,
     onSuccess: () => {
       announce(sendsMail ? words.mail.invited(email) : words.mail.invitedToOutbox(email));

@@ -17,7 +17,7 @@ function useOneTimeLink(): { token: string; leave: () => void } {
 export function SetupPage(): ReactNode {
   const { token, leave } = useOneTimeLink();
   const request = useSignIn(
-    (body: Record<"name" | "email" | "password", string>) => api.setUp({ ...body, token }),
+    (body: Record<"name" | "email" | "password", string>) => api.accounts.setUp({ ...body, token }),
     leave,
   );
   return (
@@ -38,7 +38,10 @@ export function SetupPage(): ReactNode {
 
 export function SetPasswordPage(): ReactNode {
   const { token, leave } = useOneTimeLink();
-  const request = useSignIn((body: { password: string }) => api.setPassword({ ...body, token }), leave);
+  const request = useSignIn(
+    (body: { password: string }) => api.accounts.setPassword({ ...body, token }),
+    leave,
+  );
   return (
     <Entrance title={words.account.choosePassword}>
       {!token && <Callout>{words.account.linkIncomplete}</Callout>}
@@ -50,7 +53,10 @@ export function SetPasswordPage(): ReactNode {
 
 export function VerifyPage(): ReactNode {
   const { token, leave } = useOneTimeLink();
-  const request = useSignIn((body: { password: string }) => api.verifySignUp({ ...body, token }), leave);
+  const request = useSignIn(
+    (body: { password: string }) => api.accounts.verifySignUp({ ...body, token }),
+    leave,
+  );
   return (
     <Entrance title={words.mail.verifyTitle} text={words.mail.verifyWhy}>
       {!token && <Callout>{words.account.linkIncomplete}</Callout>}

@@ -15,7 +15,9 @@ import { SimpleForm } from "./simple-form.tsx";
 
 export function ResetPage(): ReactNode {
   const { signIn } = useApp();
-  const request = useMutation({ mutationFn: (body: PasswordResetRequest) => api.resetPassword(body) });
+  const request = useMutation({
+    mutationFn: (body: PasswordResetRequest) => api.accounts.resetPassword(body),
+  });
   if (!signIn.passwords) return <Navigate to={paths.signIn} replace />;
   if (request.isSuccess) return <Sent text={words.mail.resetSent(request.variables.email)} />;
   return (
@@ -31,7 +33,7 @@ export function ResetPage(): ReactNode {
 
 export function SignUpPage(): ReactNode {
   const app = useApp();
-  const request = useMutation({ mutationFn: (body: SignUpRequest) => api.signUp(body) });
+  const request = useMutation({ mutationFn: (body: SignUpRequest) => api.accounts.signUp(body) });
   if (!app.signUp || app.user) return <Navigate to={paths.signIn} replace />;
   if (request.isSuccess) return <Sent text={words.mail.signUpSent(request.variables.email)} />;
   return (

@@ -11,7 +11,7 @@ import { words } from "../words/index.ts";
 
 export function PasswordLinkButton({ userId, name }: { userId: string; name: string }): ReactNode {
   const { formats } = useApp();
-  const link = useMutation({ mutationFn: () => api.passwordLink(userId), onError: announceFailure });
+  const link = useMutation({ mutationFn: () => api.accounts.passwordLink(userId), onError: announceFailure });
   return (
     <>
       <Button variant="default" leftSection={<IconKey size={15} />} onClick={() => link.mutate()}>

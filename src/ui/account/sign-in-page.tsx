@@ -30,7 +30,7 @@ export function SignInPage(): ReactNode {
 
 export function SignIn({ ended }: { ended?: boolean }): ReactNode {
   const app = useApp();
-  const request = useSignIn((body: SignInRequest) => api.signIn(body));
+  const request = useSignIn((body: SignInRequest) => api.accounts.signIn(body));
   const demo = app.demoAccounts?.length ? app.demoAccounts : null;
   const { passwords, provider } = app.signIn;
   const form = passwords && (
@@ -106,7 +106,7 @@ function PublicScreens(): ReactNode {
 }
 
 function DemoAccounts({ accounts }: { accounts: readonly SignedInUser[] }): ReactNode {
-  const request = useSignIn((email: string) => api.signInToDemo({ email }));
+  const request = useSignIn((email: string) => api.accounts.signInToDemo({ email }));
   return (
     <div className="demo-accounts">
       {accounts.map((account) => (

@@ -70,5 +70,9 @@ export function useRecordToEdit(entity: string, id: string): UseQueryResult<Sing
 }
 
 export function useOperations(refetchInterval: number): UseQueryResult<OperationsSummary> {
-  return useQuery({ queryKey: [DATA, "operations"], queryFn: () => api.operations(), refetchInterval });
+  return useQuery({
+    queryKey: [DATA, "operations"],
+    queryFn: () => api.operations.summary(),
+    refetchInterval,
+  });
 }

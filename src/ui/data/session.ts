@@ -42,6 +42,6 @@ export function useSignIn<Request>(
 
 /** Loads the page afresh, so that nothing of the user's stays in memory. */
 export async function signOut(): Promise<void> {
-  await api.signOut();
+  await api.accounts.signOut();
   window.location.assign("/");
 }

@@ -13,13 +13,13 @@ export function JobButtons({ job }: { job: Job }): ReactNode {
   const [asking, setAsking] = useState(false);
   const { operations } = words;
   const retry = useMutation({
-    mutationFn: () => api.retryJob(job.kind, job.id),
+    mutationFn: () => api.operations.retryJob(job.kind, job.id),
     onSuccess: () => announce(operations.retried(job.label)),
     onError: announceFailure,
     onSettled: refreshData,
   });
   const cancel = useMutation({
-    mutationFn: () => api.cancelJob(job.kind, job.id),
+    mutationFn: () => api.operations.cancelJob(job.kind, job.id),
     onSuccess: () => announce(operations.cancelled(job.label)),
     onError: announceFailure,
     onSettled: () => {

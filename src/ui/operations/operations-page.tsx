@@ -75,7 +75,11 @@ function Jobs({ kind, counts }: { kind: JobKind; counts: Partial<Record<JobStatu
   const { formats } = useApp();
   const [state, change] = useUrlState();
   const status = STATUSES[kind].find((name) => name === state.status);
-  const jobs = usePaged(["jobs", kind, status], (after) => api.jobs(kind, { status, after }), REFRESH_MS);
+  const jobs = usePaged(
+    ["jobs", kind, status],
+    (after) => api.operations.jobs(kind, { status, after }),
+    REFRESH_MS,
+  );
   return (
     <div className="stack">
       <fieldset className="row wrap status-filter" aria-label={words.operations.filter}>

@@ -9,7 +9,7 @@ import { usePaged } from "../data/queries.ts";
 import { words } from "../words/index.ts";
 
 export function Outbox({ inUse, refreshMs }: { inUse: boolean; refreshMs: number }): ReactNode {
-  const mails = usePaged(["outbox"], (after) => api.outbox({ after }), refreshMs);
+  const mails = usePaged(["outbox"], (after) => api.operations.outbox({ after }), refreshMs);
   const why = inUse ? words.outbox.inUse : words.outbox.notInUse;
   return (
     <Loaded query={mails}>

@@ -21,7 +21,7 @@ export function useRecordJobs(entity: string, id: string): readonly Job[] {
   const { user } = useApp();
   const jobs = useQuery({
     queryKey: [DATA, "record jobs", entity, id],
-    queryFn: () => api.recordJobs(entity, id),
+    queryFn: () => api.operations.recordJobs(entity, id),
     enabled: user !== null,
     refetchInterval: ({ state }) => untilNext(state.data?.items ?? []),
   }).data?.items;

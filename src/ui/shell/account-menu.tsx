@@ -25,7 +25,7 @@ export function AccountMenu({ user, onChoose }: { user: SignedInUser; onChoose?:
   const others = useApp().demoAccounts?.filter((account) => account.id !== user.id) ?? [];
   const { setColorScheme } = useMantineColorScheme();
   const dark = useComputedColorScheme() === "dark";
-  const switchTo = useSignIn((email: string) => api.signInToDemo({ email }), onChoose);
+  const switchTo = useSignIn((email: string) => api.accounts.signInToDemo({ email }), onChoose);
   return (
     <Menu position="top-start" width={248} withinPortal={false} floatingStrategy="fixed">
       <Menu.Target>

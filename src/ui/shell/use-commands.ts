@@ -52,7 +52,7 @@ export function useCommands(typed: string): {
   const [search] = useDebouncedValue(typed.trim(), SEARCH_DELAY_MS);
   const found = useQuery({
     queryKey: [DATA, "search", search],
-    queryFn: ({ signal }) => api.search(search, signal),
+    queryFn: ({ signal }) => api.teamwork.search(search, signal),
     enabled: search !== "",
   });
 

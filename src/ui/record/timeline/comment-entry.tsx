@@ -46,7 +46,7 @@ export function CommentEntry(props: Props): ReactNode {
 function RemoveButton({ entity, id, comment }: Props): ReactNode {
   const [asking, setAsking] = useState(false);
   const removal = useMutation({
-    mutationFn: () => api.removeComment(entity, id, comment.id),
+    mutationFn: () => api.teamwork.removeComment(entity, id, comment.id),
     onSuccess: () => announce(words.comments.removed),
     onError: announceFailure,
     onSettled: refreshData,

@@ -40,7 +40,7 @@ export function useComposer(entity: string, id: string): Composer {
   const [search] = useDebouncedValue(typed?.search.trim() ?? "", SEARCH_DELAY_MS);
   const people = useQuery({
     queryKey: [DATA, "people", entity, id, search],
-    queryFn: ({ signal }) => api.people(entity, id, search, signal),
+    queryFn: ({ signal }) => api.teamwork.people(entity, id, search, signal),
     enabled: typed !== null,
     placeholderData: keepPreviousData,
   });
@@ -54,7 +54,12 @@ export function useComposer(entity: string, id: string): Composer {
   const sending = useMutation({
     mutationFn: () =>
       once((idempotencyKey) =>
-        api.comment(entity, id, { text: text.trim(), mentions: mentioned(text, picked) }, { idempotencyKey }),
+        api.teamwork.comment(
+          entity,
+          id,
+          { text: text.trim(), mentions: mentioned(text, picked) },
+          { idempotencyKey },
+        ),
       ),
     onSuccess: () => {
       setDraft(BLANK);
