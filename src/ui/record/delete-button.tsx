@@ -1,10 +1,10 @@
-import { ActionIcon, Button } from "@mantine/core";
+import { ActionIcon } from "@mantine/core";
 import { IconTrash } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import type { EntityDescription } from "../../protocol/app.ts";
 import type { SingleRecord } from "../../protocol/records.ts";
-import { Dialog } from "../common/dialog.tsx";
+import { ConfirmDialog } from "../common/confirm-dialog.tsx";
 import { messageOf } from "../common/messages.ts";
 import { Callout } from "../common/notice.tsx";
 import { api, refreshData } from "../data/api.ts";
@@ -45,23 +45,20 @@ export function DeleteButton({
         <IconTrash size={15} stroke={1.7} />
       </ActionIcon>
       {open && (
-        <Dialog title={words.record.deleteTitle(title)} onClose={close}>
-          <div className="stack">
-            {deletion.error ? (
-              <Callout>{messageOf(deletion.error)}</Callout>
-            ) : (
-              <p className="muted">{words.record.deleteWhy}</p>
-            )}
-            <div className="row dialog-foot">
-              <Button variant="default" className="push" onClick={close}>
-                {words.common.cancel}
-              </Button>
-              <Button color="red.9" loading={deletion.isPending} onClick={() => deletion.mutate()}>
-                {words.record.delete}
-              </Button>
-            </div>
-          </div>
-        </Dialog>
+        <ConfirmDialog
+          title={words.record.deleteTitle(title)}
+          label={words.record.delete}
+          destroys
+          pending={deletion.isPending}
+          onConfirm={() => deletion.mutate()}
+          onClose={close}
+        >
+          {deletion.error ? (
+            <Callout>{messageOf(deletion.error)}</Callout>
+          ) : (
+            <p className="muted">{words.record.deleteWhy}</p>
+          )}
+        </ConfirmDialog>
       )}
     </>
   );

@@ -5,6 +5,7 @@ import { type ReactNode, useRef } from "react";
 import type { ActionDescription, EntityDescription } from "../../../protocol/app.ts";
 import type { JsonObject } from "../../../protocol/json.ts";
 import type { ActionOffer, RecordData, SingleRecord } from "../../../protocol/records.ts";
+import { ConfirmDialog } from "../../common/confirm-dialog.tsx";
 import { Dialog } from "../../common/dialog.tsx";
 import { failuresOf } from "../../common/messages.ts";
 import { api, statusOf } from "../../data/api.ts";
@@ -90,20 +91,16 @@ export function BulkDialog({ entity, rows, samples, task, onCancel, onDone }: Pr
     );
   }
   return (
-    <Dialog title={title} onClose={onCancel}>
-      <div className="stack">
-        <p className="muted">{words.bulk.each}</p>
-        {task === "delete" && <p>{words.bulk.forGood}</p>}
-        <div className="row dialog-foot">
-          <Button variant="default" className="push" onClick={onCancel}>
-            {words.common.cancel}
-          </Button>
-          <Button color={task === "delete" ? "red.9" : undefined} onClick={() => run.start(writer({}))}>
-            {label}
-          </Button>
-        </div>
-      </div>
-    </Dialog>
+    <ConfirmDialog
+      title={title}
+      label={label}
+      destroys={task === "delete"}
+      onConfirm={() => run.start(writer({}))}
+      onClose={onCancel}
+    >
+      <p className="muted">{words.bulk.each}</p>
+      {task === "delete" && <p>{words.bulk.forGood}</p>}
+    </ConfirmDialog>
   );
 }
 

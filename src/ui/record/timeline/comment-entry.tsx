@@ -1,9 +1,9 @@
-import { ActionIcon, Button } from "@mantine/core";
+import { ActionIcon } from "@mantine/core";
 import { IconTrash } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import type { Comment } from "../../../protocol/teamwork.ts";
-import { Dialog } from "../../common/dialog.tsx";
+import { ConfirmDialog } from "../../common/confirm-dialog.tsx";
 import { announce, announceFailure } from "../../common/messages.ts";
 import { api, refreshData } from "../../data/api.ts";
 import { useApp } from "../../data/app.ts";
@@ -65,19 +65,16 @@ function RemoveButton({ entity, id, comment }: Props): ReactNode {
         <IconTrash size={14} stroke={1.7} />
       </ActionIcon>
       {asking && (
-        <Dialog title={words.comments.removeTitle} onClose={() => setAsking(false)}>
-          <div className="stack">
-            <p className="muted">{words.record.deleteWhy}</p>
-            <div className="row dialog-foot">
-              <Button variant="default" className="push" onClick={() => setAsking(false)}>
-                {words.common.cancel}
-              </Button>
-              <Button color="red.9" loading={removal.isPending} onClick={() => removal.mutate()}>
-                {words.comments.remove}
-              </Button>
-            </div>
-          </div>
-        </Dialog>
+        <ConfirmDialog
+          title={words.comments.removeTitle}
+          label={words.comments.remove}
+          destroys
+          pending={removal.isPending}
+          onConfirm={() => removal.mutate()}
+          onClose={() => setAsking(false)}
+        >
+          <p className="muted">{words.record.deleteWhy}</p>
+        </ConfirmDialog>
       )}
     </>
   );
