@@ -5,8 +5,8 @@ import { digestOf } from "./secrets.ts";
 import { SIGN_UP_LINK_LIFETIME_MS } from "./sign-up.ts";
 import { type Allowance, spend } from "./throttle.ts";
 
-export const MAILS_PER_RECIPIENT = 3;
-export const MAIL_REQUESTS_PER_NETWORK = 20;
+const MAILS_PER_RECIPIENT = 3;
+const MAIL_REQUESTS_PER_NETWORK = 20;
 
 /**
  * Each kind is counted apart, and over no longer than its link lasts. So a stranger who uses up

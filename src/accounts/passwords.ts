@@ -3,7 +3,7 @@ import { MIN_PASSWORD_LENGTH } from "../protocol/accounts.ts";
 import { execute, firstRow, type Work } from "../storage/database.ts";
 import { endOtherSessions } from "./sessions.ts";
 
-export const MAX_PASSWORD_LENGTH = 1000;
+const MAX_PASSWORD_LENGTH = 1000;
 
 /** Argon2id with 19 MiB and two passes. Each hash records its own cost, so this can be raised. */
 const COST = { memoryCost: 19_456, timeCost: 2, parallelism: 1 } as const;

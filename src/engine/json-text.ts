@@ -4,7 +4,7 @@ import type { Json } from "../protocol/json.ts";
 import { Decimal } from "../values/decimal.ts";
 import { Problem } from "./problem.ts";
 
-export const MAX_JSON_DEPTH = 64;
+const MAX_JSON_DEPTH = 64;
 
 /** A double keeps this many digits exactly. */
 const SAFE_DIGITS = 15;

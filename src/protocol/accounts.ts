@@ -117,7 +117,7 @@ export interface RecoveryCodes {
 }
 
 /** Operations in a User's history, which that user and Admin alone see. No action can have such a name. */
-export const ACCOUNT_EVENTS = [
+const ACCOUNT_EVENTS = [
   "_password_set",
   "_password_changed",
   "_password_link_made",

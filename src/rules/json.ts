@@ -11,7 +11,7 @@ function isArray(json: Json): json is readonly Json[] {
   return Array.isArray(json);
 }
 
-function wrap(json: Json): JsonValue | null {
+export function jsonValue(json: Json): JsonValue | null {
   return json === null ? null : { json };
 }
 
@@ -27,14 +27,14 @@ function memberOf(json: Json, key: string): Json {
 
 /** As a path through a list does, a name asked of an array is asked of each of its items. */
 export function jsonMember(json: Json, key: string | number): JsonValue | null {
-  if (typeof key === "number") return isArray(json) ? wrap(itemAt(json, key)) : null;
-  return wrap(isArray(json) ? json.map((item) => memberOf(item, key)) : memberOf(json, key));
+  if (typeof key === "number") return isArray(json) ? jsonValue(itemAt(json, key)) : null;
+  return jsonValue(isArray(json) ? json.map((item) => memberOf(item, key)) : memberOf(json, key));
 }
 
 /** Null, or an empty list, if it does not fit. Numbers and text stand for each other. */
 export function jsonAs(json: Json, type: Type, timeZone: string): Value {
   if (type.kind === "list") return isArray(json) ? json.map((item) => jsonAs(item, type.item, timeZone)) : [];
-  if (type.kind === "json") return wrap(json);
+  if (type.kind === "json") return jsonValue(json);
   if (type.kind === "boolean") return typeof json === "boolean" ? json : null;
   if (typeof json !== "string" && typeof json !== "number") return null;
   const text = String(json);

@@ -7,6 +7,7 @@ import { offeredChoices } from "../engine/write/choices.ts";
 import type { Choices, Reference } from "../protocol/records.ts";
 import { entityOf } from "../spec/lookup.ts";
 import { rows, type Work } from "../storage/database.ts";
+import { folded } from "../values/text.ts";
 import type { RecordValue } from "../values/value.ts";
 
 /** The users whose names the actor sees on the record, in its latest history, or on its comments. */
@@ -46,8 +47,4 @@ export function* mentionable(workspace: Workspace, record: LiveRecord, search = 
   const people = new Map([...matching, ...items].map((person) => [person.id, person]));
   people.delete(workspace.me?.id ?? "");
   return { items: [...people.values()], more };
-}
-
-function folded(text: string): string {
-  return text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 }

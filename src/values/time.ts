@@ -5,8 +5,8 @@ export { isTimeZone } from "./time-zone.ts";
 
 // Dates and instants are text in the forms of value.ts. Null means outside the years 0001 to 9999.
 
-const FIRST_MS = Date.parse("0001-01-01T00:00:00.000Z");
-const LAST_MS = Date.parse("9999-12-31T23:59:59.999Z");
+export const FIRST_MS = Date.parse("0001-01-01T00:00:00.000Z");
+export const LAST_MS = Date.parse("9999-12-31T23:59:59.999Z");
 
 const DATE = /^\d{4}-\d\d-\d\d$/;
 const INSTANT =

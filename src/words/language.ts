@@ -1,4 +1,4 @@
-export const LANGUAGES = ["en", "de", "es"] as const;
+const LANGUAGES = ["en", "de", "es"] as const;
 
 export type Language = (typeof LANGUAGES)[number];
 

@@ -1,5 +1,3 @@
-export type TestClock = ReturnType<typeof testClock>;
-
 /** A clock that stands still until it is moved: `startApp(text, { clock: clock.now })`. */
 export function testClock(iso: string) {
   let time = Date.parse(iso);

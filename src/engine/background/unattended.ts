@@ -1,9 +1,10 @@
 import type { Json } from "../../protocol/json.ts";
+import { jsonValue } from "../../rules/json.ts";
 import { bind, type Scope } from "../../rules/scope.ts";
 import type { Effect } from "../../rules/tree.ts";
 import type { Receiver } from "../../spec/model.ts";
 import { execute, firstRow, rows, type Work } from "../../storage/database.ts";
-import type { RecordValue, Value } from "../../values/value.ts";
+import type { RecordValue } from "../../values/value.ts";
 import { Problem } from "../problem.ts";
 import { stateOf } from "../transitions.ts";
 import type { LiveRecord } from "../workspace/records.ts";
@@ -133,8 +134,4 @@ export function* takeDelivery(transaction: Transaction, receiver: Receiver, requ
 
 function runAndFinish(transaction: Transaction, effects: readonly Effect[], scope: Scope): Work<void> {
   return finish(transaction, runEffects(transaction, effects, scope, transaction.cause));
-}
-
-function jsonValue(json: Json): Value {
-  return json === null ? null : { json };
 }

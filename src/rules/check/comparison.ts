@@ -50,7 +50,7 @@ export function checkOrdered(checker: Checker, rule: Rule, type: Type): boolean 
   return false;
 }
 
-export function mismatch(checker: Checker, left: Rule, right: Rule, span: Span): null {
+function mismatch(checker: Checker, left: Rule, right: Rule, span: Span): null {
   // A date-time is narrowed to its day, and otherwise what is written out is taken to be at fault.
   const leftFirst = left.type.kind === "date-time" ? right.type.kind === "date" : left.kind === "literal";
   const [first, second] = leftFirst ? [left, right] : [right, left];

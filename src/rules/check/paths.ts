@@ -29,7 +29,7 @@ function isOneWord(checker: Checker, name: Name, suggestion: string): boolean {
   return false;
 }
 
-export function memberOf(checker: Checker, of: Rule, name: Name): Rule | null {
+function memberOf(checker: Checker, of: Rule, name: Name): Rule | null {
   const { type } = of;
   const lacking = (names: readonly string[], otherwise: string): null =>
     checker.unknown(name, `There is no ${quoted(name.text)} in ${nounFor(checker, type)}.`, names, otherwise);

@@ -37,7 +37,7 @@ export function Fields({ fields }: { fields: readonly FormField[] }): ReactNode 
   );
 }
 
-export function Parts({ state, parts }: { state: FormField; parts: FormParts }): ReactNode {
+function Parts({ state, parts }: { state: FormField; parts: FormParts }): ReactNode {
   const list = useRef<HTMLDivElement>(null);
   const adder = useRef<HTMLButtonElement>(null);
   const kinds = parts.rows[0]?.fields.map(({ field }) => field.type.kind) ?? [];

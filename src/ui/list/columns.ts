@@ -5,7 +5,7 @@ import { type App, fieldOf, ownFields, USER_ENTITY } from "../data/app.ts";
 const MAX_DEFAULT_COLUMNS = 6;
 const BULKY: readonly FieldKind[] = ["long text", "file", "files", "many", "parts", "referrers"];
 
-export function columnOf({ name, label, type }: FieldDescription): ColumnDescription {
+function columnOf({ name, label, type }: FieldDescription): ColumnDescription {
   return { path: name, label, type };
 }
 

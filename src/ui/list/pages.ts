@@ -22,7 +22,7 @@ export interface Span {
 export type LoadPage<Item> = (after: string | undefined, limit: number) => Promise<Page<Item>>;
 
 /** How many rows past the last in sight are kept ready. */
-export const AHEAD = 60;
+const AHEAD = 60;
 const SMALLEST_PAGE = 100;
 const LARGEST_PAGE = 500;
 /** Live updates watch only the rows that were loaded last, so the rows in sight must stay among those. */

@@ -3,6 +3,7 @@ import { IconActivity, IconFileText, IconPlus, IconShieldCheck, IconUserCircle }
 import { useQuery } from "@tanstack/react-query";
 import type { EntityDescription } from "../../protocol/app.ts";
 import type { RecordData } from "../../protocol/records.ts";
+import { folded } from "../../values/text.ts";
 import { api, DATA } from "../data/api.ts";
 import { type App, menuEntities, ownFields, USER_ENTITY, useApp } from "../data/app.ts";
 import { newPath, paths, rowPath } from "../data/paths.ts";
@@ -23,10 +24,6 @@ export interface CommandGroup {
   readonly key: string;
   readonly title: string;
   readonly commands: readonly Command[];
-}
-
-function folded(text: string): string {
-  return text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 }
 
 function recordCommand(app: App, entity: EntityDescription, record: RecordData): Command {

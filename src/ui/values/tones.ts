@@ -6,7 +6,7 @@ const NEUTRAL_TONES = ["blue", "amber", "violet", "teal", "pink"] as const;
 /** Each is a colour token. */
 export type Tone = (typeof NEUTRAL_TONES)[number] | "gray" | "green" | "red";
 
-export function toneAt(index: number): Tone {
+function toneAt(index: number): Tone {
   return NEUTRAL_TONES[index % NEUTRAL_TONES.length] ?? "gray";
 }
 

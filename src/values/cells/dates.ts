@@ -1,4 +1,5 @@
 import { RecentCache } from "../cache.ts";
+import { folded } from "../text.ts";
 import { dateFromParts, parseDate } from "../time.ts";
 
 /** What a text means if the day comes first, and if the month does: ISO text, perhaps with a time; or null. */
@@ -18,10 +19,6 @@ const LANGUAGES = ["en-US", "en-GB", "de", "es", "fr", "it", "nl", "pt"];
 const FILLERS = ["de", "del", "of", "the", "den", "st", "nd", "rd", "th", "er"];
 
 const vocabularies = new RecentCache<ReadonlyMap<string, number | null>>(20);
-
-function folded(text: string): string {
-  return text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-}
 
 /** Each word that a date may hold: a month with its number, and the others, such as weekdays, with null. */
 function wordsOfDates(locale: string): ReadonlyMap<string, number | null> {

@@ -91,7 +91,7 @@ function isThere({ universe: { terms }, heap }: Write, entity: Entity, record: S
 }
 
 /** What a default or an effect puts in each of the field's columns. */
-export function valuesFor(view: View, entity: Entity, field: Field, rule: Rule): Sym[] {
+function valuesFor(view: View, entity: Entity, field: Field, rule: Rule): Sym[] {
   const { universe } = view;
   const columns = columnsOf(universe, entity.name, field);
   const { type } = field;

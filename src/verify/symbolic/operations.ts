@@ -4,9 +4,10 @@ import type { Rule, RuleOf } from "../../rules/tree.ts";
 import { scaleOf } from "../../rules/types.ts";
 import { Decimal, powerOfTen, type Rounding } from "../../values/decimal.ts";
 import { DAY_MS } from "../../values/duration.ts";
+import { FIRST_MS, LAST_MS } from "../../values/time.ts";
 import { FALSE, numeral, type Term } from "../smt/terms.ts";
 import { mayOverflow, quotient, rescaled } from "./numbers.ts";
-import { FIRST_MS, known, LAST_MS, type Sym } from "./universe.ts";
+import { known, type Sym } from "./universe.ts";
 import type { View } from "./view.ts";
 
 const ROUNDINGS = {

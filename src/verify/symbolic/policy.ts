@@ -34,7 +34,7 @@ export function permitsFor(model: Model, entity: Entity, can: Ability): readonly
 }
 
 /** Roles are those that the actor had as the write began. */
-export function hasRole({ universe, actor, start }: View, role: string): Term {
+function hasRole({ universe, actor, start }: View, role: string): Term {
   const { terms, model } = universe;
   if (role === "Anyone") return TRUE;
   const roles = fieldOf(entityOf(model, "user"), "roles");

@@ -5,6 +5,7 @@ import { type Decimal, powerOfTen } from "../../values/decimal.ts";
 import { DAY_MS } from "../../values/duration.ts";
 import { readInput } from "../../values/fields/index.ts";
 import { maxDigits } from "../../values/fields/number.ts";
+import { FIRST_MS, LAST_MS } from "../../values/time.ts";
 import type { Value } from "../../values/value.ts";
 import { FALSE, numeral, type Term, Terms, TRUE } from "../smt/terms.ts";
 import type { Heap } from "./heap.ts";
@@ -36,9 +37,6 @@ export interface JsonRead {
 }
 
 export const NONE: Sym = { none: TRUE, value: "0" };
-
-export const FIRST_MS = Date.parse("0001-01-01T00:00:00.000Z");
-export const LAST_MS = Date.parse("9999-12-31T23:59:59.999Z");
 
 /** Texts that the specification does not spell are coded from here on. */
 export const FIRST_FREE_TEXT = 1_000_000;

@@ -131,7 +131,7 @@ export function fieldsThatShow(
 }
 
 /** Whether a formula or field shows nothing of any record but its own and that record's parts and parents. */
-export function keepsToFamily(model: Model, entity: Entity, field: Field): boolean {
+function keepsToFamily(model: Model, entity: Entity, field: Field): boolean {
   if (!field.formula || field.formula.stored) return true;
   const { root } = rootOf(model, entity);
   return nodesOf(field.formula.rule).every((node) => {

@@ -73,7 +73,7 @@ function isByPerson({ kind }: Writer): boolean {
 }
 
 /** The JSON that a call's reply or a webhook brings. */
-export function jsonOf(write: Write, request: Request): Sym {
+function jsonOf(write: Write, request: Request): Sym {
   return {
     none: write.universe.terms.unknown(`${request.key} no json`, "Bool"),
     value: "0",

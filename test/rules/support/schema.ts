@@ -13,7 +13,7 @@ const money: FieldType = { kind: "money", places: 2 };
 const integer: FieldType = { kind: "integer", places: 0 };
 const user: FieldType = { kind: "reference", entity: "user" };
 
-export const FIELDS: Record<string, Record<string, FieldType>> = {
+const FIELDS: Record<string, Record<string, FieldType>> = {
   user: {
     id: text,
     name: text,
@@ -107,7 +107,7 @@ function mapOf<From, To>(object: Record<string, From>, change: (name: string, va
   return new Map(Object.entries(object).map(([name, value]) => [name, change(name, value)]));
 }
 
-export const VOCABULARY: Vocabulary = {
+const VOCABULARY: Vocabulary = {
   entities: mapOf(FIELDS, (entity, fields) => ({
     label: LABELS[entity] ?? entity,
     fields: mapOf(fields, (name, type) => ({

@@ -10,7 +10,7 @@ import { ENTITIES, ruleOf } from "./schema.ts";
 export type Cell = null | boolean | string | readonly string[];
 export type Rows = Record<string, readonly Record<string, Cell>[]>;
 
-export const NOW = "2026-03-29T23:30:00.000Z";
+const NOW = "2026-03-29T23:30:00.000Z";
 
 export function record(entity: string, id: string): RecordValue {
   return { entity, id };
