@@ -37,4 +37,15 @@ export function addAuthoringCommands(program: Command): void {
       const { fmt } = await import("../fmt.ts");
       process.exitCode = fmt(spec, options);
     });
+
+  program
+    .command("check")
+    .description("report the specification's mistakes and gaps")
+    .argument(...SPEC)
+    .option("--json", "print the report as JSON")
+    .option("--strict", "fail on a gap or a warning too")
+    .action(async (spec: string, options: { json?: boolean; strict?: boolean }) => {
+      const { check } = await import("../check.ts");
+      process.exitCode = await check(spec, { json: options.json ?? false, strict: options.strict ?? false });
+    });
 }
