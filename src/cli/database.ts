@@ -18,10 +18,14 @@ export function databaseLocation(specPath: string, given: string | undefined): s
   return given ?? besideSpec(specPath, ".db");
 }
 
+function isMissingFile(location: string): boolean {
+  return !location.includes("://") && !existsSync(location);
+}
+
 /** For a command that has nothing to do without data: opening a mistyped path would leave an empty database there. */
 export function existingDatabase(specPath: string, given: string | undefined): string {
   const location = databaseLocation(specPath, given);
-  if (!location.includes("://") && !existsSync(location)) {
+  if (isMissingFile(location)) {
     throw new InputError(`There is no database at ${location}. "ninefold user add" makes one.`);
   }
   return location;
@@ -39,13 +43,16 @@ export async function withDatabase<Result>(
   return work(database).finally(() => database.close());
 }
 
-/** For a dry run that has no database yet, and must leave none behind. */
-export async function withScratchDatabase<Result>(
-  work: (location: string) => Promise<Result>,
+/** A dry run that has no database yet gets a scratch one, so that it leaves none behind. */
+export async function atLocation<Result>(
+  location: string,
+  dryRun: boolean,
+  work: (location: string, isScratch: boolean) => Promise<Result>,
 ): Promise<Result> {
+  if (!dryRun || !isMissingFile(location)) return work(location, false);
   const folder = await mkdtemp(join(tmpdir(), "ninefold-"));
   try {
-    return await work(join(folder, "scratch.db"));
+    return await work(join(folder, "scratch.db"), true);
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

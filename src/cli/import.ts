@@ -1,8 +1,7 @@
-import { existsSync } from "node:fs";
 import type { ImportFailure, ImportProgress, ImportReport } from "../protocol/transfer.ts";
 import { counted, printable } from "../spec/show.ts";
 import { importRows } from "../transfer/import/run.ts";
-import { actorFor, databaseLocation, withEngine, withScratchDatabase } from "./database.ts";
+import { actorFor, atLocation, databaseLocation, withEngine } from "./database.ts";
 import { UsageError } from "./failures.ts";
 import { entityName, loadModel } from "./load-spec.ts";
 
@@ -86,12 +85,9 @@ export async function importFile(
     onProgress: process.stderr.isTTY ? showProgress : undefined,
     onFailure: (failure: ImportFailure) => showFailure(path, failure),
   };
-  const run = (location: string, migrate = true): Promise<number> =>
-    withEngine({ model, location, migrate }, async (engine) =>
+  const run = (location: string, isScratch: boolean): Promise<number> =>
+    withEngine({ model, location, migrate: isScratch || !dryRun }, async (engine) =>
       conclude(await importRows(engine, await actorFor(engine, options.as, "import"), request), dryRun),
     );
-  const location = databaseLocation(specPath, options.db);
-  return dryRun && !location.includes("://") && !existsSync(location)
-    ? withScratchDatabase(run)
-    : run(location, !dryRun);
+  return atLocation(databaseLocation(specPath, options.db), dryRun, run);
 }

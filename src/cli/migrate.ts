@@ -1,8 +1,7 @@
-import { existsSync } from "node:fs";
 import { type Migrated, MigrationRefused, migrate as migrateDatabase } from "../engine/migration/migrate.ts";
 import { bulleted } from "../engine/migration/report.ts";
 import { runtimeOf } from "../engine/open.ts";
-import { databaseLocation, withDatabase, withScratchDatabase } from "./database.ts";
+import { atLocation, databaseLocation, withDatabase } from "./database.ts";
 import { loadModel } from "./load-spec.ts";
 
 export interface MigrateOptions {
@@ -37,8 +36,5 @@ export async function migrate(
         return 1;
       }
     });
-  const location = databaseLocation(specPath, db);
-  return dryRun && !location.includes("://") && !existsSync(location)
-    ? withScratchDatabase(run)
-    : run(location);
+  return atLocation(databaseLocation(specPath, db), dryRun, run);
 }
