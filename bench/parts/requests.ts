@@ -8,6 +8,7 @@ import { type Load, requestsPerSecond } from "../support/load.ts";
 import { type Seeded, seededTickets, TICKETS } from "../support/seed.ts";
 import { read, type Server, startNinefold, startPeer } from "../support/servers.ts";
 
+const WARM_UP_SECONDS = 3;
 const SECONDS = 3;
 const MEASURES = ["list", "get", "create", "update"];
 
@@ -32,7 +33,7 @@ async function compare(title: string, ours: Server, limit: Server, remult?: Serv
       const load: Load = { ...seeded, measure, ...(server === remult && { dialect: "remult" }) };
       return requestsPerSecond(server, seconds, load);
     };
-    for (const server of servers) await rate(server, 1);
+    for (const server of servers) await rate(server, WARM_UP_SECONDS);
     const [own = 0, ...others] = await inTurns(servers.map((server) => () => rate(server, SECONDS)));
     printRow(measure, whole(own), ...others.flatMap((other) => [whole(other), (own / other).toFixed(2)]));
   }
@@ -57,7 +58,7 @@ export async function onPostgres(): Promise<void> {
   const postgres = await startPostgres({ durable: true });
   const urlOf = (name: string): string => new URL(name, postgres.url).href;
   const ninefold = (...args: string[]): unknown =>
-    execFileSync(process.execPath, [inProject("dist/cli/main.js"), ...args]);
+    execFileSync(process.execPath, [inProject("dist/cli/main.js"), ...args], { stdio: "pipe" });
   try {
     await command(postgres.url, "CREATE DATABASE ninefold");
     ninefold("backup", TICKETS, scratch("tickets.backup"), "--db", copy("moved.db"));

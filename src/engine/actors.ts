@@ -1,10 +1,11 @@
 import { entityOf, fieldOf } from "../spec/lookup.ts";
 import { firstRow, type Row, type Work } from "../storage/database.ts";
-import { rowStatements } from "../storage/queries/rows.ts";
 import { columnList, tableOf, tableSql } from "../storage/schema/tables.ts";
+import { memoized } from "../values/cache.ts";
 import type { Value } from "../values/value.ts";
 import type { Actor } from "./api.ts";
 import { Problem } from "./problem.ts";
+import { requireRevision, STORED_REVISION } from "./revision.ts";
 import type { Runtime } from "./runtime.ts";
 
 const NO_RECORDS = {
@@ -30,11 +31,19 @@ export function actorOf(runtime: Runtime, row: Row | undefined, door: string): A
   return { user, operator: false, door };
 }
 
-/** The actor as this transaction sees them, since a write ahead of it may have changed their roles. */
-export function* currentActor(runtime: Runtime, actor: Actor): Work<Actor> {
+const selectWriter = memoized((runtime: Runtime) =>
+  selectUserSql(runtime, `id = ? AND (${STORED_REVISION}) = ?`),
+);
+
+/**
+ * The actor as this transaction sees them, since a write ahead of it may have changed their roles.
+ * The same statement makes sure that the database is still at this node's revision.
+ */
+export function* currentWriter(runtime: Runtime, actor: Actor, revision: string): Work<Actor> {
+  const row = actor.user ? yield* firstRow(selectWriter(runtime), [actor.user.id, revision]) : undefined;
+  if (!row) yield* requireRevision(revision);
   if (!actor.user) return actor;
-  const { select } = rowStatements(entityOf(runtime.model, "user"));
-  const current = actorOf(runtime, yield* firstRow(select, [actor.user.id]), actor.door);
+  const current = actorOf(runtime, row, actor.door);
   if (!current) throw Problem.of("UNAUTHENTICATED", (say) => say.signIn.inactive);
   return current;
 }

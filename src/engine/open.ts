@@ -8,13 +8,14 @@ import type { Model } from "../spec/model.ts";
 import { type Contention, type Database, executeAll, type Work } from "../storage/database.ts";
 import type { FileStore } from "../storage/files/store.ts";
 import { tableOf } from "../storage/schema/tables.ts";
-import { actorOf, currentActor, selectUserSql } from "./actors.ts";
+import { actorOf, currentWriter, selectUserSql } from "./actors.ts";
 import { type Actor, type ActorLookup, anonymous, type Engine, operator } from "./api.ts";
 import { describeFor } from "./describe.ts";
 import { attachmentOf, download, requireFit, requireUploader, storeUpload } from "./files.ts";
 import { migrate, requireMigrated } from "./migration/migrate.ts";
 import { bulleted } from "./migration/report.ts";
 import { fetchOutside, uploadOutside } from "./outside-files.ts";
+import { readBriefly } from "./read/briefly.ts";
 import { historyOf } from "./read/history.ts";
 import { listRecords } from "./read/list.ts";
 import { inTurn, readInTime } from "./read/reading.ts";
@@ -89,8 +90,7 @@ function engineOf(
   }
 
   function* transact<Result>(actor: Actor, work: (transaction: Transaction) => Work<Result>): Work<Result> {
-    yield* requireRevision(revision);
-    return yield* work(new Transaction(runtime, yield* currentActor(runtime, actor)));
+    return yield* work(new Transaction(runtime, yield* currentWriter(runtime, actor, revision)));
   }
 
   function write<Result>(
@@ -147,7 +147,7 @@ function engineOf(
     totals: async (actor, entity, options) =>
       totalRecords(database, new Workspace(runtime, actor), entity, options),
     get: (actor, entity, id, options) =>
-      read(actor, (workspace) => getRecord(workspace, entity, id, options?.view)),
+      readBriefly(database, () => getRecord(new Workspace(runtime, actor), entity, id, options?.view)),
     history: (actor, entity, id, options = {}) =>
       read(actor, (workspace) => historyOf(workspace, entity, id, options)),
     async download(actor, entity, id, fileId) {

@@ -8,6 +8,8 @@ import { digest } from "./write/idempotency.ts";
 
 // A node that still runs an older specification must not write into tables that have moved on.
 
+export const STORED_REVISION = "SELECT value FROM _ninefold WHERE key = 'revision'";
+
 /** Changes when what is stored does. Indexes can come and go under a running node. */
 export function revisionOf(model: Model, dialect: Dialect): string {
   return digest(shapeOf(model, dialect).entities);
@@ -18,7 +20,7 @@ export function storeRevision(revision: string): Work<void> {
 }
 
 export function* requireRevision(revision: string): Work<void> {
-  if ((yield* firstRow("SELECT value FROM _ninefold WHERE key = 'revision'"))?.[0] === revision) return;
+  if ((yield* firstRow(STORED_REVISION))?.[0] === revision) return;
   throw Problem.of(
     "BUSY",
     "The database has moved on to another specification. This server must be restarted with it.",

@@ -11,6 +11,8 @@ export interface Request {
   readonly parameters: readonly SqlValue[];
   /** A deadline for this statement, in a transaction that has none. Past it, it fails with `TooSlow`. */
   readonly milliseconds?: number;
+  /** Its rows are not wanted, so a driver may send it along with the next statement. */
+  readonly unread?: true;
 }
 
 /**
@@ -35,6 +37,8 @@ export type Holding = "read" | "write" | "rehearse";
 
 export interface Database {
   readonly dialect: Dialect;
+  /** Whether a transaction costs a read further round trips. */
+  readonly remote: boolean;
   /** One statement that only reads, which needs no transaction. */
   query(request: Request): Promise<readonly Row[]>;
   /** Runs on one snapshot. */
@@ -82,7 +86,7 @@ export function* firstRow(sql: string, parameters: readonly SqlValue[] = []): Wo
 }
 
 export function* execute(sql: string, parameters: readonly SqlValue[] = []): Work<void> {
-  yield { sql, parameters };
+  yield { sql, parameters, unread: true };
 }
 
 export function* executeAll(statements: readonly string[]): Work<void> {

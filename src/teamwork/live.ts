@@ -1,4 +1,3 @@
-import { setImmediate } from "node:timers/promises";
 import type { Actor, Engine } from "../engine/api.ts";
 import type { RecordsEvent } from "../protocol/teamwork.ts";
 import { ChangeFeed, type Changes } from "./feed.ts";
@@ -8,6 +7,9 @@ const LOOK_EVERY_MS = 300;
 
 /** Keeps proxies from closing a quiet stream, and catches a sign-out, or a grant that time has ended. */
 const CHECK_EVERY_MS = 20_000;
+
+/** Fewer than the connections for quick reads, so that requests get their turn. */
+const VIEWERS_AT_ONCE = 4;
 
 /** One open stream. */
 export interface Viewer {
@@ -62,7 +64,10 @@ export class LiveUpdates {
       try {
         const viewers = [...this.#viewers];
         const changes = await this.#engine.database.read(() => feed.read(Date.now()));
-        for (const [viewer, checkedAt] of viewers) await this.#tell(viewer, checkedAt, changes);
+        while (viewers.length > 0) {
+          const few = viewers.splice(0, VIEWERS_AT_ONCE);
+          await Promise.all(few.map(([viewer, checkedAt]) => this.#tell(viewer, checkedAt, changes)));
+        }
       } catch (error) {
         if (this.#viewers.size > 0) this.#onError(error);
         this.endAll();
@@ -95,8 +100,6 @@ export class LiveUpdates {
     });
     if (inFull) viewer.ready();
     for (const event of events) viewer.send(event);
-    // SQLite answers without yielding, and requests must get their turn between viewers.
-    await setImmediate();
   }
 
   #end(viewer: Viewer): void {

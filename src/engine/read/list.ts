@@ -8,7 +8,7 @@ import { newFrame } from "../../storage/sql/frame.ts";
 import { memoized, RecentCache } from "../../values/cache.ts";
 import { admitReader } from "../admission.ts";
 import type { JsonText, ListOptions } from "../api.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { Workspace } from "../workspace/workspace.ts";
 import { foreignCursor, orderMark, readCursor, writeCursor } from "./cursor.ts";
 import { readFilters } from "./filters.ts";
 import { readLimit, readSearch, readSort } from "./options.ts";
@@ -85,16 +85,16 @@ export function listRecords(
   ]);
   const plan = plans(workspace.access).get(key, () => planOf(workspace, entity, options, words.length));
   const after = options.after ? readCursor(plan.mark, plan.cursorLength, options.after) : null;
-  const scope = withWords(workspace.scope, words);
 
   function* work(): Work<JsonText> {
+    // Each run has its own snapshot, and so must not remember what another read.
+    const { resolve, scope: own } = new Workspace(workspace.runtime, workspace.actor);
+    const scope = withWords(own, words);
     const { items, next } =
-      limit === 0
-        ? { items: [], next: null }
-        : yield* plan.query.page(workspace.resolve, scope, limit, after);
+      limit === 0 ? { items: [], next: null } : yield* plan.query.page(resolve, scope, limit, after);
     const page = `"items":[${items.join(",")}],"next":${next ? `"${writeCursor(plan.mark, next)}"` : "null"}`;
     if (!options.count) return `{${page}}`;
-    const [counted] = yield yield* workspace.resolve(() => requestOf(plan.query.count, scope));
+    const [counted] = yield yield* resolve(() => requestOf(plan.query.count, scope));
     return `{${page},"count":${counted?.[0]}}`;
   }
   const page = shaped

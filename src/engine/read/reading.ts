@@ -3,6 +3,7 @@ import { memoized } from "../../values/cache.ts";
 import type { Actor } from "../api.ts";
 import { Problem } from "../problem.ts";
 import { Allowances } from "./allowance.ts";
+import { readBriefly } from "./briefly.ts";
 
 const QUERY_SECONDS = 5;
 
@@ -63,7 +64,7 @@ export async function readAtPace<Result>(
 ): Promise<Result> {
   if (!pace.slow) {
     try {
-      return await database.read(() => hurried(work()));
+      return await readBriefly(database, () => hurried(work()));
     } catch (error) {
       if (!(error instanceof TooSlow)) throw error;
       pace.slow = true;

@@ -8,7 +8,8 @@ import {
   type Work,
 } from "../database.ts";
 import { POSTGRES } from "./dialect.ts";
-import { type Session, Sessions } from "./session.ts";
+import { Gate } from "./gate.ts";
+import { CONNECT_TIMEOUT_MS, type Session, Sessions } from "./session.ts";
 import { holdWrite, PATIENCE, write } from "./writes.ts";
 
 /** Three pools, so that neither waiting writes nor slow reads can starve the quick reads. */
@@ -22,8 +23,7 @@ const DEADLINE_SLACK_MS = 100;
 
 async function read<Result>(session: Session, work: Work<Result>): Promise<Result> {
   try {
-    await session.command(BEGIN_READ);
-    return await session.run(work);
+    return await session.run(work, BEGIN_READ);
   } finally {
     await session.end("ROLLBACK");
   }
@@ -91,14 +91,19 @@ export async function openPostgres(url: string): Promise<Database> {
   const reads = new Sessions(url, CONNECTIONS.reads);
   const slowReads = new Sessions(url, CONNECTIONS.slowReads);
   const writes = new Sessions(url, CONNECTIONS.writes);
+  const gate = new Gate(CONNECTIONS.writes, CONNECT_TIMEOUT_MS);
   const underWay = new Set<Promise<unknown>>();
   let closing: Promise<void> | null = null;
 
-  function use<Result>(sessions: Sessions, work: (session: Session) => Promise<Result>): Promise<Result> {
+  function whileOpen<Result>(begin: () => Promise<Result>): Promise<Result> {
     if (closing) return Promise.reject(new Unavailable("The database is closed"));
-    const done = sessions.use(work).finally(() => underWay.delete(done));
+    const done = begin().finally(() => underWay.delete(done));
     underWay.add(done);
     return done;
+  }
+
+  function use<Result>(sessions: Sessions, work: (session: Session) => Promise<Result>): Promise<Result> {
+    return whileOpen(() => sessions.use(work));
   }
 
   function transact<Result>(
@@ -106,7 +111,9 @@ export async function openPostgres(url: string): Promise<Database> {
     contention: Contention,
     keep: boolean,
   ): Promise<Result> {
-    return use(writes, (session) => write(session, work, contention, keep));
+    return whileOpen(() =>
+      gate.run(() => writes.use((session) => write(session, work, contention, keep, gate.noteClash))),
+    );
   }
 
   async function drain(): Promise<void> {
@@ -120,7 +127,8 @@ export async function openPostgres(url: string): Promise<Database> {
   });
   return {
     dialect: POSTGRES,
-    query: (request) => use(reads, (session) => session.query(request)),
+    remote: true,
+    query: (request) => use(reads, (session) => session.queryAlone(request)),
     read: (work) => use(reads, (session) => read(session, work())),
     readWithin: (milliseconds, work) =>
       use(slowReads, (session) => readWithin(session, milliseconds, work())),

@@ -27,7 +27,7 @@ const SETTINGS = `SET TimeZone = 'UTC'; SET DateStyle = 'ISO'; SET bytea_output 
   SET idle_in_transaction_session_timeout = '30s'; SET lock_timeout = '60s'`;
 
 /** How long a request waits for a connection, new or free. */
-const CONNECT_TIMEOUT_MS = 10_000;
+export const CONNECT_TIMEOUT_MS = 10_000;
 
 /** The server keeps a connection's prepared statements until it ends. */
 const CONNECTION_LIFETIME_S = 3600;
@@ -35,9 +35,27 @@ const CONNECTION_LIFETIME_S = 3600;
 let preparedCount = 0;
 const prepared = new RecentCache<{ name: string; text: string }>(2000);
 
+/** Bounds what is kept in memory, and sent in vain after a statement that fails. */
+const MOST_HELD_BACK = 100;
+
+const NO_ROWS: readonly Row[] = [];
+
+function commandOf(sql: string): pg.QueryArrayConfig {
+  return { text: sql, rowMode: "array" };
+}
+
+function queryOf({ sql, parameters }: Request, prepare: boolean): pg.QueryArrayConfig {
+  const values = [...parameters];
+  if (!prepare) return { text: numbered(sql), values, rowMode: "array", types: TYPES };
+  const { name, text } = prepared.get(sql, () => ({ name: `nf${preparedCount++}`, text: numbered(sql) }));
+  return { name, text, values, rowMode: "array", types: TYPES };
+}
+
 /** One connection, for as long as one piece of work has it. */
 export class Session {
   readonly #client: pg.PoolClient;
+  /** Statements whose rows nobody waits for. They share the round trip of the next one. */
+  #heldBack: pg.QueryArrayConfig[] = [];
   /** Whether the connection cannot be trusted with other work. */
   broken = false;
 
@@ -47,22 +65,44 @@ export class Session {
 
   /** Several statements of our own, in one round trip. */
   async command(sql: string): Promise<void> {
-    await this.#send({ text: sql, rowMode: "array" });
+    await this.#send([commandOf(sql)]);
   }
 
   /** `prepare` is off for statements that callers shape, which are seldom run twice. */
-  async query({ sql, parameters, milliseconds }: Request, prepare = true): Promise<readonly Row[]> {
-    if (milliseconds !== undefined) await this.command(`SET LOCAL statement_timeout = ${milliseconds}`);
-    const statement = prepare
-      ? prepared.get(sql, () => ({ name: `nf${preparedCount++}`, text: numbered(sql) }))
-      : { text: numbered(sql) };
-    return (await this.#send({ ...statement, values: [...parameters], rowMode: "array", types: TYPES })).rows;
+  query(request: Request, prepare = true): Promise<readonly Row[]> {
+    if (request.milliseconds !== undefined)
+      this.#heldBack.push(commandOf(`SET LOCAL statement_timeout = ${request.milliseconds}`));
+    return this.#send([queryOf(request, prepare)]);
   }
 
-  async run<Result>(work: Work<Result>): Promise<Result> {
-    let step = work.next();
-    while (!step.done) step = work.next(await this.query(step.value));
-    return step.value;
+  /** One statement outside any transaction. With a deadline it needs one, which costs no round trip. */
+  queryAlone(request: Request): Promise<readonly Row[]> {
+    if (request.milliseconds === undefined) return this.query(request);
+    this.#heldBack.push(commandOf(`BEGIN READ ONLY; SET LOCAL statement_timeout = ${request.milliseconds}`));
+    return this.#send([queryOf(request, true), commandOf("ROLLBACK")]);
+  }
+
+  /** `opening` begins the transaction, if there is none yet. */
+  async run<Result>(work: Work<Result>, opening?: string): Promise<Result> {
+    try {
+      let step = work.next();
+      if (opening !== undefined) {
+        // Should the opening fail, what was sent with it runs outside a transaction, and must not write.
+        if (!step.done && step.value.sql.startsWith("SELECT ")) this.#heldBack.push(commandOf(opening));
+        else await this.command(opening);
+      }
+      let inside = opening === undefined;
+      while (!step.done) {
+        const waits = !inside || !step.value.unread || this.#heldBack.length >= MOST_HELD_BACK;
+        if (!waits) this.#heldBack.push(queryOf(step.value, true));
+        step = work.next(waits ? await this.query(step.value) : NO_ROWS);
+        inside = true;
+      }
+      return step.value;
+    } finally {
+      // Even a refusal must give way to a conflict in a statement before it.
+      if (this.#heldBack.length > 0) await this.#send([]);
+    }
   }
 
   /** Ends whatever was begun. If even that fails, the connection is dropped, which does the same. */
@@ -73,14 +113,22 @@ export class Session {
     });
   }
 
-  async #send(config: pg.QueryArrayConfig): Promise<pg.QueryArrayResult<SqlValue[]>> {
-    try {
-      return await this.#client.query(config);
-    } catch (error) {
-      const failure = classified(error);
-      this.broken ||= failure instanceof Unavailable;
-      throw failure;
-    }
+  /** Sends these after what was held back, in one packet. Gives the rows of the first, or the first failure. */
+  async #send(queries: readonly pg.QueryArrayConfig[]): Promise<readonly Row[]> {
+    const earlier = this.#heldBack;
+    this.#heldBack = [];
+    const { stream } = (this.#client as pg.PoolClient & Pick<pg.Client, "connection">).connection;
+    stream.cork();
+    const sent = [...earlier, ...queries].map((query) => this.#client.query<SqlValue[]>(query));
+    stream.uncork();
+    const replies = await Promise.allSettled(sent);
+    const failures = replies.flatMap((reply) =>
+      reply.status === "rejected" ? classified(reply.reason) : [],
+    );
+    this.broken ||= failures.some((failure) => failure instanceof Unavailable);
+    if (failures[0]) throw failures[0];
+    const wanted = replies[earlier.length];
+    return wanted?.status === "fulfilled" ? wanted.value.rows : NO_ROWS;
   }
 }
 
@@ -96,6 +144,7 @@ export class Sessions {
       fallback_application_name: "ninefold",
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
       maxLifetimeSeconds: CONNECTION_LIFETIME_S,
+      pipeline: true,
       keepAlive: true,
       keepAliveInitialDelayMillis: CONNECT_TIMEOUT_MS,
     });

@@ -33,17 +33,19 @@ export async function write<Result>(
   work: () => Work<Result>,
   { locks = [], alone = false }: Contention,
   keep: boolean,
+  onClash: () => void,
 ): Promise<Result> {
   for (let tries = 1; ; tries++) {
     const calls = alone || tries > TRIES_IN_COMPANY ? [`pg_advisory_lock(${EVERYONE})`] : lockCalls(locks);
     try {
-      await session.command(`BEGIN; SELECT ${calls.join(", ")}; COMMIT; BEGIN ISOLATION LEVEL SERIALIZABLE`);
-      const result = await session.run(work());
+      const opening = `BEGIN; SELECT ${calls.join(", ")}; COMMIT; BEGIN ISOLATION LEVEL SERIALIZABLE`;
+      const result = await session.run(work(), opening);
       await (keep ? commit(session) : session.end(`ROLLBACK; ${UNLOCK}`));
       return result;
     } catch (error) {
       await session.end(`ROLLBACK; ${UNLOCK}`);
       if (!(error instanceof Conflict)) throw error;
+      onClash();
       if (tries === MAX_TRIES || session.broken) throw new Unavailable(error.message, { cause: error });
     }
   }

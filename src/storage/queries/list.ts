@@ -1,7 +1,7 @@
 import { bind, lookUp, type Scope } from "../../rules/scope.ts";
 import { fieldAt } from "../../spec/lookup.ts";
 import type { Path, SortKey } from "../../spec/model.ts";
-import { RecentCache } from "../../values/cache.ts";
+import { memoized, RecentCache } from "../../values/cache.ts";
 import { Decimal } from "../../values/decimal.ts";
 import type { Row, Work } from "../database.ts";
 import {
@@ -40,6 +40,12 @@ interface Key {
 
 const NULL_PATTERNS = 32;
 
+/**
+ * Both databases plan a statement anew each time if its LIMIT is a parameter. A page's size is
+ * rounded up to one of these, so that callers cannot make up statements without end.
+ */
+const PAGE_SIZES = [5, 10, 25, 50, 100, 200, 500];
+
 /** The statements of one list. Paging is by keyset, so a deep page costs what the first does. */
 export class ListQuery {
   readonly #rows: ListSql;
@@ -70,12 +76,13 @@ export class ListQuery {
   *page(resolve: Resolver, scope: Scope, limit: number, after: Position | null): Work<ListPage> {
     const statements = after ? this.#statementsAfter(after) : [this.#first];
     const values = (after ?? []).map((value) => (typeof value === "bigint" ? Decimal.of(value) : value));
+    const paged = bind(scope, "@page", values);
     let found: readonly Row[] = [];
     for (const each of statements) {
+      const wanted = limit - found.length;
       // One more than the page shows whether there is a next.
-      const wanted = Decimal.of(limit + 1 - found.length);
-      const paged = bind(scope, "@page", [wanted, ...values]);
-      found = found.concat(yield yield* resolve(() => requestOf(each, paged)));
+      const limited = limitedTo(each)((PAGE_SIZES.find((size) => size >= wanted) ?? limit) + 1);
+      found = found.concat(yield yield* resolve(() => requestOf(limited, paged)));
       if (found.length > limit) break;
     }
     const last = found.length > limit ? found[limit - 1] : undefined;
@@ -93,13 +100,13 @@ export class ListQuery {
     const pattern = after.map((value) => (value === null ? "n" : "v")).join("");
     return this.#later.get(pattern, () => {
       const tied = this.#keys.map((key, index) =>
-        after[index] === null ? sql`${key.sql} IS NULL` : sql`${key.sql} = ${pageValue(index + 1)}`,
+        after[index] === null ? sql`${key.sql} IS NULL` : sql`${key.sql} = ${pageValue(index)}`,
       );
       const levels = this.#keys.map((key, index) => {
         if (after[index] === null) return [];
         const before = tied.slice(0, index);
         const rest = this.#keys.slice(index + 1);
-        const beyond = sql`${key.sql} ${key.descending ? "<" : ">"} ${pageValue(index + 1)}`;
+        const beyond = sql`${key.sql} ${key.descending ? "<" : ">"} ${pageValue(index)}`;
         // No key here is null. Each database's index is used only if the order is spelled as it has it.
         const values = this.#select(
           [...before, beyond],
@@ -117,10 +124,15 @@ export class ListQuery {
       (key) => sql`${key.sql}${key.descending ? " DESC" : ""}${key.nullable ? " NULLS LAST" : ""}`,
     );
     const rows = selectFrom(narrowed(this.#rows, ...conditions), selected);
-    // SQLite plans a statement anew each time that a bare parameter is bound as its LIMIT.
-    return statement(sql`${rows} ORDER BY ${joined(orderSql)} LIMIT ${pageValue(0)} + 0`);
+    return statement(sql`${rows} ORDER BY ${joined(orderSql)}`);
   }
 }
+
+const limitedTo = memoized(({ sql: text, parameters }: Statement) => {
+  const byLimit = new RecentCache<Statement>(2 * PAGE_SIZES.length);
+  return (limit: number): Statement =>
+    byLimit.get(String(limit), () => ({ sql: `${text} LIMIT ${limit}`, parameters }));
+});
 
 function pageValue(index: number): Parameter {
   return (scope) => {

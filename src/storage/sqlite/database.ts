@@ -1,9 +1,10 @@
 import { closeSync, existsSync, openSync } from "node:fs";
 import { resolve } from "node:path";
-import { type Database, Unavailable, UnusableDatabase, type Work } from "../database.ts";
+import { type Database, Unavailable, UnusableDatabase } from "../database.ts";
 import { Connection } from "./connection.ts";
 import { SQLITE } from "./dialect.ts";
 import { GroupCommit } from "./group-commit.ts";
+import { GroupRead } from "./group-read.ts";
 import { hold } from "./held.ts";
 import { Readers } from "./readers.ts";
 import { snapshot } from "./snapshot.ts";
@@ -35,6 +36,7 @@ export function openSqlite(location: string): Database {
   const path = resolve(location);
   const connection = connect(path);
   const writes = new GroupCommit(connection);
+  const reads = new GroupRead(connection);
   const readers = new Readers(path);
   const held = new Set<Promise<unknown>>();
   let open = true;
@@ -54,19 +56,11 @@ export function openSqlite(location: string): Database {
     return open ? use() : Promise.reject(new Unavailable("The database is closed"));
   }
 
-  async function read<Result>(work: () => Work<Result>): Promise<Result> {
-    connection.command("BEGIN");
-    try {
-      return connection.run(work());
-    } finally {
-      if (connection.inTransaction) connection.command("COMMIT");
-    }
-  }
-
   return {
     dialect: SQLITE,
-    query: (request) => whileOpen(async () => connection.query(request)),
-    read: (work) => whileOpen(() => read(work)),
+    remote: false,
+    query: (request) => whileOpen(() => reads.add(() => connection.query(request))),
+    read: (work) => whileOpen(() => reads.add(() => connection.run(work()))),
     readWithin: (milliseconds, work) => whileOpen(() => readers.run(milliseconds, work())),
     write: (work) => whileOpen(() => writes.add(work, true)),
     rehearse: (work) => whileOpen(() => writes.add(work, false)),
@@ -82,6 +76,7 @@ export function openSqlite(location: string): Database {
       open = false;
       clearInterval(upkeep);
       await Promise.allSettled(held);
+      await reads.drain();
       await writes.drain();
       await readers.close();
       connection.close();

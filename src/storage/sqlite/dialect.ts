@@ -108,7 +108,8 @@ export const SQLITE: Dialect = {
       year: sql`substr(${date}, 1, 4)`,
     })[period],
   // `IS NULL` ties the call to the row's loop without making a JavaScript string of its id.
-  watchdog: (rowValue) => sql`nf_in_time(typeof(${rowValue}) IS NULL)`,
+  // A call costs as much as reading the row, so one row in eight makes it.
+  watchdog: (rowValue) => sql`(random() & 7 OR nf_in_time(typeof(${rowValue}) IS NULL))`,
   search,
   *checkServer() {},
   routines: () => [],
