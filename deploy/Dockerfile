@@ -11,6 +11,7 @@ WORKDIR /opt/ninefold
 COPY --from=build /opt/ninefold/package.json ./
 COPY --from=build /opt/ninefold/node_modules node_modules
 COPY --from=build /opt/ninefold/dist dist
+COPY --from=build /opt/ninefold/examples examples
 RUN install -d -o node -g node /data
 USER node
 ENV NINEFOLD_DB=/data/app.db

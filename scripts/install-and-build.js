@@ -1,4 +1,3 @@
-import { build, install } from "./setup.js";
+import { installAndBuild } from "./setup.js";
 
-install();
-build();
+installAndBuild();

@@ -18,19 +18,18 @@ export function succeeds(command, stdio = "inherit") {
 }
 
 /**
- * Installs the dependencies, unless those of this lock file are there for this version of Node.
+ * Builds, after installing the dependencies unless those of this lock file are there for this version of Node.
  * @returns {void}
  */
-export function install() {
+export function installAndBuild() {
   const lock = readFileSync(new URL("../package-lock.json", import.meta.url));
   const wanted = `${createHash("sha256").update(lock).digest("hex")} ${process.versions.modules}`;
-  if (existsSync(STAMP) && readFileSync(STAMP, "utf8") === wanted) return;
+  if (existsSync(STAMP) && readFileSync(STAMP, "utf8") === wanted) {
+    if (!succeeds("npm run --silent build")) process.exit(1);
+    return;
+  }
   console.error("Installing dependencies. This takes a few minutes if SQLite has to be compiled.");
-  if (!succeeds("npm ci --include=dev")) process.exit(1);
+  // Its `prepare` step builds.
+  if (!succeeds("npm ci --include=dev --ignore-scripts=false")) process.exit(1);
   writeFileSync(STAMP, wanted);
-}
-
-/** @returns {void} */
-export function build() {
-  if (!succeeds("npm run --silent build")) process.exit(1);
 }

@@ -1,8 +1,7 @@
-import { build, install, succeeds } from "./setup.js";
+import { installAndBuild, succeeds } from "./setup.js";
 import { findChromium, findPostgres, provide, provideSeaweed } from "./system-packages.js";
 
-install();
-build();
+installAndBuild();
 
 const checks = [
   { name: "Biome", command: "npm run --silent lint" },

@@ -6,15 +6,12 @@ import { orderMark, readCursor, writeCursor } from "../engine/read/cursor.ts";
 import { readLimit } from "../engine/read/options.ts";
 import type { LiveRecord } from "../engine/workspace/records.ts";
 import type { Workspace } from "../engine/workspace/workspace.ts";
-import type { Access } from "../policy/access.ts";
-import { masked } from "../policy/mask.ts";
+import { visibleRule } from "../policy/mask.ts";
 import { everyPath } from "../policy/permits.ts";
 import type { Job, JobKind, JobStatus, JobTry, MailPiece, OutboxMail } from "../protocol/operations.ts";
 import type { Page } from "../protocol/records.ts";
 import { sameValue } from "../rules/compare.ts";
-import type { Rule } from "../rules/tree.ts";
 import { type Row, rows, type SqlValue, type Work } from "../storage/database.ts";
-import { memoized } from "../values/cache.ts";
 import type { Jobs } from "./api.ts";
 
 export interface PageOptions {
@@ -23,10 +20,6 @@ export interface PageOptions {
 }
 
 const CALLS_ON_A_RECORD = 50;
-
-const visibleRule = memoized((access: Access) =>
-  memoized((rule: Rule) => masked(access, rule, { readable: true })),
-);
 
 /** Both kinds begin with the same columns. The first two are the list's order. */
 const SOURCES = {

@@ -3,6 +3,7 @@ import type { Rule, RuleOf } from "../rules/tree.ts";
 import { mapChildren } from "../rules/walk.ts";
 import { entityOf, fieldOf } from "../spec/lookup.ts";
 import type { Field } from "../spec/model.ts";
+import { memoized } from "../values/cache.ts";
 import type { Access } from "./access.ts";
 
 export interface MaskOptions {
@@ -62,3 +63,8 @@ export function visibleItems(access: Access, value: Rule, { type }: Field): Rule
   if (type.kind === "referrers") return where(value, access.readsField(target, fieldOf(target, type.via)));
   return target.name === "user" ? value : where(value, access.reads(target));
 }
+
+/** A rule about a readable `this`, worked out on what the reader sees. */
+export const visibleRule = memoized((access: Access) =>
+  memoized((rule: Rule) => masked(access, rule, { readable: true })),
+);

@@ -11,7 +11,7 @@ export interface UploadLimit {
   readonly refusal: Problem;
 }
 
-export function badUpload(cause: string): Problem {
+function badUpload(cause: string): Problem {
   const detail = `${cause} Send multipart/form-data with one file, in a field named "file".`;
   return Problem.of("BAD_REQUEST", detail, "file");
 }

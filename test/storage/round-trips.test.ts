@@ -42,6 +42,21 @@ test("a failed statement is reported, and not the refusal that came after it", a
   await expect(write).rejects.toThrow(/check constraint/i);
 });
 
+test("of writes that arrive together, those that fail or only rehearse leave nothing, and the rest stay once", async () => {
+  const database = await opened();
+  const refused = (n?: number) =>
+    database.write(function* () {
+      if (n) yield* rows("INSERT INTO thing VALUES (?) RETURNING n", [BigInt(n)]);
+      throw new Error("Refused");
+    });
+  const kept = (n: number) => database.write(() => add(n));
+  const statuses = async (writes: Promise<void>[]) =>
+    (await Promise.allSettled(writes)).map(({ status }) => status[0]).join("");
+  expect(await statuses([kept(1), refused(), database.rehearse(() => add(90)), kept(2)])).toBe("frff");
+  expect(await statuses([kept(3), refused(91), kept(4), kept(0), kept(5)])).toBe("frfrf");
+  expect((await database.read(() => rows("SELECT n FROM thing ORDER BY n"))).join()).toBe("1,2,3,4,5");
+});
+
 test("one read that fails leaves those beside it alone, and each sees the last write", async () => {
   const database = await opened();
   for (let n = 1; n <= 5; n++) {

@@ -43,7 +43,7 @@ export function addAuthoringCommands(program: Command): void {
     .description("report the specification's mistakes and gaps")
     .argument(...SPEC)
     .option("--json", "print the report as JSON")
-    .option("--strict", "fail on a gap or a warning too")
+    .option("--strict", "fail on a gap, a warning or an undecided promise too")
     .action(async (spec: string, options: { json?: boolean; strict?: boolean }) => {
       const { check } = await import("../check.ts");
       process.exitCode = await check(spec, { json: options.json ?? false, strict: options.strict ?? false });

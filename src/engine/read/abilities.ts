@@ -1,10 +1,8 @@
-import type { Access } from "../../policy/access.ts";
-import { masked } from "../../policy/mask.ts";
+import { visibleRule } from "../../policy/mask.ts";
 import type { Permit } from "../../policy/permits.ts";
 import type { Abilities, ActionOffer, FieldLayout, RecordView } from "../../protocol/records.ts";
 import type { Rule } from "../../rules/tree.ts";
 import type { Ability } from "../../spec/model.ts";
-import { memoized } from "../../values/cache.ts";
 import { onTheWire } from "../problem.ts";
 import { rowsFor, verdictOn } from "../transitions.ts";
 import type { LiveRecord } from "../workspace/records.ts";
@@ -65,10 +63,6 @@ export interface Sight {
   /** The verdict of a `Show when` or a Required rule. */
   verdict(rule: Rule, record: LiveRecord): boolean;
 }
-
-const visibleRule = memoized((access: Access) =>
-  memoized((rule: Rule) => masked(access, rule, { readable: true })),
-);
 
 /** A rule's verdict could give away a hidden field, so it is worked out on what the reader sees. */
 export function readerSight(workspace: Workspace): Sight {

@@ -128,11 +128,7 @@ function withCheckedParts(
 }
 
 /** Required, Choose from, and the size of formulas. `changed` is null for a new record. */
-export function checkFields(
-  transaction: Transaction,
-  record: LiveRecord,
-  changed: readonly string[] | null,
-): void {
+function checkFields(transaction: Transaction, record: LiveRecord, changed: readonly string[] | null): void {
   for (const field of record.definition.fields.values()) {
     const isSet = field.formula
       ? field.formula.stored && transaction.isStale(record, field)

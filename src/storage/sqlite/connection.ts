@@ -16,6 +16,8 @@ const TOO_COMPLEX =
 export class Connection {
   /** In `Date.now()` terms. A statement with a watchdog stops when it has passed. */
   deadline: number = Number.POSITIVE_INFINITY;
+  /** How many statements have begun that might write. */
+  writeCount = 0;
 
   readonly #sqlite: Sqlite.Database;
   readonly #statements = new RecentCache<Sqlite.Statement>(PREPARED_STATEMENTS);
@@ -40,6 +42,7 @@ export class Connection {
     try {
       const statement = this.#statements.get(sql, this.#prepare);
       if (milliseconds !== undefined) this.deadline = Date.now() + milliseconds;
+      if (!statement.readonly) this.writeCount++;
       if (statement.reader) return statement.all(...parameters) as Row[];
       statement.run(...parameters);
       return NO_ROWS;

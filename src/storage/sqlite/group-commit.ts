@@ -16,8 +16,8 @@ interface Waiting {
 }
 
 /**
- * Runs the writes that arrive together in one transaction, a savepoint each, so that they share one
- * sync to disk. None is answered before the commit: even a refusal may rest on an earlier write.
+ * Runs the writes that arrive together in one transaction, so that they share one sync to disk.
+ * None is answered before the commit: even a refusal may rest on an earlier write.
  */
 export class GroupCommit {
   readonly #connection: Connection;
@@ -56,12 +56,14 @@ export class GroupCommit {
       this.#waiting.shift()?.reject(new Unavailable("Another write has the database locked"));
   }
 
-  /** False, with nothing run, if another connection is writing. */
+  /** False, with nothing stored, if another connection is writing. */
   #commit(group: readonly Waiting[]): boolean {
     const connection = this.#connection;
     try {
       if (!connection.beginWriteAtOnce()) return false;
-      const answers = group.map((waiting) => this.#attempt(waiting));
+      let answers = group.length > 1 ? this.#attemptAll(group) : null;
+      if (!connection.inTransaction && !connection.beginWriteAtOnce()) return false;
+      answers ??= group.map((waiting) => this.#attempt(waiting));
       commit(connection);
       for (const answer of answers) answer();
     } catch (error) {
@@ -69,6 +71,31 @@ export class GroupCommit {
       for (const { reject } of group) reject(error);
     }
     return true;
+  }
+
+  /** Without savepoints, which cost a tenth of a write. Null, with all undone, if one was needed. */
+  #attemptAll(group: readonly Waiting[]): (() => void)[] | null {
+    const connection = this.#connection;
+    const answers: (() => void)[] = [];
+    for (const waiting of group) {
+      if (!waiting.keep) {
+        answers.push(this.#attempt(waiting));
+        continue;
+      }
+      const { writeCount } = connection;
+      try {
+        const result = connection.run(waiting.work());
+        answers.push(() => waiting.resolve(result));
+      } catch (error) {
+        if (!connection.inTransaction) throw error;
+        if (connection.writeCount !== writeCount) {
+          connection.command("ROLLBACK");
+          return null;
+        }
+        answers.push(() => waiting.reject(error));
+      }
+    }
+    return answers;
   }
 
   #attempt({ work, keep, resolve, reject }: Waiting): () => void {
