@@ -1,16 +1,16 @@
 import type { Access } from "../../policy/access.ts";
-import { isFalse, isTrue } from "../../rules/build.ts";
+import { conjunctsOf } from "../../rules/build.ts";
 import { bind, lookUp, type Scope } from "../../rules/scope.ts";
 import type { Rule } from "../../rules/tree.ts";
-import { entityOf } from "../../spec/lookup.ts";
-import type { Entity, Field } from "../../spec/model.ts";
+import type { Entity } from "../../spec/model.ts";
 import type { Term } from "../dialect.ts";
-import { columnSql, tableOf } from "../schema/tables.ts";
+import { subsetSql } from "../schema/subsets.ts";
 import { conditionSql } from "../sql/conditions.ts";
-import { type Sql, sql } from "../sql/fragment.ts";
+import type { Sql } from "../sql/fragment.ts";
 import { binding, type Frame } from "../sql/frame.ts";
-import { type ListSql, narrowed, selectFrom, tableList } from "../sql/lists.ts";
+import { type ListSql, narrowed, tableList } from "../sql/lists.ts";
 import { connected } from "../sql/values.ts";
+import { holdsWord } from "./word-search.ts";
 
 /** Which records a list, a count or a total covers. All three are built on this, so they agree. */
 export interface Selection {
@@ -31,7 +31,10 @@ export function selectedRows(outer: Frame, selection: Selection): { frame: Frame
   const { access, entity, conditions, words } = selection;
   const all = tableList(outer, entity.name);
   const frame = binding(outer, "this", all.item);
-  const filters = [access.reads(entity), ...conditions].map((rule) => conditionSql(frame, rule));
+  const filters = [
+    conditionSql(frame, access.reads(entity)),
+    ...conditions.map((rule) => filterSql(frame, entity, all.item, rule)),
+  ];
   const searches = Array.from({ length: words }, (_, position) =>
     holdsWord(
       frame,
@@ -44,41 +47,12 @@ export function selectedRows(outer: Frame, selection: Selection): { frame: Frame
   return { frame, rows: narrowed(all, ...filters, ...searches) };
 }
 
-/** Whether the word is in a field of the record, or of its parts, that the reader may read. */
-function holdsWord(
-  outer: Frame,
-  access: Access,
-  entity: Entity,
-  row: Term,
-  word: (scope: Scope) => string,
-): Sql {
-  const frame = binding(outer, "this", row);
-  const table = tableOf(entity);
-  const found = (fields: readonly Field[]): Sql =>
-    frame.dialect.search(
-      table,
-      row.alias as string,
-      fields.map((field) => field.name),
-      word,
-    );
-  const shows = (field: Field): Rule => access.readsFieldOfReadable(entity, field);
-  const where = (field: Field, holds: Sql): Sql[] =>
-    isFalse(shows(field)) ? [] : [connected("and", [holds, conditionSql(frame, shows(field))])];
-
-  const alwaysShown = table.searched.filter((field) => isTrue(shows(field)));
-  const places = alwaysShown.length > 0 ? [found(alwaysShown)] : [];
-  for (const field of entity.fields.values()) {
-    if (table.searched.includes(field) && !alwaysShown.includes(field)) {
-      places.push(...where(field, found([field])));
-    } else if (field.type.kind === "parts") {
-      const parts = tableList(frame, field.type.entity);
-      const matching = holdsWord(frame, access, entityOf(frame.model, field.type.entity), parts.item, word);
-      const owners = selectFrom(
-        narrowed(parts, matching),
-        columnSql(parts.item.alias as string, field.type.via),
-      );
-      places.push(...where(field, sql`${row.sql} IN (${owners})`));
-    }
-  }
-  return places.length === 0 ? "FALSE" : connected("or", places);
+/** Spelled so that a screen's partial index applies. */
+function filterSql(frame: Frame, entity: Entity, row: Term, rule: Rule): Sql {
+  return connected(
+    "and",
+    conjunctsOf(rule).map(
+      (each) => subsetSql(entity, row.alias as string, each) ?? conditionSql(frame, each),
+    ),
+  );
 }

@@ -7,6 +7,8 @@ import type { Entity, Field, Model, SortKey } from "../../spec/model.ts";
 import { type Dialect, type IndexKey, SORTED_CHARACTERS } from "../dialect.ts";
 import { isAlwaysSet, ownSortKey } from "../queries/sort-keys.ts";
 import { statement } from "../sql/fragment.ts";
+import { grantsFor, listsOf } from "./screen-lists.ts";
+import { subsetSql } from "./subsets.ts";
 import { columnSql, hasColumn, linkTableSql, tableOf, tableSql } from "./tables.ts";
 
 /** Enough for a number, a date or an id. */
@@ -16,6 +18,12 @@ const EMAIL_CHARACTERS = 256;
 
 const ID: IndexKey = { sql: "id", bytes: SMALL_BYTES };
 const POSITION: IndexKey = { sql: "_position", bytes: SMALL_BYTES };
+
+interface ListIndex {
+  readonly keys: IndexKey[];
+  /** The condition of a partial index; empty for one of the whole table. */
+  readonly subset: string;
+}
 
 /** Every index that the model calls for, by a name that changes when its definition does. */
 export function indexesOf(model: Model, dialect: Dialect): Map<string, string> {
@@ -34,14 +42,27 @@ export function indexesOf(model: Model, dialect: Dialect): Map<string, string> {
     const table = tableSql(entity.name);
     const byTitle =
       picked.has(entity.name) && entity.title ? [{ path: [entity.title], descending: false }] : [];
-    const wanted = [
+    const lists = listIndexes(model, dialect, entity);
+    const whole = [
       ...referenceKeys(entity),
       ...entity.unique.map((fields) => fields.map((field) => columnKey(entity, field))),
       ...[...(lookedUp.get(entity.name) ?? [])].map((field) => [columnKey(entity, field), ID]),
-      ...listKeys(model, dialect, entity),
+      ...lists.filter(({ subset }) => subset === "").map(({ keys }) => keys),
       [...sortKeys(dialect, entity, byTitle), ID],
     ];
-    for (const keys of withoutRedundant(wanted).flatMap(dialect.indexDefinitions)) add("INDEX", table, keys);
+    // The id has an index of its own.
+    const needed = withoutRedundant(whole).filter((keys) => keys.some((key) => key !== ID));
+    for (const keys of needed.flatMap(dialect.indexDefinitions)) add("INDEX", table, keys);
+    for (const subset of new Set(lists.map((list) => list.subset).filter(Boolean))) {
+      const wanted = lists.flatMap((list) =>
+        list.subset === subset && list.keys.length > 0 ? [list.keys] : [],
+      );
+      for (const keys of withoutRedundant(wanted.length > 0 ? wanted : [[ID]]).flatMap(
+        dialect.indexDefinitions,
+      )) {
+        add("INDEX", table, `${keys} WHERE ${subset}`);
+      }
+    }
     for (const field of tableOf(entity).columns) {
       if (field.sequence) add("UNIQUE INDEX", table, `(${columnSql("", field.name)})`);
     }
@@ -70,20 +91,24 @@ function referenceKeys(entity: Entity): IndexKey[][] {
   });
 }
 
-/** For each read grant and each screen: the fields that they fix, then the screen's order. */
-function listKeys(model: Model, dialect: Dialect, entity: Entity): IndexKey[][] {
+/** For each list, alone and under each grant of its readers: the fields that they fix, then its order. */
+function listIndexes(model: Model, dialect: Dialect, entity: Entity): ListIndex[] {
   const grants = model.grants.filter((grant) => grant.entity === entity.name && grant.can === "read");
-  const screens = model.screens.filter(
-    (screen) => screen.entity === entity.name && screen.view.kind !== "form",
-  );
-  return [null, ...screens].flatMap((screen) =>
-    [null, ...grants].map((grant) => {
-      const condition = allOf([entity.within ?? TRUE, grant?.where ?? TRUE, screen?.where ?? TRUE]);
-      const fixed = [...new Set(conjunctsOf(condition).flatMap((each) => fixedField(entity, each)))];
-      const sort = (screen?.sort ?? []).filter(({ path }) => !fixed.includes(path.join()));
-      return [...fixed.map((name) => columnKey(entity, name)), ...sortKeys(dialect, entity, sort), ID];
-    }),
-  );
+  return listsOf(model, entity).flatMap(({ where, lane, sort, roles }) => {
+    const subsets = conjunctsOf(where).flatMap((each) => subsetSql(entity, "", each) ?? []);
+    const subset = [...new Set(subsets)].sort().join(" AND ");
+    return [null, ...grantsFor(roles, grants)].map((grant) => {
+      const condition = allOf([entity.within ?? TRUE, grant?.where ?? TRUE, where]);
+      const pinned = conjunctsOf(condition).flatMap((each) => fixedField(entity, each));
+      const fixed = [...new Set([...pinned, ...lane])];
+      const free = sort?.filter(({ path }) => !fixed.includes(path.join()));
+      const order = sortKeys(dialect, entity, free ?? []);
+      const keys = [...fixed.map((name) => columnKey(entity, name)), ...order];
+      // Where the order is of no use, any index that begins alike will do.
+      const unordered = !free || (subset !== "" && order.length < free.length);
+      return { subset, keys: unordered ? keys : [...keys, ID] };
+    });
+  });
 }
 
 /** The column that a condition pins: `owner` for `owner = me`, and for `owner.team = me.team`. */
@@ -159,13 +184,13 @@ function rulesOf(model: Model): Rule[] {
   ].filter((rule): rule is Rule => typeof rule === "object" && rule !== null);
 }
 
-/** An index serves every search that one of its beginnings would, and the id has its own. */
+/** An index serves every search that one of its beginnings would. */
 function withoutRedundant(wanted: readonly IndexKey[][]): IndexKey[][] {
   const byText = new Map(
     wanted.map((keys) => [keys.map((key) => (key.descending ? `-${key.sql}` : key.sql)).join("\n"), keys]),
   );
   const texts = [...byText.keys()];
   return [...byText]
-    .filter(([text]) => text !== ID.sql && !texts.some((other) => other.startsWith(`${text}\n`)))
+    .filter(([text]) => !texts.some((other) => other.startsWith(`${text}\n`)))
     .map(([, keys]) => keys);
 }
