@@ -169,6 +169,8 @@ test("a search of records and their parts starts from the word, even where an in
     yield* execute(`WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 5000)
       INSERT INTO job (id, version, created_at, updated_at, state)
       SELECT CAST(n AS text), 1, '2026-01-01T00:00:00.000Z', '2026-01-01T00:00:00.000Z', 'Open' FROM numbers`);
+    // A server samples its tables, and so takes a long lane for a short one.
+    if (database.dialect === SQLITE) yield* execute("PRAGMA analysis_limit = 20");
     yield* execute("ANALYZE job");
   });
   await engine.create(CLI, "job", { name: "Zeppelin" });

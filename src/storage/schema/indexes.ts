@@ -101,12 +101,10 @@ function listIndexes(model: Model, dialect: Dialect, entity: Entity): ListIndex[
       const condition = allOf([entity.within ?? TRUE, grant?.where ?? TRUE, where]);
       const pinned = conjunctsOf(condition).flatMap((each) => fixedField(entity, each));
       const fixed = [...new Set([...pinned, ...lane])];
-      const free = sort?.filter(({ path }) => !fixed.includes(path.join()));
-      const order = sortKeys(dialect, entity, free ?? []);
-      const keys = [...fixed.map((name) => columnKey(entity, name)), ...order];
-      // Where the order is of no use, any index that begins alike will do.
-      const unordered = !free || (subset !== "" && order.length < free.length);
-      return { subset, keys: unordered ? keys : [...keys, ID] };
+      const free = (sort ?? []).filter(({ path }) => !fixed.includes(path.join()));
+      const keys = [...fixed.map((name) => columnKey(entity, name)), ...sortKeys(dialect, entity, free)];
+      // Even after a sort that no index holds, a later page seeks its ties by id.
+      return { subset, keys: sort ? [...keys, ID] : keys };
     });
   });
 }
