@@ -9,7 +9,7 @@ import { succeeds } from "./setup.js";
  * @param {readonly string[]} names
  * @returns {string | undefined}
  */
-export function findProgram(names) {
+function findProgram(names) {
   const folders = process.env.PATH?.split(delimiter) ?? [];
   return names
     .flatMap((name) => folders.map((folder) => join(folder, name)))

@@ -1,7 +1,10 @@
-import { installAndBuild, succeeds } from "./setup.js";
+import { fork } from "node:child_process";
+import { once } from "node:events";
+import { succeeds } from "./setup.js";
 import { findChromium, findPostgres, provide, provideSeaweed } from "./system-packages.js";
 
-installAndBuild();
+// SQLite compiles on one core, while the system's packages are installed on another.
+const built = once(fork(new URL("install-and-build.js", import.meta.url)), "exit");
 
 const checks = [
   { name: "Biome", command: "npm run --silent lint" },
@@ -28,6 +31,9 @@ const s3 = {
   name: "the tests of files in S3",
   lacks: provideSeaweed() ? undefined : "Put SeaweedFS's weed on the PATH, or micromamba, which installs it.",
 };
+
+const [status] = await built;
+if (status !== 0) process.exit(1);
 
 const failed = checks.filter(({ command, lacks }) => !lacks && !succeeds(command));
 const skipped = [...checks, s3].filter(({ lacks }) => lacks);

@@ -1,11 +1,10 @@
 import { tableOf } from "../formatting/tables.ts";
 import { compileSpec } from "../spec/compile.ts";
 import type { Entity, Model } from "../spec/model.ts";
+import { ENTITIES_SECTION } from "../spec/sections.ts";
 import { withSection } from "./sections.ts";
 
 // A starter is a small, working section about the file's own first entity, to be edited from there.
-
-const ENTITIES_SECTION = 3;
 
 const PLAIN: Readonly<Record<number, string>> = {
   1: "Say here what the app is for, and who uses it.\n\n- Locale: en-US\n- Time zone: UTC\n- Currency: USD",

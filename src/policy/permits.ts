@@ -3,6 +3,7 @@ import type { Rule } from "../rules/tree.ts";
 import { recordType } from "../rules/types.ts";
 import { entityOf } from "../spec/lookup.ts";
 import type { Ability, Entity, Field, Model } from "../spec/model.ts";
+import { PERMISSIONS_SECTION } from "../spec/sections.ts";
 
 /** A grant as it applies: with the entity's `Within`, or one of those that are built in. */
 export interface Permit {
@@ -24,8 +25,6 @@ const OWN_USER: Permit = {
   where: equal(thisRecord("user"), variable("me", recordType("user"))),
   fields: new Set(["name", "email", "roles", "active"]),
 };
-
-const PERMISSIONS_SECTION = 6;
 
 /** `roles` is null for someone who is not signed in. */
 export function standingOf(model: Model, roles: readonly string[] | null): Standing {

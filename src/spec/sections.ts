@@ -11,6 +11,9 @@ export const SECTIONS: readonly SectionDescription[] = wordsFor("en").sections.m
   title,
 }));
 
+export const ENTITIES_SECTION = 3;
+export const PERMISSIONS_SECTION = 6;
+
 /** How messages name a section: `section 5 (Validation rules)`. */
 export function sectionName(number: number): string {
   return `section ${number} (${SECTIONS[number - 1]?.title})`;

@@ -9,6 +9,7 @@ import { Transaction } from "../engine/write/transaction.ts";
 import { everyPath } from "../policy/permits.ts";
 import type { Clause, Ground, Verdict, Why } from "../protocol/studio.ts";
 import type { Ability, Action, Entity } from "../spec/model.ts";
+import { PERMISSIONS_SECTION } from "../spec/sections.ts";
 import { rows, type Work } from "../storage/database.ts";
 import { tableSql } from "../storage/schema/tables.ts";
 import { memoized } from "../values/cache.ts";
@@ -18,7 +19,6 @@ import { clausesOf, type Scene } from "./clauses.ts";
 // Every verdict is the engine's own. The clauses only show how it came about.
 
 const LISTED_RECORDS = 50;
-const PERMISSIONS_SECTION = 6;
 const DEEDS: Readonly<Record<Ability, string>> = {
   read: "Read",
   create: "Create",

@@ -33,6 +33,21 @@ test("a drag takes the action, asks which and why, and lanes say why not", async
   expect(await stored(page, id)).toMatchObject({ state: "Dropped", reason: "Smooth enough" });
 });
 
+test("a board shows its cards while they are still being counted", async ({ page }) => {
+  await add(page, { summary: "Varnish" });
+  let release = () => {};
+  const held = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  await page.route("**/totals/**", (route) => held.then(() => route.continue()));
+  await page.goto("/flow");
+  const heading = region(page, "Open").getByRole("heading");
+  await expect(region(page, "Open").getByRole("link", { name: "Varnish" })).toBeVisible();
+  await expect(heading).toHaveText("Open");
+  release();
+  await expect(heading).toHaveText(/^Open\d+$/);
+});
+
 test("a card moves by keyboard, which is announced and keeps the focus", async ({ page }) => {
   await add(page, { summary: "Glue", room: await loft(page) });
   await page.goto("/flow");

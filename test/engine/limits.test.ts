@@ -61,6 +61,25 @@ test("a screen or a picker that no index serves joins the slow reads, or is stop
   await of("note").add({ size: 1 });
 });
 
+test("a board's lane does not wait for its user's count, as any other filter does", async () => {
+  const { app, of } = await start({
+    screens: "Screen | View | Of\nSizes | board by Size | Box",
+    entities: "### Box\nField | Type\nSize | one of Small, Large",
+  });
+  for (const size of ["Small", "Large"]) await of("box").add({ size });
+  const sizes = (where: string) => of("box").column("size", { screen: "sizes", where });
+  const { database } = app.engine;
+  const slowReads = vi.spyOn(database, "readWithin");
+  // A busy machine may move a list to the slow reads for a while.
+  await vi.waitFor(async () => {
+    slowReads.mockClear();
+    expect(await sizes('size = "Small"')).toEqual(["Small"]);
+    expect(slowReads).not.toHaveBeenCalled();
+  }, 10_000);
+  expect(await sizes('size != "Small"')).toEqual(["Large"]);
+  expect(slowReads).toHaveBeenCalledOnce();
+});
+
 test("a flood of one user's filters takes one reader, and the excess is told to retry", async () => {
   const { app, of, slowReads } = await startNotes();
   let release = () => {};

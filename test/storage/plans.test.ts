@@ -2,12 +2,13 @@ import { expect, onTestFinished, test } from "vitest";
 import { type ListOptions, operator } from "../../src/engine/api.ts";
 import { openEngine } from "../../src/engine/open.ts";
 import { compileSpec } from "../../src/spec/compile.ts";
-import { execute, type Request, type Work } from "../../src/storage/database.ts";
+import { execute, type Request } from "../../src/storage/database.ts";
 import { openDatabase } from "../../src/storage/open.ts";
 import { indexesOf } from "../../src/storage/schema/indexes.ts";
 import { SQLITE } from "../../src/storage/sqlite/dialect.ts";
 import { type Fields, type Sections, specOf, times } from "../engine/support.ts";
 import { freshDatabase } from "../support/database.ts";
+import { watchReads } from "../support/statements.ts";
 
 const CLI = operator("cli");
 
@@ -48,29 +49,15 @@ async function place() {
     await close();
     const { model, diagnostics } = compileSpec(specOf(sections));
     if (!model) throw new Error(JSON.stringify(diagnostics));
-    const database = await openDatabase(location);
-    let seen: Request[] = [];
-    function* noted<Result>(work: Work<Result>): Work<Result> {
-      seen = [];
-      let step = work.next();
-      while (!step.done) {
-        seen.push(step.value);
-        step = work.next(yield step.value);
-      }
-      return step.value;
-    }
-    const engine = await openEngine({
-      model,
-      database: {
-        ...database,
-        read: (work) => database.read(() => noted(work())),
-        readWithin: (milliseconds, work) => database.readWithin(milliseconds, () => noted(work())),
-      },
-    });
+    const { database, statementsOf } = watchReads(await openDatabase(location));
+    const engine = await openEngine({ model, database });
     close = engine.close;
     async function list(options: ListOptions, entity = "box") {
-      const page: { items: Fields[]; next: string } = JSON.parse(await engine.list(CLI, entity, options));
-      return { ...page, statements: seen };
+      let page: { items: Fields[] } = { items: [] };
+      const statements = await statementsOf(async () => {
+        page = JSON.parse(await engine.list(CLI, entity, options));
+      });
+      return { ...page, statements };
     }
     async function planOf({ sql, parameters }: Request) {
       const explain = database.dialect === SQLITE ? "EXPLAIN QUERY PLAN" : "EXPLAIN";
@@ -85,7 +72,9 @@ test("a list with references and formulas takes as many statements for 500 rows 
   const shelves = await times(250, (index) => engine.create(CLI, "shelf", { name: `Shelf ${index}` }));
   await times(500, (index) => engine.create(CLI, "box", { shelf: shelves[index % 250]?.id, stock: 3 }));
   for (const screen of [undefined, "open"]) {
-    const [few, many] = [await list({ screen, limit: 5 }), await list({ screen, limit: 500 })];
+    // By a filter, since a plain list that a busy machine slows is begun again among the slow reads.
+    const where = "stock > 0";
+    const [few, many] = [await list({ screen, where, limit: 5 }), await list({ screen, where, limit: 500 })];
     expect([few.items.length, many.items.length]).toEqual([5, 500]);
     expect(many.items[499]).toMatchObject({
       shelf: { title: expect.stringMatching(/^Shelf/) },

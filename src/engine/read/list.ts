@@ -1,5 +1,6 @@
 import type { Access } from "../../policy/access.ts";
-import type { Entity } from "../../spec/model.ts";
+import { fieldOf } from "../../spec/lookup.ts";
+import type { Entity, Screen } from "../../spec/model.ts";
 import { type Database, UnfitValue, type Work } from "../../storage/database.ts";
 import { type ListPage, ListQuery, type Position } from "../../storage/queries/list.ts";
 import { withWords } from "../../storage/queries/selection.ts";
@@ -18,7 +19,8 @@ interface Plan {
   readonly query: ListQuery;
   readonly mark: string;
   readonly cursorLength: number;
-  readonly pace: Pace;
+  /** Null if the caller has shaped the list. The specification's own mostly have indexes; any other could take long. */
+  readonly pace: Pace | null;
 }
 
 const PLANS_PER_ROLE_SET = 200;
@@ -36,12 +38,22 @@ function planOf(
   const sort = asked.length > 0 ? asked : (screen?.sort ?? []);
   const extras = screen?.shows.filter((path) => withExtras && path.length > 1) ?? [];
   const selection = { access: workspace.access, entity, conditions, words };
+  const filtered = options.where && !(screen && isLane(screen, entity, options.where));
+  const shaped = filtered || options.waiting || options.tile || options.sort || words > 0;
   return {
     query: new ListQuery(newFrame(workspace.runtime, { watched: true }), selection, sort, extras),
     mark: orderMark([entity.name, sort]),
     cursorLength: sort.length + 1,
-    pace: { slow: false },
+    pace: shaped ? null : { slow: false },
   };
+}
+
+/** Only as the app spells it, and only for a fixed set of lanes, so that callers cannot make up more. */
+function isLane({ view }: Screen, entity: Entity, where: string): boolean {
+  if (view.kind !== "board") return false;
+  const { type } = fieldOf(entity, view.by);
+  const choices = type.kind === "one of" ? type.choices.map((choice) => `"${choice}"`) : ["true", "false"];
+  return [...choices, "null"].some((value) => where === `${view.by} = ${value}`);
 }
 
 /** For reading a list to its end, in pages of any size. It has no columns from other entities. */
@@ -70,10 +82,6 @@ export function listRecords(
   const entity = admitReader(workspace, name);
   const limit = readLimit(workspace.model, options.limit);
   const words = readSearch(options.search);
-  // The specification's own lists mostly have indexes. Anything else could take long.
-  const shaped = Boolean(
-    options.where || options.waiting || options.tile || options.sort || options.count || words.length > 0,
-  );
   const key = JSON.stringify([
     name,
     options.screen,
@@ -97,9 +105,10 @@ export function listRecords(
     const [counted] = yield yield* resolve(() => requestOf(plan.query.count, scope));
     return `{${page},"count":${counted?.[0]}}`;
   }
-  const page = shaped
-    ? readInTime(database, workspace.actor, work)
-    : readAtPace(database, workspace.actor, plan.pace, work);
+  const page =
+    plan.pace && !options.count
+      ? readAtPace(database, workspace.actor, plan.pace, work)
+      : readInTime(database, workspace.actor, work);
   if (!after) return page;
   return page.catch((error: unknown) => {
     throw error instanceof UnfitValue ? foreignCursor() : error;

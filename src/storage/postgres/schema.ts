@@ -33,7 +33,7 @@ function indexDefinitions(keys: readonly IndexKey[]): string[] {
     ordered.push(key.descending ? `${key.sql} DESC${key.nullable ? " NULLS LAST" : ""}` : key.sql);
   }
   const hashed = keys.filter((key) => key.bytes === null).map((key) => `USING hash (${key.sql})`);
-  return ordered.length === 0 || ordered.join() === "id" ? hashed : [...hashed, `(${ordered.join(", ")})`];
+  return ordered.length === 0 ? hashed : [...hashed, `(${ordered.join(", ")})`];
 }
 
 function* checkServer(timeZone: string): Work<void> {

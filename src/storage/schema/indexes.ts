@@ -36,6 +36,8 @@ export function indexesOf(model: Model, dialect: Dialect): Map<string, string> {
       .slice(0, 16)}`;
     indexes.set(name, `CREATE ${kind} ${name} ${definition}`);
   }
+  const definitions = (wanted: readonly IndexKey[][]): string[] =>
+    withoutRedundant(wanted).flatMap(dialect.indexDefinitions);
   const lookedUp = lookedUpFields(model);
   const picked = pickedEntities(model);
   for (const entity of model.entities.values()) {
@@ -50,16 +52,15 @@ export function indexesOf(model: Model, dialect: Dialect): Map<string, string> {
       ...lists.filter(({ subset }) => subset === "").map(({ keys }) => keys),
       [...sortKeys(dialect, entity, byTitle), ID],
     ];
-    // The id has an index of its own.
-    const needed = withoutRedundant(whole).filter((keys) => keys.some((key) => key !== ID));
-    for (const keys of needed.flatMap(dialect.indexDefinitions)) add("INDEX", table, keys);
+    for (const keys of definitions(whole)) {
+      // The id has an index of its own.
+      if (keys !== `(${ID.sql})`) add("INDEX", table, keys);
+    }
     for (const subset of new Set(lists.map((list) => list.subset).filter(Boolean))) {
       const wanted = lists.flatMap((list) =>
         list.subset === subset && list.keys.length > 0 ? [list.keys] : [],
       );
-      for (const keys of withoutRedundant(wanted.length > 0 ? wanted : [[ID]]).flatMap(
-        dialect.indexDefinitions,
-      )) {
+      for (const keys of definitions(wanted.length > 0 ? wanted : [[ID]])) {
         add("INDEX", table, `${keys} WHERE ${subset}`);
       }
     }

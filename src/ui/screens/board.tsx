@@ -57,7 +57,7 @@ function Lanes({ entity, screen, field }: Props & { field: FieldDescription }): 
       <Toolbar filters={filters} />
       <Loaded query={query}>
         {() =>
-          lanes.some(({ count }) => count > 0) ? (
+          lanes.some(({ count }) => count !== 0) ? (
             // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll to empty lanes
             <section className="board" tabIndex={0} aria-label={screen.label}>
               {lanes.map((lane) => (
@@ -142,7 +142,7 @@ function Lane({ board, field, lane, query }: LaneProps & { field: FieldDescripti
             />
           )}
         </span>
-        <span className="muted number">{app.formats.count(lane.count)}</span>
+        {lane.count !== undefined && <span className="muted number">{app.formats.count(lane.count)}</span>}
       </h2>
       {verdict && (
         <p className="lane-verdict">
@@ -150,7 +150,7 @@ function Lane({ board, field, lane, query }: LaneProps & { field: FieldDescripti
           {verdict.text}
         </p>
       )}
-      {lane.count > 0 && <Cards board={board} lane={lane} query={query} />}
+      {lane.count !== 0 && <Cards board={board} lane={lane} query={query} />}
     </section>
   );
 }

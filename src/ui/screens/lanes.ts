@@ -5,7 +5,8 @@ import { keyRule } from "./key-rule.ts";
 
 export interface LaneDescription {
   readonly key: Json;
-  readonly count: number;
+  /** Undefined until it has been counted. */
+  readonly count: number | undefined;
   /** The rule that picks its records, which also tells it from the other lanes. */
   readonly where: string;
 }
@@ -16,7 +17,7 @@ export interface LaneDescription {
  */
 export function lanesOf(
   { name, type, required, system, formula }: FieldDescription,
-  totals: readonly Total[],
+  totals: readonly Total[] | undefined,
   targets: readonly Reference[] = [],
 ): LaneDescription[] {
   const fixed: readonly Json[] =
@@ -27,11 +28,12 @@ export function lanesOf(
         : targets.map(({ id, title }) => ({ id, title }));
   const canBeEmptied = fixed.length > 0 && !required && !system && !formula && type.kind !== "boolean";
   const lanes = new Map<string, LaneDescription>();
-  for (const { key, value } of [...fixed.map((key) => ({ key, value: 0 })), ...totals]) {
+  function add(key: Json, count: number | undefined = totals && 0): void {
     const where = keyRule(name, type, key);
-    lanes.set(where, { key, count: Number(value), where });
+    lanes.set(where, { key, count, where });
   }
-  const none = keyRule(name, type, null);
-  if (canBeEmptied && !lanes.has(none)) lanes.set(none, { key: null, count: 0, where: none });
+  for (const key of fixed) add(key);
+  for (const { key, value } of totals ?? []) add(key, Number(value));
+  if (canBeEmptied && !lanes.has(keyRule(name, type, null))) add(null);
   return [...lanes.values()];
 }

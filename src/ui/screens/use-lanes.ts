@@ -1,4 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
+import { useEffect, useState } from "react";
 import type { TotalsQuery } from "../../client/client.ts";
 import type { EntityDescription, FieldDescription } from "../../protocol/app.ts";
 import { api, DATA } from "../data/api.ts";
@@ -9,6 +10,9 @@ import { type LaneDescription, lanesOf } from "./lanes.ts";
 
 /** Past this many records to refer to, only those that have cards are sure of a lane. */
 const MAX_TARGETS = 50;
+
+/** Counting reads every record. If it takes longer than this, the cards do not wait for it. */
+const PATIENCE_MS = 100;
 
 interface Lanes {
   readonly data: LaneDescription[] | undefined;
@@ -30,9 +34,21 @@ export function useLanes(entity: EntityDescription, field: FieldDescription, que
   });
   const references =
     target && targets.data?.items.map((row) => ({ id: row.id, title: titleOf(app, target, row) }));
+  const patient = usePatience();
+  const lanes = lanesOf(field, totals.data?.items, references);
+  const shown = totals.data !== undefined || (totals.isLoading && !patient && lanes.length > 0);
   return {
-    data: totals.data && !targets.isLoading ? lanesOf(field, totals.data.items, references) : undefined,
+    data: shown && !targets.isLoading ? lanes : undefined,
     error: totals.error,
     refetch: totals.refetch,
   };
+}
+
+function usePatience(): boolean {
+  const [patient, setPatient] = useState(true);
+  useEffect(() => {
+    const timer = setTimeout(() => setPatient(false), PATIENCE_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  return patient;
 }

@@ -5,8 +5,8 @@ import type { Column } from "../../spec/outline/shapes.ts";
 import type { Row } from "../../spec/outline/tables.ts";
 import { valueOfKey } from "../../spec/outline/topic.ts";
 import { Report } from "../../spec/report.ts";
+import { ENTITIES_SECTION } from "../../spec/sections.ts";
 
-const ENTITIES_SECTION = 3;
 const SECTIONS_WITH_RULES = [4, 6];
 
 /** The specification's own words for what the model holds as trees. Null stands for a blank. */
