@@ -5,6 +5,7 @@ const PARTS: Record<string, () => Promise<unknown>> = {
   sqlite: async () => (await import("./parts/requests.ts")).onSqlite(),
   postgres: async () => (await import("./parts/requests.ts")).onPostgres(),
   approval: () => import("./parts/approval.ts"),
+  scale: () => import("./parts/scale.ts"),
   start: () => import("./parts/start.ts"),
   compile: () => import("./parts/compile.ts"),
   data: () => import("./parts/data.ts"),

@@ -1,10 +1,10 @@
 // An approval in the expenses example, beside a plain update there and one of a ticket.
-import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, readFileSync } from "node:fs";
 import { operator } from "../../src/engine/api.ts";
 import { inTurns, printHeader, printRow, whole } from "../support/figures.ts";
 import { inProject, scratch } from "../support/files.ts";
 import { type Load, requestsPerSecond } from "../support/load.ts";
-import { addPerson, engineFor, idFile, seededTickets, TICKETS } from "../support/seed.ts";
+import { addPerson, engineFor, idFile, seededTickets, TICKETS, withoutRateLimit } from "../support/seed.ts";
 import { startNinefold } from "../support/servers.ts";
 
 /** A claim is approved once, so these must outlast a round. */
@@ -16,8 +16,7 @@ const AT_ONCE = 200;
 const example = readFileSync(inProject("examples/expenses.md"), "utf8");
 const mailing = example.replaceAll("| approved_by := me ", "| approved_by := me; call ask_manager ");
 if (mailing === example) throw new Error("The example's Approve has changed");
-const expenses = scratch("expenses.md");
-writeFileSync(expenses, `${mailing.trimEnd()}\n| MAX_REQUESTS_PER_MINUTE | 1000000000 | Never reached |\n`);
+const expenses = withoutRateLimit("expenses", mailing);
 
 const engine = await engineFor(expenses, scratch("claims.db"));
 const manager = await addPerson(engine, "Manager", ["Manager"]);
@@ -42,7 +41,7 @@ const approve = { ...warmUp, ids: await claims("toMeasure") };
 await engine.close();
 
 async function rate(specification: string, database: string, load: Load, first = load): Promise<number> {
-  await using server = await startNinefold(specification, database, { SMTP_URL: "" });
+  await using server = await startNinefold(specification, database);
   await requestsPerSecond(server, 1, first);
   return await requestsPerSecond(server, SECONDS, load);
 }

@@ -9,16 +9,21 @@ import { SQLITE } from "../../src/storage/sqlite/dialect.ts";
 import { type Copies, type Example, spread } from "./examples.ts";
 
 /** The newest copies are of records in any state. The work in hand is thus the same at every size, and the past grows. */
-export const RECENT = 5000;
+const RECENT = 5000;
 const SECONDS_APART = 300;
 
 /** Plays the example's demo through the engine, and multiplies its records. */
-export async function fill(spec: string, model: Model, example: Example, size: number, path: string) {
-  const unfinished = `${path}.${process.pid}`;
+export async function fill(
+  spec: string,
+  model: Model,
+  example: Example,
+  size: number,
+  path: string,
+): Promise<void> {
   await withDemo(spec, model, async ({ database }) => {
-    renameSync((await database.snapshot()) as string, unfinished);
+    renameSync((await database.snapshot()) as string, path);
   });
-  const connection = new Connection(unfinished, { readonly: false });
+  const connection = new Connection(path, { readonly: false });
   const run = (statements: readonly string[]): void => {
     for (const each of statements) connection.command(each);
   };
@@ -28,6 +33,8 @@ export async function fill(spec: string, model: Model, example: Example, size: n
       (each) => `PRAGMA ${each}`,
     ),
   );
+  // A timer that fired would change what the screens show.
+  run(["DELETE FROM _timer"]);
   const tables = example.copies.map(({ entity }) => tableOf(entityOf(model, entity)));
   run(connection.query({ sql: SQLITE.listIndexes, parameters: [] }).map(([name]) => `DROP INDEX ${name}`));
   run(tables.flatMap(({ name }) => SQLITE.dropSearchIndex(name, [])));
@@ -35,7 +42,6 @@ export async function fill(spec: string, model: Model, example: Example, size: n
   for (const copies of example.copies) run(multiply(model, copies, copies.count ?? size, now));
   run([...indexesOf(model, SQLITE).values(), ...tables.flatMap(SQLITE.createSearchIndex)]);
   connection.close();
-  renameSync(unfinished, path);
 }
 
 function multiply(model: Model, { entity, per, settled, set }: Copies, count: number, now: number): string[] {

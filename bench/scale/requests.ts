@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import type { Actor, ListOptions } from "../../src/engine/api.ts";
+import Sqlite from "better-sqlite3";
+import type { ListQuery } from "../../src/client/client.ts";
 import type { FieldDescription } from "../../src/protocol/app.ts";
 import type { Page, RecordData } from "../../src/protocol/records.ts";
 import { entityOf } from "../../src/spec/lookup.ts";
 import type { Screen, Tile } from "../../src/spec/model.ts";
-import { execute } from "../../src/storage/database.ts";
 import { columnSql, tableOf, tableSql } from "../../src/storage/schema/tables.ts";
 import { lanesOf } from "../../src/ui/screens/lanes.ts";
 import { daysAround, during } from "../../src/ui/screens/month.ts";
@@ -13,14 +13,13 @@ import type { Site } from "./site.ts";
 /** Sends what the app sends, and gives a function that checks the replies, which is not timed. */
 export type Probe = () => Promise<() => void>;
 
-export interface ScreenProbes {
+/** Disposing of them takes the rare word out again. */
+interface ScreenProbes extends Disposable {
   readonly matches: number;
   readonly first: Probe;
   readonly deep: Probe;
   readonly search: Probe;
   readonly count: Probe;
-  /** Takes the rare word out again. */
-  restore(): Promise<void>;
 }
 
 const LIST_PAGE = 100;
@@ -28,24 +27,20 @@ const LARGEST_PAGE = 500;
 const RARE_WORD = "zeppelin";
 const RARE_RECORDS = 3;
 
-const pageOf = (json: string): Page<RecordData> => JSON.parse(json);
-const idsOf = (json: string): string[] => pageOf(json).items.map(({ id }) => id);
+const idsOf = ({ items }: Page<RecordData>): string[] => items.map(({ id }) => id);
 
-export async function screenProbes(
-  { engine, size }: Site,
-  actor: Actor,
-  screen: Screen,
-): Promise<ScreenProbes> {
+export async function screenProbes(site: Site, role: string, screen: Screen): Promise<ScreenProbes> {
   const { view } = screen;
-  const entity = entityOf(engine.model, screen.entity as string);
-  const fields = engine.describe(actor).entities.find(({ name }) => name === entity.name)?.fields;
+  const api = site.as(role);
+  const entity = entityOf(site.model, screen.entity as string);
+  const fields = (await api.app()).entities.find(({ name }) => name === entity.name)?.fields;
   const field = fields?.find(({ name }) => "by" in view && name === view.by) as FieldDescription;
-  const list = (options: ListOptions) => engine.list(actor, entity.name, { screen: screen.name, ...options });
+  const list = (options: ListQuery) => api.list(entity.name, { screen: screen.name, ...options });
   const totals = (search?: string) =>
-    engine.totals(actor, entity.name, { screen: screen.name, search, measure: "count", by: field.name });
+    api.totals(entity.name, { screen: screen.name, search, measure: "count", by: field.name });
 
   /** A board asks for each lane by itself. */
-  async function queries(): Promise<ListOptions[]> {
+  async function queries(): Promise<ListQuery[]> {
     if (view.kind === "list") return [{ limit: LIST_PAGE }];
     if (view.kind === "board") return lanesOf(field, (await totals()).items).map(({ where }) => ({ where }));
     const days = daysAround(new Date().toISOString().slice(0, 7), 1);
@@ -58,14 +53,13 @@ export async function screenProbes(
     ];
   }
   const asked = await queries();
-  const countOf = async (query: ListOptions) =>
-    pageOf(await list({ ...query, limit: 0, count: true })).count ?? 0;
+  const countOf = (query: ListQuery) => api.count(entity.name, { screen: screen.name, ...query });
   async function count(search?: string): Promise<number> {
     if (view.kind !== "board") return countOf({ ...asked[0], search });
     return (await totals(search)).items.reduce((sum, { value }) => sum + Number(value), 0);
   }
-  async function pages(search?: string): Promise<string[]> {
-    const replies: string[] = [];
+  async function pages(search?: string): Promise<Page<RecordData>[]> {
+    const replies: Page<RecordData>[] = [];
     for (const query of asked) replies.push(await list({ ...query, search }));
     return replies;
   }
@@ -74,34 +68,34 @@ export async function screenProbes(
   for (const query of asked) lengths.push(await countOf(query));
   const matches = lengths.reduce((sum, length) => sum + length);
   const longest = Math.max(...lengths);
-  const query = asked[lengths.indexOf(longest)] as ListOptions;
+  const query = asked[lengths.indexOf(longest)] as ListQuery;
   const pageSize = query.limit ?? idsOf(await list(query)).length;
 
   // Halfway down, or a tenth of the table if that is less. The page is also read as the tail of the one before it.
-  const depth = Math.min(Math.floor(longest / 2), size / 10);
+  const depth = Math.min(Math.floor(longest / 2), site.size / 10);
   assert(depth >= RARE_RECORDS, `${screen.label} has too few records`);
   let before: string | undefined;
   for (let left = depth - 1; left > 0; left -= LARGEST_PAGE) {
-    before = pageOf(await list({ ...query, after: before, limit: Math.min(left, LARGEST_PAGE) }))
-      .next as string;
+    before = (await list({ ...query, after: before, limit: Math.min(left, LARGEST_PAGE) })).next as string;
   }
-  const after = pageOf(await list({ ...query, after: before, limit: 1 })).next as string;
+  const after = (await list({ ...query, after: before, limit: 1 })).next as string;
   const following = idsOf(await list({ ...query, after: before, limit: 1 + RARE_RECORDS })).slice(1);
 
   const unsorted = tableOf(entity).searched.find(
     ({ name }) => !screen.sort.some(({ path }) => path[0] === name),
   );
   const column = columnSql("", unsorted?.name as string);
-  const rewrite = (value: string) =>
-    engine.database.write(() =>
-      execute(
-        `UPDATE ${tableSql(entity.name)} SET ${column} = ${value} WHERE id IN (${following.map(() => "?")})`,
-        following,
-      ),
-    );
+  function rewrite(value: string): void {
+    const database = new Sqlite(site.path);
+    const chosen = `id IN (${following.map(() => "?")})`;
+    database
+      .prepare(`UPDATE ${tableSql(entity.name)} SET ${column} = ${value} WHERE ${chosen}`)
+      .run(following);
+    database.close();
+  }
   // With the row's number, since the column may be unique.
   const ending = `' ${RARE_WORD} ' || _row`;
-  await rewrite(`coalesce(${column}, '') || ${ending}`);
+  rewrite(`coalesce(${column}, '') || ${ending}`);
 
   return {
     matches,
@@ -129,13 +123,14 @@ export async function screenProbes(
       const counted = await count();
       return () => assert.equal(counted, matches);
     },
-    restore: () => rewrite(`nullif(replace(${column}, ${ending}, ''), '')`),
+    [Symbol.dispose]: () => rewrite(`nullif(replace(${column}, ${ending}, ''), '')`),
   };
 }
 
-export function tileProbe({ engine }: Site, actor: Actor, screen: Screen, tile: Tile): Probe {
+export function tileProbe(site: Site, screen: Screen, tile: Tile): Probe {
+  const api = site.as(screen.roles[0] as string);
   return async () => {
-    const { items } = await engine.totals(actor, tile.entity, { screen: screen.name, tile: tile.name });
+    const { items } = await api.totals(tile.entity, { screen: screen.name, tile: tile.name });
     return () =>
       assert(
         items.some(({ value }) => Number(value) > 0),

@@ -1,21 +1,70 @@
-import type { Engine } from "../../src/engine/api.ts";
+import assert from "node:assert/strict";
+import { readFileSync, rmSync } from "node:fs";
+import { createApiToken } from "../../src/accounts/api-tokens.ts";
+import { Client } from "../../src/client/client.ts";
+import type { Actor } from "../../src/engine/api.ts";
 import { openEngine } from "../../src/engine/open.ts";
 import type { Model } from "../../src/spec/model.ts";
-import type { Request } from "../../src/storage/database.ts";
 import { openDatabase } from "../../src/storage/open.ts";
 import { watchReads } from "../../test/support/statements.ts";
+import { inProject, scratch } from "../support/files.ts";
+import { modelOf, withoutRateLimit } from "../support/seed.ts";
+import { startNinefold } from "../support/servers.ts";
+import type { Example } from "./examples.ts";
+import { fill } from "./fill.ts";
 
-/** An example at one size. */
-export interface Site {
+/** An example, running at one size. */
+export interface Site extends AsyncDisposable {
+  readonly model: Model;
   readonly size: number;
-  readonly engine: Engine;
-  /** The statements that a read runs. */
-  statementsOf(read: () => Promise<unknown>): Promise<Request[]>;
+  readonly path: string;
+  /** How many its rich list takes, for 5 rows and for 500. */
+  readonly statements: readonly number[];
+  as(role: string): Client;
 }
 
-export async function openSite(model: Model, path: string, size: number): Promise<Site> {
-  // A kept database may need new indexes. Their statistics come within a minute, or at the next start.
-  await (await openEngine({ model, database: await openDatabase(path) })).close();
+async function prepare(
+  { accounts, richList: [entity, reader] }: Example,
+  model: Model,
+  path: string,
+): Promise<{ tokens: Map<string, string>; statements: number[] }> {
   const { database, statementsOf } = watchReads(await openDatabase(path));
-  return { size, engine: await openEngine({ model, database }), statementsOf };
+  const engine = await openEngine({ model, database });
+  const actorOf = async (role: string): Promise<Actor> =>
+    (await engine.actorByEmail(`${accounts[role]}@example.com`, "api")) as Actor;
+  const tokens = new Map<string, string>();
+  for (const role of Object.keys(accounts)) {
+    const { user } = await actorOf(role);
+    tokens.set(role, (await createApiToken(engine, user?.id as string, "Benchmark")).token);
+  }
+  const actor = await actorOf(reader);
+  const statements: number[] = [];
+  for (const limit of [5, 500]) {
+    const read = async (): Promise<void> =>
+      assert.equal(JSON.parse(await engine.list(actor, entity, { limit, sort: "id" })).items.length, limit);
+    statements.push((await statementsOf(read)).length);
+  }
+  await engine.close();
+  return { tokens, statements };
+}
+
+export async function openSite(example: Example, size: number): Promise<Site> {
+  const original = inProject(`examples/${example.name}.md`);
+  const specification = withoutRateLimit(example.name, readFileSync(original, "utf8"));
+  const model = modelOf(specification);
+  const path = scratch(`${example.name}-${size}.db`);
+  await fill(original, model, example, size, path);
+  const { tokens, statements } = await prepare(example, model, path);
+  const server = await startNinefold(specification, path);
+  return {
+    model,
+    size,
+    path,
+    statements,
+    as: (role) => new Client({ baseUrl: server.url, token: tokens.get(role) }),
+    async [Symbol.asyncDispose]() {
+      await server[Symbol.asyncDispose]();
+      rmSync(path);
+    },
+  };
 }

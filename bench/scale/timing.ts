@@ -1,11 +1,12 @@
-import { Problem } from "../../src/engine/problem.ts";
+import { ApiError } from "../../src/client/api-error.ts";
+import { median } from "../support/figures.ts";
 import type { Probe } from "./requests.ts";
 
 const FEWEST_RUNS = 3;
-const MOST_RUNS = 41;
+const MOST_RUNS = 201;
 const ENOUGH_MS = 700;
 
-/** Infinite if the engine stopped the query at its deadline. */
+/** Infinite if the server stopped the query at its deadline. */
 async function time(probe: Probe): Promise<number> {
   const began = performance.now();
   try {
@@ -14,7 +15,7 @@ async function time(probe: Probe): Promise<number> {
     check();
     return took;
   } catch (error) {
-    if (error instanceof Problem && error.message.includes("database time")) return Number.POSITIVE_INFINITY;
+    if (error instanceof ApiError && error.message.includes("database time")) return Number.POSITIVE_INFINITY;
     throw error;
   }
 }
@@ -26,5 +27,5 @@ export async function medians(probes: readonly Probe[]): Promise<number[]> {
   for (let run = 0; run < MOST_RUNS && (run < FEWEST_RUNS || performance.now() - began < ENOUGH_MS); run++) {
     for (const [index, probe] of probes.entries()) times[index]?.push(await time(probe));
   }
-  return times.map((each) => each.sort((a, b) => a - b)[Math.floor(each.length / 2)] as number);
+  return times.map(median);
 }

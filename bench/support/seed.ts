@@ -4,6 +4,7 @@ import { addUser } from "../../src/accounts/users.ts";
 import type { Actor, Engine } from "../../src/engine/api.ts";
 import { openEngine } from "../../src/engine/open.ts";
 import { compileSpec } from "../../src/spec/compile.ts";
+import type { Model } from "../../src/spec/model.ts";
 import { openDatabase } from "../../src/storage/open.ts";
 import { inProject, scratch } from "./files.ts";
 
@@ -30,10 +31,21 @@ export interface Seeded {
   copy(name: string): string;
 }
 
-export async function engineFor(specification: string, location: string): Promise<Engine> {
+/** Saves an example's text with one more constant, and gives its path. Each example ends with that table. */
+export function withoutRateLimit(name: string, text: string): string {
+  const path = scratch(`${name}.md`);
+  writeFileSync(path, `${text.trimEnd()}\n| MAX_REQUESTS_PER_MINUTE | 1000000000 | Never reached |\n`);
+  return path;
+}
+
+export function modelOf(specification: string): Model {
   const { model } = compileSpec(readFileSync(specification));
   if (!model) throw new Error(`${specification} does not compile`);
-  return openEngine({ model, database: await openDatabase(location) });
+  return model;
+}
+
+export async function engineFor(specification: string, location: string): Promise<Engine> {
+  return openEngine({ model: modelOf(specification), database: await openDatabase(location) });
 }
 
 export async function addPerson(engine: Engine, name: string, roles: string[] = []): Promise<Person> {

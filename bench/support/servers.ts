@@ -10,11 +10,12 @@ export interface Server extends AsyncDisposable {
   megabytes(): number;
 }
 
-async function start(args: readonly string[], env: NodeJS.ProcessEnv = {}): Promise<Server> {
+async function start(args: readonly string[]): Promise<Server> {
   // Ninefold logs each request, as in production, but to nowhere.
   const child = spawn(process.execPath, args, {
     stdio: ["ignore", "pipe", "ignore"],
-    env: { ...process.env, ...env },
+    // With no settings, mail and calls stay in the queue.
+    env: {},
   });
   const exited = once(child, "exit");
   for await (const url of createInterface(child.stdout)) {
@@ -28,12 +29,8 @@ async function start(args: readonly string[], env: NodeJS.ProcessEnv = {}): Prom
   throw new Error(`${args.join(" ")} did not start`);
 }
 
-export function startNinefold(
-  specification: string,
-  database: string,
-  env?: NodeJS.ProcessEnv,
-): Promise<Server> {
-  return start([inProject("dist/cli/main.js"), "run", specification, "--db", database, "--port", "0"], env);
+export function startNinefold(specification: string, database: string): Promise<Server> {
+  return start([inProject("dist/cli/main.js"), "run", specification, "--db", database, "--port", "0"]);
 }
 
 /** They run as plain JavaScript, as Ninefold does, so that no loader counts against them. */
