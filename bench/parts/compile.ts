@@ -13,6 +13,6 @@ function compiling(entities: number): () => number {
   };
 }
 
-const [few = 0, many = 0] = await inTurns([compiling(20), compiling(200)], ROUNDS);
+const [few = 0, many = 0] = await inTurns([compiling(20), compiling(200)], { rounds: ROUNDS });
 printHeader("Compiling 20 entities", "200 entities", "Ratio");
 printRow(`${whole(few)} ms`, `${whole(many)} ms`, (many / few).toFixed(1));

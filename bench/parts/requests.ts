@@ -4,12 +4,10 @@ import pg from "pg";
 import { startPostgres } from "../../test/support/postgres-server.ts";
 import { inTurns, printHeader, printRow, whole } from "../support/figures.ts";
 import { inProject, scratch } from "../support/files.ts";
-import { type Load, requestsPerSecond } from "../support/load.ts";
+import { type Load, requestsPerSecond, TURNS, WARM_UP_SECONDS } from "../support/load.ts";
 import { type Seeded, seededTickets, TICKETS } from "../support/seed.ts";
 import { read, type Server, startNinefold, startPeer } from "../support/servers.ts";
 
-const WARM_UP_SECONDS = 3;
-const SECONDS = 3;
 const MEASURES = ["list", "get", "create", "update"];
 
 /** The comparison is fair only while both give the same records. */
@@ -34,7 +32,10 @@ async function compare(title: string, ours: Server, limit: Server, remult?: Serv
       return requestsPerSecond(server, seconds, load);
     };
     for (const server of servers) await rate(server, WARM_UP_SECONDS);
-    const [own = 0, ...others] = await inTurns(servers.map((server) => () => rate(server, SECONDS)));
+    const [own = 0, ...others] = await inTurns(
+      servers.map((server) => () => rate(server, 1)),
+      { turns: TURNS },
+    );
     printRow(measure, whole(own), ...others.flatMap((other) => [whole(other), (own / other).toFixed(2)]));
   }
 }

@@ -19,7 +19,7 @@ const [ours = 0, limit = 0] = await inTurns(
     () => toFirstReply(() => startNinefold(TICKETS, database)),
     () => toFirstReply(() => startPeer("by-hand-sqlite", database)),
   ],
-  ROUNDS,
+  { rounds: ROUNDS },
 );
 printHeader("Start to first reply", "By hand", "Ratio");
 printRow(`${whole(ours)} ms`, `${whole(limit)} ms`, (ours / limit).toFixed(2));

@@ -5,6 +5,10 @@ import type { Server } from "./servers.ts";
 
 const CONNECTIONS = 16;
 
+export const WARM_UP_SECONDS = 3;
+/** Of a second each, in every round. */
+export const TURNS = 4;
+
 export interface Load {
   /** One of those in load.lua. */
   readonly measure: string;

@@ -8,13 +8,14 @@ export interface Server extends AsyncDisposable {
   readonly url: string;
   /** Resident memory, as Linux reports it. */
   megabytes(): number;
+  signal(name: NodeJS.Signals): void;
 }
 
 async function start(args: readonly string[]): Promise<Server> {
   // Ninefold logs each request, as in production, but to nowhere.
   const child = spawn(process.execPath, args, {
     stdio: ["ignore", "pipe", "ignore"],
-    // With no settings, mail and calls stay in the queue.
+    // With no settings, nothing is sent anywhere: mail goes to the outbox.
     env: {},
   });
   const exited = once(child, "exit");
@@ -23,7 +24,8 @@ async function start(args: readonly string[]): Promise<Server> {
       url,
       megabytes: () =>
         Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))?.[1]) / 1024,
-      [Symbol.asyncDispose]: async () => void (child.kill() && (await exited)),
+      signal: (name) => void child.kill(name),
+      [Symbol.asyncDispose]: async () => void (child.kill("SIGCONT") && child.kill() && (await exited)),
     };
   }
   throw new Error(`${args.join(" ")} did not start`);

@@ -8,6 +8,7 @@ import { nodesOf } from "../../rules/walk.ts";
 import { entityOf } from "../../spec/lookup.ts";
 import type { Delivery } from "../../spec/model.ts";
 import type { Work } from "../../storage/database.ts";
+import { memoized } from "../../values/cache.ts";
 import type { RecordValue, Value } from "../../values/value.ts";
 import { Problem } from "../problem.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -109,12 +110,15 @@ export function* contentOf(
   }
 }
 
+const settingsIn = memoized((rule: Rule) =>
+  nodesOf(rule).flatMap((node) => (node.kind === "env" ? node.name : [])),
+);
+
 /** What cannot wait as a blank would be worked out from null, and sent wrong. */
 function requireEnv(workspace: Workspace, rule: Rule): void {
-  for (const node of nodesOf(rule)) {
-    if (node.kind !== "env" || workspace.env(node.name) !== null) continue;
-    throw Problem.of("BUSY", `This needs the setting ${node.name}, which the server has not been given.`);
-  }
+  const missing = settingsIn(rule).find((name) => workspace.env(name) === null);
+  if (missing === undefined) return;
+  throw Problem.of("BUSY", `This needs the setting ${missing}, which the server has not been given.`);
 }
 
 /** A part has no page but its parent's. */

@@ -95,13 +95,20 @@ function referenceKeys(entity: Entity): IndexKey[][] {
 /** For each list, alone and under each grant of its readers: the fields that they fix, then its order. */
 function listIndexes(model: Model, dialect: Dialect, entity: Entity): ListIndex[] {
   const grants = model.grants.filter((grant) => grant.entity === entity.name && grant.can === "read");
+  // Lists that fix the same fields share an index.
+  const orders = new Map<string, string[]>();
+  function inFirstOrder(names: string[]): string[] {
+    const key = [...names].sort().join();
+    if (!orders.has(key)) orders.set(key, names);
+    return orders.get(key) ?? names;
+  }
   return listsOf(model, entity).flatMap(({ where, lane, sort, roles }) => {
     const subsets = conjunctsOf(where).flatMap((each) => subsetSql(entity, "", each) ?? []);
     const subset = [...new Set(subsets)].sort().join(" AND ");
-    return [null, ...grantsFor(roles, grants)].map((grant) => {
+    return [...grantsFor(roles, grants), null].map((grant) => {
       const condition = allOf([entity.within ?? TRUE, grant?.where ?? TRUE, where]);
       const pinned = conjunctsOf(condition).flatMap((each) => fixedField(entity, each));
-      const fixed = [...new Set([...pinned, ...lane])];
+      const fixed = inFirstOrder([...new Set([...pinned, ...lane])]);
       const free = (sort ?? []).filter(({ path }) => !fixed.includes(path.join()));
       const keys = [...fixed.map((name) => columnKey(entity, name)), ...sortKeys(dialect, entity, free)];
       // Even after a sort that no index holds, a later page seeks its ties by id.

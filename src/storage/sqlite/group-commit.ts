@@ -6,6 +6,9 @@ import { commit, LOCK_POLL_MS, LOCK_WAIT_MS } from "./write-lock.ts";
 /** Bounds how long one group holds up reads. */
 const MAX_GROUP = 256;
 
+/** How many turns of the event loop a group may spend gathering. */
+const MOST_TURNS = 4;
+
 interface Waiting {
   readonly work: () => Work<unknown>;
   readonly keep: boolean;
@@ -31,7 +34,7 @@ export class GroupCommit {
     return new Promise((resolve, reject) => {
       const deadline = performance.now() + LOCK_WAIT_MS;
       const waiting = { work, keep, deadline, resolve: resolve as Waiting["resolve"], reject };
-      if (this.#waiting.push(waiting) === 1) setImmediate(this.#commitNext);
+      if (this.#waiting.push(waiting) === 1) setImmediate(this.#gather, 0, MOST_TURNS);
     });
   }
 
@@ -39,6 +42,13 @@ export class GroupCommit {
   async drain(): Promise<void> {
     while (this.#waiting.length > 0) await delay(LOCK_POLL_MS);
   }
+
+  /** A request takes a few turns to become a write, so while the group grows, more are on their way. */
+  readonly #gather = (sizeBefore: number, turnsLeft: number): void => {
+    const size = this.#waiting.length;
+    if (size > sizeBefore && turnsLeft > 0) setImmediate(this.#gather, size, turnsLeft - 1);
+    else this.#commitNext();
+  };
 
   readonly #commitNext = (): void => {
     const size = Math.min(this.#waiting.length, MAX_GROUP);
