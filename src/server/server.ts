@@ -14,6 +14,10 @@ export interface ServerOptions extends AppOptions {
 
 export type AppServer = FastifyInstance & { readonly site: Site; readonly drain: Drain };
 
+function noSchemas(): never {
+  throw new Error("The engine checks input, so no route has a schema");
+}
+
 /** A server for the app alone, ready to `listen`. */
 export async function createServer({ trustedProxies, ...options }: ServerOptions): Promise<AppServer> {
   const { model } = options.engine;
@@ -25,6 +29,8 @@ export async function createServer({ trustedProxies, ...options }: ServerOptions
     // A long name or id is left to the engine, which says that there is no such thing.
     routerOptions: { maxParamLength: MAX_HEADER_BYTES },
     trustProxy: trustedProxies ? [...trustedProxies] : false,
+    // Left to itself, Fastify loads two schema compilers at every start.
+    schemaController: { compilersFactory: { buildValidator: noSchemas, buildSerializer: noSchemas } },
     forceCloseConnections: false,
     return503OnClosing: false,
     frameworkErrors: (error, request, reply) => {

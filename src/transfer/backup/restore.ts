@@ -1,4 +1,5 @@
-import { applyMigration, MigrationRefused } from "../../engine/migration/migrate.ts";
+import { applyMigration } from "../../engine/migration/apply.ts";
+import { MigrationRefused } from "../../engine/migration/migrate.ts";
 import type { Runtime } from "../../engine/runtime.ts";
 import {
   type Database,
