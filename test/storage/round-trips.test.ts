@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test } from "vitest";
 import { readBriefly } from "../../src/engine/read/briefly.ts";
-import { type Database, execute, firstRow, rows, Unavailable } from "../../src/storage/database.ts";
+import { type Database, execute, firstRow, rows, TooSlow, Unavailable } from "../../src/storage/database.ts";
 import { openDatabase } from "../../src/storage/open.ts";
 import { Gate } from "../../src/storage/postgres/gate.ts";
-import { freshDatabase } from "../support/database.ts";
+import { freshDatabase, onPostgres } from "../support/database.ts";
 
 const COUNT = "SELECT count(*) FROM thing";
 
@@ -31,6 +31,19 @@ test.each([1, 2, 150, 300])("statement %i of many fails, and the whole write wit
   await database.write(() => add(1));
   expect(await countIn(database)).toBe(1n);
 });
+
+test.runIf(onPostgres)(
+  "a statement's deadline stops it, and binds no later one on that connection",
+  async () => {
+    const database = await opened();
+    const sleep = { sql: "SELECT 1 FROM pg_sleep(0.1)", parameters: [] };
+    await expect(database.query({ ...sleep, milliseconds: 10 })).rejects.toThrow(TooSlow);
+    expect(await database.query(sleep)).toEqual([[1n]]);
+    const limit = { sql: "SELECT current_setting('statement_timeout')", parameters: [] };
+    expect(await database.query({ ...limit, milliseconds: 60_000 })).toEqual([["1min"]]);
+    expect(await database.query(limit)).toEqual([["0"]]);
+  },
+);
 
 test("a failed statement is reported, and not the refusal that came after it", async () => {
   const database = await opened();

@@ -9,7 +9,7 @@ import {
 } from "../database.ts";
 import { POSTGRES } from "./dialect.ts";
 import { Gate } from "./gate.ts";
-import { CONNECT_TIMEOUT_MS, type Session, Sessions } from "./session.ts";
+import { CONNECT_TIMEOUT_MS, type Session, Sessions, timeLimit } from "./session.ts";
 import { holdWrite, PATIENCE, write } from "./writes.ts";
 
 /** Three pools, so that neither waiting writes nor slow reads can starve the quick reads. */
@@ -23,7 +23,8 @@ const DEADLINE_SLACK_MS = 100;
 
 async function read<Result>(session: Session, work: Work<Result>): Promise<Result> {
   try {
-    return await session.run(work, BEGIN_READ);
+    session.holdBack(BEGIN_READ);
+    return await session.run(work);
   } finally {
     await session.end("ROLLBACK");
   }
@@ -32,7 +33,7 @@ async function read<Result>(session: Session, work: Work<Result>): Promise<Resul
 async function holdRead<Result>(session: Session, use: (step: Step) => Promise<Result>): Promise<Result> {
   try {
     // The snapshot is taken at the first query.
-    await session.command(`${BEGIN_READ}; ${PATIENCE}; SELECT 1`);
+    await session.command(BEGIN_READ, PATIENCE, "SELECT 1");
     return await use((work) => session.run(work));
   } finally {
     await session.end("ROLLBACK");
@@ -45,16 +46,16 @@ async function readWithin<Result>(
   work: Work<Result>,
 ): Promise<Result> {
   const deadline = Date.now() + milliseconds;
-  let timeout = Math.ceil(milliseconds);
+  let timeout = milliseconds;
   try {
-    await session.command(`${BEGIN_READ}; SET LOCAL statement_timeout = ${timeout}`);
+    session.holdBack(BEGIN_READ, timeLimit(timeout));
     let step = work.next();
     while (!step.done) {
       const left = deadline - Date.now();
       if (left <= 0) throw new TooSlow();
       if (left < timeout - DEADLINE_SLACK_MS) {
-        timeout = Math.ceil(left);
-        await session.command(`SET LOCAL statement_timeout = ${timeout}`);
+        timeout = left;
+        session.holdBack(timeLimit(timeout));
       }
       step = work.next(await session.query(step.value, false));
     }
@@ -128,7 +129,7 @@ export async function openPostgres(url: string): Promise<Database> {
   return {
     dialect: POSTGRES,
     remote: true,
-    query: (request) => use(reads, (session) => session.queryAlone(request)),
+    query: (request) => use(reads, (session) => session.query(request)),
     read: (work) => use(reads, (session) => read(session, work())),
     readWithin: (milliseconds, work) =>
       use(slowReads, (session) => readWithin(session, milliseconds, work())),

@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { type Contention, type Step, Unavailable, Uncertain, type Work } from "../database.ts";
 import { Conflict } from "./errors.ts";
-import type { Session } from "./session.ts";
+import type { Command, Session } from "./session.ts";
 
 // Writes are SERIALIZABLE, which alone makes them right. The advisory locks only make them get
 // through: they are taken before the snapshot, so whoever waits for one then sees what its holder did.
@@ -14,18 +14,19 @@ const TRIES_IN_COMPANY = 2;
 /** Running alone, only something outside Ninefold can still be in the way. */
 const MAX_TRIES = 5;
 
+const LOCK = "SELECT pg_advisory_lock(?)";
+const IN_COMPANY = `SELECT pg_advisory_lock_shared(${EVERYONE})`;
+const ALONE: Command = { sql: LOCK, parameters: [EVERYONE] };
 const UNLOCK = "SELECT pg_advisory_unlock_all()";
 
 function lockNumber(name: string): bigint {
-  return createHash("sha256").update(`ninefold ${name}`).digest().readBigInt64BE() / 2n;
+  return hash("sha256", `ninefold ${name}`, "buffer").readBigInt64BE() / 2n;
 }
 
 /** In one order for all, so that no two writes wait for each other. */
-function lockCalls(locks: readonly string[]): string[] {
-  return [
-    ...locks.toSorted().map((name) => `pg_advisory_lock(${lockNumber(name)})`),
-    `pg_advisory_lock_shared(${EVERYONE})`,
-  ];
+function lockCommands(locks: readonly string[]): Command[] {
+  const own = locks.toSorted().map((name) => ({ sql: LOCK, parameters: [lockNumber(name)] }));
+  return [...own, IN_COMPANY];
 }
 
 export async function write<Result>(
@@ -36,14 +37,15 @@ export async function write<Result>(
   onClash: () => void,
 ): Promise<Result> {
   for (let tries = 1; ; tries++) {
-    const calls = alone || tries > TRIES_IN_COMPANY ? [`pg_advisory_lock(${EVERYONE})`] : lockCalls(locks);
+    const locking = alone || tries > TRIES_IN_COMPANY ? [ALONE] : lockCommands(locks);
     try {
-      const opening = `BEGIN; SELECT ${calls.join(", ")}; COMMIT; BEGIN ISOLATION LEVEL SERIALIZABLE`;
-      const result = await session.run(work(), opening);
-      await (keep ? commit(session) : session.end(`ROLLBACK; ${UNLOCK}`));
+      const steps = work();
+      session.holdBack("BEGIN", ...locking, "COMMIT", "BEGIN ISOLATION LEVEL SERIALIZABLE");
+      const result = await session.run(steps);
+      await (keep ? commit(session) : session.end("ROLLBACK", UNLOCK));
       return result;
     } catch (error) {
-      await session.end(`ROLLBACK; ${UNLOCK}`);
+      await session.end("ROLLBACK", UNLOCK);
       if (!(error instanceof Conflict)) throw error;
       onClash();
       if (tries === MAX_TRIES || session.broken) throw new Unavailable(error.message, { cause: error });
@@ -61,21 +63,21 @@ export async function holdWrite<Result>(
   keep: boolean,
 ): Promise<Result> {
   try {
-    await session.command(`BEGIN; SELECT pg_advisory_lock(${EVERYONE}); COMMIT; BEGIN; ${PATIENCE}`);
+    await session.command("BEGIN", ALONE, "COMMIT", "BEGIN", PATIENCE);
     const result = await use((work) => session.run(work));
     // After a statement that failed, COMMIT would roll back and report no error.
     await session.command("SELECT 1");
-    await (keep ? commit(session) : session.end(`ROLLBACK; ${UNLOCK}`));
+    await (keep ? commit(session) : session.end("ROLLBACK", UNLOCK));
     return result;
   } catch (error) {
-    await session.end(`ROLLBACK; ${UNLOCK}`);
+    await session.end("ROLLBACK", UNLOCK);
     throw error instanceof Conflict ? new Unavailable(error.message, { cause: error }) : error;
   }
 }
 
 async function commit(session: Session): Promise<void> {
   try {
-    await session.command(`COMMIT; ${UNLOCK}`);
+    await session.command("COMMIT", UNLOCK);
   } catch (error) {
     throw error instanceof Unavailable ? new Uncertain(error.message, { cause: error }) : error;
   }

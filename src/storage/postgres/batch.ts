@@ -1,0 +1,122 @@
+import pg from "pg";
+import type { Row, SqlValue } from "../database.ts";
+
+type Parser = (text: string) => SqlValue;
+
+const { BOOL, INT2, INT4, INT8, BYTEA, TIMESTAMPTZ } = pg.types.builtins;
+
+/** Any other type stays text. */
+const PARSERS = new Map<number, Parser>([
+  [BOOL, (text) => (text === "t" ? 1n : 0n)],
+  [INT2, BigInt],
+  [INT4, BigInt],
+  [INT8, BigInt],
+  [BYTEA, (text) => Buffer.from(text.slice(2), "hex")],
+  // `2026-03-01 09:30:00.5+00`, which leaves out trailing zeros.
+  [
+    TIMESTAMPTZ,
+    (text) => `${text.slice(0, 10)}T${text.slice(11, 19)}.${text.slice(20, -3).padEnd(3, "0").slice(0, 3)}Z`,
+  ],
+]);
+
+export interface Bound {
+  /** Empty for a statement that the server is not to keep. */
+  readonly name: string;
+  readonly text: string;
+  readonly values: readonly SqlValue[];
+}
+
+type Columns = readonly (Parser | undefined)[];
+
+/** The statements that one connection has prepared, by name. */
+export type Prepared = Map<string, Columns>;
+
+const NO_COLUMNS: Columns = [];
+
+function onTheWire(value: SqlValue): Buffer | string | null {
+  if (value instanceof Uint8Array) return Buffer.from(value.buffer, value.byteOffset, value.byteLength);
+  return value === null ? null : String(value);
+}
+
+/**
+ * Statements that go in one packet and are answered in one. After one that fails, the server skips
+ * the rest. pg's own queries are each described and answered apart, which costs more than a short
+ * statement does; this is its hook for other kinds, which pg-cursor also uses.
+ */
+class Batch implements pg.Submittable {
+  readonly #statements: readonly Bound[];
+  readonly #prepared: Prepared;
+  readonly #resolve: (rows: Row[]) => void;
+  readonly handleError: (error: unknown) => void;
+  readonly #rows: Row[] = [];
+  #position = 0;
+  #described: Columns | null = null;
+
+  constructor(
+    statements: readonly Bound[],
+    prepared: Prepared,
+    resolve: (rows: Row[]) => void,
+    reject: (error: unknown) => void,
+  ) {
+    this.#statements = statements;
+    this.#prepared = prepared;
+    this.#resolve = resolve;
+    this.handleError = reject;
+  }
+
+  submit(connection: pg.Connection): void {
+    connection.stream.cork();
+    for (const { name, text, values } of this.#statements) {
+      const isNew = !this.#prepared.has(name);
+      // An earlier try may have prepared it and then failed.
+      if (isNew && name) connection.close({ type: "S", name }, true);
+      if (isNew) connection.parse({ name, text, types: [] }, true);
+      connection.bind({ statement: name, values: values.map(onTheWire) }, true);
+      if (isNew) connection.describe({ type: "P" }, true);
+      connection.execute(null, true);
+    }
+    connection.sync();
+    connection.stream.uncork();
+  }
+
+  handleRowDescription({ fields }: { fields: readonly pg.FieldDef[] }): void {
+    this.#described = fields.map(({ dataTypeID }) => PARSERS.get(dataTypeID));
+  }
+
+  handleDataRow({ fields }: { fields: readonly (string | null)[] }): void {
+    if (this.#position < this.#statements.length - 1) return;
+    const columns = this.#described ?? this.#prepared.get(this.#name) ?? NO_COLUMNS;
+    this.#rows.push(fields.map((text, index) => (text === null ? null : (columns[index]?.(text) ?? text))));
+  }
+
+  handleCommandComplete(): void {
+    if (this.#name && !this.#prepared.has(this.#name)) {
+      this.#prepared.set(this.#name, this.#described ?? NO_COLUMNS);
+    }
+    this.#described = null;
+    this.#position++;
+  }
+
+  handleEmptyQuery(): void {
+    this.handleCommandComplete();
+  }
+
+  handleReadyForQuery(): void {
+    this.#resolve(this.#rows);
+  }
+
+  get #name(): string {
+    return this.#statements[this.#position]?.name ?? "";
+  }
+}
+
+/** Gives the rows of the last statement. */
+export function sendBatch(
+  client: pg.ClientBase,
+  prepared: Prepared,
+  statements: readonly Bound[],
+): Promise<Row[]> {
+  return new Promise(
+    (resolve, reject) => void client.query(new Batch(statements, prepared, resolve, reject)),
+  );
+}
