@@ -28,7 +28,7 @@ const PAGE = 2000;
 const MOST_NAMESAKES = 20;
 
 /** The fields of which one value names one record. */
-export const keysOf: (entity: Entity) => readonly Field[] = memoized((entity: Entity) =>
+const keysOf: (entity: Entity) => readonly Field[] = memoized((entity: Entity) =>
   [...entity.fields.values()].filter(
     ({ name, sequence }) => sequence || entity.unique.some((names) => String(names) === name),
   ),
