@@ -179,6 +179,7 @@ test.each([
   ['state = "Open"', ['("state")']],
   ['state in ["Open"]', ["(id) WHERE \"state\" IN ('Open')"]],
   ['state = "Done"', []],
+  ["state in []", []],
 ])("a tile with %s has an index only if it counts work in hand", (where, expected) => {
   const screens = `Screen | View\nWork | dashboard\n### Work\nTile | Chart | Of | Measure | Where\nJobs | number | Job | count | ${where}`;
   const { model, diagnostics } = compileSpec(specOf({ ...JOBS, screens }));

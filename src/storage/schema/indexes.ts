@@ -49,7 +49,7 @@ export function indexesOf(model: Model, dialect: Dialect): Map<string, string> {
       ...referenceKeys(entity),
       ...entity.unique.map((fields) => fields.map((field) => columnKey(entity, field))),
       ...[...(lookedUp.get(entity.name) ?? [])].map((field) => [columnKey(entity, field), ID]),
-      ...lists.filter(({ subset }) => subset === "").map(({ keys }) => keys),
+      ...lists.filter(({ subset, keys }) => subset === "" && keys.length > 0).map(({ keys }) => keys),
       [...sortKeys(dialect, entity, byTitle), ID],
     ];
     for (const keys of definitions(whole)) {
