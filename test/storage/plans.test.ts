@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { expect, onTestFinished, test } from "vitest";
 import { type ListOptions, operator } from "../../src/engine/api.ts";
 import { openEngine } from "../../src/engine/open.ts";
@@ -137,6 +138,17 @@ test("screens added to a filled database are read from partial indexes, in their
     expect(plan, options.screen).not.toMatch(/TEMP B-TREE|Sort/);
   }
   expect(used).toEqual(new Set(partial.map(([name]) => name)));
+});
+
+test("a screen may name more choices than an index's condition could hold", async () => {
+  // The condition is stored compressed, so the names must differ throughout.
+  const kinds = Array.from({ length: 500 }, (_, index) => `Kind ${hash("md5", String(index))}`);
+  const { engine, list } = await (await place())({
+    entities: `### Box\nField | Type\nKind | one of Other, ${kinds.join(", ")}`,
+    screens: `Screen | View | Of | Where\nKnown | list | Box | kind in ${JSON.stringify(kinds)}`,
+  });
+  for (const kind of ["Other", kinds[7]]) await engine.create(CLI, "box", { kind });
+  expect((await list({ screen: "known" })).items).toMatchObject([{ kind: kinds[7] }]);
 });
 
 const JOBS: Sections = {

@@ -7,6 +7,9 @@ import { isAlwaysSet } from "../queries/sort-keys.ts";
 import { textLiteral } from "../sql/fragment.ts";
 import { columnSql, hasColumn } from "./tables.ts";
 
+/** PostgreSQL keeps an index's condition in one row of 8 kB, which some 400 choices fill. */
+const MOST_CHOICES = 50;
+
 /**
  * SQL that is true exactly where the condition is, for one that picks a fixed subset of a table,
  * such as `state != "Closed"` or `in_stock <= reorder_at`; null for any other.
@@ -59,7 +62,7 @@ function areStoredAlike({ ruleType: left }: Field, { ruleType: right }: Field): 
 /** In the order of their declaration, so that the same set is always spelled the same. */
 function choicesIn({ type }: Field, rule: Rule): string | null {
   const values = literalsOf(rule);
-  if (type.kind !== "one of" || values.length === 0) return null;
+  if (type.kind !== "one of" || values.length === 0 || values.length > MOST_CHOICES) return null;
   if (!values.every((value) => typeof value === "string" && type.choices.includes(value))) return null;
   return type.choices
     .filter((choice) => values.includes(choice))
