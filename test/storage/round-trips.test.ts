@@ -45,6 +45,22 @@ test.runIf(onPostgres)(
   },
 );
 
+test.runIf(onPostgres)("a query_timeout in the URL leaves no timers to keep the process alive", async () => {
+  const { location, remove } = await freshDatabase();
+  onTestFinished(remove);
+  const url = new URL(location);
+  url.searchParams.set("query_timeout", "5000");
+  const timers = () => process.getActiveResourcesInfo().filter((kind) => kind === "Timeout").length;
+  const before = timers();
+  const database = await openDatabase(url.href);
+  for (let n = 0; n < 20; n++) {
+    await database.query({ sql: "SELECT 1", parameters: [] });
+    await expect(database.query({ sql: "SELECT missing", parameters: [] })).rejects.toThrow(/missing/);
+  }
+  await database.close();
+  expect(timers() - before).toBeLessThan(10);
+});
+
 test("a failed statement is reported, and not the refusal that came after it", async () => {
   const database = await opened();
   const write = database.write(function* () {

@@ -31,6 +31,8 @@ type Columns = readonly (Parser | undefined)[];
 /** The statements that one connection has prepared, by name. */
 export type Prepared = Map<string, Columns>;
 
+type Callback = (error: unknown, rows?: Row[]) => void;
+
 const NO_COLUMNS: Columns = [];
 
 function onTheWire(value: SqlValue): Buffer | string | null {
@@ -46,22 +48,16 @@ function onTheWire(value: SqlValue): Buffer | string | null {
 class Batch implements pg.Submittable {
   readonly #statements: readonly Bound[];
   readonly #prepared: Prepared;
-  readonly #resolve: (rows: Row[]) => void;
-  readonly handleError: (error: unknown) => void;
+  /** Under a `query_timeout`, pg wraps this in a function that stops its timer. */
+  callback: Callback;
   readonly #rows: Row[] = [];
   #position = 0;
   #described: Columns | null = null;
 
-  constructor(
-    statements: readonly Bound[],
-    prepared: Prepared,
-    resolve: (rows: Row[]) => void,
-    reject: (error: unknown) => void,
-  ) {
+  constructor(statements: readonly Bound[], prepared: Prepared, callback: Callback) {
     this.#statements = statements;
     this.#prepared = prepared;
-    this.#resolve = resolve;
-    this.handleError = reject;
+    this.callback = callback;
   }
 
   submit(connection: pg.Connection): void {
@@ -102,7 +98,11 @@ class Batch implements pg.Submittable {
   }
 
   handleReadyForQuery(): void {
-    this.#resolve(this.#rows);
+    this.callback(null, this.#rows);
+  }
+
+  handleError(error: unknown): void {
+    this.callback(error);
   }
 
   get #name(): string {
@@ -116,7 +116,7 @@ export function sendBatch(
   prepared: Prepared,
   statements: readonly Bound[],
 ): Promise<Row[]> {
-  return new Promise(
-    (resolve, reject) => void client.query(new Batch(statements, prepared, resolve, reject)),
-  );
+  return new Promise((resolve, reject) => {
+    client.query(new Batch(statements, prepared, (error, rows) => (rows ? resolve(rows) : reject(error))));
+  });
 }
