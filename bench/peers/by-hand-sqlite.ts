@@ -37,16 +37,21 @@ const log = database.prepare(`INSERT INTO _history (entity, record, at, actor, o
   VALUES ('ticket', ?, ?, ?, ?, 'api', ?)`);
 
 const waiting: { work: () => string | undefined; answer: (json: string | undefined) => void }[] = [];
-const inSavepoint = database.transaction((work: () => string | undefined) => work());
-const commit = database.transaction((group: typeof waiting) => group.map(({ work }) => inSavepoint(work)));
+const commit = database.transaction((group: typeof waiting) => group.map(({ work }) => work()));
+
+/** Waits while the group grows, as Ninefold does. */
+function gather(sizeBefore: number, turnsLeft: number): void {
+  if (waiting.length > sizeBefore && turnsLeft > 0) {
+    setImmediate(gather, waiting.length, turnsLeft - 1);
+    return;
+  }
+  const group = waiting.splice(0);
+  for (const [index, json] of commit.immediate(group).entries()) group[index]?.answer(json);
+}
 
 function write(work: () => string | undefined): Promise<string | undefined> {
   return new Promise((answer) => {
-    if (waiting.push({ work, answer }) > 1) return;
-    setImmediate(() => {
-      const group = waiting.splice(0);
-      for (const [index, json] of commit.immediate(group).entries()) group[index]?.answer(json);
-    });
+    if (waiting.push({ work, answer }) === 1) setImmediate(gather, 0, 4);
   });
 }
 

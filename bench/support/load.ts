@@ -39,5 +39,6 @@ export async function requestsPerSecond({ url }: Server, seconds: number, load: 
   ]);
   const { perSecond, wrong } = JSON.parse(stdout.slice(stdout.lastIndexOf("{")));
   if (wrong > 0) throw new Error(`${wrong} replies to ${load.measure} from ${url} were wrong`);
+  if (perSecond === 0) throw new Error(`${url} did not answer ${load.measure}`);
   return perSecond;
 }
