@@ -10,25 +10,29 @@ import { read, type Server, startNinefold, startPeer } from "../support/servers.
 
 const MEASURES = ["list", "get", "create", "update"];
 
+const REMULT = "Remult";
+
 /** The comparison is fair only while both give the same records. */
 async function requireSameReplies(servers: readonly Server[], { token, firstId }: Seeded): Promise<void> {
-  const [ours, limit] = await Promise.all(
+  const [ours, other] = await Promise.all(
     servers.map(async (server) => [
       (await read(server, "ticket", token)).items,
       await read(server, `ticket/${firstId}`, token),
     ]),
   );
-  deepStrictEqual(ours, limit);
+  deepStrictEqual(ours, other);
 }
 
-async function compare(title: string, ours: Server, limit: Server, remult?: Server): Promise<void> {
+async function compare(title: string, ours: Server, peers: Readonly<Record<string, Server>>): Promise<void> {
   const seeded = await seededTickets();
-  await requireSameReplies([ours, limit], seeded);
-  printHeader(title, "Ninefold", "By hand", "Ratio", ...(remult ? ["Remult", "Ratio"] : []));
-  const servers = remult ? [ours, limit, remult] : [ours, limit];
+  for (const [name, peer] of Object.entries(peers)) {
+    if (name !== REMULT) await requireSameReplies([ours, peer], seeded);
+  }
+  printHeader(title, "Ninefold", ...Object.keys(peers).flatMap((name) => [name, "Ratio"]));
+  const servers = [ours, ...Object.values(peers)];
   for (const measure of MEASURES) {
     const rate = (server: Server, seconds: number): Promise<number> => {
-      const load: Load = { ...seeded, measure, ...(server === remult && { dialect: "remult" }) };
+      const load: Load = { ...seeded, measure, ...(server === peers[REMULT] && { dialect: "remult" }) };
       return requestsPerSecond(server, seconds, load);
     };
     for (const server of servers) await rate(server, WARM_UP_SECONDS);
@@ -44,8 +48,9 @@ export async function onSqlite(): Promise<void> {
   const { copy } = await seededTickets();
   await using ours = await startNinefold(TICKETS, copy("ninefold.db"));
   await using limit = await startPeer("by-hand-sqlite", copy("by-hand.db"));
+  await using tuned = await startPeer("by-hand-sqlite", copy("tuned.db"), "tuned");
   await using remult = await startPeer("remult", copy("remult.db"));
-  await compare("SQLite, a second", ours, limit, remult);
+  await compare("SQLite, a second", ours, { "By hand": limit, Tuned: tuned, [REMULT]: remult });
 }
 
 async function command(url: string, sql: string): Promise<void> {
@@ -69,7 +74,7 @@ export async function onPostgres(): Promise<void> {
     await command(postgres.url, "CHECKPOINT");
     await using ours = await startNinefold(TICKETS, urlOf("ninefold"));
     await using limit = await startPeer("by-hand-postgres", urlOf("by_hand"));
-    await compare("PostgreSQL, a second", ours, limit);
+    await compare("PostgreSQL, a second", ours, { "By hand": limit });
   } finally {
     await postgres.close();
   }

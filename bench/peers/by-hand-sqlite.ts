@@ -8,6 +8,9 @@ const JSON_SQL = `json_object('id', t.id, 'version', version, 'created_at', crea
   'created_by', ${person("created_by")}, 'updated_at', updated_at, 'title', title, 'body', body,
   'priority', priority, 'owner', ${person("owner")})`;
 
+/** Adds what Ninefold does to make commits cheaper: a group waits while it grows, and checkpoints are rarer. */
+const TUNED = process.argv[3] === "tuned";
+
 const database = new Sqlite(process.argv[2]);
 for (const setting of [
   "journal_mode = WAL",
@@ -17,6 +20,7 @@ for (const setting of [
 ]) {
   database.pragma(setting);
 }
+if (TUNED) database.pragma("wal_autocheckpoint = 8000");
 const findUser = database.prepare<[string], string>(`${FIND_USER} AND digest = ?`).pluck();
 const list = database
   .prepare<[string], string>(`SELECT ${JSON_SQL} FROM ticket t WHERE owner = ? ORDER BY id LIMIT ${PAGE + 1}`)
@@ -39,7 +43,6 @@ const log = database.prepare(`INSERT INTO _history (entity, record, at, actor, o
 const waiting: { work: () => string | undefined; answer: (json: string | undefined) => void }[] = [];
 const commit = database.transaction((group: typeof waiting) => group.map(({ work }) => work()));
 
-/** Waits while the group grows, as Ninefold does. */
 function gather(sizeBefore: number, turnsLeft: number): void {
   if (waiting.length > sizeBefore && turnsLeft > 0) {
     setImmediate(gather, waiting.length, turnsLeft - 1);
@@ -51,7 +54,7 @@ function gather(sizeBefore: number, turnsLeft: number): void {
 
 function write(work: () => string | undefined): Promise<string | undefined> {
   return new Promise((answer) => {
-    if (waiting.push({ work, answer }) === 1) setImmediate(gather, 0, 4);
+    if (waiting.push({ work, answer }) === 1) setImmediate(gather, 0, TUNED ? 4 : 0);
   });
 }
 

@@ -46,9 +46,9 @@ export function buildPeers(): void {
 
 export function startPeer(
   name: "by-hand-sqlite" | "by-hand-postgres" | "remult",
-  database: string,
+  ...args: [database: string, variant?: "tuned"]
 ): Promise<Server> {
-  return start([inProject(`bench/peers/dist/${name}.js`), database]);
+  return start([inProject(`bench/peers/dist/${name}.js`), ...(args as string[])]);
 }
 
 export async function read({ url }: Server, path: string, token: string): Promise<Record<string, unknown>> {

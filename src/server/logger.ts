@@ -1,3 +1,5 @@
+import { jsonText } from "../protocol/json.ts";
+
 export const LOG_LEVELS = ["debug", "info", "warn", "error"] as const;
 
 export type LogLevel = (typeof LOG_LEVELS)[number];
@@ -28,7 +30,14 @@ const FLUSH_AT_LENGTH = 32 * 1024;
 /** If nobody reads the log, entries are dropped rather than kept in memory. */
 const MAX_UNREAD_BYTES = 16 * 2 ** 20;
 
-const asJson: Format = (time, level, message, fields) => JSON.stringify({ time, level, message, ...fields });
+const asJson: Format = (time, level, message, fields = {}) => {
+  let entry = `{"time":"${time}","level":"${level}","message":${jsonText(message)}`;
+  for (const name in fields) {
+    const value = fields[name as keyof LogFields];
+    if (value !== undefined) entry += `,"${name}":${jsonText(value)}`;
+  }
+  return `${entry}}`;
+};
 
 const asText: Format = (time, level, message, { error, ...fields } = {}) => {
   const pairs = Object.entries(fields).flatMap(([name, value]) => (value ? `${name}=${value}` : []));

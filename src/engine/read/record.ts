@@ -1,4 +1,5 @@
 import type { Access } from "../../policy/access.ts";
+import type { Abilities } from "../../protocol/records.ts";
 import type { Entity } from "../../spec/model.ts";
 import type { Work } from "../../storage/database.ts";
 import { readableShape } from "../../storage/queries/record-json.ts";
@@ -40,6 +41,12 @@ export function* recordText(
   return row.at(-1) as string;
 }
 
+/** A name has no character that JSON escapes, and `JSON.stringify` would show in a profile. */
+function abilitiesJson(can: Abilities): string {
+  const list = (names: readonly string[]): string => (names.length === 0 ? "[]" : `["${names.join('","')}"]`);
+  return `{"update":${list(can.update)},"delete":${can.delete},"actions":${list(can.actions)}}`;
+}
+
 /** The record as the API gives it, or null if the actor may not read it. */
 export function* presentRecord(
   workspace: Workspace,
@@ -54,7 +61,7 @@ export function* presentRecord(
     const layout = view
       ? `,"_view":${JSON.stringify(viewOf(workspace, record, liberties, readerSight(workspace)))}`
       : "";
-    return `,"_can":${JSON.stringify(abilitiesOf(liberties))}${layout}`;
+    return `,"_can":${abilitiesJson(abilitiesOf(liberties))}${layout}`;
   });
   return { id: record.id, version: versionOf(workspace, record), json: `${text.slice(0, -1)}${extras}}` };
 }

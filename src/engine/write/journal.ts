@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from "../../protocol/json.ts";
+import { type Json, type JsonObject, jsonText } from "../../protocol/json.ts";
 import type { Change } from "../../protocol/records.ts";
 import { entityOf } from "../../spec/lookup.ts";
 import type { Entity, Field } from "../../spec/model.ts";
@@ -130,14 +130,6 @@ export class Journal {
       ]),
     );
   }
-}
-
-const NEEDS_NO_ESCAPE = /^[\w .,:@+-]*$/;
-
-/** `JSON.stringify` is slow to start, and most values are short and plain. */
-function jsonText(value: Json): string {
-  if (typeof value === "string") return NEEDS_NO_ESCAPE.test(value) ? `"${value}"` : JSON.stringify(value);
-  return typeof value === "object" && value !== null ? JSON.stringify(value) : String(value);
 }
 
 function valuesThatDiffer(from: Json, to: Json): Change | null {

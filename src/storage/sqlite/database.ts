@@ -9,7 +9,14 @@ import { hold } from "./held.ts";
 import { Readers } from "./readers.ts";
 import { snapshot } from "./snapshot.ts";
 
-const SETTINGS = ["journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "temp_store = MEMORY"];
+const SETTINGS = [
+  "journal_mode = WAL",
+  "synchronous = FULL",
+  "foreign_keys = ON",
+  "temp_store = MEMORY",
+  // Writes change the same few pages again and again, and a rarer checkpoint copies each only once.
+  "wal_autocheckpoint = 8000",
+];
 
 /** Refreshes the planner's statistics for every table whose size has changed tenfold. */
 const OPTIMIZE = "PRAGMA optimize = 0x10012";
