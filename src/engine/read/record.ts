@@ -3,8 +3,8 @@ import type { Abilities } from "../../protocol/records.ts";
 import type { Entity } from "../../spec/model.ts";
 import type { Work } from "../../storage/database.ts";
 import { readableShape } from "../../storage/queries/record-json.ts";
-import { recordStatement } from "../../storage/queries/single.ts";
-import { requestOf, type Statement } from "../../storage/sql/fragment.ts";
+import { type RecordStatements, recordStatements } from "../../storage/queries/single.ts";
+import { requestOf } from "../../storage/sql/fragment.ts";
 import { newFrame } from "../../storage/sql/frame.ts";
 import { memoized } from "../../values/cache.ts";
 import type { Decimal } from "../../values/decimal.ts";
@@ -16,10 +16,10 @@ import type { LiveRecord } from "../workspace/records.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { abilitiesOf, libertiesOn, readerSight, viewOf } from "./abilities.ts";
 
-const statementFor = memoized((runtime: Runtime) =>
+const statementsFor = memoized((runtime: Runtime) =>
   memoized((access: Access) =>
     memoized((entity: Entity) =>
-      recordStatement(newFrame(runtime), readableShape(access, true), entity, access.reads(entity)),
+      recordStatements(newFrame(runtime), readableShape(access, true), entity, access.reads(entity)),
     ),
   ),
 );
@@ -28,12 +28,13 @@ export function versionOf(workspace: Workspace, record: LiveRecord): number {
   return Number((workspace.field(record, "version") as Decimal).units);
 }
 
-/** The record's JSON as a `recordStatement` gives it, or null if it selects nothing. */
+/** The record's JSON as these give it, or null if they select nothing. */
 export function* recordText(
   workspace: Workspace,
   record: LiveRecord,
-  statement: Statement,
+  { jsonAlone, columnsThenJson }: RecordStatements,
 ): Work<string | null> {
+  const statement = record.row === undefined ? columnsThenJson : jsonAlone;
   const scope = workspace.about(record);
   const [row] = yield yield* workspace.resolve(() => requestOf(statement, scope));
   if (!row) return null;
@@ -53,8 +54,8 @@ export function* presentRecord(
   record: LiveRecord,
   view = false,
 ): Work<RecordReply | null> {
-  const statement = statementFor(workspace.runtime)(workspace.access)(record.definition);
-  const text = yield* recordText(workspace, record, statement);
+  const statements = statementsFor(workspace.runtime)(workspace.access)(record.definition);
+  const text = yield* recordText(workspace, record, statements);
   if (text === null) return null;
   const extras = yield* workspace.resolve(() => {
     const liberties = libertiesOn(workspace, record);

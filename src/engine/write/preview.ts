@@ -6,8 +6,7 @@ import { freeVariables, nodesOf } from "../../rules/walk.ts";
 import { entityOf, fieldAt, fieldOf, rootOf } from "../../spec/lookup.ts";
 import type { Entity, Field, Model } from "../../spec/model.ts";
 import type { Work } from "../../storage/database.ts";
-import { recordStatement } from "../../storage/queries/single.ts";
-import type { Statement } from "../../storage/sql/fragment.ts";
+import { type RecordStatements, recordStatements } from "../../storage/queries/single.ts";
 import { newFrame } from "../../storage/sql/frame.ts";
 import { memoized, RecentCache } from "../../values/cache.ts";
 import { admit, readableRecord } from "../admission.ts";
@@ -38,7 +37,7 @@ interface Previewed extends Draft {
 }
 
 const SHAPES_PER_ROLE_SET = 50;
-const statements = memoized((_access: Access) => new RecentCache<Statement>(SHAPES_PER_ROLE_SET));
+const statements = memoized((_access: Access) => new RecentCache<RecordStatements>(SHAPES_PER_ROLE_SET));
 
 /** Runs the write as far as its validation. The caller undoes the transaction. */
 export function* previewRecord(transaction: Transaction, name: string, body: unknown): Work<JsonText> {
@@ -57,15 +56,15 @@ export function* previewRecord(transaction: Transaction, name: string, body: unk
   const shown = new Set(draft.shown);
   const shows = (holder: Entity, field: Field): boolean =>
     !isGranted(field) || shown.has(rootOf(transaction.model, holder).prefix + field.name);
-  const statement = statements(transaction.access).get(JSON.stringify([name, draft.shown]), () => {
+  const selects = statements(transaction.access).get(JSON.stringify([name, draft.shown]), () => {
     const shape = {
       access: transaction.access,
       shows: (holder: Entity, field: Field) => (shows(holder, field) ? TRUE : FALSE),
       withParts: true,
     };
-    return recordStatement(newFrame(transaction.runtime), shape, entity, TRUE);
+    return recordStatements(newFrame(transaction.runtime), shape, entity, TRUE);
   });
-  const values = JSON.parse((yield* recordText(transaction, record, statement)) as string) as Record<
+  const values = JSON.parse((yield* recordText(transaction, record, selects)) as string) as Record<
     string,
     unknown
   >;

@@ -16,7 +16,7 @@ import {
 import type { Frame } from "../sql/frame.ts";
 import { type ListSql, narrowed, selectFrom } from "../sql/lists.ts";
 import { valueTerm } from "../sql/values.ts";
-import { readableShape, recordJson, visiblePath } from "./record-json.ts";
+import { idInJson, readableShape, recordJson, visiblePath } from "./record-json.ts";
 import { type Selection, selectedRows } from "./selection.ts";
 import { isAlwaysSet, sortKey } from "./sort-keys.ts";
 
@@ -88,7 +88,7 @@ export class ListQuery {
     const last = found.length > limit ? found[limit - 1] : undefined;
     return {
       items: found.slice(0, limit).map((row) => row[0] as string),
-      next: last ? (last.slice(1) as Position) : null,
+      next: last ? [...(last.slice(1) as Position), idInJson(last[0] as string)] : null,
     };
   }
 
@@ -119,7 +119,7 @@ export class ListQuery {
   }
 
   #select(conditions: readonly Sql[], order: readonly Key[]): Statement {
-    const selected = joined([this.#json, ...this.#keys.map((key) => key.sql)]);
+    const selected = joined([this.#json, ...this.#keys.slice(0, -1).map((key) => key.sql)]);
     const orderSql = order.map(
       (key) => sql`${key.sql}${key.descending ? " DESC" : ""}${key.nullable ? " NULLS LAST" : ""}`,
     );

@@ -26,6 +26,7 @@ export interface RecordShape {
   readonly extras?: readonly Path[];
 }
 
+const OPENING = '{"id":"';
 const PLAIN_TEXT: FieldType = { kind: "text" };
 
 export function readableShape(access: Access, withParts: boolean, extras: readonly Path[] = []): RecordShape {
@@ -40,7 +41,7 @@ export function visiblePath(access: Access, entity: Entity, path: Path): Rule {
 
 export function recordJson(outer: Frame, shape: RecordShape, entity: Entity, row: Term): Sql {
   const frame = binding(outer, "this", row);
-  const pieces: Sql[] = [`'{"id":"'`, row.sql, `'"'`];
+  const pieces: Sql[] = [textLiteral(OPENING), row.sql, `'"'`];
   for (const field of entity.fields.values()) {
     const { kind } = field.type;
     if (field.name === "id" || kind === "referrers" || (kind === "parts" && !shape.withParts)) continue;
@@ -60,6 +61,11 @@ export function recordJson(outer: Frame, shape: RecordShape, entity: Entity, row
     );
   }
   return frame.dialect.concatenate([...pieces, "'}'"]);
+}
+
+/** From what `recordJson` gave. It spares a list one column, which costs as much as a field. */
+export function idInJson(json: string): string {
+  return json.slice(OPENING.length, json.indexOf('"', OPENING.length));
 }
 
 /** A value that is not a list. */

@@ -12,19 +12,28 @@ import { valueTerm } from "../sql/values.ts";
 import { type RecordShape, recordJson } from "./record-json.ts";
 import { type Selection, selectedRows } from "./selection.ts";
 
-/** Selects the columns of the scope's `this`, then its JSON; nothing unless `condition` is true. */
-export function recordStatement(
+export interface RecordStatements {
+  readonly jsonAlone: Statement;
+  readonly columnsThenJson: Statement;
+}
+
+/** They select the scope's `this`, or nothing unless `condition` is true. */
+export function recordStatements(
   frame: Frame,
   shape: RecordShape,
   entity: Entity,
   condition: Rule,
-): Statement {
+): RecordStatements {
   const rows = tableList(frame, entity.name);
   const id: Parameter = (scope) => (lookUp(scope, "this") as RecordValue).id;
   const holds = conditionSql(binding(frame, "this", rows.item), condition);
   const columns = columnList(tableOf(entity), rows.item.alias);
-  const selected = sql`${columns}, ${recordJson(frame, shape, entity, rows.item)}`;
-  return statement(selectFrom(narrowed(rows, sql`${rows.item.sql} = ${id}`, holds), selected));
+  const json = recordJson(frame, shape, entity, rows.item);
+  const own = narrowed(rows, sql`${rows.item.sql} = ${id}`, holds);
+  return {
+    jsonAlone: statement(selectFrom(own, json)),
+    columnsThenJson: statement(selectFrom(own, sql`${columns}, ${json}`)),
+  };
 }
 
 /** Selects ids and titles for a picker. In `chooseFrom`, `item` is the row and `this` the scope's. */

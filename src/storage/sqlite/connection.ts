@@ -1,6 +1,14 @@
 import Sqlite from "better-sqlite3";
 import { RecentCache } from "../../values/cache.ts";
-import { type Request, type Row, TooComplex, TooSlow, Unavailable, type Work } from "../database.ts";
+import {
+  type Request,
+  type Row,
+  type SqlValue,
+  TooComplex,
+  TooSlow,
+  Unavailable,
+  type Work,
+} from "../database.ts";
 import { addFunctions } from "./functions.ts";
 
 /** For the brief locks of opening and recovery. The write lock is waited for otherwise. */
@@ -12,6 +20,12 @@ const UNAVAILABLE = /^SQLITE_(BUSY|LOCKED|FULL|IOERR)/;
 const TOO_COMPLEX =
   /parser stack overflow|recursion limit|tree is too large|tables in a join|too many (SQL variables|columns|terms|references|FROM)|too big/i;
 
+interface Prepared {
+  readonly statement: Sqlite.Statement;
+  /** Whether it gives the values of its one column bare, since the driver is slow to make an array. */
+  readonly plucks: boolean;
+}
+
 /** One SQLite connection, which prepares each statement once. */
 export class Connection {
   /** In `Date.now()` terms. A statement with a watchdog stops when it has passed. */
@@ -20,7 +34,7 @@ export class Connection {
   writeCount = 0;
 
   readonly #sqlite: Sqlite.Database;
-  readonly #statements = new RecentCache<Sqlite.Statement>(PREPARED_STATEMENTS);
+  readonly #statements = new RecentCache<Prepared>(PREPARED_STATEMENTS);
 
   constructor(path: string, options: { readonly readonly: boolean }) {
     this.#sqlite = new Sqlite(path, { ...options, timeout: BUSY_TIMEOUT_MS });
@@ -40,9 +54,10 @@ export class Connection {
   query({ sql, parameters, milliseconds }: Request): readonly Row[] {
     const { deadline } = this;
     try {
-      const statement = this.#statements.get(sql, this.#prepare);
+      const { statement, plucks } = this.#statements.get(sql, this.#prepare);
       if (milliseconds !== undefined) this.deadline = Date.now() + milliseconds;
       if (!statement.readonly) this.writeCount++;
+      if (plucks) return statement.all(...parameters).map((value) => [value as SqlValue]);
       if (statement.reader) return statement.all(...parameters) as Row[];
       statement.run(...parameters);
       return NO_ROWS;
@@ -86,9 +101,11 @@ export class Connection {
     this.#sqlite.close();
   }
 
-  readonly #prepare = (sql: string): Sqlite.Statement => {
+  readonly #prepare = (sql: string): Prepared => {
     const statement = this.#sqlite.prepare(sql);
-    return statement.reader ? statement.raw() : statement;
+    if (!statement.reader) return { statement, plucks: false };
+    const plucks = statement.columns().length === 1;
+    return { statement: plucks ? statement.pluck() : statement.raw(), plucks };
   };
 }
 
