@@ -8,8 +8,11 @@ import { inProject, scratch } from "../support/files.ts";
 const SALES = inProject("bench/sales.md");
 const CHUNK = 10_000;
 
-/** A child's peak memory is known only to itself. */
-const REPORT_MEMORY = `data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))`;
+/** A child's peak memory is known only to itself. Its `maxRSS` would begin at that of this process. */
+const REPORT_MEMORY = `data:text/javascript,${encodeURIComponent(`
+  import { readFileSync } from "node:fs";
+  process.on("exit", () => console.error(/VmHWM:\\s*(\\d+)/.exec(readFileSync("/proc/self/status", "utf8"))[1]));
+`)}`;
 
 function salesFile(rows: number): string {
   const path = scratch(`${rows}.csv`);
