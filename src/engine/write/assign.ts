@@ -21,7 +21,7 @@ export function valueFor(transaction: Transaction, field: Field, rule: Rule, sco
       : fitValue(field.type, value);
     if (!("entity" in field.type) || "problem" in reading) return reading;
     const { entity } = field.type;
-    const targets = ([] as Value[]).concat(reading.value ?? []) as RecordValue[];
+    const targets = [reading.value ?? []].flat() as RecordValue[];
     return targets.every((target) => transaction.exists(transaction.live(target)))
       ? reading
       : { problem: (say) => say.field.existing(entityOf(transaction.model, entity).label) };

@@ -76,7 +76,6 @@ export function* validate(transaction: Transaction): Work<void> {
     if (!record.deleted) yield* checkUnique(transaction, record, fields);
 
   const due = yield* standingChecks(transaction.model).affected(transaction, changes);
-  if (due.size === 0 && transaction.taken.size === 0 && !hasChecks(changes.keys())) return;
   for (const [record, occasions] of yield* occasionsIn(transaction, changes)) {
     for (const check of checksOf(record.definition)) {
       const on = occasionsOf(check);
@@ -91,11 +90,6 @@ export function* validate(transaction: Transaction): Work<void> {
     const ordered = [...records].sort((a, b) => Number(changes.has(b)) - Number(changes.has(a)));
     for (const record of ordered) yield* transaction.resolve(() => runCheck(transaction, check, record));
   }
-}
-
-function hasChecks(records: Iterable<LiveRecord>): boolean {
-  for (const { definition } of records) if (checksOf(definition).length > 0) return true;
-  return false;
 }
 
 /** What an `On` can name: for each record, `create` or `update`, and the actions taken on it or its holder. */
