@@ -2,6 +2,7 @@ import { conjunctsOf, isVariable, TRUE } from "../../rules/build.ts";
 import type { Rule } from "../../rules/tree.ts";
 import { fieldOf } from "../../spec/lookup.ts";
 import type { Entity, Grant, Model, Screen, SortKey } from "../../spec/model.ts";
+import { IMPLIED_ROLES } from "../../spec/read/resolve.ts";
 import { literalsOf } from "./subsets.ts";
 import { hasColumn } from "./tables.ts";
 
@@ -15,8 +16,7 @@ export interface ScreenList {
   readonly roles: readonly string[];
 }
 
-const EVERYONE = ["Anyone", "Member"];
-const PLAIN: ScreenList = { where: TRUE, lane: [], sort: [], roles: EVERYONE };
+const PLAIN: ScreenList = { where: TRUE, lane: [], sort: [], roles: IMPLIED_ROLES };
 
 /** The entity's own list, and those of its screens and tiles. */
 export function listsOf(model: Model, entity: Entity): ScreenList[] {
@@ -52,8 +52,8 @@ function namesOpenStates({ workflow }: Entity, rule: Rule): boolean {
 
 /** The grants under which these roles read. If they have none, their holders must read through other roles. */
 export function grantsFor(roles: readonly string[], grants: readonly Grant[]): readonly Grant[] {
-  if (roles.some((role) => EVERYONE.includes(role))) return grants;
+  if (roles.some((role) => IMPLIED_ROLES.includes(role))) return grants;
   const applies = (role: string) => (grant: Grant) =>
-    grant.roles.some((each) => each === role || EVERYONE.includes(each));
+    grant.roles.some((each) => each === role || IMPLIED_ROLES.includes(each));
   return roles.flatMap((role) => (grants.some(applies(role)) ? grants.filter(applies(role)) : grants));
 }
