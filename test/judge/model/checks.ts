@@ -45,10 +45,17 @@ export function check(write: Write): void {
           fail(refusal.code, part.id, "a validation");
     }
   }
+  // docs/accounts.md: no write leaves the app without an active Admin.
+  if (hasActiveAdmin(write.before) && !hasActiveAdmin(write.data)) failures.push("NOT_NOW");
   // A rule about a field that is itself refused, or about a record that cannot be deleted, need not be told.
   const first = ["IN_USE", "INVALID", "REQUIRED"].find((code) => failures.includes(code));
   if (first) throw new Refused([first], first === "IN_USE" ? "any" : failures);
   if (failures.length > 0) throw new Refused(failures);
+}
+
+function hasActiveAdmin(data: Data): boolean {
+  const isAdmin = (id: string): boolean => (data.get(id, "roles") as string[]).includes("Admin");
+  return data.all("user").some(({ id }) => data.get(id, "active") === true && isAdmin(id));
 }
 
 function isChoosable(write: Write, id: string, { name, chooseFrom }: Field): boolean {

@@ -118,6 +118,37 @@ test("a default that goes through a whole entity sees the parts of its own new r
 });
 
 test.each([
+  ["count(Job[this in lines])", 1],
+  ["count(Job[n = 1 and count(lines) = 2])", 1],
+  ["count(Job[size = 2])", 1],
+  ["sum(Job.lines.qty)", 7],
+  ["count(Line[this in job.lines])", 1],
+  ["count(job.owner.jobs.lines)", 2],
+  ["count(Line)", 1],
+])("a new part's default %s finds it in its holder's list, and in no other", async (rule, known) => {
+  const { of } = await start({
+    entities: `
+      ### Owner
+      Field | Type
+      N | integer
+      ### Job
+      Field | Type | Formula
+      N | integer
+      Owner | Owner as jobs
+      Size | integer | count(lines) + 0 * count(Owner)
+      ### Line
+      Field | Type | Default
+      Job | part of Job as lines
+      Qty | integer
+      Known | integer | ${rule}`,
+  });
+  const owner = await of("owner").add();
+  const job = await ok(of("job").create({ n: 1, owner, lines: [{ qty: 2 }] }));
+  const { lines } = await ok(of("job").update(job.id, { lines: [{ id: job.lines[0].id }, { qty: 5 }] }));
+  expect(lines[1]).toMatchObject({ known });
+});
+
+test.each([
   "sum([this].n)",
   "(if n > 0 then this else this).m",
   "if (some x in [this] satisfies x.m = 2) then 2 else 0",

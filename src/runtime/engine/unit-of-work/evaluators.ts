@@ -1,5 +1,7 @@
 import { memoized } from "../../../common/values/cache.ts";
 import type { RecordValue } from "../../../common/values/value.ts";
+import type { Field } from "../../../language/model/model.ts";
+import { readsOf } from "../../../language/model/reads.ts";
 import { compileRule, type Evaluator } from "../../../language/rules/evaluate.ts";
 import { bindAll, type Scope } from "../../../language/rules/scope.ts";
 import { dereferenced, hoist } from "../../../language/rules/stand-ins.ts";
@@ -17,7 +19,8 @@ import type { UnitOfWork } from "./unit-of-work.ts";
  *
  * The database holds the write so far. It has neither a record as it was (`old`) nor one that awaits its defaults,
  * and any variable may turn out to hold one of those. So the records that a query would read from are looked at
- * each time, and if it lacks one, that node is worked out in memory.
+ * each time, and if it lacks one, that node is worked out in memory. So is a node that reads lists of parts, while
+ * the database has one of those lists without its new part.
  */
 export function evaluatorsFor(target: Target): (rule: Rule) => Evaluator {
   const { model } = target;
@@ -27,9 +30,15 @@ export function evaluatorsFor(target: Target): (rule: Rule) => Evaluator {
     if (!query) return undefined;
     const parameters = hoist(node, (piece) => !mentionsTableList(model, piece)).rule;
     const starts = dereferenced(parameters).map(({ standsFor }) => compileRule(standsFor));
+    const lists = partListsRead(parameters);
     let fallback: Evaluator | undefined;
+    let withNewParts: Evaluator | undefined;
     return (scope) => {
       const unitOfWork = unitOfWorkOf(scope);
+      if (lists.some((list) => unitOfWork.hasDraftsIn(list))) {
+        withNewParts ??= inMemory(node, (condition) => partListsRead(condition).length === 0);
+        return withNewParts(scope);
+      }
       // A way back needs no more than the id, which a new record has from the start.
       const isLacking = (record: RecordValue | null): boolean =>
         record instanceof PastRecord ||
@@ -38,15 +47,19 @@ export function evaluatorsFor(target: Target): (rule: Rule) => Evaluator {
         unitOfWork.beforeQuery(node, scope);
         return unitOfWork.query(query, scope);
       }
-      fallback ??= inMemory(node);
+      fallback ??= inMemory(node, () => true);
       return fallback(scope);
     };
   }
 
-  function inMemory(node: Rule): Evaluator {
+  function partListsRead(rule: Rule): Field[] {
+    return [...readsOf(model, rule).fields.keys()].filter(({ type }) => type.kind === "parts");
+  }
+
+  function inMemory(node: Rule, accepts: (condition: Rule) => boolean): Evaluator {
     const narrowed = preselecting(node, {
       delegate: inDatabase,
-      accepts: () => true,
+      accepts,
       select: (list, given, scope) => evaluators(list)(bindAll(scope, given)) as readonly RecordValue[],
     });
     return narrowed ?? compileRule(node, (each) => (each === node ? undefined : inDatabase(each)));

@@ -117,6 +117,11 @@ export class UnitOfWork implements EvaluationContext {
     return false;
   }
 
+  /** Whether the database has a record whose list of these parts lacks one that awaits its defaults. */
+  hasDraftsIn(_list: Field): boolean {
+    return false;
+  }
+
   exists(record: LiveRecord): boolean {
     return !record.deleted && (record.isNew || this.#rowOf(record) !== null);
   }

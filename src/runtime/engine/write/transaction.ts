@@ -147,6 +147,13 @@ export class Transaction extends UnitOfWork {
     return this.awaitingDefaults.has(record as LiveRecord) || (record as LiveRecord).deleted;
   }
 
+  override hasDraftsIn({ type }: Field): boolean {
+    return [...this.awaitingDefaults].some((part) => {
+      const holder = type.kind === "parts" && part.entity === type.entity ? this.parentOf(part) : null;
+      return holder !== null && !this.isDraft(holder);
+    });
+  }
+
   /** One write is one version, or none if it ends where it began. Rules see that from its first change to the record. */
   override field(value: RecordValue, name: string): Value {
     this.#noteRead(value, name);
