@@ -11,7 +11,8 @@ const launch = (executablePath?: string) => ({
 export default defineConfig({
   testDir: "test/browser",
   globalSetup: "./test/support/scratch.ts",
-  workers: 2,
+  // A browser test spends about a third of its time waiting.
+  workers: 3,
   forbidOnly: process.env.CI === "true",
   timeout: 90_000,
   expect: { timeout: 10_000 },

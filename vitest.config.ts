@@ -1,11 +1,15 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
+import { BUILT, builtSource } from "./test/support/built-source.ts";
 import { databaseTests } from "./test/support/database-tests.ts";
 import { SlowestFiles } from "./test/support/slowest-files.ts";
 
 const POSTGRES_ONLY = "test/runtime/postgres/**/*.test.ts";
 const onBoth = databaseTests();
+
+/** `npm test` sets this, since it has just built the source. Other runs need no build. */
+const plugins = process.env.NINEFOLD_TEST_BUILD ? [builtSource()] : [];
 
 const shared = {
   testTimeout: 120_000,
@@ -17,6 +21,7 @@ const shared = {
   restoreMocks: true,
   unstubEnvs: true,
   provide: { databaseTests: onBoth },
+  server: { deps: { external: [BUILT] } },
 };
 
 /** The longest files, such as the verifier's, use no PostgreSQL. Begun last, one would leave the other cores idle. */
@@ -34,8 +39,12 @@ export default defineConfig({
     globalSetup: "test/support/scratch.ts",
     sequence: { sequencer: SqliteFirst },
     projects: [
-      { test: { ...shared, name: "sqlite", include: ["test/**/*.test.ts"], exclude: [POSTGRES_ONLY] } },
       {
+        plugins,
+        test: { ...shared, name: "sqlite", include: ["test/**/*.test.ts"], exclude: [POSTGRES_ONLY] },
+      },
+      {
+        plugins,
         test: {
           ...shared,
           name: "postgres",

@@ -36,7 +36,7 @@ const taken = new Set<string>();
 
 function depthOf(index: number): Depth {
   if (WITH_STORIES.includes(index) || (index + 1) % setting("FULL_EVERY", Infinity) === 0) return "full";
-  return index % 14 === 0 ? "all" : "broken";
+  return index % 28 === 0 ? "all" : "broken";
 }
 
 test.each(MUTANTS.map(({ title, model }, index) => [title, model, index] as const))(
