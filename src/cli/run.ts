@@ -1,7 +1,7 @@
 import { openFileStore } from "../runtime/storage/files/open.ts";
-import { isLoopback } from "../server/addresses.ts";
 import { type LogLevel, standardErrorLogger } from "../server/logger.ts";
 import { UsageError } from "../services/input-errors.ts";
+import { isLoopback } from "../services/loopback.ts";
 import { databaseLocation, variable, withEngine } from "./database.ts";
 import { loadModel } from "./load-spec.ts";
 import { serve, stopSignal } from "./serve.ts";

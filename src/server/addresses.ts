@@ -1,14 +1,6 @@
 import type { AddressInfo } from "node:net";
 import { isIPv4, isIPv6 } from "node:net";
 
-/** Takes a name or an address; an IPv6 address may be in brackets. */
-export function isLoopback(host: string): boolean {
-  const name = host.toLowerCase();
-  return (
-    name === "localhost" || name === "::1" || name === "[::1]" || (isIPv4(name) && name.startsWith("127."))
-  );
-}
-
 /** What limits are counted by: an IPv4 address, or an IPv6 /64, since one machine holds all of it. */
 export function networkOf(address: string | undefined): string {
   if (!address) return "unknown";

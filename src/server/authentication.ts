@@ -1,7 +1,8 @@
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { type Actor, anonymous, Problem } from "../runtime/engine/index.ts";
 import type { RequestSource } from "../services/accounts/sign-in.ts";
-import { isLoopback, networkOf } from "./addresses.ts";
+import { isLoopback } from "../services/loopback.ts";
+import { networkOf } from "./addresses.ts";
 import type { ServerContext } from "./context.ts";
 import { limitPublicWrites } from "./public-writes.ts";
 import { RequestCounter } from "./rate-limit.ts";

@@ -1,8 +1,8 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { parseCookie, stringifySetCookie } from "cookie";
 import { STUDIO_PATH } from "../common/protocol/studio.ts";
-import { isLoopback } from "../server/addresses.ts";
 import { digestOf, newSecret } from "../services/accounts/secrets.ts";
+import { isLoopback } from "../services/loopback.ts";
 
 const NEEDS_LINK =
   "Open the link that ninefold studio printed. It works once: press Enter in that terminal for another.";

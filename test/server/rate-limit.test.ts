@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
-import { isLoopback, networkOf } from "../../src/server/addresses.ts";
+import { networkOf } from "../../src/server/addresses.ts";
+import { isLoopback } from "../../src/services/loopback.ts";
 import { startApp } from "../support/app.ts";
 import type { HttpClient } from "../support/http.ts";
 import { expectProblem, manualClock, notesSpec } from "./fixture.ts";

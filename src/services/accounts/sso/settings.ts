@@ -2,6 +2,7 @@ import { isPlainObject } from "../../../common/protocol/json.ts";
 import { HOUR_MS } from "../../../common/values/duration.ts";
 import type { Engine } from "../../../runtime/engine/index.ts";
 import { Problem } from "../../../runtime/engine/index.ts";
+import { isLoopback } from "../../loopback.ts";
 
 type Env = Engine["env"];
 
@@ -25,8 +26,6 @@ export interface SsoSettings {
   readonly sessionLifetimeMs: number;
   readonly warnings: readonly string[];
 }
-
-const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/;
 
 /** The Entra issuers that stand for every organisation's directory, or for all personal accounts. */
 const MULTI_TENANT = /^\/(?:common|organizations|consumers)(?:\/v2\.0)?\/?$/i;
@@ -63,7 +62,7 @@ export function requirePasswords(engine: Engine): void {
 
 function readIssuer(text: string): URL {
   const url = URL.canParse(text) ? new URL(text) : null;
-  if (url?.protocol === "https:" || (url?.protocol === "http:" && LOOPBACK.test(url.hostname))) return url;
+  if (url?.protocol === "https:" || (url?.protocol === "http:" && isLoopback(url.hostname))) return url;
   throw badSetting("OIDC_ISSUER", "must be an https URL (or http, on loopback)");
 }
 

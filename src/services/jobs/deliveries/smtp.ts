@@ -1,11 +1,10 @@
 import { isIP } from "node:net";
 import { createTransport } from "nodemailer";
 import type { MailPiece } from "../../../common/protocol/jobs.ts";
+import { isLoopback } from "../../loopback.ts";
 import type { Mail } from "../api.ts";
 import type { Settings } from "../settings.ts";
 import { codeOf, type Outcome } from "./delivery.ts";
-
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 export interface MailIdentity {
   readonly idempotencyKey: string;
@@ -69,7 +68,7 @@ function withDefaults(smtpUrl: string, timeoutMs: number): string {
     String(timeoutMs),
   ]);
   // A relay on this machine seldom has a certificate for "localhost", and nobody can come between.
-  if (LOOPBACK.test(url.hostname)) defaults.push(["tls.rejectUnauthorized", "false"]);
+  if (isLoopback(url.hostname)) defaults.push(["tls.rejectUnauthorized", "false"]);
   else if (url.searchParams.get("ignoreTLS") !== "true") defaults.push(["requireTLS", "true"]);
   for (const [name = "", value = ""] of defaults)
     if (!url.searchParams.has(name)) url.searchParams.set(name, value);
