@@ -79,8 +79,9 @@ export type Reading = { readonly value: Value } | { readonly problem: Message };
 export const EMPTY: Reading = { value: null };
 
 type SingleRuleType =
-  | { readonly kind: "boolean" | "date" | "date-time" | "duration" | "file" }
-  | { readonly kind: "number"; readonly scale: number; readonly money?: boolean }
+  | { readonly kind: "boolean" | "date" | "date-time" | "file" }
+  | { readonly kind: "duration"; readonly inHours?: boolean }
+  | { readonly kind: "number"; readonly scale: number; readonly money?: boolean; readonly percent?: boolean }
   | { readonly kind: "text"; readonly choices?: readonly string[] }
   | { readonly kind: "record"; readonly entity: string };
 
@@ -130,7 +131,7 @@ export interface ApiForm<Type extends FieldType = FieldType> {
   /** The reverse of `to`, for what is known to fit. */
   from(type: Type, json: NonNullable<Json>): Value;
   /** How a database writes what `to` gives. A "fixed-point" number is a string with all its places. */
-  readonly json: "string" | "instant" | "boolean" | "number" | "fixed-point";
+  readonly json: "string" | "instant" | "hours" | "boolean" | "number" | "fixed-point";
   schema(type: Type): ValueSchema;
   /** What `read` takes, if that is more than `schema`. */
   readonly inputSchema: ValueSchema | null;
@@ -185,7 +186,9 @@ export interface FileCell {
 
 export type ExportedCell =
   | { readonly kind: "text" | "boolean" | "date" | "instant"; readonly text: string }
-  | { readonly kind: "number"; readonly text: string; readonly places: number };
+  | { readonly kind: "number"; readonly text: string; readonly places: number }
+  /** `text` is `12.5%` or `37:30`. `number` is what a spreadsheet holds for it: the fraction, or a count of days. */
+  | { readonly kind: "percent" | "hours"; readonly text: string; readonly number: string };
 
 /** For a field that a migration changes to this type. */
 export interface Conversion<Type extends FieldType = FieldType> {

@@ -1,10 +1,13 @@
 import type { FieldKind, FieldType, FieldTypeOf } from "../protocol/field-type.ts";
 import { BOOLEAN } from "./boolean.ts";
 import { ANY_OF, ONE_OF } from "./choice.ts";
+import { CURRENCY } from "./currency.ts";
 import { DATE, DATE_TIME } from "./date.ts";
 import type { FieldRuleType, FieldTypeDefinition, SyntaxHints, ValueType } from "./definition.ts";
+import { DURATION } from "./duration.ts";
 import { FILE, FILES } from "./file.ts";
 import { DECIMAL, INTEGER, MONEY } from "./number.ts";
+import { PERCENT } from "./percent.ts";
 import { MANY, PART_OF, PARTS, REFERENCE, REFERRERS } from "./relation.ts";
 import { EMAIL, LONG_TEXT, PHONE, SEQUENCE, TEXT, WEB_ADDRESS } from "./text.ts";
 
@@ -22,7 +25,10 @@ const FIELD_TYPES: { readonly [Kind in FieldKind]: DefinitionFor<Kind> } = {
   files: FILES,
   integer: INTEGER,
   decimal: DECIMAL,
+  percent: PERCENT,
   money: MONEY,
+  currency: CURRENCY,
+  duration: DURATION,
   "one of": ONE_OF,
   "any of": ANY_OF,
   sequence: SEQUENCE,
@@ -73,11 +79,9 @@ export function placesOf(type: FieldType): number {
   return ruleType.kind === "number" ? ruleType.scale : 0;
 }
 
-/** Empty for a type that has none. */
+/** Those that the specification declares. Empty for a type that has none. */
 export function choicesOfType(type: FieldType): readonly string[] {
-  const ruleType = ruleTypeOf(type);
-  const item = ruleType.kind === "list" ? ruleType.item : ruleType;
-  return (item.kind === "text" && item.choices) || [];
+  return "choices" in type ? type.choices : [];
 }
 
 /** Null for a type that is no number. */

@@ -1,5 +1,6 @@
 import type { FieldType } from "../protocol/field-type.ts";
 import { currencySigns, decimalMarkOf, numberReadings } from "../values/cells/numbers.ts";
+import { placesOfCurrency } from "../values/currencies.ts";
 import { asDecimal, Decimal, magnitude, powerOfTen } from "../values/decimal.ts";
 import type { Value } from "../values/value.ts";
 import type { CellReading, Reading, ValueType } from "./definition.ts";
@@ -15,13 +16,6 @@ const MAX_DIGITS = 18;
 
 /** An integer is a JSON number, which is exact up to here. */
 const MAX_INTEGER_DIGITS = 15;
-
-/** ISO 4217. `Intl` is no source for this: its answers change with Node, and stored amounts must not. */
-const MINOR_UNITS: readonly (readonly [number, string])[] = [
-  [0, "BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX UYI VND VUV XAF XOF XPF"],
-  [3, "BHD IQD JOD KWD LYD OMR TND"],
-  [4, "CLF UYW"],
-];
 
 /** As a number prints. `007` is not one: it would lose its zeros. */
 const PLAIN_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?$/;
@@ -65,7 +59,7 @@ function upTo(digits: number): Pick<ValueType<NumberType>, "read" | "fit" | "dom
   };
 }
 
-function readInLocale(
+export function readInLocale(
   { places }: NumberType,
   text: string,
   locale: string,
@@ -99,7 +93,7 @@ export const DECIMAL: ValueType<NumberType> = {
       usage: "decimal(2)",
       example: "decimal(2)",
       completion: "decimal(2)",
-      aliases: /^(?:number|float|double|numeric|percent|decimal)\b/,
+      aliases: /^(?:number|float|double|numeric|decimal)\b/,
     },
   },
   ruleType: ({ places }) => ({ kind: "number", scale: places }),
@@ -171,13 +165,10 @@ export const MONEY: ValueType<NumberType> = {
   syntax: {
     parse(cell) {
       if (!cell.is("money")) return null;
-      return {
-        kind: "money",
-        places: MINOR_UNITS.find(([, codes]) => codes.includes(cell.currency))?.[0] ?? 2,
-      };
+      return { kind: "money", places: placesOfCurrency(cell.currency) };
     },
     print: () => "money",
-    hints: { usage: "money", example: "money", completion: "money", aliases: /^(?:currency|amount|price)$/ },
+    hints: { usage: "money", example: "money", completion: "money", aliases: /^(?:amount|price)$/ },
   },
   ruleType: ({ places }) => ({ kind: "number", scale: places, money: true }),
   api: { ...DECIMAL.api, describe: (_, currency) => `An amount in ${currency}` },

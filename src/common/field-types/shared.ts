@@ -32,3 +32,9 @@ export const UNCHANGED: Pick<ApiForm, "to" | "from"> = {
 export function nth<Item>(items: readonly Item[] | undefined, index: number): Item {
   return items?.[index % items.length] as Item;
 }
+
+/** A keyword that an author's own entity of that name shadows, in any case. */
+export function shadowable<Type extends FieldType>(type: Type, aliases: RegExp): Syntax<Type> {
+  const syntax = keyword(type, aliases);
+  return { ...syntax, parse: (cell) => (cell.namesEntity ? null : syntax.parse(cell)) };
+}

@@ -1,8 +1,9 @@
 /** What a field holds. Entities and fields are given by name, choices by label. */
 export type FieldType =
   | { readonly kind: "text" | "long text" | "email" | "url" | "phone" }
-  /** `places` is 0 for an integer, and the currency's minor unit for money. */
-  | { readonly kind: "integer" | "decimal" | "money"; readonly places: number }
+  /** `places` is 0 for an integer, 6 for a percent, and the currency's minor unit for money. */
+  | { readonly kind: "integer" | "decimal" | "percent" | "money"; readonly places: number }
+  | { readonly kind: "duration" | "currency" }
   | { readonly kind: "boolean" | "date" | "date-time" | "sequence" | "file" | "files" }
   | { readonly kind: "one of" | "any of"; readonly choices: readonly string[] }
   | { readonly kind: "reference" | "many" | "part of"; readonly entity: string }

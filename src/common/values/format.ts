@@ -1,5 +1,6 @@
 import type { Decimal } from "./decimal.ts";
-import { partsOfDuration } from "./duration.ts";
+import { MINUTE_MS, partsOfDuration } from "./duration.ts";
+import { hoursText } from "./hours.ts";
 
 // Values as people read them. The forms that programs read are in time.ts and duration.ts.
 
@@ -49,6 +50,18 @@ export function formatNumber(value: Decimal, { locale, places, currency }: Numbe
   }
   // Intl reads text exactly, where a float would lose all but 15 digits.
   return numberFormat(locale, options).format(value.toString() as Intl.StringNumericLiteral);
+}
+
+/** `12.5%` for 0.125. */
+export function formatPercent(fraction: Decimal, { locale }: { readonly locale: string }): string {
+  return numberFormat(locale, { style: "percent", maximumFractionDigits: 4, signDisplay: "negative" }).format(
+    fraction.toString() as Intl.StringNumericLiteral,
+  );
+}
+
+/** `37:30`, to the nearest minute. */
+export function formatHours(ms: number): string {
+  return hoursText(Math.sign(ms) * Math.round(Math.abs(ms) / MINUTE_MS) * MINUTE_MS);
 }
 
 export function formatDate(date: string, { locale }: { readonly locale: string }): string {

@@ -1,7 +1,9 @@
 import { Decimal } from "../../common/values/decimal.ts";
+import { spanOf } from "../../common/values/duration.ts";
 import type { Value } from "../../common/values/value.ts";
 import { compareValues } from "./compare.ts";
 import type { Aggregate } from "./tree.ts";
+import type { Type } from "./types.ts";
 
 function sum(items: readonly Value[]): Decimal {
   let total = Decimal.ZERO;
@@ -24,3 +26,16 @@ export const AGGREGATES: Readonly<Record<Aggregate, (items: readonly Value[]) =>
   max: (items) => extreme(items, 1),
   mean: (items) => sum(items).divide(Decimal.of(items.filter((item) => item !== null).length)),
 };
+
+/** A mean is rounded to a millisecond. Null if the result is too long to be exact. */
+function ofDurations(aggregate: "sum" | "mean", items: readonly Value[]): Value {
+  const lengths = items.flatMap((item) => (item === null ? [] : Decimal.of(item as number)));
+  const ms = aggregate === "sum" ? sum(lengths) : sum(lengths).divide(Decimal.of(lengths.length), 0);
+  return ms && spanOf(Number(ms.units));
+}
+
+/** `type` is the result's. */
+export function aggregateOf(aggregate: Aggregate, type: Type): (items: readonly Value[]) => Value {
+  const addsDurations = type.kind === "duration" && (aggregate === "sum" || aggregate === "mean");
+  return addsDurations ? (items) => ofDurations(aggregate, items) : AGGREGATES[aggregate];
+}

@@ -1,5 +1,5 @@
 import type { JsonValue, RecordValue, Value } from "../../common/values/value.ts";
-import { AGGREGATES } from "./aggregates.ts";
+import { aggregateOf } from "./aggregates.ts";
 import { compareValues, sameValue } from "./compare.ts";
 import { itemAt, jsonAs, jsonMember } from "./json.ts";
 import { OPERATIONS } from "./scalar-functions.ts";
@@ -77,7 +77,7 @@ function compileNode(rule: Rule, compile: Compile): Evaluator {
     }
     case "aggregate": {
       const list = compileList(rule.list, compile);
-      const aggregate = AGGREGATES[rule.aggregate];
+      const aggregate = aggregateOf(rule.aggregate, rule.type);
       return (scope) => aggregate(list(scope));
     }
     case "equal":

@@ -2,9 +2,11 @@ import type { Decimal } from "../../common/values/decimal.ts";
 import {
   formatDate,
   formatDuration,
+  formatHours,
   formatInstant,
   formatMonths,
   formatNumber,
+  formatPercent,
   formatTimeZone,
 } from "../../common/values/format.ts";
 import type { ContextValue, JsonValue, RecordValue, Value } from "../../common/values/value.ts";
@@ -28,6 +30,7 @@ export function showValue(
   if (value === null) return "";
   switch (type.kind) {
     case "number":
+      if (type.percent) return formatPercent(value as Decimal, settings);
       return type.money ? formatNumber(value as Decimal, settings) : showNumber(value as Decimal, settings);
     case "date":
       return formatDate(value as string, settings);
@@ -36,7 +39,7 @@ export function showValue(
       return settings.namesZone ? `${shown} ${formatTimeZone(value as string, settings)}` : shown;
     }
     case "duration":
-      return formatDuration(value as number, settings);
+      return type.inHours ? formatHours(value as number) : formatDuration(value as number, settings);
     case "months":
       return formatMonths(value as number, settings);
     case "record":

@@ -3,10 +3,11 @@ export type Type =
   /** The literal `null`, and the items of `[]`. */
   | { readonly kind: "null" }
   | { readonly kind: "boolean" | "date" | "date-time" | "file" | "json" }
-  /** `duration` is days and time; `months` is years and months. */
-  | { readonly kind: "duration" | "months" }
-  /** No value of this type has more than `scale` places. `money` only decides how it is shown. */
-  | { readonly kind: "number"; readonly scale: number; readonly money?: boolean }
+  /** `duration` is days and time; `months` is years and months. `inHours` only decides how it is shown. */
+  | { readonly kind: "duration"; readonly inHours?: boolean }
+  | { readonly kind: "months" }
+  /** No value of this type has more than `scale` places. `money` and `percent` only decide how it is shown. */
+  | { readonly kind: "number"; readonly scale: number; readonly money?: boolean; readonly percent?: boolean }
   /** `choices` are the values of a state, role or choice. */
   | { readonly kind: "text"; readonly choices?: readonly string[] }
   | { readonly kind: "record"; readonly entity: string }

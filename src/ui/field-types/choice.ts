@@ -1,5 +1,6 @@
 import { quote } from "../../client/rule-text.ts";
 import type { FieldTypeOf } from "../../common/protocol/field-type.ts";
+import { CURRENCIES } from "../../common/values/currencies.ts";
 import type { FieldUi } from "./definition.ts";
 import { atLeast, NARROW_TRACK } from "./definition.ts";
 import type { Operand } from "./operators.ts";
@@ -49,4 +50,14 @@ export const ANY_OF: FieldUi<ChoiceType> = {
     ...LIST_EMPTINESS,
   ],
   equalsRule: null,
+};
+
+const CODES: ChoiceType = { kind: "one of", choices: CURRENCIES };
+
+export const CURRENCY: FieldUi = {
+  ...ONE_OF,
+  display: () => ({ kind: "text" }),
+  input: (_, formats) => ONE_OF.input(CODES, formats),
+  column: { ...ONE_OF.column, width: atLeast(5) },
+  operators: () => ONE_OF.operators(CODES),
 };

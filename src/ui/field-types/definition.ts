@@ -48,6 +48,7 @@ export interface ParsedControl {
   readonly inputMode: "numeric" | "decimal" | "text";
   /** Shown in front of the text, as a currency's sign is. */
   readonly prefix: string | null;
+  readonly placeholder?: string;
   /** `text` is not blank, and `value` is in the API's form. */
   parse(text: string): { readonly value: Json } | { readonly parseError: string };
   print(value: string): string;

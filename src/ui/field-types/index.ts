@@ -1,10 +1,12 @@
 import type { FieldKind, FieldType, FieldTypeOf } from "../../common/protocol/field-type.ts";
 import { BOOLEAN } from "./boolean.ts";
-import { ANY_OF, ONE_OF } from "./choice.ts";
+import { ANY_OF, CURRENCY, ONE_OF } from "./choice.ts";
 import { DATE, DATE_TIME } from "./date.ts";
 import type { FieldUi } from "./definition.ts";
+import { DURATION } from "./duration.ts";
 import { FILE, FILES } from "./file.ts";
 import { DECIMAL, INTEGER, MONEY } from "./number.ts";
+import { PERCENT } from "./percent.ts";
 import { MANY, PART_OF, PARTS, REFERENCE, REFERRERS } from "./relation.ts";
 import { EMAIL, LONG_TEXT, PHONE, SEQUENCE, TEXT, WEB_ADDRESS } from "./text.ts";
 
@@ -21,7 +23,10 @@ const FIELD_UI: { readonly [Kind in FieldKind]: FieldUi<FieldTypeOf<Kind>> } = {
   files: FILES,
   integer: INTEGER,
   decimal: DECIMAL,
+  percent: PERCENT,
   money: MONEY,
+  currency: CURRENCY,
+  duration: DURATION,
   "one of": ONE_OF,
   "any of": ANY_OF,
   sequence: SEQUENCE,

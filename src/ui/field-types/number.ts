@@ -6,12 +6,12 @@ import { t } from "../i18n/index.ts";
 import type { Formats } from "../values/formats.ts";
 import type { FieldUi, ParsedControl } from "./definition.ts";
 import { atLeast, NARROW_TRACK } from "./definition.ts";
-import type { TypedOperand } from "./operators.ts";
-import { EMPTINESS, EQUALITY, operators } from "./operators.ts";
+import type { Operator, TypedOperand } from "./operators.ts";
+import { EMPTINESS, operators } from "./operators.ts";
 
 export type NumberType = Extract<FieldType, { readonly places: number }>;
 
-const NUMBER_OPERAND: TypedOperand = {
+export const NUMBER_OPERAND: TypedOperand = {
   control: "typed",
   name: "number",
   attributes: { type: "text", inputMode: "decimal" },
@@ -21,18 +21,15 @@ const NUMBER_OPERAND: TypedOperand = {
   parseError: () => t.filter.notNumber,
 };
 
-const OPERATORS = [
-  ...operators(NUMBER_OPERAND, {
-    ...EQUALITY,
-    above: "§ > ¤",
-    atLeast: "§ >= ¤",
-    below: "§ < ¤",
-    atMost: "§ <= ¤",
-  }),
-  ...EMPTINESS,
-];
+export function comparisons(operand: TypedOperand, value = "¤"): Operator[] {
+  const signs = { is: "=", isNot: "!=", above: ">", atLeast: ">=", below: "<", atMost: "<=" };
+  const templates = Object.entries(signs).map(([name, sign]) => [name, `§ ${sign} ${value}`]);
+  return [...operators(operand, Object.fromEntries(templates)), ...EMPTINESS];
+}
 
-function numberInput(
+const OPERATORS = comparisons(NUMBER_OPERAND);
+
+export function numberInput(
   places: number,
   { numberText }: Formats,
   toApi: (digits: string) => Json = (digits) => digits,

@@ -22,6 +22,7 @@ export function ParsedField({ state, control }: FieldProps & { control: ParsedCo
       {...parseError}
       classNames={{ input: "number" }}
       inputMode={control.inputMode}
+      placeholder={control.placeholder}
       autoComplete="off"
       leftSection={prefix && <span className="muted">{prefix}</span>}
       leftSectionWidth={`${1.25 + (prefix?.length ?? 0) * 0.55}rem`}

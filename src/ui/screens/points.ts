@@ -1,5 +1,6 @@
 import type { Chart, Period, TileDescription } from "../../common/protocol/app.ts";
 import type { Total } from "../../common/protocol/records.ts";
+import { parseDuration } from "../../common/values/duration.ts";
 import { t } from "../i18n/index.ts";
 import type { Formats } from "../values/formats.ts";
 import { type DateRange, figureRule } from "./date-range.ts";
@@ -53,7 +54,7 @@ export function pointsOf(
       id: JSON.stringify(key),
       label: label || t.common.none,
       text: formats.value(measure ?? { kind: "integer", places: 0 }, value) || "—",
-      size: Number(value) || 0,
+      size: Number(value) || parseDuration(String(value)) || 0,
       hasValue: value !== null,
       hasKey: key !== null,
       link: {

@@ -71,7 +71,7 @@ export function distinctNodesOf(rule: Rule): Rule[] {
 }
 
 /** These say where a node came from, or how it is shown, and not what it gives. */
-const NOT_MEANING = new Set(["constant", "shows", "money", "choices"]);
+const NOT_MEANING = new Set(["constant", "shows", "money", "percent", "inHours", "choices"]);
 
 /** Hash consing: rules that are written alike get the same number. */
 export class RuleKeys {

@@ -156,7 +156,13 @@ export function otherValues({ type, ruleType }: Field, value: Value): Value[] {
     number: OTHER_NUMBERS.map((each) => Decimal.of(each)),
     date: ["2000-01-03", "2099-01-05"],
     "date-time": ["2000-01-03T12:00:00.000Z", "2099-01-05T12:00:00.000Z"],
-    text: "choices" in ruleType ? choicesOfType(type) : ["other@example.com"],
+    duration: [0, 60_000, 360_000_000],
+    text:
+      "choices" in type
+        ? type.choices
+        : type.kind === "currency"
+          ? ["EUR", "JPY", "KWD"]
+          : ["other@example.com"],
     list: choicesOfType(type).map((choice) => [choice]),
   };
   return [...(byKind[ruleType.kind] ?? []), emptyValue(type)].filter((each) => !sameValue(each, value));

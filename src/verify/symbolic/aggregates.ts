@@ -78,8 +78,14 @@ function aggregated(
   switch (rule.aggregate) {
     case "count":
       return known(total(context, items, () => "1"));
-    case "sum":
-      return known(total(context, filled, ({ value }) => value));
+    case "sum": {
+      const value = total(context, filled, (sym) => sym.value);
+      if (rule.type.kind !== "duration") return known(value);
+      return {
+        none: terms.not(terms.between(value, -Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER)),
+        value,
+      };
+    }
     case "mean": {
       const count = total(context, filled, () => "1");
       const dividend = terms.multiply(

@@ -275,4 +275,5 @@ export class SymbolicContext {
 const LIMITS: Partial<Record<Type["kind"], readonly [least: number, most: number]>> = {
   date: [FIRST_MS / DAY_MS, Math.floor(LAST_MS / DAY_MS)],
   "date-time": [FIRST_MS, LAST_MS],
+  duration: [-Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER],
 };

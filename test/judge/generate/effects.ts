@@ -1,6 +1,7 @@
 import type { Effect } from "../../../src/language/rules/tree.ts";
 import { type PlannedEntity, type PlannedField, settableFields } from "./plan.ts";
 import type { Production } from "./productions.ts";
+import { CODES } from "./productions.ts";
 import { attempt, RuleWriter, Unfit } from "./rules.ts";
 
 /** A rule for a default, a formula or an effect to put in the field. */
@@ -13,6 +14,7 @@ export function valueFor(
   switch (field.kind) {
     case "integer":
     case "decimal":
+    case "percent":
     case "money":
       return writer.value("number");
     case "boolean":
@@ -24,6 +26,10 @@ export function valueFor(
     case "url":
     case "phone":
       return writer.field([field.kind]).text;
+    case "duration":
+      return writer.value("duration");
+    case "currency":
+      return dice.chance(0.5) ? `"${dice.pick(CODES)}"` : writer.field(["currency"]).text;
     case "date":
       return writer.value("date");
     case "date-time":

@@ -18,13 +18,16 @@ export interface Production<Result> {
 
 export const KINDS_OF: Readonly<Record<Sort, readonly FieldKind[]>> = {
   boolean: ["boolean"],
-  number: ["integer", "decimal", "money"],
+  number: ["integer", "decimal", "percent", "money"],
   text: ["text", "long text", "sequence"],
   date: ["date"],
   instant: ["date-time"],
-  duration: [],
+  duration: ["duration"],
   months: [],
 };
+
+/** With 2, 2, 0 and 3 places. */
+export const CODES = ["EUR", "USD", "JPY", "KWD"];
 
 export const TEXTS = ["AB", "CD", "ab"];
 
@@ -278,7 +281,7 @@ export const PRODUCTIONS: Readonly<Record<Sort, readonly Production<string>[]>> 
   text: [
     field(6, "text"),
     leaf(2, (writer) => `"${writer.one(TEXTS)}"`),
-    leaf(0.5, (writer) => `string(${writer.field(["one of", "email", "url", "phone"]).text})`),
+    leaf(0.5, (writer) => `string(${writer.field(["one of", "currency", "email", "url", "phone"]).text})`),
     forms(2, ["($text + $text)", "(if $boolean then $text else $text)", "string($number)"]),
     { weight: 1, make: (writer) => `max(${column(writer, "text")})` },
     forms(
@@ -314,6 +317,11 @@ export const PRODUCTIONS: Readonly<Record<Sort, readonly Production<string>[]>> 
     forms(6, ["date and time(string($instant))", "($instant + $months)"], "functions"),
   ],
   duration: [
+    field(5, "duration"),
+    {
+      weight: 3,
+      make: (writer) => `${writer.one(["sum", "sum", "mean", "max"])}(${column(writer, "duration")})`,
+    },
     leaf(5, (writer) => `@"${writer.one(["P1D", "P1D", "P2D", "PT2H"])}"`),
     leaf(2, (writer) => `(@"P1D" * ${writer.field(["integer"]).text})`),
     forms(3, ['(@"P1D" * $number)', "(if $boolean then $duration else $duration)"]),

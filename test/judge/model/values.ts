@@ -1,5 +1,6 @@
 import type { Json } from "../../../src/common/protocol/json.ts";
 import { asDecimal, Decimal } from "../../../src/common/values/decimal.ts";
+import { parseDuration } from "../../../src/common/values/duration.ts";
 import { parseDate, parseInstant } from "../../../src/common/values/time.ts";
 import type { Value } from "../../../src/common/values/value.ts";
 import type { Field } from "../../../src/language/model/model.ts";
@@ -32,9 +33,12 @@ export function fitted(field: Field, value: Value): Value {
       return (value as string).toLowerCase() || null;
     case "integer":
     case "decimal":
+    case "percent":
     case "money":
       if ((value as Decimal).abs().compare(LARGEST) > 0) throw new Undetermined("a number has grown large");
       return (value as Decimal).round(type.places);
+    case "duration":
+    case "currency":
     case "boolean":
     case "date":
     case "date-time":
@@ -73,6 +77,7 @@ export function fromJson(data: Data, field: Field, json: Json): Value | undefine
       return typeof json === "object" ? undefined : fitted(field, String(json));
     case "integer":
     case "decimal":
+    case "percent":
     case "money": {
       const number = asDecimal(json);
       return number?.fitsPlaces(type.places) ? number : undefined;
@@ -83,6 +88,10 @@ export function fromJson(data: Data, field: Field, json: Json): Value | undefine
       return (typeof json === "string" && parseDate(json)) || undefined;
     case "date-time":
       return (typeof json === "string" && parseInstant(json, null)) || undefined;
+    case "duration":
+      return (typeof json === "string" ? parseDuration(json) : null) ?? undefined;
+    case "currency":
+      return typeof json === "string" && /^[A-Z]{3}$/.test(json) ? json : undefined;
     case "one of":
       return type.choices.includes(json as string) ? (json as string) : undefined;
     case "any of":
@@ -115,8 +124,15 @@ export function toJson({ type }: Field, value: Value, reference: (record: Handle
     case "integer":
       return Number((value as Decimal).toFixed(0));
     case "decimal":
+    case "percent":
     case "money":
       return (value as Decimal).toFixed(type.places);
+    case "duration": {
+      const ms = Math.abs(value as number);
+      const time = `${Math.floor(ms / 3_600_000)}H${Math.floor(ms / 60_000) % 60}M${(ms % 60_000) / 1000}S`;
+      return `${(value as number) < 0 ? "-" : ""}PT${time.replace(/(?<![\d.])0[HMS]/g, "") || "0S"}`;
+    }
+    case "currency":
     case "text":
     case "long text":
     case "email":

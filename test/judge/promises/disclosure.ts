@@ -148,6 +148,7 @@ function otherValues(data: Data, field: Field): Value[] {
   switch (type.kind) {
     case "integer":
     case "decimal":
+    case "percent":
     case "money":
       return [Decimal.of(0), Decimal.of(97)];
     case "boolean":
@@ -159,6 +160,10 @@ function otherValues(data: Data, field: Field): Value[] {
     case "phone":
     case "sequence":
       return [...empty, "zz"];
+    case "duration":
+      return [0, 97 * 3_600_000];
+    case "currency":
+      return ["EUR", "JPY"];
     case "date":
       return ["2020-01-01", "2040-12-30"];
     case "date-time":

@@ -2,7 +2,7 @@ import type { Json, JsonObject } from "../../../src/common/protocol/json.ts";
 import { entityOf } from "../../../src/language/model/lookup.ts";
 import type { Entity, Field } from "../../../src/language/model/model.ts";
 import type { Dice } from "../dice.ts";
-import { TEXTS } from "../generate/productions.ts";
+import { CODES, TEXTS } from "../generate/productions.ts";
 import { mayRead } from "../model/access.ts";
 import type { Cell, Data } from "../model/data.ts";
 import { toJson } from "../model/values.ts";
@@ -104,10 +104,15 @@ export class Inputs {
       case "integer":
         return dice.pick(INTEGERS);
       case "decimal":
+      case "percent":
       case "money":
         return dice.pick(AMOUNTS);
       case "boolean":
         return dice.chance(mayClear ? 0.55 : 0.35);
+      case "duration":
+        return dice.pick(["PT0S", "PT1H", "PT1H30M", "PT24H", "PT37H30M", "-PT1H"]);
+      case "currency":
+        return dice.pick(CODES);
       case "date":
         return instant().slice(0, 10);
       case "date-time":

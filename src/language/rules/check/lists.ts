@@ -77,6 +77,8 @@ export function checkAggregate(checker: Checker, aggregate: Aggregate, items: re
   if (aggregate === "count") return { kind: "aggregate", aggregate, list: given, type: INTEGER };
   if (items.length > 1)
     checker.locate(given, { ...checker.spanOf(first), end: checker.spanOf(items.at(-1) ?? first).end });
+  if (itemType(given.type).kind === "duration")
+    return { kind: "aggregate", aggregate, list: given, type: itemType(given.type) };
   const needsNumbers = aggregate === "sum" || aggregate === "mean" || itemType(given.type).kind === "json";
   const list = needsNumbers ? conform(checker, given, listType(INTEGER), `what ${aggregate} takes`) : given;
   if (!list) return null;

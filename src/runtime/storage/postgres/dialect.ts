@@ -41,6 +41,8 @@ function jsonOrNull(type: FieldType, term: Term): Sql {
       return sql`CAST(to_json(${term.sql}) AS text)`;
     case "instant":
       return sql`CAST(to_json(${isoInstant(term.sql)}) AS text)`;
+    case "hours":
+      return sql`'"' || nf_hours_text(${term.sql}) || '"'`;
     case "number":
       return printed();
     case "fixed-point":

@@ -48,6 +48,12 @@ export function arithmetic(operation: Operation, terms: readonly Term[], type: T
 export function aggregate(kind: Aggregate, given: Term, type: Type): Term {
   if (kind === "count") return { sql: "CAST(count(*) AS numeric)", type: INTEGER, bound: COUNT_BOUND };
   const item = given.type.kind === "null" ? nullOf(type.kind === "null" ? INTEGER : type) : given;
+  if (type.kind === "duration" && (kind === "sum" || kind === "mean")) {
+    const total = sql`sum(${item.sql})`;
+    const ms =
+      kind === "sum" ? sql`coalesce(${total}, 0)` : sql`round(nf_divide(${total}, count(${item.sql})))`;
+    return { sql: sql`nf_span(${ms})`, type };
+  }
   if (kind === "sum") return { sql: sql`coalesce(sum(${item.sql}), 0)`, type: item.type };
   if (kind === "mean") return { sql: sql`nf_divide(sum(${item.sql}), count(${item.sql}))`, type };
   return { sql: sql`${kind}(${item.sql})`, type: item.type, bound: item.bound };

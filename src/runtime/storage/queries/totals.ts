@@ -48,10 +48,11 @@ export function totalsStatement(
 function totalJson(frame: Frame, { entity }: Selection, measure: Measure, item: Term): Sql {
   const { dialect } = frame;
   if (measure.aggregate === "count") return dialect.json(WHOLE, dialect.aggregate("count", item, INTEGER));
-  if (measure.aggregate !== "mean") {
-    const { type } = fieldAt(frame.model, entity, measure.path);
+  const { type, ruleType } = fieldAt(frame.model, entity, measure.path);
+  if (ruleType.kind === "duration")
+    return dialect.json(type, dialect.aggregate(measure.aggregate, item, ruleType));
+  if (measure.aggregate !== "mean")
     return dialect.json(type, dialect.aggregate(measure.aggregate, item, item.type));
-  }
   const mean = dialect.aggregate("mean", item, { kind: "number", scale: QUOTIENT_PLACES });
   return dialect.json({ kind: "decimal", places: scaleOf(mean.type) }, mean);
 }

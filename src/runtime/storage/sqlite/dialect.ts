@@ -60,6 +60,8 @@ function json(type: FieldType, term: Term): Sql {
     case "string":
     case "instant":
       return sql`json_quote(${term.sql})`;
+    case "hours":
+      return sql`json_quote(nf_hours_text(${term.sql}))`;
     case "boolean":
       return sql`CASE ${term.sql} WHEN TRUE THEN 'true' WHEN FALSE THEN 'false' ELSE 'null' END`;
     case "number":

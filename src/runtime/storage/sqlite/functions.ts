@@ -1,6 +1,7 @@
 import type Sqlite from "better-sqlite3";
 import { RecentCache } from "../../../common/values/cache.ts";
 import { Decimal, QUOTIENT_PLACES } from "../../../common/values/decimal.ts";
+import { isoHours } from "../../../common/values/hours.ts";
 import type { Value } from "../../../common/values/value.ts";
 import { OPERATIONS } from "../../../language/rules/scalar-functions.ts";
 import type { Operation } from "../../../language/rules/tree.ts";
@@ -79,6 +80,9 @@ export function addFunctions(connection: Sqlite.Database): void {
   );
   connection.function("nf_print", EXACT, (units: Units, scale: bigint, places: bigint) =>
     units === null ? null : decimalOf(units, scale).toFixed(Number(places)),
+  );
+  connection.function("nf_hours_text", EXACT, (ms: bigint | null) =>
+    ms === null ? null : isoHours(Number(ms)),
   );
   addTally(connection, "nf_sum", ({ units }) => wideText(units));
   addTally(connection, "nf_mean", ({ units, count, scale }) => {

@@ -24,6 +24,9 @@ export async function* csvOf(
     switch (cell.kind) {
       case "number":
         return cell.places === 3 ? cell.text + padding : cell.text;
+      case "percent":
+      case "hours":
+        return cell.text;
       case "text":
       case "boolean":
       case "date":

@@ -84,6 +84,8 @@ function cellOf(cell: ExportedCell, timeZone: string): string {
   const { text } = cell;
   switch (cell.kind) {
     case "text":
+    case "percent":
+    case "hours":
       return textCell(text, STYLE.text);
     case "boolean":
       return `t="b"><v>${Number(text === "true")}</v>`;

@@ -6,6 +6,7 @@ import { totalsRowOf } from "../sheets/totals-row.ts";
 import type { ImportRequest } from "./api.ts";
 import type { Column } from "./columns.ts";
 import type { ImportCounts } from "./counts.ts";
+import { formInJson } from "./percent-columns.ts";
 
 export interface FormedColumn extends Column {
   readonly form: ColumnForm;
@@ -61,7 +62,9 @@ export async function firstPass(
     } = convention?.decide(column.header, [...conventions.values()], hints) ?? {};
     counts.note(...notes);
     if (doubt) counts.fail(doubt.row, column, "INVALID", doubt.detail);
-    return { ...column, form: { type: column.field.type, timeZone: model.timeZone, convention, side } };
+    const form = { type: column.field.type, timeZone: model.timeZone, convention, side };
+    // Only JSON has no row of headers before its records.
+    return { ...column, form: last?.number === count ? formInJson(form) : form };
   });
   const totals = await totalsRowOf(sheet, last, formed);
   if (totals) counts.note((t) => t.sheet.totalsRow(totals.number));

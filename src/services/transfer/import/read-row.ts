@@ -9,6 +9,7 @@ import { cellOfJson } from "../sheets/json.ts";
 import { type Cell, columnLetters, isBlank, type Sheet, type SheetRow, textOf } from "../sheets/sheet.ts";
 import type { ImportCounts } from "./counts.ts";
 import type { FormedColumn } from "./first-pass.ts";
+import { withSignOfHeader } from "./percent-columns.ts";
 
 /**
  * A row with its cells read, before the database is asked anything. An empty cell is null. What names
@@ -31,13 +32,14 @@ export interface RowReading {
   readonly nulls: readonly string[];
 }
 
-function readingOf({ field, form }: FormedColumn, cell: Cell): Reading {
+function readingOf(column: FormedColumn, cell: Cell): Reading {
+  const { field, form } = column;
   if (field.name === "id") {
     const id = textOf(cell).trim().toLowerCase();
     return isId(id) ? { value: id } : { problem: (t) => t.importing.notAnId };
   }
   if (!("entity" in field.type) || (typeof cell === "object" && cell.kind === "error"))
-    return readCellAs(form, cell);
+    return readCellAs(form, withSignOfHeader(column, form, cell));
   if (field.type.kind === "parts") return { problem: (t) => t.importing.partsApart };
   const isList = typeof cell === "object" && cell.kind === "list" && field.type.kind === "many";
   return { value: isList ? cell.items.map((item) => textOf(cellOfJson(item))) : cellText(cell) };

@@ -9,7 +9,7 @@ import { type Feature, factAt, personal, repeat, written } from "./feature.ts";
 
 const FORMULA_KINDS: readonly FieldKind[] = [
   ...(["integer", "integer", "integer", "integer", "boolean", "boolean", "reference", "reference"] as const),
-  ...(["money", "text", "one of", "date"] as const),
+  ...(["money", "text", "one of", "date", "duration"] as const),
 ];
 
 /** It reads only fields that are there already, so formulas never form a cycle. */

@@ -64,7 +64,8 @@ const BRANCHES: Partial<Record<Kind, string>> = {
   instant:
     "<instant> - <duration> | <instant> + <months> | date and time(<date>) | max(<jobs>.starts) | date and time(notes)",
   duration: `<date> - <date> | starts - <instant> | <duration> + <duration> | <duration> * <number> | <duration> / <number>
-    | -<duration> | abs(<duration>) | duration(notes) | min(<duration>, <duration>)`,
+    | -<duration> | abs(<duration>) | duration(notes) | min(<duration>, <duration>)
+    | sum(<duration>, <duration>) | mean(<duration>, <duration>, null) | sum([<duration>, <duration>][item > <duration>])`,
   months: "<months> - <months> | <number> * <months>",
   user: "<job>.owner | <user>.manager",
   job: "<job>.parent | lines[-1].job",

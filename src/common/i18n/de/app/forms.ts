@@ -46,6 +46,7 @@ export const forms: typeof english = {
     attach: "Anhängen",
     attachTo: (label) => `Anhängen: ${label}`,
     tooLarge: (name, limit) => `${name} ist größer als die erlaubten ${limit}.`,
+    notHours: "Geben Sie Stunden und Minuten wie 37:30 ein.",
     notNumber: (example) => `Geben Sie eine Zahl wie ${example} ein.`,
     tooPrecise: (places) =>
       places === 0

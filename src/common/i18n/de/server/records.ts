@@ -16,6 +16,10 @@ export const records: typeof english = {
     places: (count) =>
       `darf höchstens ${count} ${count === 1 ? "Nachkommastelle" : "Nachkommastellen"} haben`,
     digits: (count) => `darf höchstens ${count} Ziffern haben`,
+    percentSign: "muss ein Prozentsatz mit Prozentzeichen wie 12,5 % sein",
+    duration: "muss eine Dauer ohne Monate und Jahre in der Form PT37H30M sein",
+    hours: "muss Stunden und Minuten wie 37:30 enthalten",
+    currency: "muss ein Währungscode nach ISO 4217 wie EUR sein",
     date: "muss ein gültiges Datum in der Form 2026-03-01 sein",
     instant: "muss ein gültiger Zeitpunkt mit Zeitzone in der Form 2026-03-01T09:30:00Z sein",
     oneOf: (choices) => `muss einen dieser Werte haben: ${choices}`,

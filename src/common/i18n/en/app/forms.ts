@@ -56,6 +56,7 @@ export const forms = {
     uploading: (name: string): string => `Uploading ${name}`,
     cancelUpload: (name: string): string => `Cancel the upload of ${name}`,
     tooLarge: (name: string, limit: string): string => `${name} is larger than the limit of ${limit}.`,
+    notHours: "Enter hours and minutes, such as 37:30.",
     notNumber: (example: string): string => `Enter a number such as ${example}.`,
     tooPrecise: (places: number): string =>
       places === 0

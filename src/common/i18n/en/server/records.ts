@@ -16,6 +16,10 @@ export const records = {
     places: (count: number): string =>
       `can have at most ${count} decimal ${count === 1 ? "place" : "places"}`,
     digits: (count: number): string => `can have at most ${count} digits`,
+    percentSign: "must be a percentage with its sign, such as 12.5%",
+    duration: "must be a duration without months or years, written like PT37H30M",
+    hours: "must be hours and minutes, such as 37:30",
+    currency: "must be a currency's ISO 4217 code, such as EUR",
     date: "must be a real date, written like 2026-03-01",
     instant: "must be a real date and time with its offset, written like 2026-03-01T09:30:00Z",
     oneOf: (choices: string): string => `must be one of ${choices}`,

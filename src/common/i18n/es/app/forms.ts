@@ -45,6 +45,7 @@ export const forms: typeof english = {
     attach: "Adjuntar",
     attachTo: (label) => `Adjuntar: ${label}`,
     tooLarge: (name, limit) => `${name} supera el límite de ${limit}.`,
+    notHours: "Escriba horas y minutos, como 37:30.",
     notNumber: (example) => `Escriba un número como ${example}.`,
     tooPrecise: (places) =>
       places === 0

@@ -128,6 +128,13 @@ export const TIME_ROUTINES: readonly string[] = [
   ),
 
   returning(
+    "nf_hours_text(ms bigint) RETURNS text",
+    `CASE WHEN ms = 0 THEN 'PT0S' WHEN ms <> 0 THEN concat(CASE WHEN ms < 0 THEN '-' END, 'PT',
+      ${unit(`abs(ms) / ${HOUR_MS}`, "H")}, ${unit(`abs(ms) % ${HOUR_MS} / ${MINUTE_MS}`, "M")},
+      ${unit(`trim_scale(abs(ms) % ${MINUTE_MS} * 0.001)`, "S")}) END`,
+  ),
+
+  returning(
     "nf_months_text(months bigint) RETURNS text",
     `CASE months WHEN 0 THEN 'P0M' ELSE concat(CASE WHEN months < 0 THEN '-' END, 'P',
       ${unit("abs(months) / 12", "Y")}, ${unit("abs(months) % 12", "M")}) END`,

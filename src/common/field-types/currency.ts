@@ -1,0 +1,44 @@
+import type { FieldType } from "../protocol/field-type.ts";
+import { CURRENCIES, placesOfCurrency, USUAL_PLACES } from "../values/currencies.ts";
+import { EMPTY, type Reading, type ValueType } from "./definition.ts";
+import { nth, shadowable } from "./shared.ts";
+import { TEXT } from "./text.ts";
+
+const SAMPLES = ["EUR", "USD", "GBP"];
+
+/** For counterexamples, in which a code that no rule spells has the usual places. */
+const USUAL = CURRENCIES.filter((code) => placesOfCurrency(code) === USUAL_PLACES);
+
+function read(_: FieldType, input: unknown): Reading {
+  if (input === null || input === "") return EMPTY;
+  const isCode = typeof input === "string" && CURRENCIES.includes(input);
+  return isCode ? { value: input } : { problem: (t) => t.field.currency };
+}
+
+function codeOf(text: string): string {
+  return text.trim().toUpperCase();
+}
+
+export const CURRENCY: ValueType<FieldType> = {
+  ...TEXT,
+  syntax: shadowable({ kind: "currency" }, /^(?:currency code|iso ?4217|ccy)$/),
+  ruleType: () => ({ kind: "text", choices: CURRENCIES }),
+  search: "nothing",
+  read,
+  fit: read,
+  defaultRule: (_, text) => (CURRENCIES.includes(codeOf(text)) ? `"${codeOf(text)}"` : null),
+  extraBytes: (_, isFormula) => (isFormula ? null : 0),
+  api: { ...TEXT.api, describe: () => "An ISO 4217 currency code, such as EUR" },
+  cells: {
+    ...TEXT.cells,
+    fromSpecification: (_, text) => ({ input: codeOf(text) }),
+    fromFile: (type, { shown }) => read(type, codeOf(shown)),
+    keepsSpaces: false,
+  },
+  migration: {
+    keepsStored: (_, former) => former.type.kind === "currency",
+    convert: (_, value) => codeOf(String(value)),
+  },
+  sample: (_, { index, variation }) => nth(SAMPLES, index + variation),
+  domain: { kind: "text", example: (number) => nth(USUAL, number) },
+};
