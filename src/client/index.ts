@@ -3,6 +3,7 @@
 
 export type { SignedInUser } from "../common/protocol/app.ts";
 export type { DeletedRecord } from "../common/protocol/deleted.ts";
+export type { InboxItem } from "../common/protocol/inbox.ts";
 export type { FieldFailure } from "../common/protocol/problems.ts";
 export type { Attachment, HistoryEntry, Page, Reference, Totals } from "../common/protocol/records.ts";
 export { ApiError, UNREACHABLE } from "./api-error.ts";

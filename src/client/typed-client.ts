@@ -1,5 +1,6 @@
 import type { SignedInUser } from "../common/protocol/app.ts";
 import type { DeletedRecord } from "../common/protocol/deleted.ts";
+import type { InboxItem, ItemsToMark } from "../common/protocol/inbox.ts";
 import type { JsonObject } from "../common/protocol/json.ts";
 import type { Attachment, HistoryEntry, Page, Totals } from "../common/protocol/records.ts";
 import { ROUTES } from "../common/protocol/routes/index.ts";
@@ -139,6 +140,23 @@ export class TypedClient<Schema extends AppSchema> {
   /** For an Admin: removes all that is kept of a deleted record. */
   erase(id: string, options?: ReadOptions): Promise<void> {
     return call(this.#options, ROUTES.eraseDeleted, { ...options, params: { id } });
+  }
+
+  /** What others did to the records that you follow, and your mentions, newest first. */
+  inbox(query: Paging & { readonly unread?: boolean } = {}, options?: ReadOptions): Promise<Page<InboxItem>> {
+    return call(this.#options, ROUTES.listInbox, { ...options, query });
+  }
+
+  markRead(body: ItemsToMark = {}, options?: ReadOptions): Promise<void> {
+    return call(this.#options, ROUTES.markInboxRead, { ...options, body });
+  }
+
+  follow(entity: EntityWith<Schema, "record">, id: string, options?: ReadOptions): Promise<void> {
+    return call(this.#options, ROUTES.follow, { ...options, params: { entity, id } });
+  }
+
+  unfollow(entity: EntityWith<Schema, "record">, id: string, options?: ReadOptions): Promise<void> {
+    return call(this.#options, ROUTES.unfollow, { ...options, params: { entity, id } });
   }
 
   /** Write the reply's `id` to a file field. */

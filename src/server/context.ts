@@ -5,6 +5,7 @@ import { readSsoSettings, type SsoSettings } from "../services/accounts/sso/sett
 import type { JobOptions, Jobs } from "../services/jobs/api.ts";
 import { openJobs } from "../services/jobs/open.ts";
 import { accountNotices } from "./account-mail.ts";
+import { INBOX, inboxNotice } from "./inbox-mail.ts";
 import { type Logger, textLogger } from "./logger.ts";
 import { MENTION, mentionNotice } from "./mention-mail.ts";
 import { RequestMetrics } from "./metrics.ts";
@@ -49,7 +50,9 @@ export function openServerContext(options: AppOptions): ServerContext {
   const { engine, functions, publicUrl, logger = textLogger(options.log ?? console.error) } = options;
   const log: JobOptions["log"] = (entry, level) => logger.write(level, entry);
   const metricsToken = engine.env("NINEFOLD_METRICS_TOKEN");
-  const notices = new Map(accountNotices(engine)).set(MENTION, mentionNotice(engine));
+  const notices = new Map(accountNotices(engine))
+    .set(MENTION, mentionNotice(engine))
+    .set(INBOX, inboxNotice(engine));
   const context: ServerContext = {
     ...options,
     logger,

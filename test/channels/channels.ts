@@ -265,7 +265,7 @@ export const CHANNELS: readonly Channel[] = [
         await ok(boss.post(`${path}/comments`, { text: HIDDEN_FIELD, mentions: [clerk.id] }));
       }
       const own = paths.flatMap((path) => [`${path}/comments`, `${path}/people`]);
-      return texts([...own, "/api/mentions"].map((path) => clerk.get(path)));
+      return texts([...own, "/api/mentions", "/api/inbox"].map((path) => clerk.get(path)));
     },
   },
   {

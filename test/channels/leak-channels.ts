@@ -157,6 +157,12 @@ export const READING_CHANNELS = {
     }),
   ),
   comments: channel(anyRecord, (at, client, { ids }) => client.get(`${ORDERS}/${ids[at]}/comments`)),
+  inbox: channel(fc.tuple(fc.integer({ min: 3, max: 9 }), fc.boolean()), ([limit, unread], client) =>
+    pages(client, "/api/inbox", { limit, unread }),
+  ),
+  "unread items": channel(fc.option(anyRecord, { freq: 2 }), (at, client, { ids }) =>
+    client.get(at === null ? "/api/inbox/summary" : `${ORDERS}/${ids[at]}/following`),
+  ),
   "search everywhere": channel(word, (search, client) => client.get(`/api/search?search=${search}`)),
   waiting: channel(fc.constant(null), (_, client) => client.get("/api/waiting")),
 

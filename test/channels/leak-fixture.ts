@@ -186,24 +186,29 @@ export async function buildWorld(seed: number, hiddenSeed: number) {
       ...contents(draw),
     });
     readable.push(id);
+    await ok(clerk.put(`/api/records/order/${id}/following`));
     const edits = [{ name: `${word(shown)} again` }, { name: `${word(shown)} once more` }];
     const changes: object[] = edits.toSpliced(hidden(3), 0, { cost: 5 + hidden(5) } as never);
     for (const change of changes) await ok(orders.update(id, { ...change }));
   }
   await app.jobs.runDue();
-  const others = await buildSecrets(app, boss, hidden, hiddenSeed);
+  const others = await buildSecrets(app, boss, clerk, hidden, hiddenSeed);
   return { app, clerk, boss, files, ids: [...readable, ...targets, ...unreadable], ...others };
 }
 
 /** A firm with a hidden floor, memo and file, and a paper that a hidden referee has dealt with. */
-async function buildSecrets(app, boss, hidden, hiddenSeed: number) {
+async function buildSecrets(app, boss, clerk, hidden, hiddenSeed: number) {
   const name = `${WORDS[hidden(WORDS.length)]} ${hiddenSeed}`;
   const firm = await records(boss, "firm").add({ name: "Other", floor: 1 + (hiddenSeed % 2) * 4 });
   await records(boss, "file").add({ name, firm });
   await app.engine.create(operator("cli"), "memo", { name, firm });
   const referee = await app.user(`referee${hiddenSeed}`, ["Referee"]);
   const paper = await records(boss, "paper").add();
+  await ok(clerk.put(`/api/records/paper/${paper}/following`));
   await records(referee, "review").add({ paper });
+  // The Boss and the clerk follow the paper. These comments are kept from the clerk.
+  for (let left = hiddenSeed % 2; left >= 0; left--)
+    await ok(referee.post(`/api/records/paper/${paper}/comments`, { text: name }));
   for (const action of ["reject", "sign"]) await ok(records(referee, "paper").act(paper, action));
   return { firm, paper };
 }

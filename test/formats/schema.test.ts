@@ -17,7 +17,7 @@ import { EVERY_TABLE, EVERY_TYPE, emptyDatabase, KIND, plant, releasedDatabase }
 // These hold for every step of UPGRADES, present and to come, with no test of its own.
 
 /** Values of version 1 that an upgrade changes or removes on purpose, as `table.column` or `table`. */
-const REWRITTEN: string[] = ["_ninefold"];
+const REWRITTEN: string[] = ["_mention", "_ninefold"];
 
 const HINT = "A change to a table needs a step in upgrades/steps.ts. New columns go last, in the same words";
 

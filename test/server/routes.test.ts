@@ -360,12 +360,17 @@ test("every route gives a reply that its schema accepts", async () => {
     ["listComments", admin, job],
     ["listPeople", admin, job],
     ["listMentions", bearer(clerk), {}],
+    ["listInbox", bearer(clerk), {}],
     ["waiting", admin, {}],
     ["search", admin, { query: { search: "roof" } }],
   ] as const)
     expect((await call(name, headers, asked)).body.items, name).not.toEqual([]);
   await call("commentAudience", admin, job);
   await call("markMentionsSeen", bearer(clerk), job);
+  for (const name of ["unfollow", "follow", "following", "unsentMail"] as const) await call(name, admin, job);
+  await call("markInboxRead", admin, { body: {} });
+  await call("chooseInboxMail", admin, { body: { mail: "never" } });
+  await call("inboxSummary", admin);
   await (await call("watchRecords", admin, { body: { records: { job: { [id]: 1 } } } })).finish();
   const stream = await call("openEvents", admin);
   await call("removeComment", admin, { params: { ...job.params, comment: comment.body.id } });

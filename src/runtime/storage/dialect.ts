@@ -60,6 +60,8 @@ export interface SchemaDialect {
   keyColumns(tableName: string): string;
   /** The type of a key that the database counts up. */
   readonly countedKey: string;
+  /** SQL for the `countedKey` of the row that this transaction has just added to the table. */
+  lastCounted(table: string, column: string): string;
   readonly bytesType: string;
   readonly tableOptions: string;
   /** Whether a foreign key may name a table that is not made yet. */

@@ -40,6 +40,20 @@ export function pageOf<Item>(item: s.SchemaOf<Item>, more: Properties = {}): s.S
   return s.unchecked(objectOf({ items: arrayOf(item), next, ...more }, ["items", "next"]));
 }
 
+export const HISTORY_ENTRY: s.SchemaOf<HistoryEntry> = s.object<HistoryEntry>({
+  at: s.instant,
+  by: s.nullable(REFERENCE),
+  withheld: s.optional(
+    s.described(
+      s.unchecked<true>({ const: true }),
+      "There was an actor, whose name would give away a field that you may not read.",
+    ),
+  ),
+  operation: s.described(s.string, "create, update, or an action's name."),
+  via: s.described(s.string, "The way in, such as page, api, mcp, import or timer."),
+  changes: s.record(s.object({ from: ANY_JSON, to: ANY_JSON })),
+});
+
 /** An entity of one of these names gets another name for its type, so add no more: use `s.named`. */
 export const SHARED_SCHEMAS = {
   Reference: s.object<Reference>({
@@ -85,21 +99,7 @@ export const SHARED_SCHEMAS = {
     items: s.array(REFERENCE),
     more: s.described(s.boolean, "Whether a narrower search would find others."),
   }),
-  History: pageOf(
-    s.object<HistoryEntry>({
-      at: s.instant,
-      by: s.nullable(REFERENCE),
-      withheld: s.optional(
-        s.described(
-          s.unchecked<true>({ const: true }),
-          "There was an actor, whose name would give away a field that you may not read.",
-        ),
-      ),
-      operation: s.described(s.string, "create, update, or an action's name."),
-      via: s.described(s.string, "The way in, such as page, api, mcp, import or timer."),
-      changes: s.record(s.object({ from: ANY_JSON, to: ANY_JSON })),
-    }),
-  ),
+  History: pageOf(HISTORY_ENTRY),
   Totals: s.object<Totals>({
     items: s.array(
       s.object({

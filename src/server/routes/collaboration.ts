@@ -8,10 +8,14 @@ import {
   removeComment,
   unseenMentions,
 } from "../../services/collaboration/comments.ts";
+import { followingOf, setFollowing } from "../../services/collaboration/following.ts";
+import { countUnread, listInbox, markRead } from "../../services/collaboration/inbox.ts";
+import { chooseMail, mailChoiceOf } from "../../services/collaboration/inbox-mail.ts";
 import { searchEverywhere, waitingFor } from "../../services/collaboration/overview.ts";
 import { mentionable } from "../../services/collaboration/people.ts";
 import { listViews, removeView, saveView } from "../../services/collaboration/views.ts";
 import { queueNotice } from "../../services/jobs/notices.ts";
+import { unsentMail } from "../../services/jobs/unsent-mail.ts";
 import type { ServerContext } from "../context.ts";
 import type { Handlers, OnStop } from "../handlers.ts";
 import { MENTION } from "../mention-mail.ts";
@@ -64,6 +68,35 @@ export function collaborationHandlers(
 
     markMentionsSeen: ({ actor, params }) =>
       engine.writeTransaction(actor, (unitOfWork) => markMentionsSeen(unitOfWork, params)),
+
+    listInbox: ({ actor, query }) => engine.inspect(actor, (unitOfWork) => listInbox(unitOfWork, query)),
+
+    inboxSummary: ({ actor }) =>
+      engine.inspect(actor, function* (unitOfWork) {
+        const unread = yield* countUnread(unitOfWork);
+        return { unread, mail: yield* mailChoiceOf(unitOfWork) };
+      }),
+
+    markInboxRead: ({ actor, body }) =>
+      engine.writeTransaction(actor, (unitOfWork) => markRead(unitOfWork, body)),
+
+    chooseInboxMail: ({ actor, body }) =>
+      engine.writeTransaction(actor, (unitOfWork) => chooseMail(unitOfWork, body)),
+
+    following: ({ actor, params }) => engine.inspect(actor, (unitOfWork) => followingOf(unitOfWork, params)),
+
+    follow: ({ actor, params }) =>
+      engine.writeTransaction(actor, (unitOfWork) => setFollowing(unitOfWork, params, true)),
+
+    unfollow: ({ actor, params }) =>
+      engine.writeTransaction(actor, (unitOfWork) => setFollowing(unitOfWork, params, false)),
+
+    unsentMail: ({ actor, params }) =>
+      engine.inspect(actor, function* (unitOfWork) {
+        return {
+          items: yield* unsentMail(unitOfWork, context.jobs, yield* commentedRecord(unitOfWork, params)),
+        };
+      }),
 
     ...eventHandlers(context, onStop),
   };

@@ -15,6 +15,7 @@ import {
   isReadable,
   mustSignIn,
   noteComment,
+  notifyOfComment,
   type Outcome,
   once,
   orderMark,
@@ -44,6 +45,10 @@ const UNSEEN_MENTIONS = 100;
 const BATCH = 100;
 const MARK = orderMark("comments");
 const COLUMNS = "id, at, author, text, mentions, audience, entity, record";
+
+/** A mention has a mail of its own, so its item is marked as taken by one. */
+const MENTION = `INSERT INTO _inbox (user_id, id, at, record, comment, mention, unread, mail)
+  VALUES (?, ?, ?, ?, ?, 1, 1, ?)`;
 
 type CommentRow = readonly [
   id: string,
@@ -150,9 +155,10 @@ function* storeComment(
   for (const userId of mentions) {
     if (userId === author.id || !(yield* filterFor(unitOfWork, userId, record))(author.id, audience))
       continue;
-    yield* execute("INSERT INTO _mention (user_id, comment) VALUES (?, ?)", [userId, made]);
+    yield* execute(MENTION, [userId, made, unitOfWork.now, record.id, made, made]);
     yield* options.notify(userId, made);
   }
+  yield* notifyOfComment(unitOfWork, record, made);
   return { id: made, version: 1 };
 }
 
@@ -172,8 +178,8 @@ export function* removeComment(unitOfWork: UnitOfWork, address: RecordAddress, i
 /** Newest first; with a comment's id, that one alone. */
 export function* unseenMentions(unitOfWork: UnitOfWork, commentId?: string): Work<Mention[]> {
   const only = commentId === undefined ? [] : [commentId];
-  const from = `_mention JOIN _comment ON id = comment WHERE user_id = ?
-    ${only.length > 0 ? "AND comment = ?" : ""} ORDER BY comment DESC`;
+  const from = `_comment WHERE id IN (SELECT comment FROM _inbox WHERE user_id = ? AND unread = 1 AND mention = 1
+    ${only.length > 0 ? "AND id = ?" : ""}) ORDER BY id DESC`;
   const mentions: Mention[] = [];
   for (const row of yield* selectComments(from, [signedInUser(unitOfWork).id, ...only])) {
     const record = yield* shownRecord(unitOfWork, row);
@@ -196,6 +202,16 @@ function* shownRecord(
   return (yield* commentFilter(unitOfWork, record))(author, audience) ? record : null;
 }
 
+/** The comment with its record, if the actor is shown it. */
+export function* shownComment(
+  unitOfWork: UnitOfWork,
+  id: string,
+): Work<{ record: LiveRecord; comment: Comment } | null> {
+  const [stored] = yield* selectComments("_comment WHERE id = ?", [id]);
+  const record = stored && (yield* shownRecord(unitOfWork, stored));
+  return record ? { record, comment: yield* commentOf(unitOfWork, stored) } : null;
+}
+
 /** False, too, once it has been removed. */
 export function* seesComment(unitOfWork: UnitOfWork, id: string): Work<boolean> {
   const [stored] = yield* selectComments("_comment WHERE id = ?", [id]);
@@ -205,10 +221,10 @@ export function* seesComment(unitOfWork: UnitOfWork, id: string): Work<boolean> 
 export function* markMentionsSeen(unitOfWork: UnitOfWork, address: RecordAddress): Work<void> {
   const me = signedInUser(unitOfWork);
   const { id } = yield* commentedRecord(unitOfWork, address);
-  yield* execute(
-    "DELETE FROM _mention WHERE user_id = ? AND comment IN (SELECT id FROM _comment WHERE record = ?)",
-    [me.id, id],
-  );
+  yield* execute("UPDATE _inbox SET unread = 0 WHERE record = ? AND user_id = ? AND mention = 1", [
+    id,
+    me.id,
+  ]);
 }
 
 function noSuchComment(): Problem {

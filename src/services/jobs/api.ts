@@ -37,6 +37,8 @@ export interface Notice {
   readonly label: string;
   /** Called for each try, so that no secret is stored with the job. Null sends nothing. */
   compose(data: JsonObject, origin: string): Promise<Mail | null>;
+  /** For a mail that no single write queues, such as a digest. Called every second; true if there may be more to do. */
+  queueDue?(): Promise<boolean>;
 }
 
 export interface JobOptions {

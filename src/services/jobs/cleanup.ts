@@ -5,6 +5,7 @@ import type { Settings } from "./settings.ts";
 
 /** For calls that have ended well or been cancelled, the outbox, and Idempotency-Keys. */
 const KEPT_MS = 30 * DAY_MS;
+const INBOX_KEPT_MS = 90 * DAY_MS;
 const BATCH = 1000;
 
 /** A call outlives its mail in the outbox, since erasing finds the mail by it. */
@@ -18,11 +19,15 @@ const REMOVALS = [
   `DELETE FROM _idempotency WHERE key_hash IN (SELECT key_hash FROM _idempotency WHERE at < ? LIMIT ${BATCH}) RETURNING 1`,
 ];
 
+/** A mention stays until it has been seen. */
+const OLD_INBOX_ITEMS = `DELETE FROM _inbox WHERE (user_id, id) IN (
+  SELECT user_id, id FROM _inbox WHERE at < ? AND (unread = 0 OR mention = 0) LIMIT ${BATCH}) RETURNING 1`;
+
 /** Removes some of what has been kept long enough, and says whether there was any. */
 export function sweepOldRows({ engine }: Pick<Settings, "engine">): Promise<boolean> {
   const before = instant(engine.clock() - KEPT_MS);
   return engine.database.write(function* () {
-    let removed = 0;
+    let removed = (yield* rows(OLD_INBOX_ITEMS, [instant(engine.clock() - INBOX_KEPT_MS)])).length;
     for (const removal of REMOVALS) removed += (yield* rows(removal, [before])).length;
     return removed > 0;
   });

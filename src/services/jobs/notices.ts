@@ -1,6 +1,7 @@
 import type { JsonObject } from "../../common/protocol/json.ts";
 import { idMaker, storeCall } from "../../runtime/engine/index.ts";
 import type { Work } from "../../runtime/storage/database.ts";
+import type { Notice } from "./api.ts";
 
 /** No name from a specification begins with this, so the two cannot clash. */
 const PREFIX = "_";
@@ -13,4 +14,10 @@ export function noticeCallName(kind: string): string {
 export function queueNotice(now: string, kind: string, data: JsonObject): Work<void> {
   const id = idMaker(() => Date.parse(now))();
   return storeCall({ id, name: noticeCallName(kind), record: null, content: { kind: "notice", data } }, now);
+}
+
+export async function queueDueNotices(notices: Iterable<Notice>): Promise<boolean> {
+  let found = false;
+  for (const notice of notices) if (await notice.queueDue?.()) found = true;
+  return found;
 }

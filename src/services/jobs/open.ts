@@ -4,6 +4,7 @@ import type { JobOptions, Jobs } from "./api.ts";
 import { CallRunner } from "./call-runner.ts";
 import { sweepOldRows } from "./cleanup.ts";
 import { Loop } from "./loop.ts";
+import { queueDueNotices } from "./notices.ts";
 import { queuesOf } from "./queues.ts";
 import { envFault, type Settings } from "./settings.ts";
 import { sweepTimers } from "./timer-runner.ts";
@@ -13,6 +14,7 @@ import { logLine } from "./tries.ts";
 const POLL_EVERY_MS = 200;
 
 const ERASE_EVERY_MS = 1000;
+const QUEUE_NOTICES_EVERY_MS = 1000;
 
 export function openJobs(options: JobOptions): Jobs {
   const { engine, env = engine.env, functions = {}, notices = new Map() } = options;
@@ -25,6 +27,7 @@ export function openJobs(options: JobOptions): Jobs {
   const timers = new Loop(() => sweepTimers(settings));
   const cleanup = new Loop(() => sweepOldRows(settings));
   const erasures = new Loop(() => engine.deleted.sweep());
+  const dueNotices = new Loop(() => queueDueNotices(settings.notices.values()));
   const intervals: NodeJS.Timeout[] = [];
   const failing = new Set<Loop>();
 
@@ -50,6 +53,7 @@ export function openJobs(options: JobOptions): Jobs {
       every(POLL_EVERY_MS, timers);
       every(POLL_EVERY_MS, calls);
       every(ERASE_EVERY_MS, erasures);
+      every(QUEUE_NOTICES_EVERY_MS, dueNotices);
       every(HOUR_MS, cleanup);
       // Also at the start, since a process may not live for an hour.
       inBackground(cleanup);
@@ -57,6 +61,7 @@ export function openJobs(options: JobOptions): Jobs {
     async runDue() {
       for (let busy = true; busy; ) {
         const fired = await timers.run();
+        await dueNotices.run();
         const started = await calls.run();
         busy = (await runner.anyFinished()) || fired || started;
       }
@@ -64,7 +69,7 @@ export function openJobs(options: JobOptions): Jobs {
     },
     async stop() {
       for (const interval of intervals.splice(0)) clearInterval(interval);
-      await Promise.all([timers.stop(), calls.stop(), cleanup.stop(), erasures.stop()]);
+      await Promise.all([timers.stop(), calls.stop(), cleanup.stop(), erasures.stop(), dueNotices.stop()]);
       await runner.stop();
     },
     warnings() {

@@ -9,6 +9,8 @@ import type {
   Waiting,
   Watching,
 } from "../collaboration.ts";
+import type { Following, InboxItem, InboxSummary, ItemsToMark, MailChoice } from "../inbox.ts";
+import type { RecordJobs } from "../jobs.ts";
 import type { Choices, Items, Page } from "../records.ts";
 import { PAGING } from "./records.ts";
 import { json, optionalJson, RAW, type RouteTable } from "./route.ts";
@@ -64,6 +66,35 @@ export const COLLABORATION_ROUTES = {
   },
   listMentions: { method: "GET", path: "/api/mentions", access: "user", reply: json<Items<Mention>>() },
   markMentionsSeen: { method: "DELETE", path: "/api/records/:entity/:id/mentions", access: "user" },
+  listInbox: {
+    method: "GET",
+    path: "/api/inbox",
+    access: "user",
+    query: { ...PAGING, unread: "boolean" },
+    reply: json<Page<InboxItem>>(),
+  },
+  inboxSummary: { method: "GET", path: "/api/inbox/summary", access: "user", reply: json<InboxSummary>() },
+  markInboxRead: { method: "POST", path: "/api/inbox/read", access: "user", body: json<ItemsToMark>() },
+  chooseInboxMail: {
+    method: "PUT",
+    path: "/api/inbox/mail",
+    access: "user",
+    body: json<{ readonly mail: MailChoice }>(),
+  },
+  following: {
+    method: "GET",
+    path: "/api/records/:entity/:id/following",
+    access: "user",
+    reply: json<Following>(),
+  },
+  follow: { method: "PUT", path: "/api/records/:entity/:id/following", access: "user" },
+  unfollow: { method: "DELETE", path: "/api/records/:entity/:id/following", access: "user" },
+  unsentMail: {
+    method: "GET",
+    path: "/api/records/:entity/:id/unsent-mail",
+    access: "user",
+    reply: json<RecordJobs>(),
+  },
   openEvents: { method: "GET", path: "/api/events", access: "user", reply: RAW, noHead: true },
   watchRecords: {
     method: "POST",

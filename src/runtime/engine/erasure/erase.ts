@@ -16,7 +16,8 @@ export function* eraseDeleted(model: Model, entity: string, id: string, erasure:
     yield* eraseMentions(id, history, messagesFor(model.locale).user.erased);
   }
   if (history.some(({ operation }) => operation === COMMENTED)) yield* removeMentionMail(id);
-  yield* execute("DELETE FROM _comment WHERE record = ?", [id]);
+  for (const table of ["_inbox", "_follow", "_comment"])
+    yield* execute(`DELETE FROM ${table} WHERE record = ?`, [id]);
   yield* releaseFiles(id, () => false);
   yield* execute("DELETE FROM _history WHERE record = ? AND operation <> 'delete'", [id]);
   yield* execute("UPDATE _history SET changes = '{}' WHERE record = ?", [id]);

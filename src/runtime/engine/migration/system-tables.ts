@@ -18,6 +18,9 @@ function linkStart(entity: string): string {
 function* forgetEntity(migration: Migration, name: string): Work<void> {
   // The history of deleted records is all that an empty entity has, and only --drop lets that go.
   if (migration.mayDrop(name)) {
+    yield* execute("DELETE FROM _follow WHERE record IN (SELECT record FROM _history WHERE entity = ?)", [
+      name,
+    ]);
     for (const table of ["_history", "_comment"])
       yield* execute(`DELETE FROM ${table} WHERE entity = ?`, [name]);
   }

@@ -45,8 +45,7 @@ export function* historyOf(
     );
   }
   const limit = readLimit(unitOfWork.model, options.limit);
-  const paths = yield* unitOfWork.resolve(() => pathsOf(permitsOn(unitOfWork, record, "read")));
-  const reader = { unitOfWork, readable: new Set(record.entity === "user" ? [...paths, "name"] : paths) };
+  const reader = yield* readerOf(unitOfWork, record);
 
   let position = options.after ? yield* positionOf(reader, record, options.after) : NEWEST;
   const items: HistoryEntry[] = [];
@@ -65,6 +64,16 @@ export function* historyOf(
     if (found.length <= limit) break;
   }
   return { items, next: null };
+}
+
+function* readerOf(unitOfWork: UnitOfWork, record: LiveRecord): Work<Reader> {
+  const paths = yield* unitOfWork.resolve(() => pathsOf(permitsOn(unitOfWork, record, "read")));
+  return { unitOfWork, readable: new Set(record.entity === "user" ? [...paths, "name"] : paths) };
+}
+
+/** One entry of a readable record, as its history shows it. `row` has `at`, `actor`, `operation`, `via` and `changes`. */
+export function* shownEntry(unitOfWork: UnitOfWork, record: LiveRecord, row: Row): Work<HistoryEntry | null> {
+  return yield* entryOf(yield* readerOf(unitOfWork, record), record, row);
 }
 
 /** A cursor gives an entry's time, and its rank among those shown for that time. It counts nothing hidden. */

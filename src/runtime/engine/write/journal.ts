@@ -11,6 +11,7 @@ import type { TriggerKind } from "../../../language/model/triggers.ts";
 import { execute, type Work } from "../../storage/database.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
+import { notifyOfEntry } from "./followers.ts";
 import type { Cause, Transaction } from "./transaction.ts";
 
 const INSERT =
@@ -105,6 +106,7 @@ export class Journal {
       const { name, cause } = operation;
       const via = cause.via === "effect" ? VIA_OF_EFFECTS[trigger] : cause.via;
       yield* execute(INSERT, [record.entity, record.id, now, cause.me?.id ?? null, name, via, changes]);
+      yield* notifyOfEntry(this.#transaction, record, name, via);
     }
   }
 

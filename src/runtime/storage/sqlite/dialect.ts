@@ -146,6 +146,7 @@ export const SQLITE: Dialect = {
   // The full-text index needs a whole number that never changes.
   keyColumns: () => "_row INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE",
   countedKey: "INTEGER PRIMARY KEY",
+  lastCounted: (table, column) => `(SELECT max(${column}) FROM ${table})`,
   bytesType: "BLOB",
   tableOptions: " STRICT",
   refersAhead: true,

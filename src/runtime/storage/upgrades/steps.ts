@@ -1,4 +1,5 @@
 import { ERASURE } from "./erasure.ts";
+import { INBOX } from "./inbox.ts";
 import type { Upgrade } from "./upgrade.ts";
 
 /**
@@ -48,4 +49,5 @@ export const UPGRADES: readonly Upgrade[] = [
     summary: "Keep anonymous actors so when the specification is edited.",
     sql: ["CREATE TABLE _actor_link (id TEXT PRIMARY KEY, link TEXT NOT NULL, ended_at TEXT)"],
   },
+  INBOX,
 ];

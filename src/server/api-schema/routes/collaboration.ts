@@ -1,11 +1,19 @@
 import type { Comment, RecordsEvent, SavedView } from "../../../common/protocol/collaboration.ts";
+import {
+  type Answer,
+  type InboxEvent,
+  type InboxItem,
+  MAIL_CHOICES,
+  MAX_UNREAD_COUNT,
+} from "../../../common/protocol/inbox.ts";
 import type { RecordData } from "../../../common/protocol/records.ts";
 import type { COLLABORATION_ROUTES } from "../../../common/protocol/routes/collaboration.ts";
 import { objectOf } from "../json-schema.ts";
 import type { Response } from "../openapi/types.ts";
 import { isReadableRoot, type RouteDocs } from "../route-docs.ts";
-import { CHOICES, itemsOf, pageOf, REFERENCE } from "../shared-schemas.ts";
+import { CHOICES, HISTORY_ENTRY, itemsOf, pageOf, REFERENCE } from "../shared-schemas.ts";
 import * as s from "../typed-schema.ts";
+import { JOB } from "./operations.ts";
 
 const ANY_ROW = s.unchecked<RecordData>({
   ...objectOf({ id: s.id, version: s.integer }),
@@ -45,6 +53,39 @@ const COMMENT = s.named(
     restricted: RESTRICTED,
   }),
 );
+
+type EventOf<Kind> = Extract<InboxEvent, { kind: Kind }>;
+
+const INBOX_ITEM = s.named(
+  "InboxItem",
+  s.object<InboxItem>({
+    id: s.id,
+    at: s.instant,
+    unread: s.boolean,
+    entity: s.string,
+    record: REFERENCE,
+    event: s.union(
+      s.object<EventOf<"change">>({
+        kind: s.literal("change"),
+        entry: HISTORY_ENTRY,
+        answers: s.described(
+          s.array(s.object<Answer>({ field: s.string, label: s.string, text: s.string })),
+          "What the action asked for, such as a reason.",
+        ),
+      }),
+      s.object<EventOf<"comment">>({ kind: s.literal("comment"), comment: COMMENT, mentioned: s.boolean }),
+      s.object<EventOf<"message">>({
+        kind: s.literal("message"),
+        entity: s.string,
+        id: s.id,
+        entry: HISTORY_ENTRY,
+        text: s.nullable(s.string),
+      }),
+    ),
+  }),
+);
+
+const MAIL_CHOICE = s.literal(...MAIL_CHOICES);
 
 const EVENT_STREAM: Response = {
   description: "Server-sent events: ready, and then one named records, with this data, for each change.",
@@ -153,6 +194,60 @@ export const COLLABORATION_DOCS: RouteDocs<typeof COLLABORATION_ROUTES> = {
     summary: "Mark mentions as seen",
     description: "Covers all your mentions on one record.",
     entities: isReadableRoot,
+  },
+  listInbox: {
+    summary: "List your inbox",
+    description:
+      "What others did to the records that you follow, and your mentions, newest first, as your grants show them now.",
+    reply: pageOf(INBOX_ITEM),
+  },
+  inboxSummary: {
+    summary: "Count your unread items",
+    description: "Also says how you get them by mail.",
+    reply: s.object({
+      unread: s.described(s.integer, `Counting stops at ${MAX_UNREAD_COUNT}.`),
+      mail: MAIL_CHOICE,
+    }),
+  },
+  markInboxRead: {
+    summary: "Mark inbox items as read",
+    description: "With an empty object, all of them.",
+    body: s.object({
+      record: s.optional(s.described(s.id, "Only the items of this record.")),
+      through: s.optional(s.described(s.id, "Only this item and older ones.")),
+    }),
+  },
+  chooseInboxMail: {
+    summary: "Choose how your inbox is mailed",
+    description: "Never, at once, or as a daily digest with what waits for you.",
+    body: s.object({ mail: MAIL_CHOICE }),
+  },
+  following: {
+    summary: "See whether you follow a record",
+    description: "You follow what you create, act on or comment on, unless you have left it.",
+    entities: isReadableRoot,
+    reply: s.object({
+      following: s.boolean,
+      newestUnread: s.described(s.nullable(s.id), "Your newest unread inbox item about it."),
+    }),
+  },
+  follow: {
+    summary: "Follow a record",
+    description: "What others do to it then reaches your inbox.",
+    entities: isReadableRoot,
+  },
+  unfollow: {
+    summary: "Leave a record",
+    description:
+      "It lasts until you follow it again, whatever you do to the record. Mentions still reach you.",
+    entities: isReadableRoot,
+  },
+  unsentMail: {
+    summary: "List a record's unsent mail",
+    description:
+      "The mail of a record, and of the messages in its threads, that has not gone. It covers the records that you may read whole.",
+    entities: isReadableRoot,
+    reply: s.object({ items: s.array(JOB) }),
   },
   openEvents: {
     summary: "Follow changes",

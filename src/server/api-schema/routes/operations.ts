@@ -6,7 +6,7 @@ import { isReadableRoot, type RouteDoc, type RouteDocs } from "../route-docs.ts"
 import { pageOf } from "../shared-schemas.ts";
 import * as s from "../typed-schema.ts";
 
-const JOB = s.named(
+export const JOB = s.named(
   "Job",
   s.object<Job>({
     id: s.id,

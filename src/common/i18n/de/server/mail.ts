@@ -32,5 +32,22 @@ export const mail: typeof english = {
     reset: "Passwort zurücksetzen",
     signUp: "Registrierung",
     mention: "Erwähnung",
+    inbox: "Posteingang",
+  },
+  inboxMail: {
+    newsSubject: (app) => `Neues in Ihrem Posteingang in ${app}`,
+    digestSubject: (app) => `Ihr Tag in ${app}`,
+    someone: "Jemand",
+    system: "Das System",
+    acted: (who, action) => `${who} hat „${action}“ gewählt`,
+    actedAlone: (action) => `„${action}“ wurde automatisch ausgeführt`,
+    edited: (who, fields) => `${who} hat geändert: ${fields}`,
+    commented: (who) => `${who} hat kommentiert`,
+    wrote: (who, label) => `${label} von ${who}`,
+    waiting: (plural, count) => `${plural}, die auf Sie warten: ${count}`,
+    more: "In Ihrem Posteingang steht mehr.",
+    why: "Sie haben diese E-Mail bestellt. Das können Sie in Ihrem Posteingang ändern:",
+    notKept:
+      "Die App versendet keine E-Mails, und der Postausgang bewahrt den Inhalt dieser E-Mail nicht auf.",
   },
 };

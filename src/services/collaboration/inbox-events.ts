@@ -1,0 +1,115 @@
+import { holdsFiles } from "../../common/field-types/index.ts";
+import { fromInputForm } from "../../common/field-types/values.ts";
+import type { Answer, InboxEvent } from "../../common/protocol/inbox.ts";
+import type { Json, JsonObject } from "../../common/protocol/json.ts";
+import type { HistoryEntry } from "../../common/protocol/records.ts";
+import type { RecordValue } from "../../common/values/value.ts";
+import { fieldOf } from "../../language/model/lookup.ts";
+import type { Field, Model } from "../../language/model/model.ts";
+import { threadOf } from "../../language/model/threads.ts";
+import { showValue } from "../../language/rules/show.ts";
+import {
+  isReadable,
+  isUnattended,
+  type LiveRecord,
+  readerVisibility,
+  shownEntry,
+  type UnitOfWork,
+} from "../../runtime/engine/index.ts";
+import { firstRow, rows, type Work } from "../../runtime/storage/database.ts";
+
+// An entry of history as an event of the inbox. All that it says comes from `shownEntry`, so it shows what the
+// record's own history would, and no more.
+
+export interface ShownEvent {
+  readonly record: LiveRecord;
+  readonly event: InboxEvent;
+}
+
+const ENTRY = "SELECT at, actor, operation, via, changes, entity, record FROM _history";
+
+/** `followed` is the id of the record whose followers were told. Null if the actor is shown nothing of the entry. */
+export function* eventOfEntry(
+  unitOfWork: UnitOfWork,
+  position: bigint,
+  followed: string,
+): Work<ShownEvent | null> {
+  const row = yield* firstRow(`${ENTRY} WHERE position = ?`, [position]);
+  if (!row || !unitOfWork.model.entities.has(row[5] as string)) return null;
+  const record = unitOfWork.record(row[5] as string, row[6] as string);
+  if (!(yield* unitOfWork.resolve(() => isReadable(unitOfWork, record)))) return null;
+  const entry = yield* shownEntry(unitOfWork, record, row);
+  if (!entry) return null;
+  if (record.id !== followed) return yield* messageEvent(unitOfWork, record, entry, followed);
+  // Such as a timer that sends a reminder every day.
+  if (isUnattended(entry.via) && Object.keys(entry.changes).length === 0) return null;
+  const answers = yield* answersOf(unitOfWork, record, entry, position);
+  return { record, event: { kind: "change", entry, answers } };
+}
+
+function* messageEvent(
+  unitOfWork: UnitOfWork,
+  message: LiveRecord,
+  entry: HistoryEntry,
+  followed: string,
+): Work<ShownEvent | null> {
+  const thread = threadOf(message.definition);
+  if (!thread) return null;
+  const record = unitOfWork.record(thread.holder, followed);
+  return yield* unitOfWork.resolve(() => {
+    const shown = ({ name }: Field): unknown =>
+      readerVisibility(unitOfWork).shows(message, name) ? unitOfWork.field(message, name) : null;
+    const holder = shown(thread.link) as RecordValue | null;
+    if (holder?.id !== followed || !isReadable(unitOfWork, record)) return null;
+    const text = shown(thread.text) as string | null;
+    return { record, event: { kind: "message", entity: message.entity, id: message.id, entry, text } };
+  });
+}
+
+function* answersOf(
+  unitOfWork: UnitOfWork,
+  record: LiveRecord,
+  { operation, via, changes }: HistoryEntry,
+  position: bigint,
+): Work<Answer[]> {
+  const transitions = record.definition.workflow?.actions.get(operation)?.rows ?? [];
+  const chosen = transitions.filter(({ by }) => by.kind === "roles");
+  const answers: Answer[] = [];
+  for (const name of new Set(transitions.flatMap(({ asks }) => asks.map(({ field }) => field)))) {
+    const wasGiven =
+      !isUnattended(via) &&
+      chosen.every(({ asks }) => asks.some((ask) => ask.field === name && !ask.optional));
+    let value = Object.hasOwn(changes, name) ? changes[name]?.to : undefined;
+    if (value === undefined && wasGiven) value = yield* valueBefore(unitOfWork, record, name, position);
+    const field = fieldOf(record.definition, name);
+    const text = textOf(unitOfWork.model, field, value ?? null);
+    if (text !== "") answers.push({ field: name, label: field.label, text });
+  }
+  return answers;
+}
+
+/** History has only what changed, so a reason that is given a second time is in an earlier entry. */
+function* valueBefore(
+  unitOfWork: UnitOfWork,
+  record: LiveRecord,
+  name: string,
+  position: bigint,
+): Work<Json> {
+  if (!(yield* unitOfWork.resolve(() => readerVisibility(unitOfWork).shows(record, name)))) return null;
+  const select = `${ENTRY} WHERE record = ? AND position < ? AND changes LIKE ? ORDER BY position DESC LIMIT 1`;
+  const [row] = yield* rows(select, [record.id, position, `%"${name}":{"from":%`]);
+  const earlier = row && (yield* shownEntry(unitOfWork, record, row));
+  return earlier?.changes[name]?.to ?? null;
+}
+
+/** A value as history shows it, in words. */
+function textOf(model: Model, field: Field, value: Json): string {
+  const { type, ruleType } = field;
+  if (value === null || type.kind === "parts") return "";
+  if (typeof value === "boolean") return value ? "✓" : "✗";
+  if ("entity" in type || holdsFiles(type))
+    return ([value].flat() as JsonObject[]).flatMap(({ title, name }) => title ?? name ?? []).join(", ");
+  const { locale, timeZone, currency } = model;
+  const settings = { locale, timeZone, currency, namesZone: true };
+  return showValue(fromInputForm(type, value), ruleType, settings, () => null);
+}
