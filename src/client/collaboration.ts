@@ -3,9 +3,10 @@ import type {
   CommentAudience,
   Mention,
   NewComment,
+  NewView,
   SavedView,
+  SavedViews,
   SearchResults,
-  ViewSettings,
   Waiting,
 } from "../common/protocol/collaboration.ts";
 import type { Choices, Page } from "../common/protocol/records.ts";
@@ -22,11 +23,11 @@ export class CollaborationClient extends BaseClient {
     return this.call("search", { query: { search }, signal });
   }
 
-  views(): Promise<{ readonly items: readonly SavedView[] }> {
+  views(): Promise<SavedViews> {
     return this.call("listViews");
   }
 
-  saveView(body: ViewSettings): Promise<SavedView> {
+  saveView(body: NewView): Promise<SavedView> {
     return this.call("saveView", { body });
   }
 

@@ -163,6 +163,16 @@ export const READING_CHANNELS = {
   "unread items": channel(fc.option(anyRecord, { freq: 2 }), (at, client, { ids }) =>
     client.get(at === null ? "/api/inbox/summary" : `${ORDERS}/${ids[at]}/following`),
   ),
+  // Someone who reads everything quotes a record in a view, and shares it with everyone.
+  "shared views": channel(
+    fc.tuple(fc.nat(9), oneOf("name; secret; size; cost"), fc.boolean()),
+    async ([at, field, searches], client, { boss, sharer, ids }) => {
+      const value = (await orders(boss).read(ids[at]))[field];
+      const quoted = searches ? { search: `${value}` } : { where: `${field} = ${JSON.stringify(value)}` };
+      await sharer.post("/api/views", { name: "Seen", entity: "order", sharedWith: "Member", ...quoted });
+      return client.get("/api/views");
+    },
+  ),
   "search everywhere": channel(word, (search, client) => client.get(`/api/search?search=${search}`)),
   waiting: channel(fc.constant(null), (_, client) => client.get("/api/waiting")),
 

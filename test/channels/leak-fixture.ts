@@ -193,7 +193,8 @@ export async function buildWorld(seed: number, hiddenSeed: number) {
   }
   await app.jobs.runDue();
   const others = await buildSecrets(app, boss, clerk, hidden, hiddenSeed);
-  return { app, clerk, boss, files, ids: [...readable, ...targets, ...unreadable], ...others };
+  const sharer = await app.user("sharer", ["Boss", "Admin"]);
+  return { app, clerk, boss, sharer, files, ids: [...readable, ...targets, ...unreadable], ...others };
 }
 
 /** A firm with a hidden floor, memo and file, and a paper that a hidden referee has dealt with. */

@@ -18,18 +18,55 @@ export interface ViewSettings {
   readonly name: string;
   readonly entity: string;
   readonly screen: string | null;
+  /** With `tile`, for the records of a dashboard's tile. Such a view has no `screen`. */
+  readonly dashboard: string | null;
+  readonly tile: string | null;
+  readonly waiting: boolean;
   readonly where: string;
   readonly sort: string;
   readonly search: string;
+  /** As a total's `by`. */
+  readonly group: string;
   /** Paths; empty for the usual ones. */
   readonly columns: readonly string[];
+  /** In pixels, by path, for the columns that were resized. */
+  readonly widths: Readonly<Record<string, number>>;
 }
 
-/** A setting that is left out is empty. */
-export type NewView = Pick<ViewSettings, "name" | "entity"> & Partial<ViewSettings>;
+export const COLUMN_WIDTHS = { least: 56, most: 1200 } as const;
+
+/** What stands for a setting that is left out, in a request or in a stored view. */
+export const EMPTY_VIEW: Omit<ViewSettings, "name" | "entity"> = {
+  screen: null,
+  dashboard: null,
+  tile: null,
+  waiting: false,
+  where: "",
+  sort: "",
+  search: "",
+  group: "",
+  columns: [],
+  widths: {},
+};
+
+export interface NewView extends Partial<ViewSettings> {
+  readonly name: string;
+  readonly entity: string;
+  readonly sharedWith?: string | null;
+}
 
 export interface SavedView extends ViewSettings {
   readonly id: string;
+  /** A role, or `Member`. */
+  readonly sharedWith: string | null;
+  readonly mine: boolean;
+}
+
+export interface SavedViews {
+  /** The caller's own, and then those that others have shared. */
+  readonly items: readonly SavedView[];
+  /** The roles that the caller may share a view with. */
+  readonly roles: readonly string[];
 }
 
 export const MAX_COMMENT_LENGTH = 10_000;

@@ -27,7 +27,14 @@ export { UNATTACHED_MS } from "./files.ts";
 export { parseForRules, parseJson } from "./json-text.ts";
 export { type Failure, failure, onTheWire, Problem, throwIfAny } from "./problem.ts";
 export { orderMark, readCursor, writeCursor } from "./read/cursor.ts";
-export { badParameter, readLimit, readSearch, readSort } from "./read/options.ts";
+export {
+  badParameter,
+  filterContext,
+  readGrouping,
+  readLimit,
+  readSearch,
+  readSort,
+} from "./read/options.ts";
 export { idMaker, isId } from "./unit-of-work/ids.ts";
 
 // For work that `Engine.inspect` runs: what its actor may see and do.

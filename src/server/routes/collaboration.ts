@@ -31,7 +31,7 @@ export function collaborationHandlers(
 
     search: ({ actor, query }) => searchEverywhere(engine, actor, query.search ?? ""),
 
-    listViews: async ({ actor }) => ({ items: await engine.inspect(actor, listViews) }),
+    listViews: ({ actor }) => engine.inspect(actor, listViews),
 
     saveView: ({ actor, body }) => engine.writeTransaction(actor, (unitOfWork) => saveView(unitOfWork, body)),
 

@@ -9,7 +9,8 @@ export const VIEWS_KEY = [DATA, "views"] as const;
 export function useSavedViews(): UseQueryResult<readonly SavedView[]> {
   return useQuery({
     queryKey: VIEWS_KEY,
-    queryFn: async () => (await api.collaboration.views()).items,
+    queryFn: () => api.collaboration.views(),
+    select: ({ items }) => items,
     enabled: useApp().user !== null,
   });
 }

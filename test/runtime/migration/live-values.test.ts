@@ -216,7 +216,10 @@ test("saved views follow a screen's (was …)", async () => {
   await app
     .engine()
     .database.write(() =>
-      execute("INSERT INTO _saved_view VALUES ('v', ?, ?)", [user, JSON.stringify(view)]),
+      execute("INSERT INTO _saved_view (id, user_id, settings) VALUES ('v', ?, ?)", [
+        user,
+        JSON.stringify(view),
+      ]),
     );
   await app.edit(edited("Drafts |", "Unsent (was Drafts) |"));
   expect((await app.stored())._saved_view[0]).toContain('"screen":"unsent"');

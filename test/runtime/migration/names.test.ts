@@ -135,16 +135,22 @@ test("saved views follow, and only where the name means what was renamed", async
     where: `state in ["Sent"] and kind = "Travel" and purpose != "Travel" and sum(lines.amount) > 1 and count(Remark[item.purpose = "x"]) < count(Claim)`,
     sort: "-purpose,number",
     columns: ["purpose", "created_by.name", "cost"],
+    group: "purpose",
+    widths: { purpose: 200 },
+    sharedWith: "Clerk",
   };
   await app.engine().writeTransaction(ann, (unitOfWork) => saveView(unitOfWork, view));
   await app.edit(NEW);
   const officer = (await app.engine().actorByEmail("ann@example.com", "api")) as Actor;
-  const [saved] = await app.engine().inspect(officer, listViews);
+  const [saved] = (await app.engine().inspect(officer, listViews)).items;
   expect(saved).toMatchObject({
     entity: "report",
     where: `state in ["Filed"] and kind = "Trip" and reason != "Travel" and sum(items.price) > 1 and count(Remark[item.purpose = "x"]) < count(Report)`,
     sort: "-reason,code",
     columns: ["reason", "created_by.name", "cost"],
+    group: "reason",
+    widths: { reason: 200 },
+    sharedWith: "Officer",
   });
   expect(await app.list("report", { where: saved?.where, sort: saved?.sort })).toHaveLength(1);
 });

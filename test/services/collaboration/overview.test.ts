@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { EMPTY_VIEW } from "../../../src/common/protocol/collaboration.ts";
 import { ok, outcome } from "../../runtime/engine/support.ts";
 import { startTeam } from "./fixture.ts";
 
@@ -44,7 +45,7 @@ test("a saved view is its owner's, and one of the same name replaces it", async 
   const { id } = await ok(ann.post("/api/views", view));
   await ok(ann.post("/api/views", { ...view, where: "size > 9" }));
   expect((await ok(ann.get("/api/views"))).items).toEqual([
-    { ...view, id, where: "size > 9", screen: null, search: "" },
+    { ...EMPTY_VIEW, ...view, id, where: "size > 9", sharedWith: null, mine: true },
   ]);
   expect((await ok(bob.get("/api/views"))).items).toEqual([]);
   expect(await outcome(bob.delete(`/api/views/${id}`))).toBe("404 NOT_FOUND");
@@ -57,6 +58,12 @@ test.each([
   [{ where: "sise > 5" }, "400 BAD_REQUEST@where"],
   [{ sort: "sise" }, "400 BAD_REQUEST@sort"],
   [{ columns: [1] }, "422 INVALID@columns"],
+  [{ widths: { name: 3 } }, "422 INVALID@widths"],
+  [{ waiting: "yes" }, "422 INVALID@waiting"],
+  [{ group: "month:size" }, "400 BAD_REQUEST@by"],
+  [{ tile: "big" }, "422 INVALID@tile"],
+  [{ dashboard: "figures", tile: "small" }, "400 BAD_REQUEST@tile"],
+  [{ sharedWith: "Admin" }, "422 INVALID@sharedWith"],
   [{ colour: "red" }, "422 INVALID@colour"],
 ])("a view with %j is refused", async (wrong, told) => {
   const { ann, refused } = await startTeam();

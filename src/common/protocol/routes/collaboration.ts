@@ -5,6 +5,7 @@ import type {
   NewComment,
   NewView,
   SavedView,
+  SavedViews,
   SearchResults,
   Waiting,
   Watching,
@@ -24,7 +25,7 @@ export const COLLABORATION_ROUTES = {
     query: { search: "text" },
     reply: json<SearchResults>(),
   },
-  listViews: { method: "GET", path: "/api/views", access: "user", reply: json<Items<SavedView>>() },
+  listViews: { method: "GET", path: "/api/views", access: "user", reply: json<SavedViews>() },
   saveView: {
     method: "POST",
     path: "/api/views",

@@ -1,4 +1,5 @@
-import type { ViewSettings } from "../../../common/protocol/collaboration.ts";
+import { EMPTY_VIEW, type ViewSettings } from "../../../common/protocol/collaboration.ts";
+import { entityOf, fieldOf } from "../../../language/model/lookup.ts";
 import type { Entity, Field } from "../../../language/model/model.ts";
 import { checkRule } from "../../../language/rules/check.ts";
 import { listNameOf, nameOf } from "../../../language/rules/names.ts";
@@ -58,25 +59,39 @@ function renamedRule(migration: Migration, entity: Entity, text: string, from = 
   return renamedRule(migration, entity, mended ?? text, start + 1);
 }
 
+function renamedSettings(migration: Migration, pair: EntityPair, view: ViewSettings): ViewSettings {
+  const { screens } = migration.runtime.model;
+  const screenNow = (name: string | null): string | null =>
+    screens.find(({ was }) => was !== null && was === name)?.name ?? name;
+  const pathNow = (path: string): string => renamedPath(migration, pair, path);
+  return {
+    ...view,
+    entity: pair.entity.name,
+    screen: screenNow(view.screen),
+    dashboard: screenNow(view.dashboard),
+    where: view.where.trim() === "" ? view.where : renamedRule(migration, pair.entity, view.where),
+    sort: view.sort.replace(/[^,]+/g, pathNow),
+    group: view.group.replace(/[^:]+$/, pathNow),
+    columns: view.columns.map(pathNow),
+    widths: Object.fromEntries(Object.entries(view.widths).map(([path, width]) => [pathNow(path), width])),
+  };
+}
+
 export function* rewriteSavedViews(migration: Migration): Work<void> {
   const pairs = [...migration.pairing.entities.values()];
-  const { screens } = migration.runtime.model;
-  for (const [id, stored] of (yield* rows("SELECT id, settings FROM _saved_view")) as [string, string][]) {
-    const view = JSON.parse(stored) as ViewSettings;
+  const roles = fieldOf(entityOf(migration.runtime.model, "user"), "roles");
+  const found = yield* rows("SELECT id, settings, role FROM _saved_view");
+  for (const [id, stored, role] of found as [string, string, string | null][]) {
+    const view = { ...EMPTY_VIEW, ...(JSON.parse(stored) as ViewSettings) };
     const pair = pairs.find(({ before }) => before?.name === view.entity);
-    if (!pair) {
-      if (migration.mayDrop(view.entity)) yield* execute("DELETE FROM _saved_view WHERE id = ?", [id]);
+    if (!pair && migration.mayDrop(view.entity)) {
+      yield* execute("DELETE FROM _saved_view WHERE id = ?", [id]);
       continue;
     }
-    const settings = JSON.stringify({
-      ...view,
-      entity: pair.entity.name,
-      screen: screens.find(({ was }) => was !== null && was === view.screen)?.name ?? view.screen,
-      where: view.where.trim() === "" ? view.where : renamedRule(migration, pair.entity, view.where),
-      sort: view.sort.replace(/[^,]+/g, (key) => renamedPath(migration, pair, key)),
-      columns: view.columns.map((path) => renamedPath(migration, pair, path)),
-    } satisfies ViewSettings);
-    if (settings !== stored)
-      yield* execute("UPDATE _saved_view SET settings = ? WHERE id = ?", [settings, id]);
+    const settings = JSON.stringify(pair ? renamedSettings(migration, pair, view) : view);
+    // A view whose role is gone is its owner's alone, and not that of a later role of the same name.
+    const roleNow = role === null || role === "Member" ? role : (choiceFor(roles, role) ?? null);
+    if (settings !== JSON.stringify(view) || roleNow !== role)
+      yield* execute("UPDATE _saved_view SET settings = ?, role = ? WHERE id = ?", [settings, roleNow, id]);
   }
 }

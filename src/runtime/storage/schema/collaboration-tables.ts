@@ -31,8 +31,10 @@ export const COLLABORATION_TABLES: readonly string[] = [
     PRIMARY KEY (user_id))`,
   "CREATE INDEX _inbox_mail__next ON _inbox_mail (choice, next_at)",
 
-  // `settings` is a `ViewSettings`, as JSON.
+  // `settings` is a `ViewSettings`, as JSON. A shared view has a `role`, and a digest of its author's `tenant`.
   `CREATE TABLE _saved_view (
-    id TEXT PRIMARY KEY, user_id TEXT NOT NULL REFERENCES "user" (id) ON DELETE CASCADE, settings TEXT NOT NULL)`,
+    id TEXT PRIMARY KEY, user_id TEXT NOT NULL REFERENCES "user" (id) ON DELETE CASCADE, settings TEXT NOT NULL,
+    role TEXT, tenant TEXT)`,
   "CREATE INDEX _saved_view__user ON _saved_view (user_id, id)",
+  "CREATE INDEX _saved_view__role ON _saved_view (role, id)",
 ];

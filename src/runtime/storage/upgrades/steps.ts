@@ -50,4 +50,13 @@ export const UPGRADES: readonly Upgrade[] = [
     sql: ["CREATE TABLE _actor_link (id TEXT PRIMARY KEY, link TEXT NOT NULL, ended_at TEXT)"],
   },
   INBOX,
+  {
+    version: 2,
+    summary: "Let a saved view be shared with a role.",
+    sql: [
+      "ALTER TABLE _saved_view ADD COLUMN role TEXT",
+      "ALTER TABLE _saved_view ADD COLUMN tenant TEXT",
+      "CREATE INDEX _saved_view__role ON _saved_view (role, id)",
+    ],
+  },
 ];

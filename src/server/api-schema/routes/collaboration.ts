@@ -23,6 +23,14 @@ const ANY_ROW = s.unchecked<RecordData>({
 
 const COLUMNS = s.described(s.strings, "Fields or paths; empty for the usual ones.");
 
+const WIDTHS = s.described(s.record(s.integer), "In pixels, by column.");
+const GROUP = s.described(s.string, "As a total's `by`.");
+const DASHBOARD = s.described(
+  s.nullable(s.string),
+  "The screen that has the tile. Such a view has no `screen`.",
+);
+const SHARED_WITH = s.described(s.nullable(s.string), "A role, or `Member`.");
+
 const SAVED_VIEW = s.named(
   "SavedView",
   s.object<SavedView>({
@@ -34,6 +42,13 @@ const SAVED_VIEW = s.named(
     sort: s.string,
     search: s.string,
     columns: COLUMNS,
+    dashboard: DASHBOARD,
+    tile: s.nullable(s.string),
+    waiting: s.boolean,
+    group: GROUP,
+    widths: WIDTHS,
+    sharedWith: SHARED_WITH,
+    mine: s.boolean,
   }),
 );
 
@@ -118,9 +133,13 @@ export const COLLABORATION_DOCS: RouteDocs<typeof COLLABORATION_ROUTES> = {
     reply: s.object({ items: s.array(s.object({ entity: s.string, records: s.array(ANY_ROW) })) }),
   },
   listViews: {
-    summary: "List your saved views",
-    description: "A view is a list with its filter, order and columns.",
-    reply: itemsOf(SAVED_VIEW),
+    summary: "List saved views",
+    description:
+      "A view is a list with its filter, order and columns. Your own come first, and then those that are shared with you.",
+    reply: s.object({
+      items: s.array(SAVED_VIEW),
+      roles: s.described(s.strings, "The roles that you may share a view with."),
+    }),
   },
   saveView: {
     summary: "Save a view",
@@ -133,6 +152,12 @@ export const COLLABORATION_DOCS: RouteDocs<typeof COLLABORATION_ROUTES> = {
       sort: s.optional(s.string),
       search: s.optional(s.string),
       columns: s.optional(COLUMNS),
+      dashboard: s.optional(DASHBOARD),
+      tile: s.optional(s.nullable(s.string)),
+      waiting: s.optional(s.boolean),
+      group: s.optional(GROUP),
+      widths: s.optional(WIDTHS),
+      sharedWith: s.optional(SHARED_WITH),
     }),
     reply: SAVED_VIEW,
   },

@@ -75,6 +75,7 @@ export const records: typeof english = {
     noComment: "Diesen Kommentar gibt es nicht.",
     hiddenMention: "Sie können nur Personen erwähnen, die Sie sehen dürfen.",
     tooManyViews: (limit) => `Sie können ${limit} Ansichten speichern. Entfernen Sie zuerst eine.`,
+    viewRole: "Sie können eine Ansicht nur mit einer Rolle teilen, die Sie selbst haben.",
     noView: "Diese Ansicht gibt es nicht.",
     viewName: (limit) => `Eine Ansicht braucht einen Namen mit höchstens ${limit} Zeichen.`,
   },

@@ -74,6 +74,7 @@ export const records = {
     noComment: "There is no such comment.",
     hiddenMention: "A mention must be of a user whom you may see.",
     tooManyViews: (limit: number): string => `A user can keep ${limit} views. Remove one first.`,
+    viewRole: "You can share a view only with a role that you have.",
     noView: "You have no such view.",
     viewName: (limit: number): string => `A view needs a name of up to ${limit} characters.`,
   },

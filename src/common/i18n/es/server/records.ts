@@ -74,6 +74,7 @@ export const records: typeof english = {
     noComment: "Ese comentario no existe.",
     hiddenMention: "Solo puede mencionar a personas que usted pueda ver.",
     tooManyViews: (limit) => `Puede guardar ${limit} vistas. Quite una primero.`,
+    viewRole: "Solo puede compartir una vista con un rol que usted tenga.",
     noView: "Esa vista no existe.",
     viewName: (limit) => `La vista necesita un nombre de hasta ${limit} caracteres.`,
   },
