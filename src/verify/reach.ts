@@ -6,9 +6,9 @@ import type { Trigger } from "../language/model/triggers.ts";
 import { writesOf } from "../language/model/writes.ts";
 import { thisRecord } from "../language/rules/build.ts";
 import type { Effect, Rule } from "../language/rules/tree.ts";
-import { ruleOfRow } from "./symbolic/effects.ts";
 import { familyOf } from "./symbolic/input.ts";
 import { type Reaction, reactionsOf } from "./symbolic/reactions.ts";
+import { ruleOfRow } from "./symbolic/transition-rows.ts";
 
 // Which entities a write can reach and a rule can read. Whatever else a specification holds is sliced away.
 

@@ -50,6 +50,8 @@ const EFFECTS: Kinds<Effect["kind"]> = {
   call: true,
   for: true,
   if: true,
+  let: true,
+  do: true,
 };
 
 const TRIGGERS: Kinds<TriggerKind> = {

@@ -12,6 +12,7 @@ import type {
 } from "../model/model.ts";
 import type { Vocabulary } from "../rules/vocabulary.ts";
 import type { Row } from "./outline/tables.ts";
+import { ProcedureTable } from "./read/procedures.ts";
 import type { Report } from "./report.ts";
 
 export type Writable<Shape> = { -readonly [Key in keyof Shape]: Shape[Key] };
@@ -19,6 +20,7 @@ export type Writable<Shape> = { -readonly [Key in keyof Shape]: Shape[Key] };
 export type FieldDraft = Writable<Field>;
 
 export interface WorkflowDraft extends Workflow {
+  help: Workflow["help"];
   readonly actions: Map<string, Action & { readonly rows: Transition[] }>;
 }
 
@@ -40,6 +42,7 @@ export interface Draft {
   readonly entities: Map<string, EntityDraft>;
   readonly constants: Map<string, Constant>;
   readonly vocabulary: VocabularyDraft;
+  readonly procedures: ProcedureTable;
   /** The row that declares each field of a table. */
   readonly fieldRows: Map<FieldDraft, Row>;
   /** Where parts of the model (rules, effects, transitions, screens and so on) were written. */
@@ -69,6 +72,7 @@ export function newDraft(report: Report, settings: Settings): Draft {
       calls: new Map(),
       broken: new Set(),
     },
+    procedures: new ProcedureTable(report),
     fieldRows: new Map(),
     places: new Map(),
     uncertainNames: new Set(),

@@ -10,7 +10,7 @@ import { deriveDependencies } from "./derive/dependencies.ts";
 import { deriveManaged } from "./derive/managed.ts";
 import { deriveStored } from "./derive/stored.ts";
 import { deriveVocabulary } from "./derive/vocabulary.ts";
-import { newDraft } from "./draft.ts";
+import { markUncertain, newDraft } from "./draft.ts";
 import type { Outline } from "./outline/outline.ts";
 import { helpOf, rowsOf } from "./outline/topic.ts";
 import { translateBuiltInLabels } from "./read/built-in-fields.ts";
@@ -33,7 +33,11 @@ import { declareWorkflows } from "./read/workflows.ts";
 import type { Report } from "./report.ts";
 
 /** Runs every pass, whatever the earlier ones found. The model is sound only if nothing failed. */
-export function buildModel({ title, gaps, topics }: Outline, source: string, report: Report): Model {
+export function buildModel(
+  { title, gaps, topics, workflowTopics }: Outline,
+  source: string,
+  report: Report,
+): Model {
   const draft = newDraft(report, readSettings(topics(1), report));
 
   // Every name is declared before any rule is read, so that order in the file does not matter.
@@ -43,6 +47,8 @@ export function buildModel({ title, gaps, topics }: Outline, source: string, rep
   declareFields(draft, entityTopics, workflows);
   checkParts(draft, workflows);
   const declaredCalls = declareCalls(draft, topics(7));
+  draft.procedures.declareEntities(workflowTopics);
+  draft.procedures.declareOthers(topics(7));
   deriveVocabulary(draft);
   readConstants(draft, rowsOf(topics(9), "constants"));
   const catalogue = new Catalogue(draft, rowsOf(topics(8), "errors"));
@@ -58,6 +64,9 @@ export function buildModel({ title, gaps, topics }: Outline, source: string, rep
   for (const row of rowsOf(topics(5), "validations")) readValidation(draft, row, catalogue);
   const calls = readCalls(draft, declaredCalls);
   const receivers = readReceivers(draft, declaredCalls);
+  // Only now is it known which lists are procedures, and which are help.
+  for (const [{ workflow }, { topic }] of workflows) if (workflow) workflow.help = helpOf(topic);
+  for (const text of draft.procedures.unreadTexts()) markUncertain(draft, text);
 
   // What follows from them, and the parts that depend on it.
   const effects = effectListsOf({ entities: draft.entities, calls, receivers }).map((list) => list.effects);
@@ -101,6 +110,7 @@ export function buildModel({ title, gaps, topics }: Outline, source: string, rep
   checkLimitNames(draft, source);
   // An effect with a mistake in it may be the one use.
   if (!report.failed) checkUnused(draft, calls.values(), effects);
+  if (!report.failed) draft.procedures.warnOfUnused();
   translateBuiltInLabels(draft);
   return model;
 }

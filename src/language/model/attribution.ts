@@ -207,6 +207,20 @@ class Tracer {
           this.#run(effect.body, new Map(variables).set(effect.variable, item));
           break;
         }
+        case "let": {
+          const site = this.#siteOf(effect.value, variables);
+          const isActor = this.#tellsActor(effect.value, variables);
+          variables = new Map(variables).set(effect.variable, { site, isActor });
+          break;
+        }
+        case "do": {
+          const record = {
+            site: this.#siteOf(effect.record, variables) ?? this.#anyOf(effect.entity),
+            isActor: this.#tellsActor(effect.record, variables),
+          };
+          this.#run(effect.body, new Map(variables).set(effect.variable, record).set(effect.past, record));
+          break;
+        }
         case "if":
           this.#run(effect.body, variables);
           break;

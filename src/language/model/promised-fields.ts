@@ -1,6 +1,7 @@
 import { isWayBack } from "../../common/field-types/index.ts";
 import { memoized } from "../../common/values/cache.ts";
 import type { Effect, Rule } from "../rules/tree.ts";
+import { itemType } from "../rules/types.ts";
 import { effectsIn, freeVariables } from "../rules/walk.ts";
 import { effectListsOf, rulesOfSequence } from "./inventory.ts";
 import { entityOf, fieldOf, rootOf } from "./lookup.ts";
@@ -31,13 +32,24 @@ interface Flow {
   readonly home: Entity | null;
 }
 
+/** For each variable, the rules that its value comes from. */
+type Origins = ReadonlyMap<string, readonly Rule[]>;
+
 function flowsOf(model: Model): Flow[] {
   const rootNamed = (name: string): Entity => rootOf(model, entityOf(model, name)).root;
-  function ofEffects(effects: readonly Effect[], at: Omit<Flow, "target">): Flow[] {
+  function ofEffects(
+    effects: readonly Effect[],
+    at: Omit<Flow, "target">,
+    outer: Origins = new Map(),
+  ): Flow[] {
+    const origins = new Map(outer);
+    const traced = (rule: Rule): Rule[] => [
+      ...new Set([rule, ...[...freeVariables(rule)].flatMap((name) => origins.get(name) ?? [])]),
+    ];
     const into = (entity: string, field: string, value: Rule, route: readonly Rule[]): Flow => ({
       target: fieldOf(entityOf(model, entity), field),
-      sources: [...at.sources, value],
-      route: [...at.route, ...route],
+      sources: [...at.sources, ...traced(value)],
+      route: [...at.route, ...route.flatMap(traced)],
       home: rootNamed(entity) === at.home ? at.home : null,
     });
     return effects.flatMap((effect): Flow[] => {
@@ -48,10 +60,22 @@ function flowsOf(model: Model): Flow[] {
           const route = effect.values.map(({ value }) => value);
           return effect.values.map(({ field, value }) => into(effect.entity, field, value, route));
         }
-        case "for":
-          return ofEffects(effect.body, { ...at, route: [...at.route, effect.list] });
+        case "for": {
+          const list = traced(effect.list);
+          if (itemType(effect.list.type).kind !== "record") origins.set(effect.variable, list);
+          return ofEffects(effect.body, { ...at, route: [...at.route, ...list] }, origins);
+        }
+        case "do":
+          return ofEffects(effect.body, { ...at, route: [...at.route, ...traced(effect.record)] }, origins);
         case "if":
-          return ofEffects(effect.body, { ...at, sources: [...at.sources, effect.condition] });
+          return ofEffects(
+            effect.body,
+            { ...at, sources: [...at.sources, ...traced(effect.condition)] },
+            origins,
+          );
+        case "let":
+          origins.set(effect.variable, traced(effect.value));
+          return [];
         case "delete":
         case "take":
         case "call":

@@ -31,6 +31,8 @@ function ownWritesOf(effect: Effect): EffectWrite[] {
       return [{ kind: "call", call: effect.call }];
     case "for":
     case "if":
+    case "let":
+    case "do":
       return [];
   }
 }

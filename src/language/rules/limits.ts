@@ -26,3 +26,7 @@ export function inRange(number: Decimal | null): Decimal | null {
   const units = magnitude(number.units);
   return units < TOO_LARGE || units < TOO_LARGE * powerOfTen(number.scale) ? number : null;
 }
+
+/** How deep procedures use one another, and how many effects they can add to one cell or procedure. */
+export const MAX_PROCEDURE_DEPTH = 16;
+export const MAX_PROCEDURE_EFFECTS = 1000;

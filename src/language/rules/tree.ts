@@ -162,7 +162,22 @@ export type Effect =
       readonly list: Rule;
       readonly body: readonly Effect[];
     }
-  | { readonly kind: "if"; readonly condition: Rule; readonly body: readonly Effect[] };
+  /** An `else` is a second `if`, on a `let` that keeps what the condition gave. */
+  | { readonly kind: "if"; readonly condition: Rule; readonly body: readonly Effect[] }
+  /** The effects after this one know the value, as it is at this moment, by `variable`. It may be a list. */
+  | { readonly kind: "let"; readonly variable: string; readonly value: Rule }
+  /**
+   * `do … on`: a procedure's effects, in which `variable` stands for its `this` and `past` for its `old`.
+   * A `do` on the same record leaves no trace, since the checker puts the procedure's effects in its place.
+   */
+  | {
+      readonly kind: "do";
+      readonly record: Rule;
+      readonly entity: string;
+      readonly variable: string;
+      readonly past: string;
+      readonly body: readonly Effect[];
+    };
 
 export type TemplatePiece =
   | { readonly kind: "text"; readonly text: string }

@@ -1,5 +1,5 @@
 import type { Value } from "../../common/values/value.ts";
-import type { Rule } from "./tree.ts";
+import type { Effect, Rule } from "./tree.ts";
 import type { Type } from "./types.ts";
 
 /** The names that a specification gives its rules. */
@@ -49,6 +49,8 @@ export interface RuleContext {
   readonly expected?: Type;
   /** For a place that may read only some data: what is wrong with this node of the checked rule, if anything. */
   readonly objection?: (node: Rule) => Pick<RuleMistake, "message" | "suggestion"> | null;
+  /** For effects: what `do` can name. */
+  readonly procedures?: Procedures;
   /** How deep brackets, calls and the like may nest; 64 unless given. */
   readonly maxDepth?: number;
 }
@@ -72,4 +74,14 @@ export type RuleMistakeCode =
 export interface Checked<Result> {
   readonly result: Result | null;
   readonly mistakes: readonly RuleMistake[];
+}
+
+export interface Procedures {
+  /** The labels, by name, of those that `do … on` can run on a record of the entity; with null, of those for a plain `do`. */
+  labels(on: string | null): ReadonlyMap<string, string>;
+  /** Null if it has a mistake, which is reported at its own item. */
+  effects(
+    name: string,
+    on: string | null,
+  ): readonly Effect[] | Pick<RuleMistake, "message" | "suggestion"> | null;
 }

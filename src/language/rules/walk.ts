@@ -132,7 +132,9 @@ function bodyOf(effect: Effect): readonly Effect[] {
   switch (effect.kind) {
     case "for":
     case "if":
+    case "do":
       return effect.body;
+    case "let":
     case "assign":
     case "create":
     case "delete":
@@ -157,7 +159,10 @@ export function rulesOfEffect(effect: Effect): Rule[] {
     case "delete":
     case "take":
     case "call":
+    case "do":
       return [effect.record];
+    case "let":
+      return [effect.value];
     case "for":
       return [effect.list];
     case "if":

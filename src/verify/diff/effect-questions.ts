@@ -5,9 +5,10 @@ import { entityOf, fieldOf } from "../../language/model/lookup.ts";
 import type { Entity, Field, Model, Transition } from "../../language/model/model.ts";
 import { readsOf } from "../../language/model/reads.ts";
 import { allOf, anyOf, FALSE, isFalse, member, TRUE, variable } from "../../language/rules/build.ts";
+import { isSmall, type Substitution, substituted } from "../../language/rules/substitute.ts";
 import type { Effect, Rule } from "../../language/rules/tree.ts";
 import { itemType } from "../../language/rules/types.ts";
-import { freeVariables, mapChildren } from "../../language/rules/walk.ts";
+import { freeVariables } from "../../language/rules/walk.ts";
 import type { Comparison, Question } from "./comparison.ts";
 import { familyOf } from "./footprint.ts";
 import { leadsElsewhere } from "./grant-questions.ts";
@@ -196,12 +197,12 @@ class StepReader {
     this.#version = version;
   }
 
-  steps(effects: readonly Effect[], condition: Rule, outer: ReadonlyMap<string, string> = new Map()): Step[] {
+  steps(effects: readonly Effect[], condition: Rule, outer: Substitution = new Map()): Step[] {
     const { model, before } = this.#version;
     const names = new Map(outer);
-    const read = (rule: Rule): Rule => before.rule(renamed(rule, names));
+    const read = (rule: Rule): Rule => before.rule(substituted(rule, names));
     const nameFor = (entity: string): string =>
-      `bound${names.size}_${this.#tableOf(entity).replace(/\W/g, "_")}`;
+      `bound${boundCount(names)}_${this.#tableOf(entity).replace(/\W/g, "_")}`;
     return effects.flatMap((effect): Step[] => {
       switch (effect.kind) {
         case "assign":
@@ -214,7 +215,7 @@ class StepReader {
           const values = effect.values.map(({ field, value }) =>
             this.#assignment(name, field, condition, null, read(value)),
           );
-          if (effect.as) names.set(effect.as, nameFor(name));
+          if (effect.as) names.set(effect.as, renaming(nameFor(name)));
           const made = {
             target: this.#tableOf(name),
             label: `new records of ${label}`,
@@ -257,17 +258,31 @@ class StepReader {
         }
         case "for": {
           const type = itemType(effect.list.type);
-          const name = type.kind === "record" ? nameFor(type.entity) : `bound${names.size}`;
+          const name = type.kind === "record" ? nameFor(type.entity) : `bound${boundCount(names)}`;
           const list = read(effect.list);
           const isListed = member(variable(name, itemType(list.type)), list);
           return this.steps(
             effect.body,
             allOf([condition, isListed]),
-            new Map(names).set(effect.variable, name),
+            new Map(names).set(effect.variable, renaming(name)),
           );
         }
         case "if":
           return this.steps(effect.body, allOf([condition, read(effect.condition)]), names);
+        case "let": {
+          const value = substituted(effect.value, names);
+          // One that is too large to write out equals nothing of the other version, which leaves the answer open.
+          const unknown = variable(`${before.version}_${effect.variable.replace(/\W/g, "_")}`, value.type);
+          names.set(effect.variable, () => (isSmall(value) ? value : unknown));
+          return [];
+        }
+        case "do": {
+          const record = substituted(effect.record, names);
+          const inner = new Map(names)
+            .set(effect.variable, () => record)
+            .set(effect.past, renaming(`${nameFor(effect.entity)}_old`));
+          return this.steps(effect.body, allOf([condition, isFilled(read(effect.record))]), inner);
+        }
         case "call":
           return [];
         default:
@@ -299,8 +314,15 @@ class StepReader {
   }
 }
 
-function renamed(rule: Rule, names: ReadonlyMap<string, string>): Rule {
-  if (![...freeVariables(rule)].some((name) => names.has(name))) return rule;
-  if (rule.kind === "variable") return variable(names.get(rule.name) as string, rule.type);
-  return mapChildren(rule, (child) => renamed(child, names));
+const renamings = new WeakSet<object>();
+
+function renaming(name: string): (each: Rule) => Rule {
+  const rename = ({ type }: Rule): Rule => variable(name, type);
+  renamings.add(rename);
+  return rename;
+}
+
+/** Without the names that stand for a rule, which a rewording may add. */
+function boundCount(names: Substitution): number {
+  return [...names.values()].filter((each) => renamings.has(each)).length;
 }

@@ -1,8 +1,19 @@
 import { effectListsOf, rulesOfSequence } from "../../language/model/inventory.ts";
 import { entityOf, fieldOf, fieldsAlong } from "../../language/model/lookup.ts";
 import type { Entity, Field, Model } from "../../language/model/model.ts";
-import { allOf, anyOf, FALSE, isFalse, isTrue, isVariable, TRUE, walk } from "../../language/rules/build.ts";
-import type { Rule } from "../../language/rules/tree.ts";
+import {
+  allOf,
+  anyOf,
+  FALSE,
+  isFalse,
+  isTrue,
+  isVariable,
+  TRUE,
+  thisRecord,
+  walk,
+} from "../../language/rules/build.ts";
+import { isSmall, substituted, substitutedIn } from "../../language/rules/substitute.ts";
+import type { Effect, Rule } from "../../language/rules/tree.ts";
 import { childrenOf, effectsIn, freeVariables } from "../../language/rules/walk.ts";
 import type { Access } from "../../runtime/policy/access.ts";
 import type { Comparison, Question } from "./comparison.ts";
@@ -74,10 +85,23 @@ function rulesOf(field: Field): Rule[] {
   return field.formula ? [field.formula.rule] : rulesOfSequence(field);
 }
 
+/** The assignments at any depth, with each `let` written out, and a procedure's record as `this`. */
+function withoutNames(effects: readonly Effect[]): Effect[] {
+  const names = new Map<string, (variable: Rule) => Rule>();
+  return effectsIn(effects).flatMap((effect) => {
+    if (effect.kind === "do") names.set(effect.variable, () => thisRecord(effect.entity));
+    if (effect.kind === "let") {
+      const value = substituted(effect.value, names);
+      if (isSmall(value)) names.set(effect.variable, () => value);
+    }
+    return effect.kind === "assign" ? substitutedIn([effect], names) : [];
+  });
+}
+
 /** The field's Default, and the values that effects give it, where these are rules about its own record. */
 function copiedInto(model: Model, entity: Entity, field: Field): Rule[] {
   const assigned = effectListsOf(model)
-    .flatMap(({ effects }) => effectsIn(effects))
+    .flatMap(({ effects }) => withoutNames(effects))
     .flatMap((effect) =>
       effect.kind === "assign" &&
       effect.entity === entity.name &&

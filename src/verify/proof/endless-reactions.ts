@@ -1,7 +1,8 @@
 import { memoized } from "../../common/values/cache.ts";
 import { FALSE, type Term } from "../smt/terms.ts";
+import { causeFor, quietOn } from "../symbolic/causes.ts";
 import { NONE } from "../symbolic/context.ts";
-import { causeFor, makeTransition, quietOn, runEffects } from "../symbolic/effects.ts";
+import { makeTransition, runEffects } from "../symbolic/effects.ts";
 import { Heap } from "../symbolic/heap.ts";
 import type { Influence } from "../symbolic/influence.ts";
 import { type Reaction, wokenBy } from "../symbolic/reactions.ts";

@@ -6,11 +6,11 @@ import { fieldRule, thisRecord } from "../../language/rules/build.ts";
 import type { Rule } from "../../language/rules/tree.ts";
 import { FALSE, type Term, TRUE } from "../smt/terms.ts";
 import { known } from "./context.ts";
-import { ruleOfRow } from "./effects.ts";
 import { existsColumn, queuedColumn } from "./heap.ts";
 import type { Influence } from "./influence.ts";
 import { fieldItems, isAmong, someRecord } from "./lists.ts";
 import { hasAnyRole, hasRole, mayRead, permitHolds, permitsFor, type RolePermit } from "./policy.ts";
+import { ruleOfRow } from "./transition-rows.ts";
 import { fieldSym, holds, symOf } from "./translate.ts";
 import { about, type View } from "./view.ts";
 

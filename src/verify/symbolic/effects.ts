@@ -1,33 +1,32 @@
-import { memoized } from "../../common/values/cache.ts";
 import { rulesOfSequence } from "../../language/model/inventory.ts";
 import { entityOf, fieldOf } from "../../language/model/lookup.ts";
 import type { Action, Call, Entity, Field, Model, Transition } from "../../language/model/model.ts";
 import { writesOf } from "../../language/model/writes.ts";
-import { TRUE as ALWAYS, allOf, fieldRule, literal, member, thisRecord } from "../../language/rules/build.ts";
+import { fieldRule, thisRecord } from "../../language/rules/build.ts";
 import type { Effect, Rule } from "../../language/rules/tree.ts";
-import { INTEGER, listType, TEXT } from "../../language/rules/types.ts";
-import { freeVariables } from "../../language/rules/walk.ts";
+import { INTEGER } from "../../language/rules/types.ts";
+import { freeVariables, rulesOfEffect } from "../../language/rules/walk.ts";
 import { fillingOrder } from "../../runtime/engine/index.ts";
 import { noteWritten } from "../smt/binders.ts";
 import { FALSE, type Term, TRUE } from "../smt/terms.ts";
 import { increment, valuesFor } from "./assigned-values.ts";
+import { type Cause, decidedBy, decidedByNames, noteFlow, quietOn, under } from "./causes.ts";
 import { known, type Sym } from "./context.ts";
 import { withPartEntities } from "./deleted-records.ts";
 import type { Heap } from "./heap.ts";
 import { itemsOf } from "./lists.ts";
 import { anyTruth, forEach, havoc, rolledUp } from "./loops.ts";
 import { queueOf } from "./occasions.ts";
+import { recordActionTaken, rowHolds, ruleOfRow, rulesChoosing } from "./transition-rows.ts";
 import { holds, isConstant, storedSym, symOf, textOfRecord } from "./translate.ts";
-import { anyValue, binding, type View, within } from "./view.ts";
+import { about, anyValue, binding, type View, within } from "./view.ts";
 import {
   type Change,
   type Control,
   columnsOf,
   columnsOfRecord,
-  type Flow,
   linkOf,
   storedFields,
-  type Update,
   type Write,
 } from "./write.ts";
 import { writeSetOf } from "./write-set.ts";
@@ -40,56 +39,16 @@ const MAX_DEPTH = 6;
 const MAX_LOOPS = 4;
 const MAX_RECURSION = 2;
 
-/** Under what condition and for whom effects run. */
-export interface Cause {
-  readonly guard: Term;
-  readonly me: Sym;
-  /** The `take` and `create` effects that they run within. */
-  readonly callers: readonly EffectOf<"create" | "take">[];
-  /** The records whose `On update` they do not set off: new ones, and the one whose `On update` they are. */
-  readonly quiet: readonly Update[];
-  readonly controls: readonly Control[];
-}
-
 type EffectOf<Kind extends Effect["kind"]> = Effect & { readonly kind: Kind };
 
-export function causeFor(me: Sym, guard: Term = TRUE): Cause {
-  return { guard, me, callers: [], quiet: [], controls: [] };
-}
-
-export function under(write: Write, cause: Cause, ...conditions: Term[]): Cause {
-  return { ...cause, guard: write.context.terms.and(cause.guard, ...conditions) };
-}
-
-/** For effects that run, or not, by what these rules give. */
-export function decidedBy(cause: Cause, view: View, ...rules: Rule[]): Cause {
-  const controls = rules.map(
-    (rule): Control =>
-      (influence) =>
-        influence.couldSway(view, rule),
-  );
-  return { ...cause, controls: [...cause.controls, ...controls] };
-}
-
-export function quietOn(cause: Cause, entity: Entity, id: Term): Cause {
-  return { ...cause, quiet: [...cause.quiet, { entity, id }] };
-}
-
-export function noteFlow(
-  write: Write,
-  { guard, controls }: Cause,
-  flow: Pick<Flow, "entity" | "id" | "columns" | "source" | "isUnseen">,
-): void {
-  if (guard !== FALSE) write.flows.push({ ...write.progress, guard, controls, ...flow });
-}
-
 /** The counterpart of the engine's `runEffects`. Only the variables of `scope` are used. */
-export function runEffects(write: Write, effects: readonly Effect[], scope: View, cause: Cause): void {
+export function runEffects(write: Write, effects: readonly Effect[], scope: View, start: Cause): void {
   const { context } = write;
   const { terms, model } = context;
   let view = scope;
-  for (const effect of cause.guard === FALSE ? [] : effects) {
+  for (const effect of start.guard === FALSE ? [] : effects) {
     view = { ...view, heap: write.heap, scope: write.scope };
+    const cause = decidedByNames(start, view, rulesOfEffect(effect));
     switch (effect.kind) {
       case "assign":
         assign(write, effect, view, cause);
@@ -132,6 +91,20 @@ export function runEffects(write: Write, effects: readonly Effect[], scope: View
       case "if": {
         const inner = under(write, cause, holds(view, effect.condition));
         runEffects(write, effect.body, view, decidedBy(inner, view, effect.condition));
+        break;
+      }
+      case "let": {
+        const { variable, value: rule } = effect;
+        view = { ...view, named: new Map(view.named).set(variable, { view, rule }) };
+        if (rule.type.kind !== "list") view = binding(view, variable, symOf(view, rule));
+        break;
+      }
+      case "do": {
+        const record = symOf(view, effect.record);
+        const isReached = under(write, cause, isThere(write, entityOf(model, effect.entity), record));
+        const past = about(view, effect.entity, record.value).variables.get("old") as Sym;
+        const inner = binding(binding(view, effect.variable, known(record.value)), effect.past, past);
+        runEffects(write, effect.body, inner, decidedBy(isReached, view, effect.record));
         break;
       }
       default:
@@ -327,31 +300,6 @@ export function giveNumbers(write: Write, entity: Entity, id: Term, at: string |
   }
 }
 
-const rowRules = memoized((entity: Entity) =>
-  memoized(({ from, when }: Transition): Rule => {
-    const state = fieldRule(thisRecord(entity.name), fieldOf(entity, "state"));
-    return allOf([member(state, literal(from, listType(TEXT))), when ?? ALWAYS]);
-  }),
-);
-
-/** The row's From and When together. */
-export function ruleOfRow(entity: Entity, row: Transition): Rule {
-  return rowRules(entity)(row);
-}
-
-export function rowHolds(view: View, entity: Entity, row: Transition): Term {
-  return holds(view, ruleOfRow(entity, row));
-}
-
-/**
- * The rules by which this row runs and not another, or none. Where an action has one row and somebody asks for it,
- * a false When refuses the whole write, and so decides nothing that is stored.
- */
-export function rulesChoosing(entity: Entity, action: Action, row: Transition, isAskedFor: boolean): Rule[] {
-  if (isAskedFor && action.rows.length === 1) return [];
-  return action.rows.slice(0, action.rows.indexOf(row) + 1).map((each) => ruleOfRow(entity, each));
-}
-
 function take(write: Write, effect: EffectOf<"take">, scope: View, outer: Cause): void {
   const { terms, model } = write.context;
   const entity = entityOf(model, effect.entity);
@@ -386,24 +334,6 @@ function take(write: Write, effect: EffectOf<"take">, scope: View, outer: Cause)
       row,
       decidedBy(chosen, view, ...rulesChoosing(entity, action, row, true)),
     );
-  });
-}
-
-export function recordActionTaken(
-  write: Write,
-  entity: Entity,
-  action: Action,
-  id: Term,
-  { guard, me }: Cause,
-): void {
-  if (guard === FALSE) return;
-  write.actionsTaken.push({
-    ...write.progress,
-    guard,
-    entity: entity.name,
-    action: action.name,
-    id,
-    view: write.about(entity, id, me),
   });
 }
 

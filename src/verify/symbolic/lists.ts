@@ -34,6 +34,8 @@ export function itemsOf(view: View, rule: Rule): Item[] {
   const { context } = view;
   const { terms, model } = context;
   const type = itemType(rule.type);
+  const named = rule.kind === "variable" && view.named?.get(rule.name);
+  if (named) return itemsOf({ ...named.view, scope: view.scope }, named.rule);
   switch (rule.kind) {
     case "literal":
       return ((rule.value ?? []) as readonly Value[]).map((value) => sure(context.literal(value, type)));

@@ -3,23 +3,15 @@ import { actionRowsOf } from "../../language/model/inventory.ts";
 import { entityOf } from "../../language/model/lookup.ts";
 import type { Action, Entity, Model, Transition } from "../../language/model/model.ts";
 import { FALSE, type Term, TRUE } from "../smt/terms.ts";
+import { causeFor, decidedBy, quietOn } from "./causes.ts";
 import { isStoredChange } from "./changes.ts";
 import { NONE, type Sym } from "./context.ts";
-import {
-  causeFor,
-  decidedBy,
-  makeTransition,
-  quietOn,
-  recordActionTaken,
-  rowHolds,
-  ruleOfRow,
-  rulesChoosing,
-  runEffects,
-} from "./effects.ts";
+import { makeTransition, runEffects } from "./effects.ts";
 import { existsColumn, Heap } from "./heap.ts";
 import { familyOf } from "./input.ts";
 import { anyRounds, anyTruth } from "./loops.ts";
 import { controlByUpdate } from "./occasions.ts";
+import { recordActionTaken, rowHolds, ruleOfRow, rulesChoosing } from "./transition-rows.ts";
 import { atStart, type View } from "./view.ts";
 import { type Change, type Update, Write } from "./write.ts";
 import { isDisturbed } from "./write-set.ts";

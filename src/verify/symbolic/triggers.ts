@@ -5,19 +5,9 @@ import type { Rule } from "../../language/rules/tree.ts";
 import { TEXT } from "../../language/rules/types.ts";
 import { isWritable } from "../../runtime/policy/permits.ts";
 import { FALSE, type Term, TRUE } from "../smt/terms.ts";
+import { type Cause, causeFor, decidedBy, quietOn } from "./causes.ts";
 import { known, NONE, type Sym, type SymbolicContext } from "./context.ts";
-import {
-  type Cause,
-  causeFor,
-  decidedBy,
-  fillDefaults,
-  makeTransition,
-  quietOn,
-  recordActionTaken,
-  rowHolds,
-  rulesChoosing,
-  runEffects,
-} from "./effects.ts";
+import { fillDefaults, makeTransition, runEffects } from "./effects.ts";
 import { queuedColumn } from "./heap.ts";
 import {
   applyField,
@@ -32,6 +22,7 @@ import {
 import { fieldItems, someItem } from "./lists.ts";
 import { controlByCall } from "./occasions.ts";
 import { canBeActor, hasAnyRole, mayRead, permitHolds, permitsFor } from "./policy.ts";
+import { recordActionTaken, rowHolds, rulesChoosing } from "./transition-rows.ts";
 import { fieldSym, holds, jsonAs, symOf } from "./translate.ts";
 import { binding, type View } from "./view.ts";
 import type { Write } from "./write.ts";

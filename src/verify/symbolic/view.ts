@@ -1,3 +1,4 @@
+import type { Rule } from "../../language/rules/tree.ts";
 import { DATE, DATE_TIME, type Type } from "../../language/rules/types.ts";
 import { type Term, TRUE } from "../smt/terms.ts";
 import { type Item, known, type Sym, type SymbolicContext } from "./context.ts";
@@ -25,6 +26,14 @@ export interface View {
   readonly listed?: Heap;
   /** For the Defaults and `On create` of a record that an effect makes. */
   readonly made?: Made;
+  /** What `let` has named. A single value is among the `variables` too. */
+  readonly named?: ReadonlyMap<string, NamedValue>;
+}
+
+/** A rule, and the moment at which it was read. */
+export interface NamedValue {
+  readonly view: View;
+  readonly rule: Rule;
 }
 
 export interface Made {

@@ -126,6 +126,54 @@ function forgetting(writer: RuleWriter): string {
   return `forget ${text === "this" ? "" : `${text}.`}${field.name}${standIn}`;
 }
 
+/** What is named is used only after other effects, which may have changed what it was read from. */
+function naming(writer: RuleWriter): string {
+  const name = writer.plan.newVariable();
+  const between = writer.retry(() => assignment(writer));
+  if (writer.dice.chance(0.35)) {
+    const { text, entity } = writer.list();
+    const item = { text: writer.plan.newVariable(), entity };
+    const list = writer.dice.chance(0.5)
+      ? name
+      : `${name}[${writer.with({ text: "item", entity }).condition()}]`;
+    return `let ${name} = ${text}; ${between}; for ${item.text} in ${list} (${effects(writer.with(item))})`;
+  }
+  if (writer.dice.chance(0.3)) {
+    const { text, entity } = writer.record();
+    if (text === "old") throw new Unfit();
+    return `let ${name} = ${text}; ${between}; ${effects(writer.with({ text: name, entity }))}`;
+  }
+  const { text, entity } = writer.record();
+  const field = writer.one(text === "old" ? [] : settableFields(entity));
+  return `let ${name} = ${valueFor(writer, field)}; ${between}; ${text}.${field.name} := ${name}`;
+}
+
+function listItems(writer: RuleWriter, indent: string): string[] {
+  const nested = (inner: RuleWriter): string[] => listItems(inner.deeper, `${indent}   `);
+  return Array.from({ length: writer.dice.between(1, 2) }, () =>
+    writer.retry(() => {
+      if (writer.depth <= 0 || writer.dice.chance(0.4)) return `${indent}1. ${effects(writer.deeper)}`;
+      if (writer.dice.chance(0.6))
+        return [`${indent}1. if ${writer.fact()}`, ...nested(writer), `${indent}1. else`, ...nested(writer)];
+      const { text, entity } = writer.list();
+      const item = { text: writer.plan.newVariable(), entity };
+      return [`${indent}1. for ${item.text} in ${text}`, ...nested(writer.with(item))];
+    }),
+  ).flat();
+}
+
+/** Declares a new procedure, and uses it. */
+function doing(writer: RuleWriter): string {
+  const { plan, place } = writer;
+  const { text, entity } = writer.record();
+  if (text === "old") throw new Unfit();
+  const label = `work on ${plan.newVariable()}`;
+  const inner = new RuleWriter(plan, { entity, me: place.me, old: true, clock: true }, writer.depth + 1);
+  const items = listItems(inner, "");
+  entity.procedures.push([`#### To ${label}`, "", ...items].join("\n"));
+  return text === "this" && writer.dice.chance(0.7) ? `do ${label}` : `do ${label} on ${text}`;
+}
+
 const EFFECTS: Readonly<Record<Effect["kind"] | "forget", Production<string>>> = {
   assign: { weight: 10, levels: 0, make: assignment },
   create: { weight: 2, levels: 0, feature: "creating effects", make: creation },
@@ -135,6 +183,8 @@ const EFFECTS: Readonly<Record<Effect["kind"] | "forget", Production<string>>> =
   call: { weight: 3, levels: 0, feature: "calls", make: call },
   for: { weight: 4, feature: "loops", make: loop },
   if: { weight: 2, make: (writer) => `if ${writer.fact()} (${effects(writer)})` },
+  let: { weight: 3, feature: "procedures", make: naming },
+  do: { weight: 4, feature: "procedures", make: doing },
 };
 
 /** One to three, between semicolons. */

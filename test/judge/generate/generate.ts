@@ -22,6 +22,7 @@ export const FEATURES: readonly Feature[] = [
   ...FIELD_RULE_FEATURES,
   ...ACTION_FEATURES,
   CALLS,
+  { name: "procedures", share: 0.35 },
   ...EFFECT_FEATURES,
   ...CALL_EFFECT_FEATURES,
   ...VALIDATION_FEATURES,

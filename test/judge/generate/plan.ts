@@ -29,6 +29,8 @@ export interface PlannedEntity {
   /** `Key: value` lines of section 4. */
   readonly flowKeys: string[];
   readonly actions: Cells[];
+  /** Each a heading and its list, in Markdown. */
+  readonly procedures: string[];
   /** A few conditions that recur, so that guards, validations and promises are about the same things. */
   readonly themes: string[];
 }
@@ -88,6 +90,7 @@ export class Plan {
       states: [],
       flowKeys: [],
       actions: [],
+      procedures: [],
       themes: [],
     };
     this.entities.push(entity);

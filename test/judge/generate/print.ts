@@ -31,7 +31,7 @@ export function print(plan: Plan): string {
     ),
   );
   const workflows = plan.entities.map((entity) =>
-    topic(`### ${entity.label}`, keys(entity.flowKeys), table(entity.actions)),
+    topic(`### ${entity.label}`, keys(entity.flowKeys), table(entity.actions), ...entity.procedures),
   );
   const calls = plan.calls.map(({ name, keys: cells }) =>
     topic(

@@ -68,6 +68,15 @@ function run(write: Write, effect: Effect, variables: Variables): Variables {
     case "if":
       if (write.data.holds(effect.condition, variables)) runEffects(write, effect.body, variables);
       return {};
+    case "let":
+      return { [effect.variable]: write.data.evaluate(effect.value, variables) };
+    case "do": {
+      const id = target(effect.record);
+      if (id === null) return {};
+      const { this: record = null, old = null } = write.about(id);
+      runEffects(write, effect.body, { ...variables, [effect.variable]: record, [effect.past]: old });
+      return {};
+    }
   }
 }
 

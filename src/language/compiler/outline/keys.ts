@@ -52,6 +52,11 @@ function contentOf(bullet: Passage): Snippet {
   return /^`[^`:]*:[^`]+`$/.test(content.text) ? plain(content) : content;
 }
 
+export function isKeyBullet(bullet: Passage, section: number): boolean {
+  const pair = pairOf(contentOf(bullet));
+  return pair !== null && keyNamed(pair.at.text, SECTION_KEYS.get(section) ?? []) !== undefined;
+}
+
 function indentOf(bullet: Passage): number {
   return bullet.lines[0]?.text.search(/\S/) ?? 0;
 }

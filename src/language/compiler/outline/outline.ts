@@ -16,6 +16,8 @@ export interface Outline {
   readonly gaps: readonly number[];
   /** Empty for a gap, and for `none`. */
   topics(section: number): readonly Topic[];
+  /** Those of section 4, even if it has nothing else, since a call may use their procedures. */
+  readonly workflowTopics: readonly Topic[];
 }
 
 interface Stretch {
@@ -38,6 +40,7 @@ export function readOutline(text: string, report: Report): Outline {
     if (stretch.section === null) checkOutside(stretch, index === 0, report);
     else sections.get(stretch.section)?.push(placed(stretch, stretch.section, report));
   }
+  const workflowTopics = sections.get(4) ?? [];
   const gaps: number[] = [];
   for (const [number, topics] of sections) {
     if (topics.some(hasBehaviour)) continue;
@@ -49,7 +52,12 @@ export function readOutline(text: string, report: Report): Outline {
     if (!none && (number !== 1 || prose === "" || SAYS_UNKNOWN.test(prose))) gaps.push(number);
     if (none || gaps.includes(number)) sections.delete(number);
   }
-  return { title: title?.title ?? null, gaps, topics: (section) => sections.get(section) ?? [] };
+  return {
+    title: title?.title ?? null,
+    gaps,
+    workflowTopics,
+    topics: (section) => sections.get(section) ?? [],
+  };
 }
 
 function stretchesOf(blocks: readonly Block[], starts: Map<Heading, number>, title?: Heading): Stretch[] {

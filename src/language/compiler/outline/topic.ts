@@ -10,6 +10,7 @@ import { nearest, type Report } from "../report.ts";
 import { checkGrid } from "./check-grid.ts";
 import { isHeader } from "./headers.ts";
 import { type Entry, readList, readUnlistedKey } from "./keys.ts";
+import { type ProcedureBlock, proceduresIn } from "./procedures.ts";
 import { type Row, readTable, type Table } from "./tables.ts";
 
 /** What stands under one `###`, or in a section before its first. */
@@ -22,6 +23,7 @@ export interface Topic {
   readonly body: Snippet[];
   /** Markdown, a line an item. */
   readonly prose: string[];
+  readonly procedures: readonly ProcedureBlock[];
   /** Whether a table here could not be read, so that what seems absent may not be. */
   damaged: boolean;
   /** The same, for a key. */
@@ -63,13 +65,19 @@ export function readTopic(
     startsWith: [],
     body: [],
     prose: [],
+    procedures: proceduresIn(blocks, section),
     damaged: false,
     hasUnknownKey: false,
   };
-  const notProse = readEntries(topic, blocks, section, report);
+  const procedureOf = new Map(
+    topic.procedures.flatMap((each) => [...each.blocks].map((block) => [block, each])),
+  );
+  const others = blocks.filter((block) => block.kind === "heading" || !procedureOf.has(block));
+  const notProse = readEntries(topic, others, section, report);
   const isEmail = topic.entries.some((entry) => entry.key === "Email");
   let startsWith = false;
   for (const block of blocks) {
+    const firstLine = topic.prose.length;
     if (block.kind === "heading") {
       startsWith = section === 3 && isStartsWith(block.title, report);
       if (!startsWith) topic.prose.push(`### ${block.title.text}`);
@@ -88,6 +96,8 @@ export function readTopic(
       if (block.kind === "quote") checkQuotedTable(block, report);
       for (const line of block.lines) topic.prose.push(line.text);
     }
+    for (let line = firstLine; line < topic.prose.length; line++)
+      procedureOf.get(block)?.proseLines.push(line);
   }
   return topic;
 }

@@ -82,14 +82,20 @@ export function readCalls(draft: Draft, declared: readonly DeclaredCall[]): Map<
     const on = listItems(onAt).flatMap((item) => findWord(draft, item, WRITES, "a kind of write") ?? []);
 
     const parts = {
-      help: helpOf(topic),
       on: [...new Set(on)],
       when: readCondition(draft, valueOfKey(topic, "When"), location),
-      afterSuccess: readEffects(draft, valueOfKey(topic, "Then"), {
-        ...location,
-        variables: new Map([["response", JSON_TYPE]]),
-      }),
-      afterFailure: readEffects(draft, valueOfKey(topic, "Failing"), location),
+      afterSuccess: readEffects(
+        draft,
+        valueOfKey(topic, "Then"),
+        {
+          ...location,
+          variables: new Map([["response", JSON_TYPE]]),
+        },
+        topic,
+      ),
+      afterFailure: readEffects(draft, valueOfKey(topic, "Failing"), location, topic),
+      // Last, because the procedures that those use are no help text.
+      help: helpOf(topic),
     };
     const delivery = readDelivery(draft, topic, kind, location);
     if (delivery) calls.set(named.name, place(draft, { ...named, ...parts, entity, delivery }, at));
@@ -125,7 +131,7 @@ export function readReceivers(draft: Draft, declared: readonly DeclaredCall[]): 
       verifyWith: readSecret(draft, secret) ?? "",
       oncePer: readRule(draft, valueOfKey(topic, "Once per"), location),
       when: readCondition(draft, valueOfKey(topic, "When"), location),
-      effects: readEffects(draft, valueOfKey(topic, "Then"), location),
+      effects: readEffects(draft, valueOfKey(topic, "Then"), location, topic),
     };
     return place(draft, receiver, at);
   });

@@ -4,6 +4,7 @@ import type { Effect, Rule, Template } from "../../rules/tree.ts";
 import { BOOLEAN, type Type } from "../../rules/types.ts";
 import type { Checked, Permission, RuleContext } from "../../rules/vocabulary.ts";
 import { type Draft, markUncertain, place } from "../draft.ts";
+import type { Topic } from "../outline/topic.ts";
 
 /** What a rule may say in each place, besides what it may say anywhere. */
 const ALLOWS = {
@@ -74,9 +75,17 @@ export function readCondition(draft: Draft, at: Snippet | null, location: RuleLo
   return readRule(draft, at, location, BOOLEAN);
 }
 
-export function readEffects(draft: Draft, at: Snippet | null, location: RuleLocation): readonly Effect[] {
+/** `do` can name the procedures of `topic`, besides those of the entity. */
+export function readEffects(
+  draft: Draft,
+  at: Snippet | null,
+  location: RuleLocation,
+  topic?: Topic,
+): readonly Effect[] {
   if (!at) return [];
-  const effects = accept(draft, at, checkEffects(at.text, contextOf(draft, location)));
+  const context = contextOf(draft, location);
+  const procedures = draft.procedures.visibleAt(context, topic);
+  const effects = accept(draft, at, checkEffects(at.text, { ...context, procedures }));
   if (!effects) markUncertain(draft, at.text);
   return effects ?? [];
 }

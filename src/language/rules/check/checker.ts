@@ -12,7 +12,7 @@ export interface Binding {
   /** Null if what it stands for was a mistake, so that its uses are not reported too. */
   readonly variable: RuleOf<"variable"> | null;
   /** A filter's `item` makes its fields bare names. */
-  readonly by: "filter" | "quantifier" | "for" | "create";
+  readonly by: "filter" | "quantifier" | "for" | "create" | "let";
 }
 
 const INSTEAD: Readonly<Record<Permission, string>> = {

@@ -1,9 +1,9 @@
-import { FALSE, literal, nothing } from "../build.ts";
+import { FALSE, literal, nothing, TRUE } from "../build.ts";
 import { nameOf } from "../names.ts";
 import { quoted } from "../syntax/source.ts";
 import type { EffectSyntax, Name, Syntax } from "../syntax/syntax.ts";
 import type { Assignment, Effect, Rule } from "../tree.ts";
-import { itemType, NULL, recordType, type Type } from "../types.ts";
+import { BOOLEAN, itemType, NULL, recordType, type Type } from "../types.ts";
 import type { Checker } from "./checker.ts";
 import { conform } from "./conform.ts";
 import { check, checkCondition, checkKeysDiffer } from "./expression.ts";
@@ -11,6 +11,7 @@ import { asList } from "./lists.ts";
 import { fieldOf, thisRecord } from "./names.ts";
 import { complete } from "./nodes.ts";
 import { unknownField } from "./paths.ts";
+import { checkDo } from "./procedures.ts";
 import { either, labelOfEntity, mention, nounFor } from "./wording.ts";
 
 type Written<Kind extends EffectSyntax["kind"]> = EffectSyntax & { readonly kind: Kind };
@@ -20,12 +21,20 @@ interface Target {
   readonly entity: string;
 }
 
-/** What `create … as x` binds lasts to the end of the brackets that it stands in. */
+/** What `let` and `create … as x` bind lasts to the end of the body that they stand in. */
 export function checkBody(checker: Checker, effects: readonly EffectSyntax[]): Effect[] | null {
-  return checker.within([], () => complete(effects.map((effect) => checkEffect(checker, effect))));
+  const checked = checker.within([], () =>
+    effects.map((effect, index) => checkEffect(checker, effect, effects[index - 1], effects[index + 1])),
+  );
+  return complete(checked.flat());
 }
 
-function checkEffect(checker: Checker, effect: EffectSyntax): Effect | null {
+function checkEffect(
+  checker: Checker,
+  effect: EffectSyntax,
+  previous: EffectSyntax | undefined,
+  next: EffectSyntax | undefined,
+): Effect | readonly Effect[] | null {
   switch (effect.kind) {
     case "assign":
       return checkAssign(checker, effect);
@@ -43,12 +52,56 @@ function checkEffect(checker: Checker, effect: EffectSyntax): Effect | null {
       return checkCallEffect(checker, effect.call);
     case "for":
       return checkLoop(checker, effect);
-    case "if": {
-      const condition = checkCondition(checker, effect.condition);
-      const body = checkBody(checker, effect.body);
-      return condition && body && { kind: "if", condition, body };
-    }
+    case "if":
+      return checkIf(checker, effect, next?.kind === "else" ? next : null);
+    case "else":
+      if (previous?.kind === "if" || previous?.kind === "mistake") return [];
+      return checker.report(
+        "syntax",
+        effect.at,
+        'This "else" follows no "if".',
+        'Put it right after its "if", and in a procedure indent the two alike.',
+      );
+    case "let":
+      return checkLet(checker, effect);
+    case "do":
+      return checkDo(checker, effect, (record) => checkTarget(checker, record));
+    case "mistake":
+      return null;
   }
+}
+
+function checkIf(
+  checker: Checker,
+  effect: Written<"if">,
+  otherwise: Written<"else"> | null,
+): Effect[] | null {
+  const condition = checkCondition(checker, effect.condition);
+  const body = checkBody(checker, effect.body);
+  const others = otherwise ? checkBody(checker, otherwise.body) : [];
+  if (!condition || !body || !others) return null;
+  if (!otherwise) return [{ kind: "if", condition, body }];
+  // The condition is asked once, since the first body may change what it reads.
+  const verdict = checker.variable("if", BOOLEAN, null);
+  const fails: Rule = { kind: "if", condition: verdict, yes: FALSE, no: TRUE, type: BOOLEAN };
+  return [
+    { kind: "let", variable: verdict.name, value: condition },
+    { kind: "if", condition: verdict, body },
+    { kind: "if", condition: fails, body: others },
+  ];
+}
+
+function checkLet(checker: Checker, effect: Written<"let">): Effect | null {
+  const name = effect.variable.text;
+  checker.checkVariableName(effect.variable);
+  let value = check(checker, effect.value);
+  if (value && (value.type.kind === "context" || itemType(value.type).kind === "context")) {
+    const suggestion = "Give each of its values a name of its own.";
+    value = checker.report("wrong-type", value, '"let" cannot name values in braces.', suggestion);
+  }
+  const variable = value && checker.variable(name, value.type, value);
+  checker.bindings.push({ name, variable, by: "let" });
+  return value && variable && { kind: "let", variable: variable.name, value };
 }
 
 function checkLoop(checker: Checker, effect: Written<"for">): Effect | null {
@@ -86,6 +139,11 @@ function targetOf(checker: Checker, syntax: Syntax): Target | null {
   if (syntax.kind === "mistake") return null;
   const suggestion = 'Write "reference.field := value".';
   if (syntax.kind !== "name") return checker.report("syntax", syntax, "Only a field can be set.", suggestion);
+  if (checker.bindings.some(({ name, by }) => by === "let" && name === syntax.name.text)) {
+    const message = `${quoted(syntax.name.text)} names a value here, which cannot be changed.`;
+    const advice = `Write "let" again for a new value, or "this.${syntax.name.text}" for a field.`;
+    return checker.report("not-allowed-here", syntax, message, advice);
+  }
   const [record, { entity, place }] = [thisRecord(checker), checker.context];
   if (record && entity !== null) return { record, entity };
   return checker.report("not-allowed-here", syntax, `There is no record in ${place}.`, suggestion);

@@ -1,12 +1,13 @@
 import { parseEntries } from "./brackets.ts";
 import { Cursor, reportNesting } from "./cursor.ts";
-import { isMark, type Token } from "./lexer.ts";
+import { isMark, type Token, tokenize } from "./lexer.ts";
 import { parseRule } from "./parser.ts";
-import type { Source } from "./source.ts";
-import type { EffectSyntax, Name, Span } from "./syntax.ts";
+import { Source } from "./source.ts";
+import type { EffectSyntax, ListItem, Name, Span } from "./syntax.ts";
 import { expectWord, readVariable } from "./words.ts";
 
-const FORMS = 'Write "field := value", or begin with create, take, call, delete, erase, forget, for or if.';
+const FORMS =
+  'Write "field := value", or begin with create, take, call, delete, erase, forget, do, let, for or if.';
 
 /** The positions of the tokens that no bracket encloses, opening brackets among them. */
 function outermost(tokens: readonly Token[]): number[] {
@@ -49,10 +50,46 @@ export function parseEffects(source: Source, tokens: readonly Token[], depth = 0
   return effects;
 }
 
+/** The items of a procedure. A nested list takes the place of a body in round brackets. */
+export function parseItems(source: Source, items: readonly ListItem[], depth = 0): EffectSyntax[] {
+  return items.flatMap((item): EffectSyntax | EffectSyntax[] => {
+    const tokens = tokensOf(source, item);
+    if (!tokens) return { kind: "mistake" };
+    if (item.items.length === 0) {
+      const effects = parseEffects(source, tokens, depth);
+      return effects.length > 0 ? effects : { kind: "mistake" };
+    }
+    if (depth >= source.maxNesting) reportNesting(source, item);
+    else if (!opensBlock(tokens[0])) {
+      const suggestion = 'Begin it with "for", "if" or "else", or indent the items below it less.';
+      source.report("syntax", item, "This item cannot have a nested list.", suggestion);
+    } else {
+      const body = (): EffectSyntax[] => parseItems(source, item.items, depth + 1);
+      return parseHead(source, tokens, body) ?? { kind: "mistake" };
+    }
+    return { kind: "mistake" };
+  });
+}
+
+/** Each item is read alone, so that an open quote or bracket does not run on into the next. */
+function tokensOf(source: Source, { start, end }: Span): Token[] | null {
+  const alone = new Source(source.text.slice(0, end));
+  const tokens = tokenize(alone, start);
+  for (const mistake of alone.mistakes)
+    source.report(mistake.code, mistake, mistake.message, mistake.suggestion);
+  return tokens?.at(-1)?.kind === "broken" ? null : tokens;
+}
+
+function opensBlock(token: Token | undefined): boolean {
+  return ["for", "if", "else"].some((word) => isMark(token, word));
+}
+
 function parseEffect(source: Source, tokens: readonly Token[], depth: number): EffectSyntax | null {
   const [first] = tokens;
   if (tokens.at(-1)?.kind === "broken") return null;
-  if (isMark(first, "for") || isMark(first, "if")) return parseBlock(source, tokens, depth);
+  if (opensBlock(first)) return parseBlock(source, tokens, depth);
+  if (beginsWith(tokens, "let")) return parseLet(source, tokens);
+  if (beginsWith(tokens, "do")) return parseDo(source, tokens);
   if (beginsWith(tokens, "forget")) return parseForget(source, tokens.slice(1));
   const [sign] = positionsOf(tokens, ":=");
   if (sign !== undefined) return parseAssignment(source, tokens, sign);
@@ -133,11 +170,15 @@ function parseCreate(source: Source, tokens: readonly Token[]): EffectSyntax | n
   });
 }
 
-function parseTake(source: Source, tokens: readonly Token[]): EffectSyntax | null {
-  // The last "on" that can be the separator, because a label may hold the word too.
-  const on = positionsOf(tokens, "on").findLast(
+/** Each "on" that can be the separator, because a label may hold the word too. */
+function separatorsOf(tokens: readonly Token[]): number[] {
+  return positionsOf(tokens, "on").filter(
     (position) => position > 1 && position < tokens.length - 1 && !isMark(tokens[position - 1], "."),
   );
+}
+
+function parseTake(source: Source, tokens: readonly Token[]): EffectSyntax | null {
+  const on = separatorsOf(tokens).at(-1);
   if (on === undefined) {
     const suggestion = 'Write "take action on reference", or "on this" for this record.';
     return source.report("syntax", spanOf(tokens), '"take" needs an action and a record.', suggestion);
@@ -146,33 +187,65 @@ function parseTake(source: Source, tokens: readonly Token[]): EffectSyntax | nul
   return { kind: "take", action: labelOf(source, tokens.slice(1, on)), record };
 }
 
+function parseDo(source: Source, tokens: readonly Token[]): EffectSyntax {
+  const splits = separatorsOf(tokens).map((on) => ({
+    procedure: labelOf(source, tokens.slice(1, on)),
+    parseRecord: () => parseRule(source, tokens.slice(on + 1), spanOf(tokens).end),
+  }));
+  return { kind: "do", whole: labelOf(source, tokens.slice(1)), splits };
+}
+
+function parseLet(source: Source, tokens: readonly Token[]): EffectSyntax | null {
+  const example = "let name = value";
+  const { end } = spanOf(tokens);
+  return new Cursor(source, tokens.slice(1), end).attempt((cursor): EffectSyntax => {
+    const variable = readVariable(cursor, example);
+    if (cursor.at(":=")) source.report("syntax", cursor.next(), '":=" sets a field.', `Write ${example}.`);
+    else cursor.expect("=", `Write ${example}, with a name of one word.`);
+    if (cursor.peek().kind === "end") cursor.unexpected("a value", `Write ${example}.`);
+    return { kind: "let", variable, value: parseRule(source, tokens.slice(3), end) };
+  });
+}
+
+function exampleOf([first]: readonly Token[]): string {
+  if (isMark(first, "else")) return "else (effects)";
+  return isMark(first, "for") ? "for x in list (effects)" : "if rule (effects)";
+}
+
 /** The body is the last bracketed group, so `if a (…)` is not read as a call of `a`. */
 function parseBlock(source: Source, tokens: readonly Token[], depth: number): EffectSyntax | null {
-  const isLoop = isMark(tokens[0], "for");
-  const example = isLoop ? "for x in list (effects)" : "if rule (effects)";
   const opener = outermost(tokens).at(-1) ?? 0;
   const inside = tokens.slice(opener + 1, -1);
   const head = tokens.slice(0, opener);
   const closed = isMark(tokens[opener], "(") && isMark(tokens.at(-1), ")");
-  if (!closed || head.length < 2 || inside.length === 0 || isMark(head.at(-1), "then")) {
+  const isBare = head.length < 2 && !isMark(tokens[0], "else");
+  if (!closed || isBare || inside.length === 0 || isMark(head.at(-1), "then")) {
     return source.report(
       "syntax",
       spanOf(tokens),
       "This must end with effects in round brackets.",
-      `Write ${example}.`,
+      `Write ${exampleOf(tokens)}, or in a procedure nest a list under it.`,
     );
   }
-  const { end } = spanOf(head);
-  if (!isLoop) {
-    const condition = parseRule(source, head.slice(1), end);
-    return { kind: "if", condition, body: parseEffects(source, inside, depth + 1) };
+  return parseHead(source, head, () => parseEffects(source, inside, depth + 1));
+}
+
+/** `for x in list`, `if rule` or `else`. */
+function parseHead(source: Source, head: readonly Token[], body: () => EffectSyntax[]): EffectSyntax | null {
+  const at = spanOf(head);
+  const example = exampleOf(head);
+  if (isMark(head[0], "else")) {
+    if (head.length === 1) return { kind: "else", at, body: body() };
+    return source.report("syntax", at, '"else" stands alone.', 'For another test, nest an "if" under it.');
   }
-  return new Cursor(source, head, end).attempt((cursor): EffectSyntax => {
+  if (isMark(head[0], "if"))
+    return { kind: "if", condition: parseRule(source, head.slice(1), at.end), body: body() };
+  return new Cursor(source, head, at.end).attempt((cursor): EffectSyntax => {
     cursor.next();
     const variable = readVariable(cursor, example);
     expectWord(cursor, "in", example);
     if (cursor.peek().kind === "end") cursor.unexpected("a list", `Write ${example}.`);
-    const list = parseRule(source, head.slice(3), end);
-    return { kind: "for", variable, list, body: parseEffects(source, inside, depth + 1) };
+    const list = parseRule(source, head.slice(3), at.end);
+    return { kind: "for", variable, list, body: body() };
   });
 }

@@ -85,4 +85,21 @@ export type EffectSyntax =
       readonly list: Syntax;
       readonly body: readonly EffectSyntax[];
     }
-  | { readonly kind: "if"; readonly condition: Syntax; readonly body: readonly EffectSyntax[] };
+  | { readonly kind: "if"; readonly condition: Syntax; readonly body: readonly EffectSyntax[] }
+  | { readonly kind: "else"; readonly at: Span; readonly body: readonly EffectSyntax[] }
+  | { readonly kind: "let"; readonly variable: Name; readonly value: Syntax }
+  /** Only the procedures' labels tell whether an `on` belongs to the label, so `splits` has each way to read one. */
+  | { readonly kind: "do"; readonly whole: Name; readonly splits: readonly ProcedureOn[] }
+  /** Stands for an item that was reported as a mistake, so that an `else` after it is not reported too. */
+  | { readonly kind: "mistake" };
+
+export interface ProcedureOn {
+  readonly procedure: Name;
+  /** Reports any mistake in it, so it is called only for the reading that is taken. */
+  readonly parseRecord: () => Syntax;
+}
+
+/** One item of a procedure's numbered list, with the list that is nested under it. */
+export interface ListItem extends Span {
+  readonly items: readonly ListItem[];
+}

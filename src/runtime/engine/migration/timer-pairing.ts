@@ -133,6 +133,8 @@ function traitsOf(print: Fingerprint, model: Model, { after, row }: Timer): stri
         return print(["call", effect.call]);
       case "for":
       case "if":
+      case "let":
+      case "do":
         return [];
       default:
         return effect satisfies never;

@@ -81,6 +81,16 @@ export function* runEffects(
         if ((yield* evaluate(effect.condition)) === true)
           yield* runEffects(transaction, effect.body, scope, cause);
         break;
+      case "let":
+        scope = bind(scope, effect.variable, yield* evaluate(effect.value));
+        break;
+      case "do": {
+        const record = yield* targetOf(transaction, effect.record, scope);
+        if (!record) break;
+        const inner = bind(bind(scope, effect.variable, record), effect.past, record.past);
+        yield* runEffects(transaction, effect.body, inner, cause);
+        break;
+      }
       default:
         effect satisfies never;
     }

@@ -24,11 +24,32 @@ interface Place {
   readonly subject: string | undefined;
 }
 
+const PROCEDURE = /^#{4,6} +to +(.*\S)/i;
+
+function isInProcedure(doc: Text, number: number): boolean {
+  for (let above = number; above > 0; above--) {
+    const { text } = doc.line(above);
+    if (text.startsWith("#")) return PROCEDURE.test(text);
+  }
+  return false;
+}
+
+/** From the text, since a procedure that nothing uses yet is no part of what runs. */
+function procedureWords(doc: Text): Completion[] {
+  return [...doc.iterLines()].flatMap((line) => {
+    const label = PROCEDURE.exec(line)?.[1];
+    return label ? { label: `do ${label}`, detail: "procedure" } : [];
+  });
+}
+
 function placeAt(doc: Text, position: number): Place | null {
   const line = doc.lineAt(position);
   const before = line.text.slice(0, position - line.from);
   const [, key, value = ""] = /^\s*[-*] +([\w -]+):(.*)$/.exec(before) ?? [];
   if (key) return { heading: key.toLowerCase(), typed: value, subject: undefined };
+  const item = /^\s*\d+[.)] +(.*)$/.exec(before)?.[1];
+  if (item !== undefined && isInProcedure(doc, line.number))
+    return { heading: "does", typed: item, subject: undefined };
   const table = tableAt(doc, position);
   if (!table || table.caret.line < 2) return null;
   const headings = cellsOf(table.lines[0] ?? "").map(({ text }) => text.trim().toLowerCase());
@@ -105,6 +126,7 @@ export function completions(current: () => StudioState): CompletionSource {
     const path = /[\p{L}\p{N}_.]*$/u.exec(typed)?.[0].split(".") ?? [];
     const begun = path.pop() ?? "";
     const options = ruleWords(running, entity, path);
+    if (path.length === 0 && [4, 7].includes(section)) options.push(...procedureWords(doc));
     return path.length > 0 ? { from: pos - begun.length, options } : result(begun, options);
   };
 }

@@ -34,6 +34,7 @@ const RULE_SNIPPETS = [
   "delete ",
   "erase ",
   "forget ",
+  "let ",
 ];
 
 function options(labels: readonly string[], detail?: string): Completion[] {

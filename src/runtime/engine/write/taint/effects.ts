@@ -121,6 +121,16 @@ export class EffectFlows {
         case "if":
           this.#body(effect.body, variables, control | flow(effect.condition).label);
           break;
+        case "let":
+          variables = new Map(variables).set(effect.variable, flow(effect.value));
+          break;
+        case "do": {
+          const record = flow(effect.record);
+          const past = { ...(ledger.about(record.records).get("old") as Flow), label: record.label };
+          const inner = new Map(variables).set(effect.variable, record).set(effect.past, past);
+          this.#body(effect.body, inner, control | record.label);
+          break;
+        }
         case "call":
           break;
         default:
