@@ -12,6 +12,7 @@ import type {
   SignUpRequest,
   VerifySignUpRequest,
 } from "../common/protocol/accounts.ts";
+import type { WriteHeaders } from "../common/protocol/routes/route.ts";
 import { BaseClient } from "./base-client.ts";
 
 /** Signing in and up, passwords and API tokens. */
@@ -48,8 +49,8 @@ export class AccountsClient extends BaseClient {
     return this.call("resetPassword", { body });
   }
 
-  invite(userId: string): Promise<void> {
-    return this.call("invite", { params: { id: userId } });
+  invite(userId: string, options?: Pick<WriteHeaders, "idempotencyKey">): Promise<void> {
+    return this.call("invite", { ...options, params: { id: userId } });
   }
 
   signUp(body: SignUpRequest): Promise<void> {

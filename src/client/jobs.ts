@@ -16,6 +16,7 @@ interface PageQuery {
 
 interface JobsQuery extends PageQuery {
   readonly status?: JobStatus;
+  readonly search?: string;
 }
 
 const JOB_ROUTES = {

@@ -2,11 +2,12 @@ import { messagesFor } from "../common/i18n/server.ts";
 import type { SignedInUser } from "../common/protocol/app.ts";
 import type { JsonObject } from "../common/protocol/json.ts";
 import { instant } from "../common/values/time.ts";
-import type { Actor, Engine } from "../runtime/engine/index.ts";
+import { type Actor, type Engine, earlierResult, keepResult } from "../runtime/engine/index.ts";
 import type { Work } from "../runtime/storage/database.ts";
 import { openDirectory } from "../services/accounts/directory.ts";
 import { noteEvent } from "../services/accounts/history.ts";
 import { type AccountMail, countMail } from "../services/accounts/mail-limits.ts";
+import { leadingTo } from "../services/accounts/next-page.ts";
 import {
   issueMailedLink,
   PASSWORD_LINK_LIFETIME_MS,
@@ -16,7 +17,7 @@ import { reliesOnProvider } from "../services/accounts/security.ts";
 import { issueSignUpLink, isTaken } from "../services/accounts/sign-up.ts";
 import { requireUser } from "../services/accounts/users.ts";
 import type { GuardedLink, Mail, Notice } from "../services/jobs/api.ts";
-import { queueNotice } from "../services/jobs/notices.ts";
+import { type NoticeSubject, queueNotice } from "../services/jobs/notices.ts";
 
 /** Holds nothing that the asker typed, so that nobody can use the app to mail a text of their own. */
 function mail(to: string, subject: string, before: string, link: GuardedLink, after: string): Mail {
@@ -54,7 +55,7 @@ function passwordReset(engine: Engine): Notice {
   const { mail: t, notices } = messagesFor(engine.model.locale);
   return {
     label: notices.reset,
-    async compose({ email }, origin): Promise<Mail | null> {
+    async compose({ email, next }, origin): Promise<Mail | null> {
       const user = (await engine.actorByEmail(String(email), "page"))?.user;
       if (!user) return null;
       if (await reliesOnProvider(engine, user.id)) {
@@ -72,7 +73,7 @@ function passwordReset(engine: Engine): Notice {
         user.email,
         t.resetSubject(app),
         t.reset(app),
-        { link: origin + path },
+        { link: origin + leadingTo(next, path) },
         `${t.forAnHour} ${t.ifNotYou}`,
       );
     },
@@ -96,7 +97,7 @@ function signUp(engine: Engine): Notice {
           email,
           t.confirmSubject(app),
           t.confirm(app),
-          { link: origin + path },
+          { link: origin + leadingTo(data.next, path) },
           `${t.forADay} ${t.ifNotYou}`,
         );
       }
@@ -119,10 +120,11 @@ function* queue(
   kind: AccountMail,
   data: JsonObject & { readonly email: string },
   network: string | null,
+  about: NoticeSubject | null = null,
 ): Work<void> {
   const now = clock();
   yield* countMail(kind, data.email, network, now);
-  yield* queueNotice(instant(now), kind, data);
+  yield* queueNotice(instant(now), kind, data, about);
 }
 
 /** Looks up no account, so neither the reply nor its timing reveals whether one exists. `compose` decides later. */
@@ -135,9 +137,19 @@ export function queueAccountMail(
   return engine.database.write(() => queue(engine, kind, data, network));
 }
 
-export function queueInvitation(engine: Engine, { id, email }: SignedInUser, by: Actor): Promise<void> {
-  return engine.database.write(function* () {
-    yield* queue(engine, "invitation", { userId: id, email, askedBy: requireUser(by).id }, null);
+/** The mail is a call about the user, so that their page shows how it went. */
+export function queueInvitation(
+  engine: Engine,
+  { id, email }: SignedInUser,
+  by: Actor,
+  key?: string,
+): Promise<void> {
+  const attempt = { key, route: ["user", id, "/invitation"], body: null };
+  return engine.writeTransaction(by, function* (unitOfWork) {
+    if (yield* earlierResult(unitOfWork, attempt)) return;
+    const data = { userId: id, email, askedBy: requireUser(by).id };
+    yield* queue(engine, "invitation", data, null, { entity: "user", id });
     yield* noteEvent(engine, id, "_invited", by);
+    yield* keepResult(unitOfWork, attempt, {});
   });
 }

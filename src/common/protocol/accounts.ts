@@ -62,11 +62,12 @@ export interface NewApiToken extends ApiToken {
 
 export interface PasswordResetRequest {
   readonly email: string;
+  /** The path of the page on which the mailed link ends. */
+  readonly next?: string | null;
 }
 
-export interface SignUpRequest {
+export interface SignUpRequest extends PasswordResetRequest {
   readonly name: string;
-  readonly email: string;
 }
 
 /** The token is from the mailed link, `/_/verify#token`. */

@@ -25,6 +25,8 @@ export interface Job {
   readonly status: JobStatus;
   /** The title is null unless the viewer may read it. */
   readonly record: { readonly entity: string; readonly id: string; readonly title: string | null } | null;
+  /** The address of an account mail, such as an invitation, that has not gone. For Admin alone. */
+  readonly recipient: string | null;
   /** When a call was queued, or a timer began to count. */
   readonly since: string;
   /** The next try; null if there is none. */

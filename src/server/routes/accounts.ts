@@ -2,6 +2,7 @@ import type { SignUpRequest } from "../../common/protocol/accounts.ts";
 import type { ACCOUNT_ROUTES } from "../../common/protocol/routes/accounts.ts";
 import { isEmailAddress } from "../../common/values/email.ts";
 import { Problem } from "../../runtime/engine/index.ts";
+import { leadingTo, nextPage } from "../../services/accounts/next-page.ts";
 import {
   issuePasswordLink,
   linkRecipient,
@@ -63,20 +64,22 @@ export function accountHandlers(context: ServerContext): Handlers<keyof typeof A
       requireOpenSignUp(engine);
       const path = await issueSignUpLink(engine, applicantOf(body));
       if (path === null) throw Problem.of("DUPLICATE", (t) => t.signUp.taken, "email");
-      return { path };
+      return { path: leadingTo(nextPage(engine.model, body.next), path) };
     },
 
     setUp: async ({ body, reply }) => replaceSession(context, reply, await completeSetup(engine, body)),
 
     async signUp({ body, request }) {
-      await queueAccountMail(engine, "sign-up", applicantOf(body), networkOf(request.ip));
+      const next = nextPage(engine.model, body.next);
+      await queueAccountMail(engine, "sign-up", { ...applicantOf(body), next }, networkOf(request.ip));
     },
 
     verifySignUp: async ({ body, reply }) =>
       replaceSession(context, reply, await completeSignUp(engine, body)),
 
-    async invite({ actor, params }) {
-      await queueInvitation(engine, await linkRecipient(engine, directory, actor, params.id), actor);
+    async invite({ actor, params, headers }) {
+      const user = await linkRecipient(engine, directory, actor, params.id);
+      await queueInvitation(engine, user, actor, headers.idempotencyKey);
     },
 
     async makePasswordLink({ actor, params }) {
@@ -85,7 +88,12 @@ export function accountHandlers(context: ServerContext): Handlers<keyof typeof A
     },
 
     resetPassword: ({ body, request }) =>
-      queueAccountMail(engine, "password-reset", { email: mailAddress(body.email) }, networkOf(request.ip)),
+      queueAccountMail(
+        engine,
+        "password-reset",
+        { email: mailAddress(body.email), next: nextPage(engine.model, body.next) },
+        networkOf(request.ip),
+      ),
 
     setPassword: async ({ body, reply }) =>
       replaceSession(context, reply, await redeemPasswordLink(engine, directory, body)),

@@ -1,7 +1,8 @@
 import type { Job, JobKind, JobStatus, JobTry, OutboxMail } from "../../common/protocol/jobs.ts";
 import type { Page } from "../../common/protocol/records.ts";
+import { loosely } from "../../common/values/cells/words.ts";
 import { sameValue } from "../../language/rules/compare.ts";
-import type { LiveRecord, UnitOfWork } from "../../runtime/engine/index.ts";
+import type { CallContent, LiveRecord, UnitOfWork } from "../../runtime/engine/index.ts";
 import {
   findTimer,
   orderMark,
@@ -18,6 +19,7 @@ import { visibleRule } from "../../runtime/policy/mask.ts";
 import { everyPath } from "../../runtime/policy/permits.ts";
 import { type Row, rows, type SqlValue, type Work } from "../../runtime/storage/database.ts";
 import type { Jobs } from "./api.ts";
+import { isNoticeCall } from "./notices.ts";
 import { outboxMailOf, SELECT_OUTBOX } from "./outbox.ts";
 
 export interface PageOptions {
@@ -26,6 +28,9 @@ export interface PageOptions {
 }
 
 const CALLS_ON_A_RECORD = 50;
+
+/** How many jobs one request of a search looks at. */
+const SEARCHED_PER_PAGE = 500;
 
 /** Both kinds begin with the same columns. The first two are the list's order. */
 const SOURCES = {
@@ -60,17 +65,36 @@ export function* listJobs(
   unitOfWork: UnitOfWork,
   jobs: Jobs,
   kind: JobKind,
-  options: PageOptions & { readonly status?: string },
+  options: PageOptions & { readonly status?: string; readonly search?: string },
 ): Work<Page<Job>> {
   const { select, after, order } = SOURCES[kind];
   const narrowed = options.status === undefined ? select : `${select} AND status = ?`;
+  const words = loosely(options.search ?? "")
+    .split(" ")
+    .filter(Boolean);
   const page = yield* pageOf(
     unitOfWork,
     { select: narrowed, after, order },
     [options.status ?? []].flat(),
     options,
+    words.length > 0 ? SEARCHED_PER_PAGE : undefined,
   );
-  return { items: yield* jobsOf(unitOfWork, jobs, kind, page.items), next: page.next };
+  const described = yield* jobsOf(unitOfWork, jobs, kind, page.items);
+  const matches = described.filter((job) => mentions(job, words));
+  const items = matches.slice(0, readLimit(unitOfWork.model, options.limit));
+  const last =
+    items.length < matches.length ? page.items.find(([, id]) => id === items.at(-1)?.id) : undefined;
+  return { items, next: last ? cursorAfter(order, last) : page.next };
+}
+
+/** A search goes by what the viewer is shown, so it cannot find a record by a hidden title. */
+function mentions({ label, record, recipient, tries }: Job, words: readonly string[]): boolean {
+  const shown = loosely([label, record?.title, recipient, tries[0]?.outcome].join(" "));
+  return words.every((word) => shown.includes(word));
+}
+
+function cursorAfter(order: string, row: Row): string {
+  return writeCursor(orderMark(order), row.slice(0, 2).map(String));
 }
 
 export function* findJob(
@@ -94,10 +118,9 @@ export function* jobsOfRecord(unitOfWork: UnitOfWork, jobs: Jobs, name: string, 
   for (const kind of ["timer", "call"] as const) {
     const { select, order } = SOURCES[kind];
     const own = yield* rows(`${select} AND record = ? ORDER BY ${order} LIMIT ${CALLS_ON_A_RECORD}`, [id]);
-    const open = kind === "call" || isAdmin(unitOfWork);
-    const shown = open
-      ? own
-      : yield* unitOfWork.resolve(() => own.filter((row) => isDerivable(unitOfWork, record, row)));
+    const isOpen = (row: Row): boolean =>
+      kind === "call" ? !isNoticeCall(String(row[2])) : isDerivable(unitOfWork, record, row);
+    const shown = isAdmin(unitOfWork) ? own : yield* unitOfWork.resolve(() => own.filter(isOpen));
     found.push(...(yield* jobsOf(unitOfWork, jobs, kind, shown)));
   }
   return found;
@@ -135,8 +158,8 @@ function* pageOf(
   source: { readonly select: string; readonly after: string; readonly order: string },
   parameters: readonly SqlValue[],
   options: PageOptions,
+  limit: number = readLimit(model, options.limit),
 ): Work<Page<Row>> {
-  const limit = readLimit(model, options.limit);
   const mark = orderMark(source.order);
   const position = options.after ? readCursor(mark, 2, options.after).map(String) : [];
   const select = position.length > 0 ? `${source.select} AND ${source.after}` : source.select;
@@ -147,7 +170,7 @@ function* pageOf(
   const last = found.length > limit ? found[limit - 1] : undefined;
   return {
     items: found.slice(0, limit),
-    next: last ? writeCursor(mark, last.slice(0, 2).map(String)) : null,
+    next: last ? cursorAfter(source.order, last) : null,
   };
 }
 
@@ -183,6 +206,7 @@ function* jobsOf(unitOfWork: UnitOfWork, jobs: Jobs, kind: JobKind, found: reado
       label,
       status,
       record: holder ? { entity: holder.name, id: record, title } : null,
+      recipient: admin && kind === "call" && isNoticeCall(name) ? yield* recipientOf(id) : null,
       since,
       dueAt,
       blocked: admin && dueAt !== null ? blocked : null,
@@ -192,6 +216,14 @@ function* jobsOf(unitOfWork: UnitOfWork, jobs: Jobs, kind: JobKind, found: reado
     });
   }
   return described;
+}
+
+/** A call keeps its content until it has gone. */
+function* recipientOf(id: string): Work<string | null> {
+  const [[stored] = []] = yield* rows("SELECT content FROM _call WHERE id = ?", [id]);
+  const content = JSON.parse(String(stored ?? null)) as CallContent | null;
+  const email = content?.kind === "notice" ? content.data.email : null;
+  return typeof email === "string" ? email : null;
 }
 
 function* triesOf(job: string): Work<JobTry[]> {

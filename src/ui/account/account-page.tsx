@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import type { ChangePasswordRequest } from "../../common/protocol/accounts.ts";
@@ -11,6 +10,7 @@ import { api, refreshData } from "../data/api.ts";
 import { USER_ENTITY, useApp } from "../data/app.ts";
 import { t } from "../i18n/index.ts";
 import { UserSummary } from "../shell/account-menu.tsx";
+import { useWrite } from "../write/use-write.ts";
 import { KeepTokens } from "./keep-tokens.tsx";
 import { SecondFactor } from "./second-factor.tsx";
 import { SignIns } from "./sign-ins.tsx";
@@ -55,8 +55,9 @@ function Credentials({ userId }: { userId: string }): ReactNode {
 function ChangePassword(): ReactNode {
   const [keepTokens, setKeepTokens] = useState(false);
   const hasTokens = useTokens().data?.items.length !== 0;
-  const request = useMutation({
-    mutationFn: (body: ChangePasswordRequest) => api.accounts.changePassword({ ...body, keepTokens }),
+  const request = useWrite({
+    keyless: true,
+    send: (body: ChangePasswordRequest) => api.accounts.changePassword({ ...body, keepTokens }),
     onSuccess: () => {
       announce(t.account.passwordChanged);
       return refreshData();

@@ -1,5 +1,5 @@
 import { Button } from "@mantine/core";
-import { type UseQueryResult, useMutation, useQuery } from "@tanstack/react-query";
+import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { Fragment, type ReactNode, useState } from "react";
 import type { HeldRecords, HeldWork } from "../../common/protocol/accounts.ts";
@@ -12,6 +12,7 @@ import { api, DATA, refreshData } from "../data/api.ts";
 import { fieldOf, USER_ENTITY, useApp } from "../data/app.ts";
 import { t } from "../i18n/index.ts";
 import { referenceText } from "../values/reference-text.ts";
+import { useWrite } from "../write/use-write.ts";
 import "./account.css";
 
 interface Props {
@@ -40,8 +41,8 @@ export function DeactivateButton(props: Props): ReactNode {
 }
 
 function DeactivateDialog({ userId, name, onClose }: Props & { onClose(): void }): ReactNode {
-  const request = useMutation({
-    mutationFn: () => api.update(USER_ENTITY, userId, { active: false }),
+  const request = useWrite({
+    send: (id: string, headers) => api.update(USER_ENTITY, id, { active: false }, headers),
     onSuccess: () => {
       announce(t.deactivation.done(name));
       return refreshData();
@@ -52,8 +53,8 @@ function DeactivateDialog({ userId, name, onClose }: Props & { onClose(): void }
       title={t.deactivation.title(name)}
       label={t.deactivation.deactivate}
       destroys
-      pending={request.isPending}
-      onConfirm={() => request.mutate()}
+      pending={request.pending}
+      onConfirm={() => request.start(userId)}
       onClose={onClose}
     >
       <p className="muted">{t.deactivation.why}</p>

@@ -2,7 +2,7 @@ import { Button, type ButtonProps } from "@mantine/core";
 import { IconSend } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import { announce, announceFailure } from "../common/messages.ts";
-import { api } from "../data/api.ts";
+import { api, refreshData } from "../data/api.ts";
 import { useApp } from "../data/app.ts";
 import { read, type Values } from "../data/values.ts";
 import { t } from "../i18n/index.ts";
@@ -18,12 +18,12 @@ export function InviteButton({ user, variant, onSent }: Props): ReactNode {
   const { sendsMail } = useApp();
   const email = String(read(user, "email"));
   const invite = useWrite({
-    keyless: true,
-    send: () => api.accounts.invite(String(user.id)),
+    send: (id: string, { idempotencyKey }) => api.accounts.invite(id, { idempotencyKey }),
     onError: announceFailure,
     onSuccess: () => {
       announce(sendsMail ? t.mail.invited(email) : t.mail.invitedToOutbox(email));
       onSent?.();
+      void refreshData();
     },
   });
   if (read(user, "active") === false) return null;
@@ -33,7 +33,7 @@ export function InviteButton({ user, variant, onSent }: Props): ReactNode {
       aria-label={t.mail.inviteNamed(email)}
       leftSection={<IconSend size={15} stroke={1.7} />}
       loading={invite.pending}
-      onClick={() => invite.start()}
+      onClick={() => invite.start(String(user.id))}
     >
       {t.mail.invite}
     </Button>

@@ -1,9 +1,11 @@
 import { Link, useLocation, useRouter } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
+import { ownPath } from "../../common/protocol/accounts.ts";
 import { Callout } from "../common/notice.tsx";
 import { api } from "../data/api.ts";
 import { paths } from "../data/paths.ts";
 import { useSignIn } from "../data/session.ts";
+import { useUrlState } from "../data/url.ts";
 import { t } from "../i18n/index.ts";
 import { KeepTokens } from "./keep-tokens.tsx";
 import { SignInLayout } from "./sign-in-layout.tsx";
@@ -12,7 +14,8 @@ import { newPasswordField, SimpleForm } from "./simple-form.tsx";
 /** The token is in the fragment, which reaches no server log. Leaving drops it from the history. */
 function useOneTimeLink(): { token: string; leave: () => void } {
   const { history } = useRouter();
-  return { token: useLocation().hash, leave: () => history.replace("/") };
+  const [{ next }] = useUrlState();
+  return { token: useLocation().hash, leave: () => history.replace(ownPath(next)) };
 }
 
 export function SetupPage(): ReactNode {
@@ -50,7 +53,7 @@ export function SetPasswordPage(): ReactNode {
       <SimpleForm request={request} submit={t.account.setPassword} fields={[newPasswordField()]}>
         <KeepTokens checked={keepTokens} onChange={setKeepTokens} />
       </SimpleForm>
-      {request.isError && <NewLink path={paths.reset} />}
+      {request.error && <NewLink path={paths.reset} />}
     </SignInLayout>
   );
 }
@@ -65,15 +68,16 @@ export function VerifyPage(): ReactNode {
     <SignInLayout title={t.mail.verifyTitle} text={t.mail.verifyWhy}>
       {!token && <Callout>{t.account.linkIncomplete}</Callout>}
       <SimpleForm request={request} submit={t.account.setupSubmit} fields={[newPasswordField()]} />
-      {request.isError && <NewLink path={paths.signUp} />}
+      {request.error && <NewLink path={paths.signUp} />}
     </SignInLayout>
   );
 }
 
 function NewLink({ path }: { path: string }): ReactNode {
+  const [{ next }] = useUrlState();
   return (
     <p className="entrance-links">
-      <Link to={path} className="link">
+      <Link to={path} search={{ next }} className="link">
         {t.mail.newLink}
       </Link>
     </p>

@@ -1,6 +1,5 @@
 import { Button } from "@mantine/core";
 import { IconMail } from "@tabler/icons-react";
-import { useMutation } from "@tanstack/react-query";
 import { Link, Navigate, useRouter } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import type { PasswordResetRequest, SignUpRequest } from "../../common/protocol/accounts.ts";
@@ -8,18 +7,23 @@ import { Callout } from "../common/notice.tsx";
 import { api } from "../data/api.ts";
 import { useApp } from "../data/app.ts";
 import { paths } from "../data/paths.ts";
+import { useUrlState } from "../data/url.ts";
 import { t } from "../i18n/index.ts";
+import { useWrite } from "../write/use-write.ts";
 import { Outcome } from "./outcome.tsx";
 import { SignInLayout } from "./sign-in-layout.tsx";
 import { SimpleForm } from "./simple-form.tsx";
 
 export function ResetPage(): ReactNode {
   const { signIn } = useApp();
-  const request = useMutation({
-    mutationFn: (body: PasswordResetRequest) => api.accounts.resetPassword(body),
+  const [{ next }] = useUrlState();
+  const request = useWrite({
+    keyless: true,
+    send: (body: PasswordResetRequest) =>
+      api.accounts.resetPassword({ ...body, next }).then(() => body.email),
   });
   if (!signIn.passwords) return <Navigate to={paths.signIn} replace />;
-  if (request.isSuccess) return <Sent text={t.mail.resetSent(request.variables.email)} />;
+  if (request.reply) return <Sent text={t.mail.resetSent(request.reply)} />;
   return (
     <MailForm title={t.mail.resetTitle} text={t.mail.resetWhy}>
       <SimpleForm
@@ -34,13 +38,18 @@ export function ResetPage(): ReactNode {
 export function SignUpPage(): ReactNode {
   const app = useApp();
   const { history } = useRouter();
+  const [{ next }] = useUrlState();
   const skipsMail = app.demoAccounts !== null && !app.sendsMail;
-  const request = useMutation({
-    mutationFn: async (body: SignUpRequest) =>
-      skipsMail ? history.push((await api.accounts.signUpToDemo(body)).path) : api.accounts.signUp(body),
+  const request = useWrite({
+    keyless: true,
+    async send(body: SignUpRequest) {
+      if (skipsMail) history.push((await api.accounts.signUpToDemo({ ...body, next })).path);
+      else await api.accounts.signUp({ ...body, next });
+      return body.email;
+    },
   });
-  if (!app.signUp || app.user) return <Navigate to={paths.signIn} replace />;
-  if (request.isSuccess && !skipsMail) return <Sent text={t.mail.signUpSent(request.variables.email)} />;
+  if (!app.signUp || app.user) return <Navigate to={paths.signIn} search={{ next }} replace />;
+  if (request.reply && !skipsMail) return <Sent text={t.mail.signUpSent(request.reply)} />;
   return (
     <MailForm title={t.mail.signUpTo(app.name)} text={t.mail.signUpWhy} skipsMail={skipsMail}>
       <SimpleForm
@@ -68,12 +77,13 @@ function MailForm({
   children: ReactNode;
 }): ReactNode {
   const { sendsMail } = useApp();
+  const [{ next }] = useUrlState();
   return (
     <SignInLayout title={title} text={skipsMail ? undefined : text}>
       {!sendsMail && !skipsMail && <Callout tone="blue">{t.mail.noMail}</Callout>}
       {children}
       <p className="entrance-links">
-        <Link to={paths.signIn} className="link">
+        <Link to={paths.signIn} search={{ next }} className="link">
           {t.mail.back}
         </Link>
       </p>

@@ -1,5 +1,4 @@
 import { Button, CopyButton } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import type {
   AccountSecurity,
@@ -13,6 +12,7 @@ import { Secret } from "../common/secret.tsx";
 import { api, refreshData } from "../data/api.ts";
 import { useApp } from "../data/app.ts";
 import { t } from "../i18n/index.ts";
+import { useWrite } from "../write/use-write.ts";
 import { QrCode } from "./qr-code.tsx";
 import { codeField, currentPasswordField, SimpleForm } from "./simple-form.tsx";
 
@@ -21,12 +21,13 @@ export function SecondFactor({ security }: { security: AccountSecurity }): React
   const [turningOff, setTurningOff] = useState(false);
   const asksPassword = useApp().signIn.passwords && security.password;
   const [asking, setAsking] = useState(false);
-  const begin = useMutation<Enrolment, Error, EnrolmentRequest>({
-    mutationFn: (body) => api.security.beginEnrolment(body),
+  const begin = useWrite({
+    keyless: true,
+    send: (body: EnrolmentRequest) => api.security.beginEnrolment(body),
     onSuccess: () => setAsking(false),
     onError: asksPassword ? undefined : announceFailure,
   });
-  const setUp = (): void => (asksPassword ? setAsking(true) : begin.mutate({}));
+  const setUp = (): void => (asksPassword ? setAsking(true) : begin.start({}));
   return (
     <section className="card settings stack">
       <div>
@@ -53,21 +54,22 @@ export function SecondFactor({ security }: { security: AccountSecurity }): React
           />
         </Dialog>
       )}
-      {begin.data && <Enrol enrolment={begin.data} onClose={begin.reset} />}
+      {begin.reply && <Enrol enrolment={begin.reply} onClose={begin.reset} />}
       {turningOff && <TurnOff onClose={() => setTurningOff(false)} />}
     </section>
   );
 }
 
 function Enrol({ enrolment, onClose }: { enrolment: Enrolment; onClose: () => void }): ReactNode {
-  const confirm = useMutation({
-    mutationFn: (body: CodeRequest) => api.security.confirmEnrolment(body),
+  const confirm = useWrite({
+    keyless: true,
+    send: (body: CodeRequest) => api.security.confirmEnrolment(body),
     onSuccess: refreshData,
   });
   return (
-    <Dialog title={confirm.data ? t.factor.recovery : t.factor.title} onClose={onClose}>
-      {confirm.data ? (
-        <RecoveryCodeList codes={confirm.data.recoveryCodes} onClose={onClose} />
+    <Dialog title={confirm.reply ? t.factor.recovery : t.factor.title} onClose={onClose}>
+      {confirm.reply ? (
+        <RecoveryCodeList codes={confirm.reply.recoveryCodes} onClose={onClose} />
       ) : (
         <div className="stack">
           <p className="muted">{t.factor.scan}</p>
@@ -106,8 +108,9 @@ function RecoveryCodeList({ codes, onClose }: { codes: readonly string[]; onClos
 }
 
 function TurnOff({ onClose }: { onClose: () => void }): ReactNode {
-  const request = useMutation({
-    mutationFn: (body: CodeRequest) => api.security.turnOffSecondFactor(body),
+  const request = useWrite({
+    keyless: true,
+    send: (body: CodeRequest) => api.security.turnOffSecondFactor(body),
     onSuccess: async () => {
       await refreshData();
       announce(t.factor.turnedOff);

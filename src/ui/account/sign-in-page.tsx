@@ -31,6 +31,7 @@ export function SignInPage(): ReactNode {
 export function SignIn({ ended }: { ended?: boolean }): ReactNode {
   const app = useApp();
   const request = useSignIn((body: SignInRequest) => api.accounts.signIn(body));
+  const [{ next }] = useUrlState();
   const demo = app.demoAccounts?.length ? app.demoAccounts : null;
   const { passwords, provider } = app.signIn;
   const form = passwords && (
@@ -50,7 +51,7 @@ export function SignIn({ ended }: { ended?: boolean }): ReactNode {
       />
       {!ended && (
         <p className="entrance-links">
-          <Link to={paths.reset} className="link">
+          <Link to={paths.reset} search={{ next }} className="link">
             {t.mail.forgot}
           </Link>
         </p>
@@ -81,7 +82,10 @@ export function SignIn({ ended }: { ended?: boolean }): ReactNode {
         form
       )}
       {app.signUp && !ended && (
-        <Button variant="default" component={Link} to={paths.signUp}>
+        <Button
+          variant="default"
+          renderRoot={(props) => <Link to={paths.signUp} search={{ next }} {...props} />}
+        >
           {t.mail.signUp}
         </Button>
       )}
@@ -114,7 +118,7 @@ function DemoAccounts({ accounts }: { accounts: readonly SignedInUser[] }): Reac
           key={account.id}
           type="button"
           className="card"
-          onClick={() => request.mutate(account.email, { onError: announceFailure })}
+          onClick={() => request.start(account.email, { onError: announceFailure })}
         >
           <UserSummary user={account} />
         </button>

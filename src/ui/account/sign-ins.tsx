@@ -1,18 +1,19 @@
 import { Button } from "@mantine/core";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { BrowserSession } from "../../common/protocol/accounts.ts";
 import { Loaded } from "../common/loaded.tsx";
-import { announceFailure } from "../common/messages.ts";
 import { api, DATA, refreshData } from "../data/api.ts";
 import { useApp } from "../data/app.ts";
 import { t } from "../i18n/index.ts";
+import { announceAndRefresh } from "../write/keyless.ts";
+import { useWrite } from "../write/use-write.ts";
 
-const MUTATION_CALLBACKS = { onSuccess: refreshData, onError: announceFailure };
+const REFRESHING = { onSuccess: refreshData, onError: announceAndRefresh };
 
 export function SignIns(): ReactNode {
   const sessions = useQuery({ queryKey: [DATA, "sessions"], queryFn: () => api.security.sessions() });
-  const endOthers = useMutation({ mutationFn: () => api.security.endOtherSessions(), ...MUTATION_CALLBACKS });
+  const endOthers = useWrite({ keyless: true, send: () => api.security.endOtherSessions(), ...REFRESHING });
   return (
     <section className="card settings stack" aria-label={t.sessions.title}>
       <div>
@@ -29,7 +30,7 @@ export function SignIns(): ReactNode {
             </ul>
             {items.length > 2 && (
               <div>
-                <Button variant="default" onClick={() => endOthers.mutate()}>
+                <Button variant="default" onClick={() => endOthers.start()}>
                   {t.sessions.endOthers}
                 </Button>
               </div>
@@ -44,7 +45,7 @@ export function SignIns(): ReactNode {
 function SessionRow({ session }: { session: BrowserSession }): ReactNode {
   const when = useApp().formats.instant(session.createdAt);
   const browser = t.sessions.browser(session.browser, session.system);
-  const end = useMutation({ mutationFn: () => api.security.endSession(session.id), ...MUTATION_CALLBACKS });
+  const end = useWrite({ keyless: true, send: () => api.security.endSession(session.id), ...REFRESHING });
   return (
     <li className="row token">
       <div>
@@ -59,7 +60,7 @@ function SessionRow({ session }: { session: BrowserSession }): ReactNode {
           flex="none"
           ml="auto"
           aria-label={t.sessions.endNamed(browser, when)}
-          onClick={() => end.mutate()}
+          onClick={() => end.start()}
         >
           {t.sessions.end}
         </Button>

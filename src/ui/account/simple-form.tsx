@@ -1,10 +1,10 @@
 import { Button, TextInput } from "@mantine/core";
-import type { UseMutationResult } from "@tanstack/react-query";
 import type { ReactNode, SyntheticEvent } from "react";
 import { MIN_PASSWORD_LENGTH } from "../../common/protocol/accounts.ts";
 import { failuresOf } from "../common/messages.ts";
 import { Callout } from "../common/notice.tsx";
 import { t } from "../i18n/index.ts";
+import type { Write } from "../write/use-write.ts";
 
 export interface SimpleField<Name extends string> {
   readonly name: Name;
@@ -36,9 +36,7 @@ export function newPasswordField(): SimpleField<"password"> {
 interface Props<Name extends string> {
   readonly fields: readonly SimpleField<Name>[];
   readonly submit: string;
-  readonly request: Pick<UseMutationResult, "error" | "isPending"> & {
-    mutate(values: NoInfer<Record<Name, string>>, options: { onSuccess(): void }): void;
-  };
+  readonly request: Pick<Write<NoInfer<Record<Name, string>>>, "error" | "pending" | "start">;
   /** Optional inputs, whose state is the caller's. They must have no `name`. */
   readonly children?: ReactNode;
 }
@@ -56,7 +54,7 @@ export function SimpleForm<Name extends string>({
   function send(event: SyntheticEvent<HTMLFormElement>): void {
     event.preventDefault();
     const form = event.currentTarget;
-    request.mutate(Object.fromEntries(new FormData(form)) as Record<Name, string>, {
+    request.start(Object.fromEntries(new FormData(form)) as Record<Name, string>, {
       onSuccess: () => form.reset(),
     });
   }
@@ -74,7 +72,7 @@ export function SimpleForm<Name extends string>({
         />
       ))}
       {children}
-      <Button type="submit" mt={4} loading={request.isPending}>
+      <Button type="submit" mt={4} loading={request.pending}>
         {submit}
       </Button>
     </form>

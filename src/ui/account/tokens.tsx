@@ -1,14 +1,14 @@
 import { Button, NativeSelect } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import type { ApiToken } from "../../common/protocol/accounts.ts";
 import { DAY_MS } from "../../common/values/duration.ts";
 import { Loaded } from "../common/loaded.tsx";
-import { announceFailure } from "../common/messages.ts";
 import { Secret } from "../common/secret.tsx";
 import { api, refreshData } from "../data/api.ts";
 import { useApp } from "../data/app.ts";
 import { t } from "../i18n/index.ts";
+import { announceAndRefresh } from "../write/keyless.ts";
+import { useWrite } from "../write/use-write.ts";
 import { SimpleForm } from "./simple-form.tsx";
 import { useTokens } from "./use-security.ts";
 
@@ -17,8 +17,9 @@ const LIFETIMES_IN_DAYS = [7, 30, 90, 365];
 export function Tokens(): ReactNode {
   const tokens = useTokens();
   const [days, setDays] = useState("");
-  const create = useMutation({
-    mutationFn: ({ name }: { name: string }) => {
+  const create = useWrite({
+    keyless: true,
+    send: ({ name }: { name: string }) => {
       const expiresAt = days ? new Date(Date.now() + Number(days) * DAY_MS).toISOString() : null;
       return api.accounts.createToken({ name, expiresAt });
     },
@@ -26,11 +27,14 @@ export function Tokens(): ReactNode {
       setDays("");
       return refreshData();
     },
+    // A token whose reply was lost has been made all the same, and the list shows it.
+    onError: () => void refreshData(),
   });
-  const revoke = useMutation({
-    mutationFn: (id: string) => api.accounts.revokeToken(id),
+  const revoke = useWrite({
+    keyless: true,
+    send: (id: string) => api.accounts.revokeToken(id),
     onSuccess: refreshData,
-    onError: announceFailure,
+    onError: announceAndRefresh,
   });
   return (
     <section className="card settings stack">
@@ -56,8 +60,8 @@ export function Tokens(): ReactNode {
           onChange={({ currentTarget }) => setDays(currentTarget.value)}
         />
       </SimpleForm>
-      {create.data && create.data.id !== revoke.variables && (
-        <Secret label={t.account.newToken} help={t.account.newTokenWhy} value={create.data.token} />
+      {create.reply && create.reply.id !== revoke.request && (
+        <Secret label={t.account.newToken} help={t.account.newTokenWhy} value={create.reply.token} />
       )}
       <Loaded query={tokens}>
         {({ items }) => (
@@ -70,7 +74,7 @@ export function Tokens(): ReactNode {
                   flex="none"
                   className="push"
                   aria-label={t.account.revokeNamed(token.name)}
-                  onClick={() => revoke.mutate(token.id)}
+                  onClick={() => revoke.start(token.id)}
                 >
                   {t.account.revoke}
                 </Button>

@@ -1,11 +1,12 @@
 import { Button } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { Dialog } from "../common/dialog.tsx";
-import { announce, announceFailure } from "../common/messages.ts";
+import { announce } from "../common/messages.ts";
 import { api, refreshData } from "../data/api.ts";
 import { useApp } from "../data/app.ts";
 import { t } from "../i18n/index.ts";
+import { announceAndRefresh } from "../write/keyless.ts";
+import { useWrite } from "../write/use-write.ts";
 import { useSecurity } from "./use-security.ts";
 
 /** What an Admin can do for someone who is locked out. */
@@ -42,9 +43,10 @@ function RecoveryAction(props: {
   send: () => Promise<void>;
 }): ReactNode {
   const [asking, setAsking] = useState(false);
-  const request = useMutation({
-    mutationFn: props.send,
-    onError: announceFailure,
+  const request = useWrite({
+    keyless: true,
+    send: props.send,
+    onError: announceAndRefresh,
     onSuccess: () => {
       announce(props.done);
       return refreshData();
@@ -63,7 +65,7 @@ function RecoveryAction(props: {
               <Button variant="default" ml="auto" onClick={() => setAsking(false)}>
                 {t.common.cancel}
               </Button>
-              <Button loading={request.isPending} onClick={() => request.mutate()}>
+              <Button loading={request.pending} onClick={() => request.start()}>
                 {props.label}
               </Button>
             </div>

@@ -1,5 +1,6 @@
-import { type UseMutationResult, type UseQueryResult, useMutation, useQuery } from "@tanstack/react-query";
+import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import type { AppDescription } from "../../common/protocol/app.ts";
+import { useWrite, type Write } from "../write/use-write.ts";
 import { APP_KEY, api, forgetData, queryClient } from "./api.ts";
 
 export interface Session {
@@ -30,9 +31,10 @@ export function refreshSession(): Promise<void> {
 export function useSignIn<Request>(
   send: (request: Request) => Promise<void>,
   then?: () => void,
-): UseMutationResult<void, Error, Request> {
-  return useMutation({
-    mutationFn: send,
+): Write<Request, void> {
+  return useWrite({
+    keyless: true,
+    send,
     onSuccess: async () => {
       await refreshSession();
       then?.();

@@ -1,11 +1,11 @@
 import { Button } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { ConfirmDialog } from "../common/confirm-dialog.tsx";
 import { announce, messageOf } from "../common/messages.ts";
 import { Callout } from "../common/notice.tsx";
 import { refreshData } from "../data/api.ts";
 import { t } from "../i18n/index.ts";
+import { useWrite } from "../write/use-write.ts";
 
 interface Props {
   /** Of the record or the user. */
@@ -16,13 +16,15 @@ interface Props {
 
 export function EraseButton({ name, why, erase }: Props): ReactNode {
   const [asking, setAsking] = useState(false);
-  const erasure = useMutation({
-    mutationFn: erase,
+  const erasure = useWrite({
+    keyless: true,
+    send: erase,
     onSuccess: () => {
       setAsking(false);
       announce(t.deleted.wasErased);
       return refreshData();
     },
+    onError: () => void refreshData(),
   });
 
   function close(): void {
@@ -40,8 +42,8 @@ export function EraseButton({ name, why, erase }: Props): ReactNode {
           title={t.deleted.eraseTitle(name)}
           label={t.deleted.erase}
           destroys
-          pending={erasure.isPending}
-          onConfirm={() => erasure.mutate()}
+          pending={erasure.pending}
+          onConfirm={() => erasure.start()}
           onClose={close}
         >
           {erasure.error ? <Callout>{messageOf(erasure.error)}</Callout> : <p className="muted">{why}</p>}

@@ -32,7 +32,12 @@ export function NewRecordPage(): ReactNode {
   return <NewRecord key={`${set} ${copy} ${deleted}`} entity={entity} prefill={prefill} />;
 }
 
-export function NewRecord({
+export function FormScreen(props: { entity: EntityDescription; screen: ScreenDescription }): ReactNode {
+  const [{ set }] = useUrlState();
+  return <NewRecord key={set} {...props} prefill={{ set: set ? parseSet(set) : undefined }} />;
+}
+
+function NewRecord({
   entity,
   screen,
   prefill,

@@ -26,15 +26,19 @@ async function loadStart(
   app: App,
   entity: EntityDescription,
   { set, copy, deleted }: Prefill,
+  only: Props["only"],
 ): Promise<Start> {
   const [blank, source] = await Promise.all([
     api.preview(entity.name, {}),
     copy ? api.get(entity.name, copy) : null,
   ]);
   const given = Object.entries(set ?? {});
+  // A link must not fill in a field that its reader is not shown.
+  const isShown = (name: string): boolean => !only?.length || only.includes(name);
   const allowed = Object.fromEntries(
     given.filter(
-      ([name]) => blank._view.writable.includes(name) && fieldOf(entity, name)?.type.kind !== "parts",
+      ([name]) =>
+        isShown(name) && blank._view.writable.includes(name) && fieldOf(entity, name)?.type.kind !== "parts",
     ),
   );
   const preview = given.length > 0 ? await api.preview(entity.name, allowed) : blank;
@@ -53,8 +57,8 @@ export function NewRecordForm({ set, copy, deleted, ...form }: Props): ReactNode
   const app = useApp();
   const prefilled = set !== undefined || copy !== undefined || deleted !== undefined;
   const query = useQuery({
-    queryKey: [DATA, "start", form.entity.name, set, copy, deleted],
-    queryFn: () => loadStart(app, form.entity, { set, copy, deleted }),
+    queryKey: [DATA, "start", form.entity.name, form.only, set, copy, deleted],
+    queryFn: () => loadStart(app, form.entity, { set, copy, deleted }, form.only),
     enabled: prefilled,
     staleTime: "static",
     gcTime: 0,

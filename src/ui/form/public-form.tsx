@@ -9,9 +9,11 @@ import { Outcome } from "../account/outcome.tsx";
 import { ToSignIn } from "../common/failure.tsx";
 import { useApp } from "../data/app.ts";
 import { paths } from "../data/paths.ts";
+import { useUrlState } from "../data/url.ts";
 import { t } from "../i18n/index.ts";
 import { AppMark } from "../shell/app-mark.tsx";
-import { RecordForm } from "./record-form.tsx";
+import { NewRecordForm } from "./new-record-form.tsx";
+import { parseSet } from "./prefill.ts";
 import "./public-form.css";
 
 /** A form screen as someone who is not signed in sees it: no menu, and thanks at the end. */
@@ -23,6 +25,7 @@ export function PublicForm({
   screen: ScreenDescription;
 }): ReactNode {
   const app = useApp();
+  const [{ set }] = useUrlState();
   const [reply, setReply] = useState<WriteReply | null>(null);
   useDocumentTitle(`${screen.label} · ${app.name}`);
   if (!entity.can.create) return <ToSignIn />;
@@ -50,9 +53,10 @@ export function PublicForm({
         ) : (
           <>
             <h1>{screen.label}</h1>
-            <RecordForm
+            <NewRecordForm
+              key={set}
               entity={entity}
-              record={null}
+              set={set ? parseSet(set) : undefined}
               help={screen.help}
               only={screen.shows.map(({ path }) => path)}
               submitLabel={t.form.send}

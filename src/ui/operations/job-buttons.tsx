@@ -1,30 +1,38 @@
 import { Button } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import type { Job } from "../../common/protocol/jobs.ts";
 import { Dialog } from "../common/dialog.tsx";
-import { announce, announceFailure } from "../common/messages.ts";
+import { announce } from "../common/messages.ts";
 import { api, refreshData } from "../data/api.ts";
 import { useApp } from "../data/app.ts";
 import { t } from "../i18n/index.ts";
+import { announceAndRefresh } from "../write/keyless.ts";
+import { useWrite } from "../write/use-write.ts";
 
 export function JobButtons({ job }: { job: Job }): ReactNode {
   const { isAdmin } = useApp();
   const [asking, setAsking] = useState(false);
   const { operations } = t;
-  const retry = useMutation({
-    mutationFn: () => api.operations.retryJob(job.kind, job.id),
-    onSuccess: () => announce(operations.retried(job.label)),
-    onError: announceFailure,
-    onSettled: refreshData,
+  const retry = useWrite({
+    keyless: true,
+    send: () => api.operations.retryJob(job.kind, job.id),
+    onSuccess: () => {
+      announce(operations.retried(job.label));
+      return refreshData();
+    },
+    onError: announceAndRefresh,
   });
-  const cancel = useMutation({
-    mutationFn: () => api.operations.cancelJob(job.kind, job.id),
-    onSuccess: () => announce(operations.cancelled(job.label)),
-    onError: announceFailure,
-    onSettled: () => {
+  const cancel = useWrite({
+    keyless: true,
+    send: () => api.operations.cancelJob(job.kind, job.id),
+    onSuccess: () => {
+      announce(operations.cancelled(job.label));
       setAsking(false);
       return refreshData();
+    },
+    onError: (error) => {
+      setAsking(false);
+      announceAndRefresh(error);
     },
   });
   if (!isAdmin) return null;
@@ -34,8 +42,8 @@ export function JobButtons({ job }: { job: Job }): ReactNode {
         <Button
           variant="default"
           aria-label={operations.retryNamed(job.label)}
-          loading={retry.isPending}
-          onClick={() => retry.mutate()}
+          loading={retry.pending}
+          onClick={() => retry.start()}
         >
           {operations.retry}
         </Button>
@@ -57,7 +65,7 @@ export function JobButtons({ job }: { job: Job }): ReactNode {
               <Button variant="default" className="push" data-autofocus onClick={() => setAsking(false)}>
                 {operations.keep}
               </Button>
-              <Button color="red.9" loading={cancel.isPending} onClick={() => cancel.mutate()}>
+              <Button color="red.9" loading={cancel.pending} onClick={() => cancel.start()}>
                 {operations.cancelKind[job.kind]}
               </Button>
             </div>

@@ -39,7 +39,7 @@ function JobRow({ job, record }: { job: Job; record: Job["record"] }): ReactNode
     <li className="job">
       <KindIcon size={16} stroke={1.7} className="muted" role="img" aria-label={operations.kinds[job.kind]} />
       <div className="job-name">
-        <strong>{job.label}</strong> {record && <RecordName record={record} />}
+        <strong>{job.label}</strong> {record && <RecordName record={record} />} <Recipient job={job} />
       </div>
       <div className="row wrap job-status">
         <span className="muted small number">
@@ -65,7 +65,7 @@ export function CallEntry({ job }: { job: Job }): ReactNode {
       </span>
       <div>
         <p>
-          <strong>{job.label}</strong>
+          <strong>{job.label}</strong> <Recipient job={job} />
         </p>
         <time className="muted small" dateTime={job.since}>
           {formats.instant(job.since)}
@@ -82,6 +82,10 @@ export function CallEntry({ job }: { job: Job }): ReactNode {
       </div>
     </li>
   );
+}
+
+function Recipient({ job: { recipient } }: { job: Job }): ReactNode {
+  return recipient && <span className="muted">{t.outbox.to(recipient)}</span>;
 }
 
 function StatusPill({ status }: { status: JobStatus }): ReactNode {

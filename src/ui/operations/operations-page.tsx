@@ -1,10 +1,11 @@
-import { Tabs } from "@mantine/core";
-import { IconCircleCheck } from "@tabler/icons-react";
+import { Tabs, TextInput } from "@mantine/core";
+import { useDebouncedValue } from "@mantine/hooks";
+import { IconCircleCheck, IconSearch } from "@tabler/icons-react";
 import { Link } from "@tanstack/react-router";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import type { JobKind, JobStatus } from "../../common/protocol/jobs.ts";
 import { Refusal } from "../common/failure.tsx";
-import { Loaded, LoadMore } from "../common/loaded.tsx";
+import { Loaded, LoadMore, Placeholder } from "../common/loaded.tsx";
 import { Callout, Notice } from "../common/notice.tsx";
 import { Page } from "../common/page.tsx";
 import { api } from "../data/api.ts";
@@ -17,6 +18,7 @@ import { JobList } from "./job-list.tsx";
 import { Outbox } from "./outbox.tsx";
 
 const REFRESH_MS = 3000;
+const TYPING_PAUSE_MS = 250;
 
 const TABS = ["calls", "timers", "outbox"] as const;
 
@@ -92,13 +94,29 @@ function Jobs({ kind, counts }: { kind: JobKind; counts: Partial<Record<JobStatu
   const { formats } = useApp();
   const [state, change] = useUrlState();
   const status = STATUSES[kind].find((name) => name === state.status);
+  const [typed, setTyped] = useState("");
+  const search = useDebouncedValue(typed.trim(), TYPING_PAUSE_MS)[0] || undefined;
   const jobs = usePaged(
-    ["jobs", kind, status],
-    (after) => api.operations.jobs(kind, { status, after }),
-    REFRESH_MS,
+    ["jobs", kind, status, search],
+    (after) => api.operations.jobs(kind, { status, search, after }),
+    search ? undefined : REFRESH_MS,
   );
+  // One page of a search looks at some hundreds of jobs, so the first match may be several pages on.
+  const { data, hasNextPage, isFetching, isError, fetchNextPage } = jobs;
+  const searching = data?.length === 0 && hasNextPage && !isError;
+  useEffect(() => {
+    if (searching && !isFetching) void fetchNextPage();
+  });
   return (
     <div className="stack">
+      <TextInput
+        type="search"
+        aria-label={t.operations.search}
+        placeholder={t.operations.search}
+        leftSection={<IconSearch size={15} aria-hidden />}
+        value={typed}
+        onChange={({ currentTarget }) => setTyped(currentTarget.value)}
+      />
       <fieldset className="row wrap status-filter" aria-label={t.operations.filter}>
         {[undefined, ...STATUSES[kind]].map((name) => {
           const count = name && counts[name];
@@ -117,11 +135,19 @@ function Jobs({ kind, counts }: { kind: JobKind; counts: Partial<Record<JobStatu
       </fieldset>
       <Loaded query={jobs}>
         {(items) =>
-          items.length === 0 ? (
+          searching ? (
+            <Placeholder />
+          ) : items.length === 0 && !hasNextPage ? (
             <Notice
               icon={IconCircleCheck}
               title={t.operations.empty[kind]}
-              text={status ? t.operations.emptyStatus : t.operations.emptyWhy[kind]}
+              text={
+                search
+                  ? t.operations.noMatch
+                  : status
+                    ? t.operations.emptyStatus
+                    : t.operations.emptyWhy[kind]
+              }
             />
           ) : (
             <div aria-busy={jobs.isPlaceholderData}>

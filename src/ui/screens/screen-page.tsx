@@ -13,7 +13,7 @@ import { ListPage } from "../list/list-page.tsx";
 const Board = lazy(async () => ({ default: (await import("./board.tsx")).Board }));
 const Calendar = lazy(async () => ({ default: (await import("./calendar.tsx")).Calendar }));
 const Dashboard = lazy(async () => ({ default: (await import("./dashboard.tsx")).Dashboard }));
-const NewRecord = lazy(async () => ({ default: (await import("../form/form-pages.tsx")).NewRecord }));
+const FormScreen = lazy(async () => ({ default: (await import("../form/form-pages.tsx")).FormScreen }));
 const PublicForm = lazy(async () => ({ default: (await import("../form/public-form.tsx")).PublicForm }));
 
 /** Every path that is not the app's own: the specification's screens have theirs. */
@@ -45,7 +45,7 @@ function Screen({ screen }: { screen: ScreenDescription }): ReactElement {
       return <ListPage entity={entity} screen={screen} />;
     case "form":
       return app.user ? (
-        <NewRecord entity={entity} screen={screen} />
+        <FormScreen entity={entity} screen={screen} />
       ) : (
         <PublicForm entity={entity} screen={screen} />
       );

@@ -39,7 +39,7 @@ export function AccountMenu({ user, onChoose }: { user: SignedInUser; onChoose?:
         {others.map((account) => (
           <Menu.Item
             key={account.id}
-            onClick={() => switchTo.mutate(account.email, { onError: announceFailure })}
+            onClick={() => switchTo.start(account.email, { onError: announceFailure })}
           >
             <UserSummary user={account} />
           </Menu.Item>

@@ -120,11 +120,11 @@ export function Sidebar({ onChoose, onSearch }: { onChoose?: () => void; onSearc
   );
 }
 
-/** A timer never runs out of tries, so one that is retrying counts as failed. */
+/** A job that is retrying has failed at least once, and may go on failing for hours. */
 function Failures(): ReactNode {
   const { formats } = useApp();
   const summary = useOperations(RECOUNT_MS).data;
-  const count = summary ? summary.calls.failed + summary.timers.retrying : 0;
+  const count = summary ? summary.calls.failed + summary.calls.retrying + summary.timers.retrying : 0;
   if (count === 0) return null;
   return (
     <span className="menu-count number push">

@@ -160,3 +160,26 @@ test("a reset for an unknown address is not logged", async () => {
   expect(await delivered()).toEqual([]);
   expect(log.filter((entry) => entry.includes("skipped"))).toEqual([]);
 });
+
+test("an invitation that is sent again with its key is mailed once", async () => {
+  const { admin, ann, delivered } = await start();
+  const invite = (key: string) =>
+    admin.post(`/api/users/${ann.id}/invitation`, undefined, { "idempotency-key": key });
+  expect(statuses(await times(5, () => invite("first")))).toEqual({ 202: 5 });
+  expect(await delivered()).toHaveLength(1);
+  await invite("second");
+  expect((await admin.get("/api/operations/calls")).body.items).toHaveLength(2);
+});
+
+test.each([
+  ["/records/user?search=call+this+number", "?next=%2Frecords%2Fuser"],
+  ["/records/user/call-this-number", ""],
+  ["//elsewhere.example/records/user", ""],
+])(
+  "a link that was asked for from %s ends there only if that is a page of the app's own",
+  async (next, query) => {
+    const { app, ann, delivered } = await start();
+    await app.anonymous.post("/api/password/reset", { email: ann.email, next });
+    expect((await delivered())[0]?.text).toContain(`/_/password${query}#`);
+  },
+);

@@ -29,7 +29,7 @@ export const ACCOUNT_ROUTES = {
     path: "/api/demo/sign-up",
     access: "anyone",
     needs: "demo",
-    body: texts("name", "email"),
+    body: withOptional(texts("name", "email"), { next: "text" }),
     reply: json<{ readonly path: string }>(),
   },
   startSso: {
@@ -60,7 +60,7 @@ export const ACCOUNT_ROUTES = {
     path: "/api/sign-up",
     access: "anyone",
     needs: "signUp",
-    body: texts("name", "email"),
+    body: withOptional(texts("name", "email"), { next: "text" }),
     statuses: [202],
   },
   verifySignUp: {
@@ -75,6 +75,7 @@ export const ACCOUNT_ROUTES = {
     path: "/api/users/:id/invitation",
     access: "admin",
     needs: "passwords",
+    headers: ["idempotencyKey"],
     statuses: [202],
   },
   makePasswordLink: {
@@ -89,7 +90,7 @@ export const ACCOUNT_ROUTES = {
     path: "/api/password/reset",
     access: "anyone",
     needs: "passwords",
-    body: texts("email"),
+    body: withOptional(texts("email"), { next: "text" }),
     statuses: [202],
   },
   setPassword: {

@@ -14,7 +14,7 @@ import { json, RAW, type RouteTable } from "./route.ts";
 const JOB_LIST = {
   method: "GET",
   access: "admin",
-  query: { status: JOB_STATUSES, ...PAGING },
+  query: { status: JOB_STATUSES, search: "text", ...PAGING },
   reply: json<Page<Job>>(),
 } as const;
 

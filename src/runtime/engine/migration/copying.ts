@@ -11,7 +11,7 @@ import { linkStatements, updateSql } from "../../storage/queries/rows.ts";
 import type { FieldShape } from "../../storage/schema/shape.ts";
 import { columnSql } from "../../storage/schema/tables.ts";
 import { choiceFor, convert } from "./conversion.ts";
-import { type Migration, type Records, recordCount, Tally, typeText } from "./findings.ts";
+import { type Migration, type Records, recordCount, Tally, typeChange, typeText } from "./findings.ts";
 import type { EntityPair } from "./pairing.ts";
 import { eachBatch } from "./sampling.ts";
 
@@ -86,7 +86,7 @@ function report(
   const edits = [
     ...(typeText(from) === typeText(field.type) && placesOf(from) === placesOf(field.type)
       ? []
-      : [`changes from ${typeText(from)} to ${typeText(field.type)}`]),
+      : [typeChange(from, field.type)]),
     ...heirs.flatMap(([choice, heir]) => (heir && heir !== choice ? `has "${heir}" for "${choice}"` : [])),
     ...(lost.length > 0 ? [`no longer has ${lost.map((choice) => `"${choice}"`).join(", ")}`] : []),
   ].join(", and ");

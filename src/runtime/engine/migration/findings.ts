@@ -120,6 +120,14 @@ export function recordCount(count: number): string {
   return `${count === 0 ? "no" : count.toLocaleString("en")} record${count === 1 ? "" : "s"}`;
 }
 
+/** `money` has the places of the Currency, which its own text does not show. */
+export function typeChange(from: FieldType, to: FieldType): string {
+  const isAlike = typeText(from) === typeText(to);
+  const textOf = (type: FieldType): string =>
+    isAlike && "places" in type ? `${typeText(type)} with ${type.places} decimal places` : typeText(type);
+  return `changes from ${textOf(from)} to ${textOf(to)}`;
+}
+
 export function typeText(type: FieldType): string {
   return definitionOf(type).syntax.print(type);
 }

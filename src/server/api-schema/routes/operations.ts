@@ -14,6 +14,10 @@ export const JOB = s.named(
     label: s.described(s.string, "Of the call, or of the timer's action."),
     status: s.literal(...JOB_STATUSES),
     record: s.nullable(s.object({ entity: s.string, id: s.id, title: s.nullable(s.string) })),
+    recipient: s.described(
+      s.nullable(s.string),
+      "For an Admin: the address of an account mail that has not gone.",
+    ),
     since: s.described(s.instant, "When a call was queued, or a timer began to count."),
     dueAt: s.described(s.nullable(s.instant), "The next try; null if there is none."),
     blocked: s.described(s.nullable(s.string), "For an Admin: why a call cannot be tried at all."),
@@ -64,7 +68,11 @@ export const OPERATION_DOCS: RouteDocs<typeof OPERATION_ROUTES> = {
       usesOutbox: s.described(s.boolean, "Whether mail goes to the outbox, because SMTP_URL is not set."),
     }),
   },
-  listCalls: { summary: "List calls", description: "A page, newest first.", reply: pageOf(JOB) },
+  listCalls: {
+    summary: "List calls",
+    description: "A page, newest first. With search, a page may be short or empty and still have a next.",
+    reply: pageOf(JOB),
+  },
   retryCall: jobChange("call", "Retry", "Tries it now. A failed or cancelled call gets all its tries again."),
   cancelCall: jobChange("call", "Cancel", "Stops it, unless a try that is under way succeeds."),
   listTimers: { summary: "List timers", description: "A page, soonest first.", reply: pageOf(JOB) },

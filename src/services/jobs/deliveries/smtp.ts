@@ -39,6 +39,20 @@ export async function sendBySmtp(
   }
 }
 
+/** From RFC 5321, section 4.2.3, and RFC 4954. */
+const REPLY_CODES: Readonly<Record<number, string>> = {
+  530: "it wants a user name and password",
+  535: "it refuses the user name or password",
+  550: "the address is unknown to it, or it refuses mail to it or from this sender",
+  551: "the address is not one of its own",
+  552: "the mailbox is full, or the mail is too large",
+  553: "it does not allow the address or the sender",
+};
+
+function meaningOf(code: number): string {
+  return `${REPLY_CODES[code] ?? (code < 500 ? "it asks to be tried later" : "it refuses the mail")} (${code})`;
+}
+
 export function failureOf(error: unknown): Outcome & { readonly kind: "failed" } {
   const { code, responseCode, response } = error as {
     code?: string;
@@ -51,7 +65,11 @@ export function failureOf(error: unknown): Outcome & { readonly kind: "failed" }
     return { kind: "failed", detail, serverSaid: response };
   }
   const isCertificate = code === "ESOCKET" && /certificate/i.test((error as Error).message);
-  const reason = responseCode ?? (isCertificate ? "its certificate is not trusted" : codeOf(error));
+  const reason = responseCode
+    ? meaningOf(responseCode)
+    : isCertificate
+      ? "its certificate is not trusted"
+      : codeOf(error);
   return {
     kind: "failed",
     detail: `The mail server did not take it: ${reason}.`,

@@ -12,6 +12,7 @@ import { completions, enterAfterWholeWord } from "./completion.ts";
 import { differenceOf } from "./difference.ts";
 import { FileSync, type SyncStatus } from "./file-sync.ts";
 import { tableEditing } from "./tables.ts";
+import { wrapping } from "./wrapping.ts";
 
 export interface Editor {
   readonly host: RefObject<HTMLDivElement | null>;
@@ -35,6 +36,7 @@ function extensionsFor(current: () => StudioState, sync: () => FileSync | undefi
     drawSelection(),
     highlightActiveLine(),
     colours,
+    wrapping,
     enterAfterWholeWord,
     autocompletion({ override: [completions(current)], icons: false }),
     keymap.of([{ key: "Mod-s", run: saveNow }]),

@@ -9,6 +9,8 @@ export const operations: typeof english = {
     showSkipped: "Übersprungene Aufrufe anzeigen",
     tabs: { calls: "Aufrufe", timers: "Timer", outbox: "Postausgang" },
     kinds: { call: "Aufruf", timer: "Timer" },
+    search: "Nach Name, Adresse oder Grund suchen",
+    noMatch: "Nichts passt zur Suche.",
     filter: "Nach Status filtern",
     all: "Alle",
     statuses: {

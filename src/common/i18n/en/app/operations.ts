@@ -7,6 +7,8 @@ export const operations = {
     showSkipped: "Show skipped calls",
     tabs: { calls: "Calls", timers: "Timers", outbox: "Outbox" },
     kinds: { call: "Call", timer: "Timer" },
+    search: "Search by name, address or reason",
+    noMatch: "None fits the search.",
     filter: "Filter by status",
     all: "All",
     statuses: {

@@ -9,6 +9,8 @@ export const operations: typeof english = {
     showSkipped: "Ver las llamadas omitidas",
     tabs: { calls: "Llamadas", timers: "Temporizadores", outbox: "Bandeja de salida" },
     kinds: { call: "Llamada", timer: "Temporizador" },
+    search: "Buscar por nombre, dirección o motivo",
+    noMatch: "Nada coincide con la búsqueda.",
     filter: "Filtrar por estado",
     all: "Todo",
     statuses: {
