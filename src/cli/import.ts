@@ -60,6 +60,11 @@ function printReport(report: ImportReport, dryRun: boolean): number {
   if (process.stderr.isTTY) process.stderr.write(CLEAR_LINE);
   const counts = `${counted(rows, "row")}: ${created} created, ${updated} updated, ${unchanged} unchanged`;
   console.log(dryRun ? `Checked ${counts}. Nothing was stored.` : `Imported ${counts}.`);
+  for (const { label, count, exact } of report.calls) {
+    const verb = exact ? (dryRun ? "would set" : "has set") : "may set";
+    const times = count === null ? "" : ` ${exact ? "" : "up to "}${counted(count, "time")}`;
+    printError(`note: The import ${verb} off "${label}"${times}.`);
+  }
   return 0;
 }
 

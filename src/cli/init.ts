@@ -13,6 +13,7 @@ export interface InitOptions {
   readonly sheet?: string;
   readonly locale?: string;
   readonly null?: readonly string[];
+  readonly states?: string;
 }
 
 /** The same place from `src/` and from `dist/`. */
@@ -55,14 +56,24 @@ async function writeFromSheet(
   from: string,
   options: InitOptions,
 ): Promise<string> {
-  const { sheet, locale, null: nulls = [] } = options;
+  const { sheet, locale } = options;
   if (locale !== undefined && !localeOf(locale))
     throw new UsageError(`"${locale}" is not a language tag, such as en-GB.`);
   const { specificationFor } = await import("../services/transfer/infer/from-sheet.ts");
-  const { text, entity, notes } = await specificationFor(from, name, { sheet, locale, nulls });
+  const { text, entity, notes, settings } = await specificationFor(from, name, {
+    ...options,
+    nulls: options.null,
+  });
   create(path, text);
   for (const note of notes) console.error(printable(`note: ${note}`));
-  const flags = [...(sheet ? ["--sheet", sheet] : []), ...nulls.flatMap((each) => ["--null", each])];
+  const { match, nulls = [], columns = {}, asIs } = settings;
+  const flags = [
+    sheet ? ["--sheet", sheet] : [],
+    match ? ["--match", match] : [],
+    nulls.flatMap((each) => ["--null", each]),
+    Object.entries(columns).flatMap(([header, field]) => ["--column", `${header}=${field}`]),
+    asIs ? ["--as-is"] : [],
+  ].flat();
   return ["ninefold", "import", path, entity, from, ...flags].map(word).join(" ");
 }
 

@@ -1,7 +1,15 @@
 import type { StepTrigger } from "./symbolic/triggers.ts";
 
+/** An abbreviation is spelled out, so it is "an SLA" and "a UK order". */
+const ABBREVIATION = /^[A-Z]{1,3}(?!\p{L})|^[B-DF-HJ-NP-TV-Z]+\b/u;
+const VOWEL_SOUND =
+  /^(?:(?!eu|ewe|onc?e\b|uni(?![nm]|dent)|u[bfklrst][aeiou])[aeiou]|hour|hon(?:est|ou?r)|heir|8|1[18]\b)/i;
+
 export function withArticle(label: string): string {
-  return `${/^(?!uni|us[eu]|eu)[aeiou]/i.test(label) ? "an" : "a"} ${label}`;
+  const isAn = ABBREVIATION.test(label)
+    ? /^[AEFHILMNORSX]/.test(label)
+    : VOWEL_SOUND.test(label.normalize("NFD"));
+  return `${isAn ? "an" : "a"} ${label}`;
 }
 
 export function listed(items: readonly string[]): string {

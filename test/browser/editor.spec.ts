@@ -20,6 +20,13 @@ test("the studio's editor offers starters, completes, aligns, and shares the fil
     await expect(app.getByRole("link", { name: /^Requests/ }).first()).toBeVisible();
     await page.getByRole("tab", { name: "Why?" }).click();
     await expect(page.getByRole("region", { name: "Submit" })).toBeVisible();
+    const heights = (selector: string) =>
+      editor.locator(selector).evaluateAll((lines) => lines.map((line) => line.clientHeight));
+    await page.setViewportSize({ width: 375, height: 800 });
+    await expect
+      .poll(async () => Math.max(...(await heights(".cm-line:not(.table-row)"))))
+      .toBeGreaterThan(30);
+    expect(new Set(await heights(".table-row")).size).toBe(1);
     await inspect(page, "studio");
     await page.getByRole("tab", { name: "App" }).click();
 

@@ -36,6 +36,9 @@ test("Admin finds a failed call and retries it, and history says who made each c
   await expect(booking.getByRole("listitem")).toHaveText([/HTTP 503/, /HTTP 503/]);
   await inspect(page, "operations");
 
+  await page.getByRole("searchbox").fill("mirror");
+  await expect(page.locator(".job")).toHaveText([/Tell insurer/]);
+  await page.getByRole("searchbox").clear();
   await button(page, "Failed 1").click();
   await expect(page.locator(".job")).toHaveText([/Book courier/]);
   await booking.getByRole("link", { name: "Teapot" }).click();

@@ -1,4 +1,4 @@
-import { readFile } from "node:fs/promises";
+import { readFile, utimes, writeFile } from "node:fs/promises";
 import type { Page } from "@playwright/test";
 import { inspect } from "./support/inspect.ts";
 import { EXPENSES } from "./support/server.ts";
@@ -9,7 +9,17 @@ serve(EXPENSES);
 async function give(page: Page, text: string) {
   const chooser = page.waitForEvent("filechooser");
   await button(page, /^Choose (a file|another)$/).click();
-  await (await chooser).setFiles({ name: "spring.csv", mimeType: "text/csv", buffer: Buffer.from(text) });
+  await save(text);
+  await (await chooser).setFiles(test.info().outputPath("spring.csv"));
+}
+
+let saves = 0;
+
+/** A browser tells a changed file by its time, which may be rounded to seconds. */
+async function save(text: string) {
+  const path = test.info().outputPath("spring.csv");
+  await writeFile(path, text);
+  await utimes(path, ++saves * 10, saves * 10);
 }
 
 test("a user matches columns, mends a file, imports what was previewed, and exports the list", async ({
@@ -32,9 +42,13 @@ test("a user matches columns, mends a file, imports what was previewed, and expo
   await button(page, "Check and preview").click();
   await expect(page.getByRole("row", { name: /^5 Amount Amount must be a number/ })).toBeVisible();
 
-  await give(page, file("8,25"));
+  await save(file("08,25"));
+  await button(page, "Check and preview").click();
+  await expect(page.getByRole("alert")).toContainText("The file has changed");
+  await give(page, file("08,25"));
   await button(page, "Check and preview").click();
   await expect(page.getByRole("region", { name: "Preview" })).toContainText("12.50");
+  await expect(page.getByRole("cell", { name: "In the file:" })).toHaveText(/8\.25In the file: 08,25/);
   await inspect(page, "import");
   await button(page, "Import 2 rows").click();
   await page.getByRole("link", { name: "Show the list" }).click();

@@ -3,7 +3,7 @@ import { startSmtp, type TestSmtp } from "../support/smtp.ts";
 import { signInAsAdmin } from "./support/admin.ts";
 import { inspect } from "./support/inspect.ts";
 import { DEPOT } from "./support/server.ts";
-import { button, call, expect, field, save, serve, test } from "./support/test.ts";
+import { button, call, expect, field, loseNextWrite, save, serve, test } from "./support/test.ts";
 
 let smtp: TestSmtp;
 test.beforeAll(async () => {
@@ -41,7 +41,7 @@ async function fillReport(page: Page) {
 }
 
 test("a visitor signs up by a mailed link, which works once", async ({ page }) => {
-  await page.goto("/");
+  await page.goto("/records/parcel/new");
   await page.getByRole("link", { name: "Sign up" }).click();
   await field(page, "Name").fill("New Packer");
   await field(page, "Email").fill("new@example.com");
@@ -53,6 +53,7 @@ test("a visitor signs up by a mailed link, which works once", async ({ page }) =
   await field(page, "New password").fill("a password of my own");
   await button(page, "Create account").click();
   await expect(button(page, "Account menu of New Packer")).toContainText("Packer");
+  await expect(page).toHaveURL("/records/parcel/new");
 
   await call(page, "DELETE", "session");
   await page.goto(link);
@@ -72,7 +73,11 @@ test("a new user is invited by mail, and later resets a forgotten password", asy
   await save(page);
   await expect(page.getByText("Invited Packer has no password yet")).toBeVisible();
   await inspect(page, "invitation");
+  await loseNextWrite(page, /invitation$/);
   await button(page, /^Send invitation/).click();
+  await expect(page.getByRole("alert").filter({ hasNotText: "has no password yet" })).toBeVisible();
+  await button(page, /^Send invitation/).dblclick();
+  await expect(page.locator("[data-kind=call]")).toHaveText([/Invitation/]);
   await expect(page.getByText("has no password yet")).toHaveCount(0);
   await page.goto("/_/users");
   await expect(button(page, `Send invitation to ${email}`)).toBeVisible();
@@ -112,6 +117,8 @@ test("a public form is reached from the sign-in page, has no menu, and ends in t
   expect(await takeMail("visitor@example.com")).toContain("The box was wet.");
   await button(page, "Fill in another").click();
   await expect(field(page, "Details")).toHaveValue("");
+  await page.goto(`/report?set=${encodeURIComponent('{"details":"Parcel 7"}')}`);
+  await expect(field(page, "Details")).toHaveValue("Parcel 7");
 });
 
 // Last, because it uses up this address's requests for the minute.

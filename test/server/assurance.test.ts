@@ -3,8 +3,10 @@ import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import type { Allowance, Assurance, Condition } from "../../src/common/protocol/assurance.ts";
 import { compileSpec } from "../../src/language/compiler/compile.ts";
+import type { Model } from "../../src/language/model/model.ts";
 import { checkRule } from "../../src/language/rules/check.ts";
 import { operator } from "../../src/runtime/engine/api.ts";
+import { describeSpec } from "../../src/verify/report/description.ts";
 import { rightsOf } from "../../src/verify/report/rights.ts";
 import { readWording } from "../../src/verify/report/wording.ts";
 import { startApp, type TestApp, type TestUser } from "../support/app.ts";
@@ -44,9 +46,24 @@ describe("the table", () => {
       update: [],
       delete: { kind: "never" },
     });
+    const condition = where("team = me.team and size between 1 and 9");
     expect(rightsIn("note", "Sent", "Judge")?.actions).toEqual([
-      { name: "pass", label: "Pass", condition: where("team = me.team and size between 1 and 9") },
+      { name: "pass", label: "Pass", condition, rows: [{ to: "Done", condition }] },
     ]);
+  });
+
+  test("gives each row of an action its own condition, and each constant its value", () => {
+    const model = compileSpec(readFileSync("examples/expenses.md", "utf8")).model as Model;
+    const { entities, constants } = describeSpec(model);
+    const manager = entities
+      .find(({ name }) => name === "claim")
+      ?.states.find(({ state }) => state === "Submitted")
+      ?.roles.find(({ role }) => role === "Manager");
+    const rows = manager?.actions.find(({ name }) => name === "approve")?.rows;
+    expect(
+      rows?.map(({ to, condition }) => `${to}: ${JSON.stringify(condition).match(/total \S+ SMALL_CLAIM/g)}`),
+    ).toEqual(["Approved: total <= SMALL_CLAIM", "Finance review: total > SMALL_CLAIM"]);
+    expect(constants).toContainEqual({ name: "SMALL_CLAIM", value: "500" });
   });
 
   test("has the built-in grants, and knows that a stranger owns nothing", () => {

@@ -15,6 +15,7 @@ export function addAuthoringCommands(program: Command): void {
     .option("--sheet <name>", "the worksheet, in a workbook that has several", notEmpty)
     .option("--locale <tag>", "how the file writes dates and numbers, such as de-DE", notEmpty)
     .option("--null <text>", "a text that stands for an empty cell; repeat it for more", repeated)
+    .option("--states <header>", "make this column's values the states of a workflow", notEmpty)
     .action(async (spec: string, options: InitOptions) => {
       const { init } = await import("../init.ts");
       process.exitCode = await init(spec, options);

@@ -21,6 +21,8 @@ export interface Assurance {
   readonly findings: readonly Finding[];
   /** `Anyone` stands for someone who is not signed in, and `Member` for a user with no role. */
   readonly roles: readonly { readonly name: string; readonly who: string }[];
+  /** Those of section 9, each value as written. */
+  readonly constants: readonly { readonly name: string; readonly value: string }[];
   /** Parts are here only if they have states. */
   readonly entities: readonly EntityRights[];
 }
@@ -81,6 +83,8 @@ export interface RoleRights {
     readonly name: string;
     readonly label: string;
     readonly condition: Condition;
+    /** The rows of section 4 that the role can take. The first whose condition holds is the one taken. */
+    readonly rows: readonly { readonly to: string; readonly condition: Condition }[];
   }[];
 }
 

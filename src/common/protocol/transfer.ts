@@ -63,6 +63,19 @@ export interface PreviewedRow {
   readonly outcome: "created" | "updated" | "unchanged";
   /** As the API would give it to the importer afterwards. */
   readonly record: JsonObject;
+  /** In a record that the row changes, the former values of the fields that change. */
+  readonly before: JsonObject;
+  /** By field, the cells that are stored otherwise than they were typed, as `02134` is in a number. */
+  readonly typed: Readonly<Record<string, string>>;
+}
+
+/** A call of section 7 that an import sets off. */
+export interface ImportCall {
+  readonly label: string;
+  /** Null if nothing that the importer may read says how often. */
+  readonly count: number | null;
+  /** False if the count depends on what the importer may not read. It is then the most that the rows themselves set off. */
+  readonly exact: boolean;
 }
 
 export interface ImportReport {
@@ -78,6 +91,8 @@ export interface ImportReport {
   readonly failures: readonly ImportFailure[];
   /** The first 20 rows that are sound. */
   readonly preview: readonly PreviewedRow[];
+  /** Empty if any row failed. */
+  readonly calls: readonly ImportCall[];
 }
 
 /** A line of the reply to an import that accepts `application/x-ndjson`. The last has the report, or a problem. */

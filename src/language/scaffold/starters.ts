@@ -21,6 +21,9 @@ const PLAIN: Readonly<Record<number, string>> = {
   9: tableOf(["Name", "Value", "Meaning"], [["MAX_UPLOAD_MB", "10", "The largest attachment"]]),
 };
 
+/** Rows that the command line imports have no author, so they belong to whoever sees everyone's. */
+const NO_AUTHOR = "created_by = null";
+
 function wholes(model: Model): Entity[] {
   return [...model.entities.values()].filter(({ name, parent }) => name !== "user" && !parent);
 }
@@ -35,7 +38,7 @@ function states({ label }: Entity, { roles }: Model): string {
   const actions = tableOf(
     ["Action", "From", "To", "By", "When"],
     [
-      ["Submit", "Draft", "Submitted", "Member", "created_by = me"],
+      ["Submit", "Draft", "Submitted", "Member", `created_by = me or ${NO_AUTHOR}`],
       ["Approve", "Submitted", "Approved", decider, "created_by != me"],
       ["Reject", "Submitted", "Rejected", decider, "created_by != me"],
     ],
@@ -45,13 +48,14 @@ function states({ label }: Entity, { roles }: Model): string {
 
 function validations(entity: Entity): string {
   const own = [...entity.fields.values()].filter(({ system, name }) => !system && /^\p{L}/u.test(name));
+  // A text comes first, since a spreadsheet that is yet to be imported may well hold negative numbers.
+  const text = own.find(({ type }) => type.kind === "text");
   const number = own.find(({ ruleType }) => ruleType.kind === "number");
-  const text = own.find(({ ruleType }) => ruleType.kind === "text");
-  const row = number
-    ? [`${number.name} >= 0`, number.label, '"This cannot be negative."']
-    : text
-      ? [`string length(${text.name}) <= 200`, text.label, '"Keep this to 200 characters."']
-      : ["created_by != null", "", '"Sign in first."'];
+  const row = text
+    ? [`string length(${text.name}) <= 200`, text.label, '"Keep this to 200 characters."']
+    : number
+      ? [`${number.name} >= 0`, number.label, '"This cannot be negative."']
+      : ["created_at <= updated_at", "", '"Say here what is wrong."'];
   return tableOf(["Entity", "Rule", "Field", "Error"], [[entity.label, ...row]]);
 }
 
@@ -59,7 +63,9 @@ function permissions(entity: Entity, model: Model): string {
   const all = wholes(model)
     .map(({ label }) => label)
     .join(", ");
-  const unsent = entity.workflow ? ` and state = ${JSON.stringify(entity.workflow.starts)}` : "";
+  // Without an end there is no process that an edit could go behind, only a status.
+  const { workflow } = entity;
+  const unsent = workflow?.ends.length ? ` and state = ${JSON.stringify(workflow.starts)}` : "";
   return [
     tableOf(["Role", "Who"], [["Manager", "Sees everyone's records"]]),
     tableOf(
@@ -68,17 +74,18 @@ function permissions(entity: Entity, model: Model): string {
         ["Member", "read, create", all, "created_by = me"],
         ["Member", "update, delete", entity.label, `created_by = me${unsent}`],
         ["Manager, Admin", "read", all],
+        ["Manager, Admin", "update, delete", entity.label, NO_AUTHOR + unsent],
       ],
     ),
     tableOf(
       ["Promise", "Entity", "Never", "When"],
-      [["Only its author deletes one", entity.label, "delete", "created_by != me"]],
+      [["Nobody deletes another's", entity.label, "delete", "created_by != me and created_by != null"]],
     ),
   ].join("\n\n");
 }
 
 function calls({ label }: Entity): string {
-  const keys = `- For: ${label}\n- On: create\n- Email: created_by\n- Subject: Your ${label.toLowerCase()} has been saved`;
+  const keys = `- For: ${label}\n- On: create\n- When: created_by != null\n- Email: created_by\n- Subject: Your ${label.toLowerCase()} has been saved`;
   return `### Confirm\n\n${keys}\n\n> You can find it here: {link}`;
 }
 

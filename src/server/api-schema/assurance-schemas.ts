@@ -30,7 +30,17 @@ const ENTITY_RIGHTS = s.object<EntityRights>({
           create: FIELD_RIGHTS,
           update: FIELD_RIGHTS,
           delete: CONDITION,
-          actions: s.array(s.object({ name: s.string, label: s.string, condition: CONDITION })),
+          actions: s.array(
+            s.object({
+              name: s.string,
+              label: s.string,
+              condition: CONDITION,
+              rows: s.described(
+                s.array(s.object({ to: s.string, condition: CONDITION })),
+                "The first whose condition holds is taken.",
+              ),
+            }),
+          ),
         }),
       ),
       unattended: s.described(
@@ -74,5 +84,6 @@ export const ASSURANCE: s.SchemaOf<Assurance> = s.object({
     }),
   ),
   roles: s.array(s.object({ name: s.string, who: s.string })),
+  constants: s.array(s.object({ name: s.string, value: s.string })),
   entities: s.array(s.named("EntityRights", ENTITY_RIGHTS)),
 });

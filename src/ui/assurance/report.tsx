@@ -2,14 +2,23 @@ import type { ReactNode } from "react";
 import type { Assurance } from "../../common/protocol/assurance.ts";
 import { useApp } from "../data/app.ts";
 import { t } from "../i18n/index.ts";
-import { WorkflowDiagram } from "../record/workflow/diagram.tsx";
 import { Fact, Findings, Promises, ResultPill } from "./results.tsx";
 import { RightsTables } from "./rights-table.tsx";
+import { Constants } from "./rule-text.tsx";
+import { StateChart } from "./state-chart.tsx";
 import "../record/printing.css";
 import "../values/values.css";
 import "./assurance.css";
 
 export function Report({ report }: { report: Assurance }): ReactNode {
+  return (
+    <Constants value={report.constants}>
+      <Article report={report} />
+    </Constants>
+  );
+}
+
+function Article({ report }: { report: Assurance }): ReactNode {
   const { locale } = useApp();
   const texts = t.assurance;
   const flows = report.entities.flatMap(({ name, label, workflow }) =>
@@ -52,9 +61,9 @@ export function Report({ report }: { report: Assurance }): ReactNode {
       {flows.length > 0 && (
         <Section title={texts.workflows.title} onNewPage>
           {flows.map(({ name, label, workflow }) => (
-            <div key={name} className="assurance-entity" data-whole>
+            <div key={name} className="assurance-entity">
               <h3>{label}</h3>
-              <WorkflowDiagram workflow={workflow} />
+              <StateChart workflow={workflow} />
             </div>
           ))}
         </Section>

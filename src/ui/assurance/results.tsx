@@ -3,6 +3,7 @@ import type { CheckedPromise, Finding } from "../../common/protocol/assurance.ts
 import { useApp } from "../data/app.ts";
 import { t } from "../i18n/index.ts";
 import type { Tone } from "../values/tones.ts";
+import { RuleText } from "./rule-text.tsx";
 
 type Result = CheckedPromise["result"];
 
@@ -58,7 +59,7 @@ function PromiseDetails({ promise }: { promise: CheckedPromise }): ReactNode {
         <Fact name={texts.never}>{promise.never}</Fact>
         {promise.when !== null && (
           <Fact name={texts.when}>
-            <code>{promise.when}</code>
+            <RuleText rule={promise.when} />
           </Fact>
         )}
       </dl>

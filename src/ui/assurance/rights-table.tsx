@@ -4,6 +4,7 @@ import { t } from "../i18n/index.ts";
 import { stateTone } from "../values/tones.ts";
 import { readFields, writtenFields } from "./field-lists.ts";
 import { groupRoles, type Permission } from "./rows.ts";
+import { RuleText } from "./rule-text.tsx";
 
 export function RightsTables({ entity }: { entity: EntityRights }): ReactNode {
   return (
@@ -41,8 +42,8 @@ function StateTable({ entity, rights }: { entity: EntityRights; rights: StateRig
       </thead>
       {groups.map(({ roles, permissions }) => (
         <tbody key={roles.join()}>
-          {permissions.map((liberty, index) => (
-            <tr key={liberty.rule}>
+          {permissions.map((permission, index) => (
+            <tr key={permission.rule}>
               {index === 0 && (
                 <th scope="rowgroup" rowSpan={permissions.length}>
                   {roles.map((role) => (
@@ -50,9 +51,9 @@ function StateTable({ entity, rights }: { entity: EntityRights; rights: StateRig
                   ))}
                 </th>
               )}
-              <td>{liberty.rule === null ? texts.always : <code>{liberty.rule}</code>}</td>
+              <td>{permission.rule === null ? texts.always : <RuleText rule={permission.rule} />}</td>
               <td>
-                <Abilities entity={entity} liberty={liberty} />
+                <Abilities entity={entity} permission={permission} />
               </td>
             </tr>
           ))}
@@ -81,16 +82,16 @@ function Ability({ name, children }: { name: string; children?: ReactNode }): Re
   );
 }
 
-function Abilities({ entity, liberty }: { entity: EntityRights; liberty: Permission }): ReactNode {
+function Abilities({ entity, permission }: { entity: EntityRights; permission: Permission }): ReactNode {
   const { abilities } = t.assurance.rights;
   const { fields, partOf } = entity;
-  const { read, create, update, actions } = liberty;
+  const { read, create, update, actions } = permission;
   return (
     <>
       {read && <Ability name={abilities.read}>{!partOf && readFields(fields, read)}</Ability>}
       {create && <Ability name={abilities.create}>{writtenFields(fields, create)}</Ability>}
       {update && <Ability name={abilities.update}>{writtenFields(fields, update)}</Ability>}
-      {liberty.delete && <Ability name={abilities.delete} />}
+      {permission.delete && <Ability name={abilities.delete} />}
       {actions.length > 0 && <Actions labels={actions} />}
     </>
   );
@@ -115,10 +116,10 @@ function Unattended({ action: { label, by, after, condition } }: { action: Unatt
           <em>{texts.unattended[by]}</em>
         </th>
         <td>
-          {condition.kind === "where" ? <code>{condition.rule}</code> : after === null && texts.always}
+          {condition.kind === "where" ? <RuleText rule={condition.rule} /> : after === null && texts.always}
           {after !== null && (
             <div>
-              {texts.after} <code>{after}</code>
+              {texts.after} <RuleText rule={after} />
             </div>
           )}
         </td>

@@ -21,16 +21,17 @@ function permissionsOf(rights: RoleRights): Permission[] {
   function under(condition: Condition): Permission {
     const rule = condition.kind === "where" ? condition.rule : null;
     const none = { rule, read: null, create: null, update: null, delete: false, actions: [] };
-    const liberty: Permission = byRule.get(rule) ?? none;
-    byRule.set(rule, liberty);
-    return liberty;
+    const permission: Permission = byRule.get(rule) ?? none;
+    byRule.set(rule, permission);
+    return permission;
   }
   for (const can of ["read", "create", "update"] as const) {
     for (const { condition, fields } of rights[can]) under(condition)[can] = fields;
   }
   if (rights.delete.kind !== "never") under(rights.delete).delete = true;
-  for (const { label, condition } of rights.actions) {
-    if (condition.kind !== "never") under(condition).actions.push(label);
+  for (const { label, rows } of rights.actions) {
+    for (const [index, { to, condition }] of rows.entries())
+      under(condition).actions.push(rows.length > 1 ? `${label} (${index + 1}) → ${to}` : label);
   }
   return [...byRule.values()];
 }

@@ -13,7 +13,7 @@ import { useRouteRecord } from "../data/url.ts";
 import { t } from "../i18n/index.ts";
 import { ColumnsStep, undecided } from "./columns-step.tsx";
 import { FileStep } from "./file-step.tsx";
-import { Failures, Notes, Preview } from "./report-view.tsx";
+import { Calls, Failures, Notes, Preview } from "./report-view.tsx";
 import { type Import, useImport } from "./use-import.ts";
 import "./transfer.css";
 
@@ -70,6 +70,7 @@ function Result(props: { entity: EntityDescription; survey: ImportSurvey; state:
           />
         </>
       )}
+      {sound && <Calls report={sound} />}
       {running ? (
         <Running {...running} />
       ) : (

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import type { EntityDescription } from "../../common/protocol/app.ts";
-import type { ImportReport } from "../../common/protocol/transfer.ts";
+import type { EntityDescription, FieldDescription } from "../../common/protocol/app.ts";
+import type { ImportReport, PreviewedRow } from "../../common/protocol/transfer.ts";
 import { Callout } from "../common/notice.tsx";
 import { useApp } from "../data/app.ts";
 import { t } from "../i18n/index.ts";
@@ -66,8 +66,11 @@ export function Preview(props: {
 }): ReactNode {
   const { entity, report, matches } = props;
   const { transfer } = t;
+  const changes = (name: string): boolean => report.preview.some(({ before }) => name in before);
   const fields = entity.fields.filter(({ name, system, formula, type }) =>
-    system ? name === "state" : matches.includes(name) || formula || type.kind === "sequence",
+    system
+      ? name === "state"
+      : matches.includes(name) || formula || type.kind === "sequence" || changes(name),
   );
   return (
     <ScrollableTable label={transfer.preview}>
@@ -83,23 +86,61 @@ export function Preview(props: {
         </tr>
       </thead>
       <tbody>
-        {report.preview.map(({ row, outcome, record }) => (
-          <tr key={row}>
-            <td className="number muted">{row}</td>
-            <td className="muted">{transfer.outcomes[outcome]}</td>
-            {fields.map(({ name, type, system }) => (
-              <td key={name}>
-                <Value
-                  type={type}
-                  value={record[name] ?? null}
-                  stateOf={system ? entity : undefined}
-                  unlinked
-                />
-              </td>
+        {report.preview.map((row) => (
+          <tr key={row.row}>
+            <td className="number muted">{row.row}</td>
+            <td className="muted">{transfer.outcomes[row.outcome]}</td>
+            {fields.map((field) => (
+              <PreviewCell key={field.name} entity={entity} field={field} row={row} />
             ))}
           </tr>
         ))}
       </tbody>
     </ScrollableTable>
+  );
+}
+
+function PreviewCell(props: {
+  entity: EntityDescription;
+  field: FieldDescription;
+  row: PreviewedRow;
+}): ReactNode {
+  const { name, type, system } = props.field;
+  const { record, before, typed } = props.row;
+  const draw = (values: PreviewedRow["record"]): ReactNode => (
+    <Value type={type} value={values[name] ?? null} stateOf={system ? props.entity : undefined} unlinked />
+  );
+  const [isChanged, isRespelled] = [Object.hasOwn(before, name), Object.hasOwn(typed, name)];
+  return (
+    <td data-marked={isChanged || isRespelled || undefined}>
+      {isChanged ? (
+        <>
+          <del className="muted">{draw(before)}</del> → <ins>{draw(record)}</ins>
+        </>
+      ) : (
+        draw(record)
+      )}
+      {isRespelled && <div className="small import-typed">{t.transfer.typed(typed[name] ?? "")}</div>}
+    </td>
+  );
+}
+
+export function Calls({ report: { calls, stored } }: { report: ImportReport }): ReactNode {
+  const { formats } = useApp();
+  const { transfer } = t;
+  if (calls.length === 0) return null;
+  return (
+    <Callout tone="amber" title={stored ? transfer.callsSetOff : transfer.callsToCome}>
+      {calls.map(({ label, count, exact }) => (
+        <span key={label}>
+          {label}:{" "}
+          {count === null
+            ? transfer.callUncounted
+            : exact
+              ? formats.count(count)
+              : transfer.upTo(formats.count(count))}
+        </span>
+      ))}
+    </Callout>
   );
 }

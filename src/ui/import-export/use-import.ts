@@ -7,6 +7,7 @@ import type {
   ImportSurvey,
 } from "../../common/protocol/transfer.ts";
 import { api, DATA, queryClient } from "../data/api.ts";
+import { t } from "../i18n/index.ts";
 import { useWrite } from "../write/use-write.ts";
 
 export interface Source {
@@ -59,6 +60,16 @@ function settingsOf(
   };
 }
 
+/** A browser cannot read a file that has been saved since it was chosen, and `fetch` would blame the network. */
+async function unchanged(file: File): Promise<File> {
+  try {
+    await file.slice(0, 1).arrayBuffer();
+    return file;
+  } catch (cause) {
+    throw new Error(t.transfer.fileChanged(file.name), { cause });
+  }
+}
+
 export function useImport(): Import {
   const [choices, setChoices] = useState(NO_CHOICES);
   const [progress, setProgress] = useState<ImportProgress | null>(null);
@@ -67,8 +78,8 @@ export function useImport(): Import {
   useEffect(() => () => stopper.current?.abort(), []);
 
   const surveying = useMutation({
-    mutationFn: ({ entity, file, sheet }: Source) =>
-      api.transfer.survey(entity, file, { sheet: sheet || undefined }),
+    mutationFn: async ({ entity, file, sheet }: Source) =>
+      api.transfer.survey(entity, await unchanged(file), { sheet: sheet || undefined }),
     onSuccess({ columns }, { entity }) {
       // A file that was mended and chosen again keeps its matches.
       const layout = JSON.stringify([entity, columns.map(({ header }) => header)]);
@@ -79,10 +90,10 @@ export function useImport(): Import {
   });
   const { variables: source, data: survey } = surveying;
   const importing = useWrite({
-    send: ({ entity, file, settings }: Source & { settings: ImportSettings }, { idempotencyKey }) => {
+    send: async ({ entity, file, settings }: Source & { settings: ImportSettings }, { idempotencyKey }) => {
       stopper.current = new AbortController();
       setProgress(null);
-      return api.transfer.import(entity, file, settings, {
+      return api.transfer.import(entity, await unchanged(file), settings, {
         idempotencyKey,
         onProgress: setProgress,
         signal: stopper.current.signal,

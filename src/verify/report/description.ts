@@ -8,7 +8,8 @@ import { rightsOf } from "./rights.ts";
 import { readWording } from "./wording.ts";
 
 /** What the assurance report says that needs no solver. */
-export interface SpecDescription extends Pick<Assurance, "name" | "sha256" | "roles" | "entities"> {
+export interface SpecDescription
+  extends Pick<Assurance, "name" | "sha256" | "roles" | "constants" | "entities"> {
   /** For each promise, in the file's order. */
   readonly terms: readonly Pick<CheckedPromise, "entity" | "never" | "when">[];
   /** The compiler's. */
@@ -31,6 +32,10 @@ export function describeSpec(model: Model): SpecDescription {
       { name: "Member", who: "" },
       ...model.roles.map(({ label, who }) => ({ name: label, who })),
     ],
+    constants: [...model.constants].flatMap(([name, constant]) => {
+      const value = wording.cell(constant, "Value");
+      return value === null ? [] : { name, value };
+    }),
     entities: rightsOf(model, wording),
   };
 }

@@ -88,9 +88,23 @@ function rightsIn(assumptions: Assumptions, access: Access, wording: Wording): O
     actions: actionsOf(entity)
       .filter(({ rows }) => rows.some((row) => row.by.kind === "roles" && startsIn(row, state)))
       .map((action) => {
-        const whens = rowsFor(access, action).map((row) => whenOf(row, assumptions, wording));
+        const own = rowsFor(access, action).map((row) => ({ row, when: whenOf(row, assumptions, wording) }));
+        // No row is reached after one that always holds.
+        const last = own.findIndex(({ when }) => conditionOf(when).kind === "always");
+        const rows = own
+          .slice(0, last < 0 ? undefined : last + 1)
+          .map(({ row, when }) => ({
+            to: row.to ?? state ?? "",
+            condition: conditionOf(both(readable, when)),
+          }))
+          .filter(({ condition }) => condition.kind !== "never");
         const { name, label } = action;
-        return { name, label, condition: conditionOf(both(readable, either(whens))) };
+        return {
+          name,
+          label,
+          condition: conditionOf(both(readable, either(own.map(({ when }) => when)))),
+          rows,
+        };
       }),
   };
 }

@@ -7,7 +7,7 @@ import { Report } from "../../language/compiler/report.ts";
 import { ENTITIES_SECTION } from "../../language/compiler/sections.ts";
 import type { Entity, Located, Model } from "../../language/model/model.ts";
 
-const SECTIONS_WITH_RULES = [4, 6];
+const SECTIONS_WITH_RULES = [4, 6, 9];
 
 /** The specification's own words for what the model holds as trees. Null stands for a blank. */
 export interface Wording {

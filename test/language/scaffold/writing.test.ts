@@ -143,3 +143,55 @@ test("keys that only their spelling tells apart stay text", async () => {
   const { text } = await specificationFor(join(folder, "tasks.csv"), "Plan", {});
   expect(text).toMatch(/^\| No +\| text \| yes/m);
 });
+
+const ASSETS = [
+  "Asset tag,What,Bought,Balance,Status",
+  "AT-001,Desk,2026-01-05,-4,In use",
+  "AT-002,Lamp,N/A,5,Retired",
+  "AT-003,Van,2026-02-01,6,In use",
+  "AT-004,Desk,2026-03-01,7,In repair",
+].join("\n");
+
+async function inferred(name: string, csv: string, hints = {}) {
+  return specificationFor(join(projectFolder({ [name]: csv }).folder, name), "App", hints);
+}
+
+test.for([
+  [undefined, ["submit", "approve"], "Approved"],
+  ["status", ["mark_as_in_use"], "In use"],
+] as const)(
+  "rows that are imported into a guessed app with all starters can be worked on (states: %s)",
+  async ([states, actions, end]) => {
+    const guessed = await inferred("Equipment register 2026.csv", ASSETS, { states });
+    expect(guessed.text).toMatch(
+      /### Equipment\n\n- Plural: Equipment\n- Unique: Asset tag\n[\s\S]*\| Bought +\| date /,
+    );
+    expect(guessed.notes.some((note) => note.includes('--states "Status"'))).toBe(states === undefined);
+    let { text } = guessed;
+    for (const section of compileSpec(text).gaps) text = withStarter(text, section) ?? "";
+    expect(compileSpec(text).diagnostics).toEqual([]);
+    const app = await startApp(text);
+    onTestFinished(app.close);
+    const first = await importing(app.engine, guessed.entity, ASSETS, guessed.settings);
+    expect(first).toMatchObject({ failures: [], created: 4, calls: [] });
+    expect(await importing(app.engine, guessed.entity, ASSETS, guessed.settings)).toMatchObject({
+      unchanged: 4,
+    });
+
+    const lamp = `/api/records/equipment/${first.preview[1]?.record.id}`;
+    const [boss, member] = [await app.user("boss", ["Admin"]), await app.user("member")];
+    expect((await member.get(lamp)).status).toBe(404);
+    expect((await boss.patch(lamp, { what: "Torch" })).status).toBe(200);
+    for (const action of actions) await boss.post(`${lamp}/actions/${action}`, {});
+    expect((await boss.get(lamp)).body).toMatchObject({ what: "Torch", bought: null, state: end });
+  },
+);
+
+test("a placeholder that a column of text has too is not emptied unasked, and a missing key is noted", async () => {
+  const { text, notes, settings } = await inferred("visits.csv", "Country,Size\nNA,1\nZA,NA\nBW,3\n");
+  expect([/^\| Size +\| text/m.test(text), settings.nulls]).toEqual([true, []]);
+  expect(notes).toEqual([
+    expect.stringContaining('--null "NA"'),
+    expect.stringContaining("No field is Unique"),
+  ]);
+});

@@ -2,7 +2,7 @@ import { expect, test, vi } from "vitest";
 import { sweepOldRows } from "../../../src/services/jobs/cleanup.ts";
 import { NO_SUCH_ID, ok, outcome, records, times } from "../../runtime/engine/support.ts";
 import { DAY, HOUR } from "../../support/clock.ts";
-import { fromStart, gate, orderSpec, startFixture } from "./support.ts";
+import { fromStart, gate, orderSpec, startFixture, startMailFixture } from "./support.ts";
 
 const MARKER = "xylophone";
 
@@ -235,4 +235,29 @@ test("after 30 days, calls that are done are removed, and failed ones stay", asy
   };
   expect(await statusesAfter(29)).toEqual(["done", "failed"]);
   expect(await statusesAfter(2)).toEqual(["failed"]);
+});
+
+test("a failed invitation says whom and why, is found by either, and shows on the user's page to Admin alone", async () => {
+  const { app, admin, pass, calls } = await startMailFixture(orderSpec(), (to) =>
+    to.startsWith("zoe") ? 550 : null,
+  );
+  const [zoe, ann] = [await app.user("zoe"), await app.user("ann")];
+  for (const { id } of [zoe, ann]) await admin.post(`/api/users/${id}/invitation`);
+  await pass();
+  const failed = { status: "failed", recipient: zoe.email, record: { id: zoe.id, title: "zoe" } };
+  for (const search of ["ZOE", "zoe@", "invitation unknown"])
+    expect(await calls(`?limit=1&search=${encodeURIComponent(search)}`), search).toMatchObject([failed]);
+  const first = await ok(admin.get("/api/operations/calls?search=invitation&limit=1"));
+  const both = [...first.items, ...(await calls(`?search=invitation&after=${first.next}`))];
+  expect(both.map(({ status }) => status).sort()).toEqual(["done", "failed"]);
+  expect((await ok(admin.get(`/api/records/user/${zoe.id}/jobs`))).items).toMatchObject([failed]);
+  expect((await ok(zoe.get(`/api/records/user/${zoe.id}/jobs`))).items).toEqual([]);
+});
+
+test("a search of calls does not find one by a title that Admin may not read", async () => {
+  const { calls } = await startOffice();
+  expect([await calls(`?search=${MARKER}`), await calls("?search=send")]).toMatchObject([
+    [],
+    [{ label: "Send" }],
+  ]);
 });

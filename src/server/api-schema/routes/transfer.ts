@@ -71,9 +71,15 @@ const REPORT_OBJECT = s.object<ImportReport>({
         row: s.integer,
         outcome: s.literal("created", "updated", "unchanged"),
         record: s.unchecked({ type: "object" }),
+        before: s.described(s.unchecked({ type: "object" }), "The former values of the fields that change."),
+        typed: s.described(s.record(s.string), "The cells that are stored otherwise than typed, by field."),
       }),
     ),
     "The first 20 rows that have no failure.",
+  ),
+  calls: s.described(
+    s.array(s.object({ label: s.string, count: s.nullable(s.integer), exact: s.boolean })),
+    "The calls that the rows set off. A count that depends on what you may not read is an upper bound, or null.",
   ),
 });
 

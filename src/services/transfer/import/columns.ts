@@ -61,6 +61,7 @@ const spellings = memoized((model: Model) =>
         const suffix = "entity" in type ? "id" : cellsOfType(type)?.headerUnit(model.currency);
         return suffix ? [label + suffix] : [];
       },
+      ({ name, system }) => (system && name === "state" ? ["Status", "Stage"] : []),
       (field) => target(field).flatMap((label) => [label, `${label}id`]),
     ];
     return ways.map((way) => {

@@ -7,7 +7,10 @@ import { type Failure, failure, onTheWire } from "../../../runtime/engine/index.
 const KEPT_FAILURES = 1000;
 export const PREVIEWED_ROWS = 20;
 
-export type Outcome = Omit<PreviewedRow, "record"> & Partial<Pick<PreviewedRow, "record">>;
+export interface Outcome extends Pick<PreviewedRow, "row" | "outcome"> {
+  /** For the first rows alone. */
+  readonly preview?: Omit<PreviewedRow, "row" | "outcome">;
+}
 
 interface Place {
   readonly header: string | null;
@@ -52,9 +55,9 @@ export class ImportCounts {
     this.#onFailure?.(told);
   }
 
-  succeed({ row, outcome, record }: Outcome): void {
+  succeed({ row, outcome, preview }: Outcome): void {
     this.#counts[outcome]++;
-    if (record && this.wantsPreview) this.#preview.push({ row, outcome, record });
+    if (preview && this.wantsPreview) this.#preview.push({ row, outcome, ...preview });
   }
 
   report(rows: number, stored: boolean): ImportReport {
@@ -68,6 +71,7 @@ export class ImportCounts {
       failureCount,
       failures,
       preview: this.#preview,
+      calls: [],
     };
   }
 }

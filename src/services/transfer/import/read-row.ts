@@ -15,8 +15,7 @@ import { withSignOfHeader } from "./percent-columns.ts";
  * A row with its cells read, before the database is asked anything. An empty cell is null. What names
  * records is still text, or a list of texts.
  */
-export interface ReadRow {
-  readonly number: number;
+export interface ReadRow extends SheetRow {
   readonly id: string | null;
   readonly values: ReadonlyMap<Field, Value>;
   /** The lists of parts that a JSON record may hold, as the API takes them. */
@@ -112,6 +111,6 @@ export function rowReader(reading: RowReading, counts: ImportCounts): (row: Shee
         columns.find(({ field }) => (id === null ? field === match : field.name === "id")) ?? null;
       counts.fail(number, column, "DUPLICATE", (t) => t.importing.sameRecord(earlier));
     } else if (key !== null) seen.set(key, number);
-    return counts.failureCount === failuresBefore ? { number, id, values, parts } : null;
+    return counts.failureCount === failuresBefore ? { number, cells, id, values, parts } : null;
   };
 }

@@ -21,10 +21,12 @@ import type { Work } from "../../../runtime/storage/database.ts";
 import { visiblePath } from "../../../runtime/storage/queries/record-json.ts";
 import { isIgnored } from "./columns.ts";
 import { ownFailure } from "./counts.ts";
+import type { FormedColumn } from "./first-pass.ts";
 import type { ReadRow } from "./read-row.ts";
 
 export interface Job {
   readonly entity: Entity;
+  readonly columns: readonly FormedColumn[];
   readonly match: Field | null;
   readonly asIs: boolean;
   readonly firedUntil?: FiredUntil;

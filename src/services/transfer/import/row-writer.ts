@@ -2,7 +2,6 @@ import type { Field } from "../../../language/model/model.ts";
 import type { Batches, Transaction } from "../../../runtime/engine/index.ts";
 import { keyText } from "../../../runtime/engine/index.ts";
 import { execute, type Work } from "../../../runtime/storage/database.ts";
-import type { Column } from "./columns.ts";
 import { type ImportCounts, PREVIEWED_ROWS } from "./counts.ts";
 import type { ReadRow } from "./read-row.ts";
 import { type Job, RowDeferred, targetsOf } from "./row-input.ts";
@@ -18,19 +17,17 @@ type Results = (Written | null)[];
 export class RowWriter {
   readonly #batches: Batches;
   readonly #job: Omit<Job, "round">;
-  readonly #columns: readonly Column[];
   readonly #counts: ImportCounts;
   readonly #holder: Field | undefined;
   /** The last rows so far, if their parent record may have more parts to come. */
   #open: ReadRow[] = [];
   #deferred: RowGroup[] = [];
 
-  constructor(batches: Batches, job: Omit<Job, "round">, columns: readonly Column[], counts: ImportCounts) {
+  constructor(batches: Batches, job: Omit<Job, "round">, counts: ImportCounts) {
     this.#batches = batches;
     this.#job = job;
-    this.#columns = columns;
     this.#counts = counts;
-    this.#holder = columns.find(({ field }) => field.type.kind === "part of")?.field;
+    this.#holder = job.columns.find(({ field }) => field.type.kind === "part of")?.field;
   }
 
   async add(rows: readonly ReadRow[], maxParts: number): Promise<void> {
@@ -162,7 +159,7 @@ export class RowWriter {
   #report({ outcomes, failures }: Written): void {
     for (const outcome of outcomes) this.#counts.succeed(outcome);
     for (const { row, failure } of failures) {
-      const column = this.#columns.find(({ field }) => field.name === failure.field?.split(".")[0]);
+      const column = this.#job.columns.find(({ field }) => field.name === failure.field?.split(".")[0]);
       this.#counts.refuse(row, column?.header ?? null, failure);
     }
   }

@@ -7,6 +7,7 @@ import type { Entity, Field, Model } from "../../../language/model/model.ts";
 import type { Actor, Attempt, Engine, FiredUntil } from "../../../runtime/engine/index.ts";
 import { earlierResult, keepResult, Problem, quote, RecordFinder } from "../../../runtime/engine/index.ts";
 import type { ImportRequest } from "./api.ts";
+import { callsSince, markCalls } from "./calls.ts";
 import { type Column, fieldNamed, isIgnored, isMatchable, matchColumns } from "./columns.ts";
 import { ImportCounts } from "./counts.ts";
 import { firstPass } from "./first-pass.ts";
@@ -15,7 +16,13 @@ import { RowWriter } from "./row-writer.ts";
 import { openSheetFor, requireImporter } from "./survey.ts";
 
 /** Ends the transaction with nothing stored. */
-class Rollback {}
+class Rollback {
+  readonly report: ImportReport;
+
+  constructor(report: ImportReport) {
+    this.report = report;
+  }
+}
 
 type Tally = Pick<ImportReport, "rows" | "created" | "updated" | "unchanged">;
 
@@ -95,10 +102,10 @@ export async function importRows(
         counts.note((t) => t.importing.repeated);
         return { ...counts.report(count, true), ...earlier };
       }
+      const mark = await batches((begin) => markCalls(begin()));
       const storing = new RowWriter(
         batches,
-        { entity, match, asIs, firedUntil, finder: new RecordFinder() },
-        columns,
+        { entity, columns, match, asIs, firedUntil, finder: new RecordFinder() },
         counts,
       );
       let done = 0;
@@ -114,14 +121,19 @@ export async function importRows(
       }
       await storing.finish();
       signal?.throwIfAborted();
-      if (dryRun || counts.failureCount > 0) throw new Rollback();
-      const report = counts.report(count, true);
+      if (counts.failureCount > 0) throw new Rollback(counts.report(count, false));
+      const counted = counts.report(count, !dryRun);
+      const report = {
+        ...counted,
+        calls: await batches((begin) => callsSince(begin(), mark, entity, counted)),
+      };
+      if (dryRun) throw new Rollback(report);
       const { rows, created, updated, unchanged } = report;
       await batches((begin) => keepResult(begin(), attempt, { rows, created, updated, unchanged }));
       return report;
     });
   } catch (error) {
-    if (error instanceof Rollback) return counts.report(count, false);
+    if (error instanceof Rollback) return error.report;
     throw error;
   }
 }

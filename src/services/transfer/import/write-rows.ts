@@ -7,6 +7,7 @@ import {
   draftUpdate,
   type Failure,
   Problem,
+  presentRecord,
   presentUnsaved,
   requireVersion,
   save,
@@ -14,6 +15,7 @@ import {
 } from "../../../runtime/engine/index.ts";
 import type { Work } from "../../../runtime/storage/database.ts";
 import { type Outcome, ownFailure } from "./counts.ts";
+import { previewOf } from "./preview.ts";
 import type { ReadRow } from "./read-row.ts";
 import { existingFor, inputOf, type Job, targetsOf } from "./row-input.ts";
 
@@ -30,6 +32,8 @@ interface Planned {
   readonly row: ReadRow;
   readonly existing: LiveRecord | null;
   readonly input: Input;
+  /** For a row that is previewed, the stored record as the importer may read it. */
+  readonly former: JsonObject | null;
 }
 
 /** The same create or update as the API's, unless the import is as is. */
@@ -48,23 +52,32 @@ function* write(
   return draft.record;
 }
 
-function* plan(transaction: Transaction, job: Job, row: ReadRow, holder: LiveRecord | null): Work<Planned> {
+function* plan(
+  transaction: Transaction,
+  job: Job,
+  row: ReadRow,
+  holder: LiveRecord | null,
+  previewed: boolean,
+): Work<Planned> {
   const existing = yield* existingFor(transaction, job, row, holder);
   const input = yield* inputOf(transaction, job, row, existing);
-  if (!existing) return { row, existing, input: row.id === null ? input : { id: row.id, ...input } };
+  if (!existing)
+    return { row, existing, input: row.id === null ? input : { id: row.id, ...input }, former: null };
   // An exported row says which version it was, so that it cannot undo a later edit.
   const version = row.values.get(fieldOf(job.entity, "version")) ?? null;
-  if (version !== null && !job.asIs && !isUnchanged({ row, existing, input }))
+  if (version !== null && !job.asIs && !isUnchanged({ existing, input }))
     yield* transaction.resolve(() => requireVersion(transaction, existing, Number(String(version))));
-  return { row, existing, input };
+  const shown = previewed ? yield* presentRecord(transaction, existing) : null;
+  return { row, existing, input, former: shown && JSON.parse(shown.json) };
 }
 
-function isUnchanged({ existing, input }: Planned): boolean {
+function isUnchanged({ existing, input }: Pick<Planned, "existing" | "input">): boolean {
   return existing !== null && Object.keys(input).length === 0;
 }
 
 function* outcomeOf(
   transaction: Transaction,
+  { columns }: Job,
   planned: Planned,
   record: LiveRecord,
   previewed: boolean,
@@ -73,8 +86,8 @@ function* outcomeOf(
   const told = { row: planned.row.number, outcome, id: record.id } as const;
   if (!previewed) return told;
   // The import may be a dry run, or fail in a later row.
-  const shown = yield* presentUnsaved(transaction, record);
-  return { ...told, record: (shown as JsonObject | null) ?? { id: record.id } };
+  const shown = ((yield* presentUnsaved(transaction, record)) as JsonObject | null) ?? { id: record.id };
+  return { ...told, preview: previewOf(columns, planned.row, planned.former, shown) };
 }
 
 export function failuresIn(error: unknown, row: number): Written["failures"] {
@@ -91,13 +104,13 @@ export function* writeRowGroup(
   const [row] = unit;
   try {
     if (job.entity.parent) return yield* writeParts(transaction, job, unit, previewed);
-    const planned = yield* plan(transaction, job, row, null);
+    const planned = yield* plan(transaction, job, row, null, previewed);
     const { existing, input } = planned;
     const record =
       existing && isUnchanged(planned)
         ? existing
         : yield* write(transaction, job, job.entity, existing, input);
-    return { outcomes: [yield* outcomeOf(transaction, planned, record, previewed)], failures: [] };
+    return { outcomes: [yield* outcomeOf(transaction, job, planned, record, previewed)], failures: [] };
   } catch (error) {
     return { outcomes: [], failures: failuresIn(error, row.number) };
   }
@@ -129,7 +142,7 @@ function* writeParts(transaction: Transaction, job: Job, unit: RowGroup, preview
   for (const row of unit) {
     try {
       holder ??= yield* holderOf(transaction, job, row);
-      plans.push(yield* plan(transaction, job, row, holder));
+      plans.push(yield* plan(transaction, job, row, holder, previewed));
     } catch (error) {
       failures.push(...failuresIn(error, row.number));
     }
@@ -164,7 +177,7 @@ function* writeParts(transaction: Transaction, job: Job, unit: RowGroup, preview
   const outcomes: Written["outcomes"][number][] = [];
   for (const [each, position] of positions)
     outcomes.push(
-      yield* outcomeOf(transaction, each, each.existing ?? (parts[position] as LiveRecord), previewed),
+      yield* outcomeOf(transaction, job, each, each.existing ?? (parts[position] as LiveRecord), previewed),
     );
   return { outcomes, failures };
 }

@@ -15,11 +15,18 @@ export interface Forms {
 export interface Guess {
   /** As the specification writes it. */
   readonly type: string;
-  /** Whether every row has a value of its own, in a column that is named like a key. */
+  /** Whether every row has a value of its own. */
+  readonly isDistinct: boolean;
+  /** Whether it is distinct, and its header or its cells are like a key's. */
   readonly isKey: boolean;
 }
 
-const KEY_HEADER = /\b(id|key|code|number|no|nr|ref|reference|sku|isbn|e ?mail)$/i;
+const KEY_HEADER =
+  /\b(id|key|code|number|no|nr|ref|reference|sku|isbn|e ?mail|tag|serial|barcode|ean|vin|plate|username|login|código|número)$|nummer$/i;
+/** Such as `AT-0042`. */
+const KEY_LIKE = /^\p{Lu}{1,6}[-_/]?\d{2,}[\d\p{Lu}/-]*$/u;
+/** What people type for want of a value. */
+const PLACEHOLDER = /^(n\/?a|n\.a\.|k\.a\.|null|none|tbd|tbc|unknown|[-–—?]+)$/i;
 const CODE_HEADER = /\b(zip|post(al)? ?code|plz|phone|tel|telephone|mobile|fax|iban|ean|isbn|sku|code)\b/i;
 const PHONE_HEADER = /\b(phone|tel|telephone|mobile|fax)\b/i;
 const MONEY_HEADER =
@@ -35,18 +42,29 @@ const MOST_CHOICES = 12;
 
 const LONG_TEXT = 120;
 
+/** With fewer rows than this, cells that all differ may do so by chance. */
+const FEWEST_KEYS = 3;
+
+/** Bounds the memory for a column whose header is not like a key's. */
+const MOST_KEYS = 100_000;
+
 /**
  * Infers a column's type by elimination: it reads each cell as an import would, and drops the types that
  * fail.
  */
 export class ColumnGuess {
+  /** The texts such as `N/A` that it holds. */
+  readonly placeholders: Set<string> = new Set();
   readonly #label: string;
   readonly #forms: Forms;
   readonly #possible = new Set(["boolean", "number", "date", "date-time", "email", "url", "phone"]);
   /** The distinct texts, by their normalized spelling. Null once they cannot be a list of choices. */
   #choices: Map<string, string> | null = new Map();
-  #keys: Set<string> | null;
+  #keys: Set<string> | null = new Set();
+  #allKeyLike = true;
   #filled = 0;
+  #typed = 0;
+
   #places = 0;
   #largest = 0n;
   #hasSign = false;
@@ -56,7 +74,6 @@ export class ColumnGuess {
   constructor(label: string, forms: Forms) {
     this.#label = label;
     this.#forms = forms;
-    this.#keys = KEY_HEADER.test(label) ? new Set() : null;
     if (CODE_HEADER.test(label)) this.#possible.delete("number");
     if (!PHONE_HEADER.test(label)) this.#possible.delete("phone");
   }
@@ -65,15 +82,39 @@ export class ColumnGuess {
   see(cell: Cell | null): void {
     const text = cell === null ? "" : cellText(cell).trim();
     const key = loosely(text);
-    if (key === "" || this.#keys?.has(key)) this.#keys = null;
+    const isPlaceholder = PLACEHOLDER.test(text);
+    if (key === "" || isPlaceholder || this.#keys?.has(key)) this.#keys = null;
     if (cell === null || key === "") return;
     this.#keys?.add(key);
-    this.#filled++;
-    this.#onlyDigits &&= /^\d+$/.test(text);
+    this.#allKeyLike &&= KEY_LIKE.test(text);
+    if (this.#filled++ === MOST_KEYS && !this.#looksLikeKey) this.#keys = null;
     this.#isLong ||= text.length > LONG_TEXT || text.includes("\n");
     if (!this.#choices?.has(key)) this.#choices?.set(key, text.replace(/\s+/g, " "));
     if (!CHOICE_LIKE.test(text) || (this.#choices?.size ?? 0) > MOST_CHOICES) this.#choices = null;
+    if (isPlaceholder) {
+      this.placeholders.add(text);
+      // An empty boolean is false, which is not what was meant.
+      this.#possible.delete("boolean");
+      return;
+    }
+    this.#typed++;
+    this.#onlyDigits &&= /^\d+$/.test(text);
     for (const kind of this.#possible) if (!this.#fits(kind, cell, text)) this.#possible.delete(kind);
+  }
+
+  get #looksLikeKey(): boolean {
+    return KEY_HEADER.test(this.#label) || (this.#allKeyLike && this.#filled >= FEWEST_KEYS);
+  }
+
+  /** The kind that fits all cells but the placeholders, if those are not the most. */
+  get kind(): string | undefined {
+    const [kind] = this.#typed > 0 && this.#typed * 2 >= this.#filled ? this.#possible : [];
+    return kind;
+  }
+
+  /** Null unless its texts could be a list of choices. */
+  get choices(): readonly string[] | null {
+    return this.#choices && this.#choices.size > 1 ? [...this.#choices.values()] : null;
   }
 
   #fits(kind: string, cell: Cell, text: string): boolean {
@@ -103,21 +144,42 @@ export class ColumnGuess {
     return false;
   }
 
-  /** `moneyPlaces` is the currency's. */
-  guess(moneyPlaces: number): Guess {
-    const [kind] = this.#filled > 0 ? this.#possible : [];
-    const isKey = this.#keys !== null && this.#filled > 1;
+  /** `moneyPlaces` is the currency's. `nulls` are the placeholders that the import will read as empty. */
+  guess(moneyPlaces: number, nulls: ReadonlySet<string>): Guess {
+    const isDistinct = this.#keys !== null && this.#filled > 1;
+    const isKey = isDistinct && this.#looksLikeKey;
+    const kind = [...this.placeholders].every((text) => nulls.has(text)) ? this.kind : undefined;
+    return { type: this.#typeOf(kind, isKey, moneyPlaces), isDistinct, isKey };
+  }
+
+  #typeOf(kind: string | undefined, isKey: boolean, moneyPlaces: number): string {
     // The keys 1.1 and 1.10 are the same number.
-    if (kind === "number" && isKey && !this.#onlyDigits) return { type: "text", isKey };
+    if (kind === "number" && isKey && !this.#onlyDigits) return "text";
     if (kind === "number") {
       const isMoney = (this.#hasSign || MONEY_HEADER.test(this.#label)) && this.#places <= moneyPlaces;
-      const plain = this.#places === 0 ? "integer" : `decimal(${this.#places})`;
-      return { type: isMoney && !isKey ? "money" : plain, isKey };
+      if (isMoney && !isKey) return "money";
+      return this.#places === 0 ? "integer" : `decimal(${this.#places})`;
     }
-    if (kind) return { type: kind, isKey };
-    const choices = [...(this.#choices?.values() ?? [])];
-    const repeats = choices.length > 1 && this.#filled >= choices.length * 2;
-    if (repeats && !/\bname\b/i.test(this.#label)) return { type: `one of ${choices.join(", ")}`, isKey };
-    return { type: this.#isLong ? "long text" : "text", isKey };
+    if (kind) return kind;
+    const { choices } = this;
+    const repeats = choices && this.#filled >= choices.length * 2;
+    if (repeats && !/\bname\b/i.test(this.#label)) return `one of ${choices.join(", ")}`;
+    return this.#isLong ? "long text" : "text";
   }
+}
+
+/**
+ * The placeholders to read as empty. An import empties them in every column, so one is left alone if a column of text
+ * has it too, where `NA` may be Namibia.
+ */
+export function nullsOf(columns: readonly ColumnGuess[]): Set<string> {
+  const nulls = new Set(columns.flatMap(({ placeholders }) => [...placeholders]));
+  for (let size = -1; size !== nulls.size; ) {
+    size = nulls.size;
+    for (const { kind, placeholders } of columns) {
+      const texts = [...placeholders];
+      if (!kind || !texts.every((text) => nulls.has(text))) for (const text of texts) nulls.delete(text);
+    }
+  }
+  return nulls;
 }

@@ -1,55 +1,46 @@
-import { parse } from "node:path";
 import type { CellSettings } from "../../../common/field-types/definition.ts";
 import { translate } from "../../../common/i18n/server.ts";
 import { tableOf } from "../../../common/syntax/align-tables.ts";
-import { nameOf, RESERVED_NAMES } from "../../../language/rules/names.ts";
-import { labelFrom, specificationOf } from "../../../language/scaffold/blank.ts";
-import { distinctHeaders, headerKey } from "../import/columns.ts";
+import { nameOf } from "../../../language/rules/names.ts";
+import { specificationOf } from "../../../language/scaffold/blank.ts";
+import type { ImportRequest } from "../import/api.ts";
+import { headerKey } from "../import/columns.ts";
 import type { ColumnForm } from "../sheets/cell-values.ts";
 import { Convention } from "../sheets/conventions.ts";
 import { openSheet } from "../sheets/open.ts";
 import { type Cell, isBlank, type Sheet, type SheetRow, textOf, unreadable } from "../sheets/sheet.ts";
 import { totalsRowOf } from "../sheets/totals-row.ts";
-import { ColumnGuess, type Forms } from "./column-guess.ts";
-import { singular } from "./singular.ts";
+import { ColumnGuess, type Forms, type Guess, nullsOf } from "./column-guess.ts";
+import { entityNamedBy, labelsOf } from "./names.ts";
+import { STATUS_HEADER, statesSection } from "./states.ts";
 
 export interface SheetHints {
   readonly sheet?: string;
   readonly locale?: string;
   readonly nulls?: readonly string[];
+  /** The header of a column whose values are to be the states of a workflow. */
+  readonly states?: string;
 }
 
-const RESERVED_HEADERS = new Set(
-  [...RESERVED_NAMES, "id", "version", "state", "created_at", "created_by", "updated_at"].map(headerKey),
-);
+export interface Inferred {
+  readonly text: string;
+  readonly entity: string;
+  /** What was left open, and how to settle it. */
+  readonly notes: readonly string[];
+  /** Those under which the specification imports the file. */
+  readonly settings: Pick<ImportRequest, "columns" | "match" | "nulls" | "asIs">;
+}
+
+interface SheetColumn {
+  readonly index: number;
+  readonly header: string;
+  readonly label: string;
+  readonly forms: Forms;
+  readonly guess: ColumnGuess;
+}
+
 const CURRENCIES = { "€": "EUR", "£": "GBP", "₹": "INR", CHF: "CHF", EUR: "EUR", GBP: "GBP" };
 const MONEY_PLACES = 2;
-const MAX_LABEL = 150;
-
-/** `Orders 2026 (1).csv` gives `Orders`. */
-function pluralOf(path: string): string {
-  const words = labelFrom(parse(path).name)
-    .toLowerCase()
-    .replace(/( (\d+|v\d+|export|copy|final))+$|^[\d ]+/g, "");
-  const plural = labelFrom(words) || "Records";
-  // User is built in, and a type's name would be read as that type.
-  return /^(users?|(long )?texts?|dates?|integers?|booleans?|money)$/i.test(plural)
-    ? `Listed ${words}`
-    : plural;
-}
-
-/** Each is one that an import matches with its header. */
-function labelsOf(entity: string, headers: readonly string[]): string[] {
-  const keys = new Set<string>();
-  return distinctHeaders(headers).map((header) => {
-    const plain = labelFrom(header);
-    const label = RESERVED_HEADERS.has(headerKey(plain)) ? `${entity} ${plain.toLowerCase()}` : plain;
-    if (label.length > MAX_LABEL || keys.has(headerKey(label)))
-      throw unreadable(`The header "${header}" cannot name a field. Give the column another.`);
-    keys.add(headerKey(label));
-    return label;
-  });
-}
 
 async function eachRow(sheet: Sheet, visit: (row: SheetRow) => void): Promise<void> {
   for await (const batch of sheet.rows()) batch.forEach(visit);
@@ -91,39 +82,24 @@ async function formsOf(
   });
 }
 
-/** A specification with one entity, which can import the file. `notes` say what had to be left as text. */
-export async function specificationFor(
-  path: string,
-  name: string,
-  { sheet: sheetName, locale, nulls = [] }: SheetHints,
-): Promise<{ text: string; entity: string; notes: string[] }> {
-  const sheet = await openSheet(path, { sheet: sheetName });
-  const currency = await currencyOf(sheet);
-  const doubts = new Map<number, string>();
-  const forms = await formsOf(
-    sheet,
-    { locale: locale ?? "en-US", timeZone: "UTC", currency: currency ?? "USD" },
-    locale,
-    doubts,
-  );
-  const plural = pluralOf(path);
-  const entity = singular(plural);
-  const labels = labelsOf(entity, sheet.headers);
-  const guesses = forms.map((each, index) => new ColumnGuess(labels[index] ?? "", each));
+/** Shows each row to each column's guess, and gives the columns that have any cell. */
+async function showRows(
+  sheet: Sheet,
+  columns: readonly SheetColumn[],
+  nulls: readonly string[],
+): Promise<SheetColumn[]> {
   const filled = new Set<number>();
-
   function see({ cells, number }: SheetRow): void {
-    const stray = cells.slice(labels.length).find((cell) => !isBlank(cell));
+    const stray = cells.slice(columns.length).find((cell) => !isBlank(cell));
     if (stray)
       throw unreadable((t) => `Row ${number}: ${t.importing.strayCell(JSON.stringify(textOf(stray)))}`);
-    for (const [index, guess] of guesses.entries()) {
+    for (const { index, label, guess } of columns) {
       const cell: Cell = cells[index] ?? "";
-      if (typeof cell === "object" && cell.kind === "error")
-        throw unreadable(
-          (t) => `Row ${number}: ${t.field.sentence(labels[index] ?? "", t.column.formulaFailed)}`,
-        );
+      const isNull = nulls.includes(textOf(cell).trim());
+      if (typeof cell === "object" && cell.kind === "error" && !isNull)
+        throw unreadable((t) => `Row ${number}: ${t.field.sentence(label, t.column.formulaFailed)}`);
       if (!isBlank(cell)) filled.add(index);
-      guess.see(nulls.includes(textOf(cell).trim()) ? null : cell);
+      guess.see(isNull ? null : cell);
     }
   }
   let last: SheetRow | undefined;
@@ -131,31 +107,96 @@ export async function specificationFor(
     if (last) see(last);
     last = row;
   });
-  const numeric = forms.flatMap(({ number }, index) => (number ? { index, form: number } : []));
+  const numeric = columns.flatMap(({ index, forms }) => (forms.number ? { index, form: forms.number } : []));
   if (last && !(await totalsRowOf(sheet, last, numeric))) see(last);
+  return columns.filter(({ index, header }) => header !== "" || filled.has(index));
+}
 
-  const fields = guesses
-    .map((guess, index) => ({ label: labels[index] ?? "", ...guess.guess(MONEY_PLACES) }))
-    .filter((_, index) => sheet.headers[index] !== "" || filled.has(index));
+function statesColumn(columns: readonly SheetColumn[], header: string): SheetColumn {
+  const column = columns.find((each) => headerKey(each.header) === headerKey(header));
+  if (!column) throw unreadable((t) => t.importing.noColumn(JSON.stringify(header)));
+  if (column.guess.choices) return column;
+  throw unreadable(`"${column.header}" cannot give states. It must hold from 2 to 12 different words.`);
+}
+
+function notesOn(
+  fields: readonly (SheetColumn & Guess)[],
+  nulls: ReadonlySet<string>,
+  hasStates: boolean,
+): string[] {
+  const notes = fields.flatMap(({ header, label, guess }) => {
+    const placeholders = [...guess.placeholders];
+    const quoted = placeholders.map((text) => JSON.stringify(text));
+    if (guess.kind && placeholders.length > 0) {
+      return placeholders.every((text) => nulls.has(text))
+        ? `In ${label}, ${quoted.join(" and ")} will be imported as empty.`
+        : `${label} is left as text because of ${quoted.join(" and ")}. For the type ${guess.kind}, run init with --null ${quoted.join(" --null ")}, which empties such cells in every column.`;
+    }
+    return !hasStates && STATUS_HEADER.test(header) && guess.choices
+      ? `${label} could be the states of a workflow, with a button for each. For that, run init with --states ${JSON.stringify(header)}.`
+      : [];
+  });
+  if (fields.some(({ isKey }) => isKey)) return notes;
+  const distinct = fields.find(({ isDistinct, type }) => isDistinct && type === "text")?.label;
+  const way = distinct
+    ? ` ${distinct} differs in every row: if it always will, add "- Unique: ${distinct}" and import with --match.`
+    : "";
+  return [...notes, `No field is Unique, so importing the file again would add its rows again.${way}`];
+}
+
+/** A specification with one entity, which can import the file. */
+export async function specificationFor(path: string, name: string, hints: SheetHints): Promise<Inferred> {
+  const { locale, nulls: givenNulls = [] } = hints;
+  const sheet = await openSheet(path, hints);
+  const currency = await currencyOf(sheet);
+  const doubts = new Map<number, string>();
+  const settings = { locale: locale ?? "en-US", timeZone: "UTC", currency: currency ?? "USD" };
+  const { label: entity, plural } = entityNamedBy(path, settings.locale);
+  const labels = labelsOf(entity, sheet.headers);
+  const all = (await formsOf(sheet, settings, locale, doubts)).map((forms, index) => {
+    const label = labels[index] ?? "";
+    return { index, header: sheet.headers[index] ?? "", label, forms, guess: new ColumnGuess(label, forms) };
+  });
+  const columns = await showRows(sheet, all, givenNulls);
+  const states = hints.states === undefined ? null : statesColumn(columns, hints.states);
+  const nulls = nullsOf(columns.map(({ guess }) => guess));
+  const fields = columns
+    .filter((column) => column !== states)
+    .map((column) => ({ ...column, ...column.guess.guess(MONEY_PLACES, nulls) }));
+
   const key = fields.find(({ isKey }) => isKey);
   const title = fields.find(({ label, type }) => type === "text" && /\b(name|title|subject)$/i.test(label));
   const keys = [
     ...(title && title !== fields[0] ? [`- Title: ${title.label}`] : []),
-    ...(entity === plural || `${entity}s` === plural ? [] : [`- Plural: ${plural}`]),
+    ...(`${entity}s` === plural ? [] : [`- Plural: ${plural}`]),
     ...(key ? [`- Unique: ${key.label}`] : []),
   ];
   const table = tableOf(
     ["Field", "Type", "Required"],
     fields.map((field) => [field.label, field.type, field === key ? "yes" : ""]),
   );
-  const settings = [locale && `- Locale: ${locale}`, currency && `- Currency: ${currency}`]
+  const product = [locale && `- Locale: ${locale}`, currency && `- Currency: ${currency}`]
     .filter(Boolean)
     .join("\n");
   const paragraphs = (...texts: string[]): string => texts.filter(Boolean).join("\n\n");
   const text = specificationOf(name, {
-    1: paragraphs(`Keeps track of ${plural.toLowerCase()}.`, settings),
+    1: paragraphs(`Keeps track of ${plural.toLowerCase()}.`, product),
     3: paragraphs(`### ${entity}`, keys.join("\n"), table),
+    ...Object.fromEntries(states ? [[4, statesSection(entity, states.guess.choices ?? [])]] : []),
   });
   const open = [...doubts].map(([index, detail]) => `${labels[index]} is left as text: ${detail}`);
-  return { text, entity: nameOf(entity), notes: [...sheet.notes.map((note) => translate(note)), ...open] };
+  return {
+    text,
+    entity: nameOf(entity),
+    notes: [
+      ...sheet.notes.map((note) => translate(note)),
+      ...open,
+      ...notesOn(fields, nulls, states !== null),
+    ],
+    settings: {
+      match: key && nameOf(key.label),
+      nulls: [...givenNulls, ...nulls],
+      ...(states && { columns: { [states.header]: "state" }, asIs: true }),
+    },
+  };
 }

@@ -23,6 +23,11 @@ export function cellText(cell: Cell): string {
   return cell.kind === "number" ? (cell.shown ?? cell.text) : cell.text;
 }
 
+/** Whether a number field drops zeros that the cell shows in front, as those of a postal code. */
+export function losesZeros({ convention }: ColumnForm, cell: Cell): boolean {
+  return convention?.subject === "numbers" && /^\s*0\d/.test(cellText(cell));
+}
+
 function readPlain({ type, timeZone }: ColumnForm, text: string, shown: string = text): Reading {
   return valueTypeOf(type).cells.fromFile(type, { text, shown }, timeZone);
 }

@@ -37,6 +37,7 @@ export const assurance: typeof english = {
       title: "Wer was darf",
       help: [
         "Jede Zeile gilt für jemanden mit allein dieser Rolle. Mehrere Rollen ergänzen sich. Was nicht aufgeführt ist, ist nie erlaubt.",
+        "Hat eine Aktion nummerierte Zeilen mit ihrem jeweiligen Zielstatus, gilt die erste, deren Bedingung erfüllt ist.",
         "Eine Aktion kann auch die Felder ändern, die sie abfragt, und alles, was ihre Effekte setzen. Das ist nicht aufgeführt.",
         "Die Bedingungen sind die Regeln der Spezifikation, ohne das, was der Status bereits festlegt. Darin ist „me“ die handelnde Person.",
         "Eine Änderung muss die Bedingung ihrer Berechtigung vorher und nachher erfüllen, und Prüfregeln können jeden Schreibvorgang dennoch ablehnen.",

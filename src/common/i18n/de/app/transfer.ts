@@ -34,6 +34,13 @@ export const transfer: typeof english = {
     counts: (created, updated, unchanged) =>
       `Neu: ${created}. Geändert: ${updated}. Unverändert: ${unchanged}.`,
     nothingYet: "Noch ist nichts gespeichert.",
+    fileChanged: (name) =>
+      `Die Datei wurde seit der Auswahl geändert oder entfernt. Wählen Sie ${name} erneut aus.`,
+    typed: (text) => `In der Datei: ${text}`,
+    callsToCome: "Der Import löst diese E-Mails und Aufrufe aus",
+    callsSetOff: "Der Import hat diese E-Mails und Aufrufe ausgelöst",
+    upTo: (count) => `bis zu ${count}`,
+    callUncounted: "möglicherweise, je nach Datensätzen, die Sie nicht sehen",
     row: "Zeile",
     column: "Spalte",
     outcome: "Wirkung",

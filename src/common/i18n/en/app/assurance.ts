@@ -35,6 +35,7 @@ export const assurance = {
       title: "Who can do what",
       help: [
         "Each row is for someone with that role alone; several roles add up. Whatever is not listed is never allowed.",
+        "Where an action has numbered rows, each with the state it leads to, the first whose condition holds is taken.",
         "An action can also change the fields that it asks for and whatever its effects set. These are not listed.",
         "Conditions are the specification's own rules, less what the state settles. In them, “me” is the person who acts.",
         "An update must meet its grant's condition both before and after, and validations can still refuse any write.",

@@ -32,6 +32,13 @@ export const transfer = {
     counts: (created: string, updated: string, unchanged: string): string =>
       `New: ${created}. Changed: ${updated}. Unchanged: ${unchanged}.`,
     nothingYet: "Nothing is stored yet.",
+    fileChanged: (name: string): string =>
+      `The file has changed since you chose it, or is gone. Choose ${name} again.`,
+    typed: (text: string): string => `In the file: ${text}`,
+    callsToCome: "Importing will set off these mails and calls",
+    callsSetOff: "The import has set off these mails and calls",
+    upTo: (count: string): string => `up to ${count}`,
+    callUncounted: "possibly, depending on records that you cannot see",
     row: "Row",
     column: "Column",
     outcome: "Outcome",

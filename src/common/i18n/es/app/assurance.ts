@@ -37,6 +37,7 @@ export const assurance: typeof english = {
       title: "Quién puede hacer qué",
       help: [
         "Cada fila corresponde a alguien con solo ese rol. Varios roles se suman. Lo que no figura nunca está permitido.",
+        "Si una acción tiene filas numeradas, cada una con su estado de destino, se aplica la primera cuya condición se cumple.",
         "Una acción también puede cambiar los campos que pide y lo que asignen sus efectos. Eso no figura aquí.",
         "Las condiciones son las reglas de la propia especificación, sin lo que ya determina el estado. En ellas, «me» es la persona que actúa.",
         "Una modificación debe cumplir la condición de su permiso antes y después, y las validaciones aún pueden rechazar cualquier cambio.",

@@ -34,6 +34,13 @@ export const transfer: typeof english = {
     counts: (created, updated, unchanged) =>
       `Nuevos: ${created}. Modificados: ${updated}. Sin cambios: ${unchanged}.`,
     nothingYet: "Aún no se ha guardado nada.",
+    fileChanged: (name) =>
+      `El archivo ha cambiado desde que lo eligió, o ya no existe. Vuelva a elegir ${name}.`,
+    typed: (text) => `En el archivo: ${text}`,
+    callsToCome: "La importación generará estos correos y llamadas",
+    callsSetOff: "La importación ha generado estos correos y llamadas",
+    upTo: (count) => `hasta ${count}`,
+    callUncounted: "posiblemente, según registros que usted no puede ver",
     row: "Fila",
     column: "Columna",
     outcome: "Efecto",
