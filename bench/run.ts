@@ -6,6 +6,8 @@ const PARTS: Record<string, () => Promise<unknown>> = {
   postgres: async () => (await import("./parts/requests.ts")).onPostgres(),
   approval: () => import("./parts/approval.ts"),
   scale: () => import("./parts/scale.ts"),
+  trees: () => import("./parts/trees.ts"),
+  "working-time": () => import("./parts/working-time.ts"),
   start: () => import("./parts/start.ts"),
   compile: () => import("./parts/compile.ts"),
   data: () => import("./parts/data.ts"),

@@ -54,7 +54,7 @@ const CONTEXT: RuleContext = {
   vocabulary: { entities: new Map(), constants: new Map(), calls: new Map(), broken: new Set() },
   entity: null,
   place: "a test case",
-  allows: ["clock", "matches"],
+  allows: ["clock", "matches", "ranges"],
 };
 
 export function evaluator(rule: Rule): Value {

@@ -51,7 +51,7 @@ export function clausesOf(context: ClauseContext, text: string | null): Clause[]
       vocabulary: asker.model.vocabulary,
       entity: record.entity,
       place: "a grant",
-      allows: ["me", "clock", "can read", "matches", "records"],
+      allows: ["me", "clock", "can read", "matches", "ranges", "records"],
       expected: BOOLEAN,
     });
     if (!result) return [];

@@ -36,7 +36,10 @@ export function outlineOf(
       workflow: workflow && describeWorkflow(workflow),
     })),
     roles: model.roles.map(({ label }) => label),
-    constants: [...model.constants.keys()],
+    constants: [
+      ...model.constants.keys(),
+      ...[...(model.vocabulary.namedRules?.keys() ?? [])].map((name) => `${name}(`),
+    ],
     errors: [...model.errors.keys()],
     calls: [...model.calls.keys()],
   };

@@ -45,7 +45,7 @@ const cases = fc.sample(fc.oneof(rules, conditions), { seed, numRuns }).flatMap(
 
 /** What the translation claims to work out in full. Of all else it may know nothing. */
 const EXACT_OPERATIONS = new Set(
-  `add subtract multiply divide spanRatio negate spanNegate abs floor ceiling round now today datePlusDuration
+  `add subtract multiply divide modulo spanRatio negate spanNegate abs floor ceiling round now today datePlusDuration
   instantPlusDuration dateDifference instantDifference spanAdd spanTimes spanDivide days`.split(/\s+/),
 );
 
@@ -54,6 +54,10 @@ function isExact(rule: Rule, hasSlots: boolean): boolean {
     switch (node.kind) {
       case "env":
         return false;
+      case "sort":
+        return node.body.type.kind !== "text";
+      case "range":
+      case "ancestors":
       case "all":
         return hasSlots;
       case "compare":

@@ -90,7 +90,6 @@ export const ANY_OF: ValueType<ChoiceType, true> = {
   ...ONE_OF,
   syntax: syntaxOf("any of", /^any +of\b:?/i, null),
   ruleType: ({ choices }) => ({ kind: "list", item: { kind: "text", choices } }),
-  takes: { ...SINGLE_VALUE, formula: false },
   isList: true,
   sortBy: null,
   lanes: null,

@@ -46,7 +46,6 @@ export const MANY: RelationType<Declared, true> = {
   ...REFERENCE,
   syntax: syntaxOf("many", /^many +/i),
   ruleType: listOfRecords,
-  takes: { ...REFERENCE.takes, formula: false },
   isList: true,
   storage: "link table",
   sortBy: null,

@@ -73,3 +73,34 @@ export function momentOf(wallClock: number, timeZone: string): number {
   const after = byOffsetAt(wallClock + DAY_MS);
   return wallClockAt(after, timeZone) === wallClock ? after : before;
 }
+
+/** A stretch of time in which a zone's clocks do not change. */
+export interface OffsetPeriod {
+  readonly from: number;
+  readonly offset: number;
+}
+
+/** Since 1970, no zone's clocks have changed and changed back within this time. */
+const SAMPLING_MS = 6 * DAY_MS;
+
+/** The first begins at `from`. Both ends are whole seconds. It is slow, so keep the answer. */
+export function offsetPeriods(timeZone: string, from: number, to: number): OffsetPeriod[] {
+  if (timeZone === "UTC") return [{ from, offset: 0 }];
+  const zone = zoneNamed(timeZone);
+  let offset = readOffset(zone, from);
+  const periods = [{ from, offset }];
+  for (let before = from; before < to; ) {
+    let after = before + SAMPLING_MS;
+    if (readOffset(zone, after) !== offset) {
+      while (after - before > SECOND_MS) {
+        const middle = before + Math.floor((after - before) / 2 / SECOND_MS) * SECOND_MS;
+        if (readOffset(zone, middle) === offset) before = middle;
+        else after = middle;
+      }
+      offset = readOffset(zone, after);
+      periods.push({ from: after, offset });
+    }
+    before = after;
+  }
+  return periods;
+}

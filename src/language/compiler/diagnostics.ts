@@ -38,6 +38,7 @@ export const SEVERITY = {
   "dead-end": "warning",
   unused: "warning",
   "widens-access": "warning",
+  "constant-condition": "warning",
   shadowed: "note",
   // Found by the verifier.
   "dead-action": "warning",

@@ -10,7 +10,7 @@ import type {
   Validation,
   Workflow,
 } from "../model/model.ts";
-import type { Vocabulary } from "../rules/vocabulary.ts";
+import type { NamedRule, Vocabulary } from "../rules/vocabulary.ts";
 import type { Row } from "./outline/tables.ts";
 import { ProcedureTable } from "./read/procedures.ts";
 import type { Report } from "./report.ts";
@@ -54,6 +54,7 @@ export interface Draft {
 export interface VocabularyDraft extends Vocabulary {
   entities: Vocabulary["entities"];
   readonly calls: Map<string, { readonly entity: string | null }>;
+  readonly namedRules: Map<string, NamedRule>;
   readonly broken: Set<string>;
 }
 
@@ -68,6 +69,7 @@ export function newDraft(report: Report, settings: Settings): Draft {
     vocabulary: {
       entities: new Map(),
       constants,
+      namedRules: new Map(),
       usedConstants: new Set(),
       calls: new Map(),
       broken: new Set(),

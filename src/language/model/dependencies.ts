@@ -62,7 +62,7 @@ export const ITSELF: Step = { ...stepTo(variable(FROM, NULL)), byId: true };
 /** All the stored data that a rule about an entity reads, but for what it reaches through `me`. */
 export function dependenciesOf(model: Model, subject: string, rule: Rule): Dependency[] {
   const found: Dependency[] = [];
-  /** How many `list[1]` enclose the node at hand, which then depends on the order of parts. */
+  /** How many `list[1]` or `string join` enclose the node at hand, which then depends on the order of parts. */
   let indexes = 0;
 
   function visit(node: Rule, variables: Variables): Origins {
@@ -75,6 +75,7 @@ export function dependenciesOf(model: Model, subject: string, rule: Rule): Depen
         return tableOrigins(node.entity, FROM, [], variables);
       case "filter":
       case "map":
+      case "sort":
       case "some":
       case "every": {
         const items =
@@ -82,13 +83,22 @@ export function dependenciesOf(model: Model, subject: string, rule: Rule): Depen
             ? tableOrigins(node.list.entity, node.variable, narrowingOf(node), variables)
             : visit(node.list, variables);
         const bodies = visit(node.body, new Map(variables).set(node.variable, boundTo(node.list, items)));
-        return node.kind === "filter" ? items : bodies;
+        return node.kind === "filter" || node.kind === "sort" ? items : bodies;
       }
-      case "index": {
-        indexes++;
-        const items = visit(node.list, variables);
-        indexes--;
-        return items;
+      case "index":
+        return visitInOrder(node.list, variables);
+      case "item-at":
+        visit(node.position, variables);
+        return visitInOrder(node.list, variables);
+      case "apply":
+        for (const item of node.items) (node.operation === "join" ? visitInOrder : visit)(item, variables);
+        return [];
+      case "ancestors": {
+        const links = through(visit(node.record, variables), chainsThrough(node));
+        return visit(
+          node.body,
+          new Map(variables).set(node.variable, { entity: entityIn(node), origins: links }),
+        );
       }
       // The checker makes neither: policy does, and no grant is watched.
       case "about":
@@ -106,13 +116,23 @@ export function dependenciesOf(model: Model, subject: string, rule: Rule): Depen
       case "or":
       case "not":
       case "if":
-      case "apply":
+      case "reverse":
+      case "distinct":
+      case "concatenate":
+      case "range":
       case "json-get":
       case "json-as": {
         const origins = childrenOf(node).flatMap((child) => visit(child, variables));
         return entityIn(node) === null ? [] : origins;
       }
     }
+  }
+
+  function visitInOrder(list: Rule, variables: Variables): Origins {
+    indexes++;
+    const items = visit(list, variables);
+    indexes--;
+    return items;
   }
 
   function read(entity: string, field: string, origins: Origins): Origins {
@@ -234,6 +254,20 @@ function stepTo(records: Rule): Step {
   return { variable: FROM, condition: TRUE, inputs: [input], rule: input, byId: false };
 }
 
+/**
+ * The step from a record to those whose chain reads its link: itself and its descendants. The present ones will do,
+ * since a chain that has changed is as it was up to its first changed link.
+ */
+function chainsThrough(chain: RuleOf<"ancestors">): Step {
+  const { type } = chain;
+  const from = standInFor(variable(FROM, chain.record.type));
+  const below = walk("filter", allRecords(entityIn(chain) as string), (record) =>
+    member(from, { ...chain, record }),
+  );
+  const rule: Rule = { kind: "concatenate", items: [{ kind: "list", items: [from], type }, below], type };
+  return { variable: FROM, condition: TRUE, inputs: [from], rule, byId: false };
+}
+
 function through(origins: Origins, step: Step): Origins {
   return origins.map((back) => [step, ...back]);
 }
@@ -248,9 +282,10 @@ function boundTo(list: Rule, origins: Origins): Bound {
 }
 
 function mayHoldNull(list: Rule): boolean {
-  if (list.kind === "filter") return mayHoldNull(list.list);
+  if (list.kind === "filter" || list.kind === "sort" || list.kind === "reverse" || list.kind === "distinct")
+    return mayHoldNull(list.list);
   if (list.kind === "map") return list.body.type.kind !== "list" || mayHoldNull(list.body);
-  return list.kind !== "field" && list.kind !== "all";
+  return list.kind !== "field" && list.kind !== "all" && list.kind !== "ancestors";
 }
 
 /** A whole entity, or a way back. */

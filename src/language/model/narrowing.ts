@@ -23,6 +23,7 @@ function requiredOf(kind: ListWalk, body: Rule): Rule[] {
       return escapes.flatMap((each) => (each.kind === "not" ? conjunctsOf(each.of) : [])).filter(isNeverNull);
     }
     case "map":
+    case "sort":
       return [];
   }
 }

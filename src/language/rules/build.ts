@@ -1,5 +1,5 @@
 import type { Value } from "../../common/values/value.ts";
-import type { ListWalk, Operation, Rule } from "./tree.ts";
+import type { ListWalk, Operation, Rule, RuleOf } from "./tree.ts";
 import { BOOLEAN, itemType, listType, recordType, type Type } from "./types.ts";
 
 // Rules made by code rather than read from text. What is known to be true or false is folded away.
@@ -91,13 +91,25 @@ export function walk(kind: ListWalk, list: Rule, bodyOf: (item: Rule) => Rule): 
   const name = `each@${generatedNames++}`;
   const body = bodyOf(variable(name, itemType(list.type)));
   const mapped = body.type.kind === "list" ? body.type : listType(body.type);
-  const type = { filter: list.type, map: mapped, some: BOOLEAN, every: BOOLEAN }[kind];
+  const type = { filter: list.type, sort: list.type, map: mapped, some: BOOLEAN, every: BOOLEAN }[kind];
   return { kind, list, variable: name, body, type };
 }
 
 /** The records of a list of which `condition`, a rule about `this`, is true. */
 export function where(list: Rule, condition: Rule): Rule {
   return isTrue(condition) ? list : walk("filter", list, (item) => about(item, condition));
+}
+
+/** The chain of records to which a reference of their own entity leads from `record`. */
+export function ancestors(record: Rule, name: string, link: (each: Rule) => Rule): Rule {
+  const body = link(variable(name, record.type));
+  return { kind: "ancestors", record, variable: name, body, type: listType(record.type) };
+}
+
+/** The record that a chain starts from, and then the chain: all whose link it reads. */
+export function withStart(chain: RuleOf<"ancestors">): Rule {
+  const { record, type } = chain;
+  return { kind: "concatenate", items: [{ kind: "list", items: [record], type }, chain], type };
 }
 
 export function conjunctsOf(rule: Rule): Rule[] {

@@ -33,9 +33,10 @@ export function checkProcedure(
   context: RuleContext,
 ): Checked<readonly Effect[]> {
   const source = new Source(text, context.maxDepth);
-  const effects = checkBody(new ProcedureChecker(source, context, id), parseItems(source, items));
+  const checker = new ProcedureChecker(source, context, id);
+  const effects = checkBody(checker, parseItems(source, items));
   const { mistakes } = source;
-  return { result: mistakes.length > 0 ? null : effects, mistakes };
+  return { result: mistakes.length > 0 ? null : effects, mistakes, warnings: checker.warnings };
 }
 
 /** Whether it has the form of effects, whatever its names mean. */

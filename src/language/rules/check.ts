@@ -4,10 +4,12 @@ import { checkBody } from "./check/effects.ts";
 import { check } from "./check/expression.ts";
 import { complete } from "./check/nodes.ts";
 import { checkPiece } from "./check/template.ts";
+import { RANGE_FORMS } from "./syntax/cursor.ts";
 import { parseEffects } from "./syntax/effects.ts";
 import { tokenize } from "./syntax/lexer.ts";
 import { parseRule } from "./syntax/parser.ts";
 import { Source } from "./syntax/source.ts";
+import type { Syntax } from "./syntax/syntax.ts";
 import { parseTemplate } from "./syntax/template.ts";
 import type { Effect, Rule, Template } from "./tree.ts";
 import type { Checked, RuleContext } from "./vocabulary.ts";
@@ -21,15 +23,39 @@ function checked<Result>(
   run: (checker: Checker) => Result | null,
 ): Checked<Result> {
   const source = new Source(text, context.maxDepth);
-  const result = run(new Checker(source, context));
+  const checker = new Checker(source, context);
+  const result = run(checker);
   const { mistakes } = source;
-  return { result: mistakes.length > 0 ? null : result, mistakes };
+  return { result: mistakes.length > 0 ? null : result, mistakes, warnings: checker.warnings };
+}
+
+function parseWhole(source: Source): Syntax | null {
+  const tokens = tokenize(source);
+  const syntax = tokens && parseRule(source, tokens, source.text.length);
+  if (syntax?.kind !== "interval") return syntax;
+  return source.report("syntax", syntax, "A range is not a value by itself.", RANGE_FORMS);
+}
+
+/** Finds the mistakes of a named rule that no argument could mend. */
+export function checkNamedRule(
+  text: string,
+  parameters: readonly string[],
+  context: RuleContext,
+): Checked<Syntax> {
+  return checked(text, context, (checker) => {
+    checker.parameters = new Map(parameters.map((name) => [name, null]));
+    const syntax = parseWhole(checker.source);
+    if (syntax) check(checker, syntax);
+    // Each use gives its own.
+    checker.warnings.length = 0;
+    return syntax;
+  });
 }
 
 export function checkRule(text: string, context: RuleContext): Checked<Rule> {
   return checked(text, context, (checker) => {
-    const tokens = tokenize(checker.source);
-    const rule = tokens && check(checker, parseRule(checker.source, tokens, text.length));
+    const syntax = parseWhole(checker.source);
+    const rule = syntax && check(checker, syntax);
     if (rule && context.objection) reportObjections(checker, rule, context.objection);
     return context.expected ? conform(checker, rule, context.expected, "here it") : rule;
   });

@@ -1,8 +1,10 @@
+import { Decimal } from "../../common/values/decimal.ts";
 import type { JsonValue, RecordValue, Value } from "../../common/values/value.ts";
 import { aggregateOf } from "./aggregates.ts";
 import { compareValues, sameValue } from "./compare.ts";
 import { itemAt, jsonAs, jsonMember } from "./json.ts";
-import { OPERATIONS } from "./scalar-functions.ts";
+import { chainFrom, distinctValues, integersUpTo, sortedBy } from "./list-functions.ts";
+import { OPERATIONS, wholeNumberOf } from "./scalar-functions.ts";
 import { bind, lookUp, type Scope } from "./scope.ts";
 import type { ListWalk, Order, Rule, RuleOf } from "./tree.ts";
 
@@ -68,12 +70,44 @@ function compileNode(rule: Rule, compile: Compile): Evaluator {
     }
     case "filter":
     case "map":
+    case "sort":
     case "some":
     case "every":
       return compileWalk(rule, compile);
     case "index": {
       const list = compileList(rule.list, compile);
       return (scope) => itemAt(list(scope), rule.position);
+    }
+    case "item-at": {
+      const list = compileList(rule.list, compile);
+      const position = compile(rule.position);
+      return (scope) => {
+        const given = position(scope) as Decimal | null;
+        const whole = given && wholeNumberOf(given);
+        return whole ? itemAt(list(scope), whole) : null;
+      };
+    }
+    case "reverse": {
+      const list = compileList(rule.list, compile);
+      return (scope) => list(scope).toReversed();
+    }
+    case "distinct": {
+      const list = compileList(rule.list, compile);
+      return (scope) => distinctValues(list(scope));
+    }
+    case "concatenate": {
+      const lists = rule.items.map((item) => compileList(item, compile));
+      return (scope) => lists.flatMap((list) => list(scope));
+    }
+    case "range": {
+      const last = compile(rule.last);
+      return (scope) => integersUpTo((last(scope) as Decimal | null)?.unitsAt(0) ?? -1n).map(Decimal.of);
+    }
+    case "ancestors": {
+      const start = compile(rule.record);
+      const link = compile(rule.body);
+      return (scope) =>
+        chainFrom(start(scope) as RecordValue | null, (record) => link(bind(scope, rule.variable, record)));
     }
     case "aggregate": {
       const list = compileList(rule.list, compile);
@@ -135,6 +169,9 @@ function compileWalk(rule: RuleOf<ListWalk>, compile: Compile): Evaluator {
   const { variable } = rule;
   if (rule.kind === "filter") {
     return (scope) => list(scope).filter((item) => body(bind(scope, variable, item)) === true);
+  }
+  if (rule.kind === "sort") {
+    return (scope) => sortedBy(list(scope), (item) => body(bind(scope, variable, item)));
   }
   // flatMap joins the bodies that are lists, and keeps any other as one item.
   if (rule.kind === "map") return (scope) => list(scope).flatMap((item) => body(bind(scope, variable, item)));

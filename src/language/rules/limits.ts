@@ -11,6 +11,18 @@ export const MAX_STEPS = 50_000;
 
 export const MAX_TOKENS = 20_000;
 
+/** The items of one `a..b`. */
+export const MAX_RANGE = 10_000;
+
+export class RangeTooLong extends Error {
+  constructor() {
+    super(`a range has more than ${MAX_RANGE} items`);
+  }
+}
+
+/** How often one text may check a piece again, as it does the Value of a named rule at each use. */
+export const MAX_EXPANSIONS = 2000;
+
 export const MAX_PLACES = 100;
 export const MAX_WHOLE_DIGITS = 100;
 

@@ -9,6 +9,7 @@ import {
 import { textLength } from "../../common/values/text.ts";
 import * as time from "../../common/values/time.ts";
 import type { Value } from "../../common/values/value.ts";
+import { addWorkingTime, workingTime } from "../../common/values/working-time.ts";
 import { inRange, MAX_JOINED_TEXT, MAX_WHOLE_DIGITS } from "./limits.ts";
 import { patternOf } from "./pattern.ts";
 import type { EvaluationContext } from "./scope.ts";
@@ -66,6 +67,29 @@ function scaleSpan(span: number, times: bigint, over: bigint): number | null {
   return over === 0n ? null : spanOf(Number((BigInt(span) * times) / over));
 }
 
+/** It has the sign of the divisor. */
+function modulo(dividend: Decimal, divisor: Decimal): Decimal | null {
+  const scale = Math.max(dividend.scale, divisor.scale);
+  const by = divisor.unitsAt(scale);
+  return by === 0n ? null : new Decimal(((dividend.unitsAt(scale) % by) + by) % by, scale);
+}
+
+/** In code points. Fractions are dropped, and a start before the beginning is the beginning. */
+function substring(text: string, start: Decimal, length: Decimal): string | null {
+  const [from = 0, count = 0] = [start, length].map(({ units, scale }) => Number(units / powerOfTen(scale)));
+  if (from === 0 || count < 0) return null;
+  return [...text]
+    .slice(from > 0 ? from - 1 : from)
+    .slice(0, count)
+    .join("");
+}
+
+function join(items: readonly (string | null)[], separator: string): string | null {
+  const texts = items.filter((item) => item !== null);
+  const length = texts.reduce((sum, text) => sum + text.length + separator.length, -separator.length);
+  return length > MAX_JOINED_TEXT ? null : texts.join(separator);
+}
+
 const difference = taking<[string, string]>(([to, from]) => time.msBetween(from, to));
 
 /** What each operation means, for arguments that are not null. None throws. */
@@ -74,6 +98,7 @@ export const OPERATIONS: Readonly<Record<Operation, Implementation>> = {
   subtract: taking<[Decimal, Decimal]>(([left, right]) => inRange(left.subtract(right))),
   multiply: taking<[Decimal, Decimal]>(([left, right]) => inRange(left.multiply(right))),
   divide: taking<[Decimal, Decimal]>(([left, right]) => inRange(left.divide(right))),
+  modulo: taking<[Decimal, Decimal]>(([left, right]) => modulo(left, right)),
   negate: taking<[Decimal]>(([number]) => number.negate()),
   abs: taking<[Decimal]>(([number]) => number.abs()),
   floor: rounding("floor"),
@@ -93,6 +118,12 @@ export const OPERATIONS: Readonly<Record<Operation, Implementation>> = {
     const pattern = patternOf(source, flags);
     return typeof pattern === "string" ? null : pattern.test(text);
   }),
+  substring: taking<[string, Decimal, Decimal]>((values) => substring(...values)),
+  substringBefore: taking<[string, string]>(([text, part]) => text.slice(0, Math.max(0, text.indexOf(part)))),
+  substringAfter: taking<[string, string]>(([text, part]) =>
+    text.includes(part) ? text.slice(text.indexOf(part) + part.length) : "",
+  ),
+  join: taking<[(string | null)[], string]>((values) => join(...values)),
 
   numberText: taking<[Decimal]>(([number]) => number.toString()),
   booleanText: taking<[boolean]>(([truth]) => String(truth)),
@@ -133,5 +164,11 @@ export const OPERATIONS: Readonly<Record<Operation, Implementation>> = {
   days: taking<[number]>(([ms]) => Decimal.of(Math.sign(ms) * partsOfDuration(ms).days)),
   workingDays: taking<[string, string, (string | null)[]]>(([from, to, holidays]) =>
     Decimal.of(time.workingDays(from, to, holidays)),
+  ),
+  addWorkingTime: taking<[string, number, string, (string | null)[]]>(
+    ([start, ms, hours, holidays], { timeZone }) => addWorkingTime(start, ms, { hours, holidays, timeZone }),
+  ),
+  workingTime: taking<[string, string, string, (string | null)[]]>(
+    ([from, to, hours, holidays], { timeZone }) => workingTime(from, to, { hours, holidays, timeZone }),
   ),
 };

@@ -1,5 +1,5 @@
 import { variable } from "./build.ts";
-import type { Rule, RuleOf } from "./tree.ts";
+import type { Operation, Rule, RuleOf } from "./tree.ts";
 import { childrenOf, freeVariables, mapChildren } from "./walk.ts";
 
 /** A variable that takes the place of a piece of a rule, so that the piece can be worked out apart from the rest. */
@@ -13,6 +13,12 @@ export interface Hoisted {
 export function isStandIn(rule: Rule): rule is StandIn {
   return "standsFor" in rule;
 }
+
+const LITERALS_AT: Partial<Record<Operation, readonly number[]>> = {
+  matches: [1, 2],
+  addWorkingTime: [2],
+  workingTime: [2],
+};
 
 let generatedNames = 0;
 
@@ -28,6 +34,14 @@ export function hoist(rule: Rule, isTaken: (piece: Rule) => boolean): Hoisted {
       const standIn = standInFor(node);
       standIns.push(standIn);
       return standIn;
+    }
+    // A back end reads these literals as it translates.
+    if (node.kind === "apply" && LITERALS_AT[node.operation]) {
+      const kept = LITERALS_AT[node.operation];
+      return {
+        ...node,
+        items: node.items.map((item, at) => (kept?.includes(at) ? item : visit(item, bound))),
+      };
     }
     if (!("body" in node)) return mapChildren(node, (child) => visit(child, bound));
     const inner = [...bound, node.kind === "about" ? "this" : node.variable];

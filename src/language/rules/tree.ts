@@ -32,6 +32,19 @@ type RuleNode =
   | ({ readonly kind: ListWalk } & Iteration)
   /** Counts from 1, or from -1 at the end. Null when out of range. */
   | { readonly kind: "index"; readonly list: Rule; readonly position: number }
+  /** As `index`, at a position that comes from data. Null too if that is not a whole number. */
+  | { readonly kind: "item-at"; readonly list: Rule; readonly position: Rule }
+  /** `distinct` keeps the first of equal items, and null equals null. */
+  | { readonly kind: "reverse" | "distinct"; readonly list: Rule }
+  /** Its items are lists. */
+  | { readonly kind: "concatenate"; readonly items: readonly Rule[] }
+  /** The integers from 0 to `last`, an integer; none if that is null. Past `MAX_RANGE` of them, the rule fails. */
+  | { readonly kind: "range"; readonly last: Rule }
+  /**
+   * What `body` gives for `record`, then for that, and so on, until it gives null or a record that has been met,
+   * `record` among them. The checker writes `descendants` as a filter that asks this of each record.
+   */
+  | { readonly kind: "ancestors"; readonly record: Rule; readonly variable: string; readonly body: Rule }
   /** `count` counts nulls; the others skip them. Of nothing, `sum` is 0 and the last three null. */
   | { readonly kind: "aggregate"; readonly aggregate: Aggregate; readonly list: Rule }
   /** Never null. With `strict` (a side was reached through `me`), null equals nothing. */
@@ -53,9 +66,9 @@ type RuleNode =
 
 /**
  * `filter` keeps the items whose body is true. `map` gives each item's body, nulls included, and
- * joins the bodies if they are lists.
+ * joins the bodies if they are lists. `sort` orders the items by their bodies, with nulls last and ties as they were.
  */
-export type ListWalk = "filter" | "map" | "some" | "every";
+export type ListWalk = "filter" | "map" | "sort" | "some" | "every";
 
 export interface Iteration {
   readonly list: Rule;
@@ -78,12 +91,13 @@ export type Operation =
   | "subtract"
   | "multiply"
   | "divide"
+  | "modulo"
   | "negate"
   | "abs"
   | "floor"
   | "ceiling"
   | "round"
-  // Of text. `matches` takes (text, pattern, flags).
+  // Of text. `matches` takes (text, pattern, flags), `substring` (text, start, length), and `join` (list, separator).
   | "concat"
   | "length"
   | "upper"
@@ -92,6 +106,10 @@ export type Operation =
   | "startsWith"
   | "endsWith"
   | "matches"
+  | "substring"
+  | "substringBefore"
+  | "substringAfter"
+  | "join"
   // `string()` of each type.
   | "numberText"
   | "booleanText"
@@ -128,7 +146,10 @@ export type Operation =
   | "day"
   | "weekday"
   | "days"
-  | "workingDays";
+  | "workingDays"
+  // (instant, duration, hours, list of dates) and (instant, instant, hours, list of dates). The hours are a literal.
+  | "addWorkingTime"
+  | "workingTime";
 
 /** A value is null, JSON, or of the field's type; the engine rounds it or converts it. */
 export interface Assignment {

@@ -8,8 +8,8 @@ export type Type =
   | { readonly kind: "months" }
   /** No value of this type has more than `scale` places. `money` and `percent` only decide how it is shown. */
   | { readonly kind: "number"; readonly scale: number; readonly money?: boolean; readonly percent?: boolean }
-  /** `choices` are the values of a state, role or choice. */
-  | { readonly kind: "text"; readonly choices?: readonly string[] }
+  /** `choices` are the values of a state, role or choice. `email` marks what comes from an email field. */
+  | { readonly kind: "text"; readonly choices?: readonly string[]; readonly email?: boolean }
   | { readonly kind: "record"; readonly entity: string }
   /** Items are never lists. */
   | { readonly kind: "list"; readonly item: Type }
@@ -21,6 +21,7 @@ export const TEXT: Type = { kind: "text" };
 export const INTEGER: Type = { kind: "number", scale: 0 };
 export const DATE: Type = { kind: "date" };
 export const DATE_TIME: Type = { kind: "date-time" };
+export const DURATION: Type = { kind: "duration" };
 
 export function recordType(entity: string): Type {
   return { kind: "record", entity };

@@ -1,4 +1,5 @@
 import type { Value } from "../../common/values/value.ts";
+import type { Syntax } from "./syntax/syntax.ts";
 import type { Effect, Rule } from "./tree.ts";
 import type { Type } from "./types.ts";
 
@@ -7,16 +8,25 @@ export interface Vocabulary {
   /** By name. The acting user is a record of `user`. */
   readonly entities: ReadonlyMap<string, EntityWords>;
   readonly constants: ReadonlyMap<string, { readonly type: Type; readonly value: Value }>;
+  readonly namedRules?: ReadonlyMap<string, NamedRule>;
   /** The checker adds each constant that a rule names. */
   readonly usedConstants?: Set<string>;
   /** Each call's name, and the entity that it is For. */
   readonly calls: ReadonlyMap<string, { readonly entity: string | null }>;
   /**
    * Names that are declared, but whose declaration was reported as a mistake: `NAME` for a
-   * constant, an entity or a call, `entity.name` for a field or an action. A rule that uses one
+   * constant, an entity or a call, `entity.name` for a field or an action, `name()` for a named rule. A rule that uses one
    * fails with no mistake of its own, so that each is reported once.
    */
   readonly broken: ReadonlySet<string>;
+}
+
+/** Its parameters have no types, so it is checked anew at each use. */
+export interface NamedRule {
+  readonly parameters: readonly string[];
+  readonly text: string;
+  readonly syntax: Syntax;
+  readonly line: number;
 }
 
 export interface EntityWords {
@@ -55,7 +65,7 @@ export interface RuleContext {
   readonly maxDepth?: number;
 }
 
-export type Permission = "me" | "old" | "clock" | "env" | "matches" | "can read" | "records";
+export type Permission = "me" | "old" | "clock" | "env" | "matches" | "ranges" | "can read" | "records";
 
 /** A mistake at `text.slice(start, end)`. */
 export interface RuleMistake {
@@ -70,10 +80,16 @@ export interface RuleMistake {
 export type RuleMistakeCode =
   "syntax" | "unknown-name" | "unknown-value" | "wrong-type" | "not-allowed-here" | "too-complex";
 
+/** What runs, but is unlikely to be what its author meant. */
+export interface RuleWarning extends Omit<RuleMistake, "code"> {
+  readonly code: "constant-condition";
+}
+
 /** `result` is null if anything is wrong, even when the mistake was reported elsewhere. */
 export interface Checked<Result> {
   readonly result: Result | null;
   readonly mistakes: readonly RuleMistake[];
+  readonly warnings: readonly RuleWarning[];
 }
 
 export interface Procedures {

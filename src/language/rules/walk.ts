@@ -14,6 +14,7 @@ export function mapChildren(rule: Rule, change: (child: Rule) => Rule): Rule {
     case "json-as":
       return { ...rule, of: change(rule.of) };
     case "about":
+    case "ancestors":
       return { ...rule, record: change(rule.record), body: change(rule.body) };
     case "readable":
       return { ...rule, record: change(rule.record) };
@@ -22,15 +23,23 @@ export function mapChildren(rule: Rule, change: (child: Rule) => Rule): Rule {
     case "and":
     case "or":
     case "apply":
+    case "concatenate":
       return { ...rule, items: rule.items.map((item) => change(item)) };
     case "filter":
     case "map":
+    case "sort":
     case "some":
     case "every":
       return { ...rule, list: change(rule.list), body: change(rule.body) };
     case "index":
     case "aggregate":
+    case "reverse":
+    case "distinct":
       return { ...rule, list: change(rule.list) };
+    case "item-at":
+      return { ...rule, list: change(rule.list), position: change(rule.position) };
+    case "range":
+      return { ...rule, last: change(rule.last) };
     case "equal":
     case "compare":
       return { ...rule, left: change(rule.left), right: change(rule.right) };
@@ -68,7 +77,7 @@ export function freeVariables(rule: Rule): ReadonlySet<string> {
   if ("body" in rule) {
     for (const name of freeVariables(rule.body)) free.add(name);
     free.delete(rule.kind === "about" ? "this" : rule.variable);
-    for (const name of freeVariables(rule.kind === "about" ? rule.record : rule.list)) free.add(name);
+    for (const name of freeVariables("record" in rule ? rule.record : rule.list)) free.add(name);
   } else {
     for (const child of childrenOf(rule)) for (const name of freeVariables(child)) free.add(name);
   }
@@ -119,6 +128,13 @@ export function inputOf(node: Rule): Input | null {
     case "if":
     case "json-get":
     case "json-as":
+    case "sort":
+    case "reverse":
+    case "distinct":
+    case "concatenate":
+    case "range":
+    case "ancestors":
+    case "item-at":
       return null;
   }
 }

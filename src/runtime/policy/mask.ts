@@ -36,6 +36,8 @@ export function masked(access: Access, rule: Rule, options: MaskOptions): Rule {
     if (node.kind === "all") return where(node, access.reads(entityOf(model, node.entity)));
     if (node.kind === "field") return maskField(node, readable);
     if (!("variable" in node)) return mapChildren(node, (child) => mask(child, readable));
+    if (node.kind === "ancestors")
+      return { ...node, record: mask(node.record, readable), body: mask(node.body, readable) };
     const inner = new Set(readable);
     if (holdsOnlyReadable(node.list)) inner.add(node.variable);
     else inner.delete(node.variable);
@@ -58,7 +60,7 @@ export function masked(access: Access, rule: Rule, options: MaskOptions): Rule {
   }
 
   function holdsOnlyReadable(list: Rule): boolean {
-    if (list.kind === "filter") return holdsOnlyReadable(list.list);
+    if (list.kind === "filter" || list.kind === "sort") return holdsOnlyReadable(list.list);
     if (list.kind !== "field") return list.kind === "all";
     return isWayBack(fieldOf(entityOf(model, list.entity), list.field).type);
   }

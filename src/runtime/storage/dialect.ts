@@ -110,10 +110,19 @@ export interface Dialect extends SchemaDialect {
   apply(operation: Operation, terms: readonly Term[], type: Type): Term;
   /** Whether the RE2 pattern is found in the text. */
   matches(text: Sql, pattern: string, flags: string): Sql;
+  /** `terms` are the operation's, but for the hours. */
+  workingTime(
+    operation: "addWorkingTime" | "workingTime",
+    terms: readonly Term[],
+    hours: string,
+    type: Type,
+  ): Term;
   aggregate(aggregate: Aggregate, item: Term, type: Type): Term;
 
   packItems(items: readonly Sql[]): Sql;
   packRows(item: Sql, order: Sql): Sql;
+  /** The integers from 0 to `last`, packed. Past `MAX_RANGE` of them, the statement fails with `TooComplex`. */
+  packRange(last: Term): Sql;
   /** `like` is a term of the form that the items have. */
   unpack(packed: Sql, like: Omit<Term, "sql">, alias: string): Unpacked;
 

@@ -11,6 +11,7 @@ import {
   TRUE,
   thisRecord,
   walk,
+  withStart,
 } from "../../language/rules/build.ts";
 import { isSmall, substituted, substitutedIn } from "../../language/rules/substitute.ts";
 import type { Effect, Rule } from "../../language/rules/tree.ts";
@@ -166,13 +167,14 @@ function sourcesOf(access: Access, rule: Rule): Source[] {
   const someHidden = (list: Rule, readable: Rule): Rule =>
     walk("some", list, (item) => of(item, fails(readable)));
   if ("variable" in rule) {
+    const list = rule.kind === "ancestors" ? withStart(rule) : rule.list;
     const ofItems = sourcesOf(access, rule.body).map(
       ({ label, isHidden }): Source => ({
         label,
-        isHidden: { ...rule, kind: "some", body: isHidden, type: TRUE.type },
+        isHidden: { kind: "some", list, variable: rule.variable, body: isHidden, type: TRUE.type },
       }),
     );
-    return [...ofItems, ...sourcesOf(access, rule.list)];
+    return [...ofItems, ...sourcesOf(access, rule.kind === "ancestors" ? rule.record : list)];
   }
   if (rule.kind === "all") {
     const entity = entityOf(model, rule.entity);

@@ -56,7 +56,13 @@ export function each(kind: ListWalk, list: Rule, bodyOf: (item: Rule) => Rule, n
   const body = bodyOf(variable(name, itemType(list.type)));
   if (kind === "filter" && isTrue(body)) return list;
   if (kind === "some" && isFalse(body)) return FALSE;
-  const type = { filter: list.type, map: listType(body.type), some: BOOLEAN, every: BOOLEAN }[kind];
+  const type = {
+    filter: list.type,
+    sort: list.type,
+    map: listType(body.type),
+    some: BOOLEAN,
+    every: BOOLEAN,
+  }[kind];
   return { kind, list, variable: name, body, type };
 }
 
@@ -71,7 +77,7 @@ export function distinctNodesOf(rule: Rule): Rule[] {
 }
 
 /** These say where a node came from, or how it is shown, and not what it gives. */
-const NOT_MEANING = new Set(["constant", "shows", "money", "percent", "inHours", "choices"]);
+const NOT_MEANING = new Set(["constant", "shows", "money", "percent", "inHours", "choices", "email"]);
 
 /** Hash consing: rules that are written alike get the same number. */
 export class RuleKeys {

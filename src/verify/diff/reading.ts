@@ -182,6 +182,7 @@ export class Reading {
     if (!("variable" in rule)) return { ...mapChildren(rule, inner), type };
     const name = `item${depth}`;
     const body = this.#translated(rule.body, new Map(names).set(rule.variable, name), depth + 1);
+    if (rule.kind === "ancestors") return { ...rule, record: inner(rule.record), variable: name, body, type };
     return { ...rule, list: inner(rule.list), variable: name, body, type };
   }
 

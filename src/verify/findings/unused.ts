@@ -31,6 +31,10 @@ function examineNames(collector: FindingCollector): void {
         "Use it in a rule, or remove it.",
       );
   }
+  for (const [name, rule] of model.vocabulary.namedRules ?? []) {
+    if (isUnused(name, rule.line))
+      collector.report("unused", rule, `Nothing uses the rule ${name}.`, "Use it in a rule, or remove it.");
+  }
   for (const [code, entry] of model.errors) {
     if (!isUnused(code, entry.line) || Object.hasOwn(BUILT_IN_STATUS, code)) continue;
     collector.report(

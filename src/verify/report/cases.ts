@@ -46,7 +46,7 @@ function casesOfClause(text: string, assumptions: Assumptions): Cases {
     vocabulary: assumptions.model.vocabulary,
     entity: assumptions.entity.name,
     place: "a grant",
-    allows: ["me", "clock", "can read", "matches", "records"],
+    allows: ["me", "clock", "can read", "matches", "ranges", "records"],
     expected: BOOLEAN,
   });
   const verdict = result ? partiallyEvaluate(result, assumptions) : undefined;

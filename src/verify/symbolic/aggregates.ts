@@ -4,7 +4,8 @@ import { itemType, scaleOf, type Type } from "../../language/rules/types.ts";
 import { least, sum } from "../smt/binders.ts";
 import { numeral, type Term } from "../smt/terms.ts";
 import { type Dimension, type Item, known, NONE, type Sym, type SymbolicContext } from "./context.ts";
-import { isAmong, itemsOf, onlyIf, someItem } from "./lists.ts";
+import { momentAmong } from "./list-functions.ts";
+import { isAmong, itemsOf, type Needs, onlyIf, someItem } from "./lists.ts";
 import { commonType, converted, quotient } from "./numbers.ts";
 import { rankOf, symAs, symOf } from "./translate.ts";
 import { anyValue, binding, type View, within } from "./view.ts";
@@ -16,7 +17,7 @@ const MAX_POSITION = 3;
 export function consumed(view: View, rule: RuleOf<"some" | "every" | "index" | "aggregate" | "member">): Sym {
   const { context } = view;
   const { terms } = context;
-  const items = itemsOf(view, rule.list);
+  const items = itemsOf(view, rule.list, needsOf(rule));
   const type = itemType(rule.list.type);
   switch (rule.kind) {
     case "member": {
@@ -47,11 +48,66 @@ export function consumed(view: View, rule: RuleOf<"some" | "every" | "index" | "
   }
 }
 
+function needsOf(rule: RuleOf<"some" | "every" | "index" | "aggregate" | "member">): Needs {
+  if (rule.kind === "index") return "order";
+  return rule.kind === "aggregate" && rule.aggregate !== "min" && rule.aggregate !== "max"
+    ? "counts"
+    : "members";
+}
+
+/** A number that is equal only where the items are, in their order. */
+export function orderedFingerprint({ terms }: SymbolicContext, items: readonly Item[]): Term {
+  return terms.add(
+    ...items.map(({ over, present, sym: { none, value } }, index) => {
+      const parts = [
+        numeral(index),
+        terms.bit(none),
+        terms.ite(none, "0", value),
+        ...over.map(({ rank }) => rank),
+      ];
+      const variables = over.map(({ variable }) => variable);
+      return sum(terms, variables, present, terms.unknown(`hash of ${parts.length}`, "Int", parts));
+    }),
+  );
+}
+
+/** Exact where the items are spelt out. Otherwise it is some function of the list and the position, but for the two ends. */
+export function itemAtPosition(view: View, rule: RuleOf<"item-at">): Sym {
+  const { context } = view;
+  const { terms } = context;
+  const items = itemsOf(view, rule.list);
+  const position = symOf(view, rule.position);
+  const unit = numeral(powerOfTen(scaleOf(rule.position.type)));
+  const isAt = (place: Term): Term => context.same(position, known(terms.multiply(place, unit)));
+  if (items.every(({ over }) => over.length === 0)) {
+    const bits = items.map(({ present }) => terms.bit(present));
+    return items.reduceRight((rest, { present, sym }, index) => {
+      const places = [terms.add(...bits.slice(0, index + 1)), terms.negate(terms.add(...bits.slice(index)))];
+      return context.choose(terms.and(present, terms.or(...places.map(isAt))), sym, rest);
+    }, NONE);
+  }
+  const key = `item at ${rule.type.kind} ${scaleOf(rule.position.type)}`;
+  const { none, value } = context.unknown(key, rule.type, [
+    orderedFingerprint(context, items),
+    position.value,
+  ]);
+  const other = { ...momentAmong(view, items), none: terms.or(position.none, isAt("0"), none), value };
+  return [1, -1].reduce<Sym>(
+    (rest, end) =>
+      context.choose(
+        isAt(numeral(end)),
+        itemAt(view, items, { ...rule, kind: "index", position: end }),
+        rest,
+      ),
+    other,
+  );
+}
+
 /** A number that is equal only where the list's values are, in any order: the sum of an unknown hash of each. */
 export function fingerprintOf(view: View, list: Rule): Sym {
   const { terms } = view.context;
   const hashOf = ({ none, value }: Sym): Term => terms.ite(none, "0", terms.unknown("hash", "Int", [value]));
-  return known(total(view.context, itemsOf(view, list), hashOf));
+  return known(total(view.context, itemsOf(view, list, "counts"), hashOf));
 }
 
 function total({ terms }: SymbolicContext, items: readonly Item[], amountOf: (sym: Sym) => Term): Term {

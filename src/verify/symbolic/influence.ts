@@ -2,13 +2,16 @@ import { isToOne } from "../../common/field-types/index.ts";
 import { entityOf, fieldOf } from "../../language/model/lookup.ts";
 import type { Entity, Field } from "../../language/model/model.ts";
 import { readsOf } from "../../language/model/reads.ts";
-import { conjunctsOf, isVariable } from "../../language/rules/build.ts";
+import { conjunctsOf, isVariable, withStart } from "../../language/rules/build.ts";
 import type { Rule, RuleOf } from "../../language/rules/tree.ts";
+import { itemType } from "../../language/rules/types.ts";
 import { childrenOf, freeVariables } from "../../language/rules/walk.ts";
 import { FALSE, type Term, TRUE } from "../smt/terms.ts";
 import { type Item, known, type Sym, type SymbolicContext } from "./context.ts";
 import { type Column, existsColumn, positionColumn, valueColumn } from "./heap.ts";
-import { fieldItems, itemsOf, someItem, sure } from "./lists.ts";
+import { rangeItems } from "./list-functions.ts";
+import { anyRecord, fieldItems, itemsOf, someItem, sure } from "./lists.ts";
+import { converted } from "./numbers.ts";
 import { hasRole, ownerOf, type RolePermit, readPermitsOf, viewForPermit } from "./policy.ts";
 import { fieldSym, holds, insideFormula, symOf } from "./translate.ts";
 import { binding, heapOf, type View, within } from "./view.ts";
@@ -191,6 +194,13 @@ export class Influence {
       case "context":
       case "filter":
       case "map":
+      case "sort":
+      case "reverse":
+      case "distinct":
+      case "concatenate":
+      case "range":
+      case "ancestors":
+      case "item-at":
       case "aggregate":
       case "equal":
       case "compare":
@@ -257,7 +267,8 @@ export class Influence {
       inList,
       inValue,
     });
-    if (!this.isRead(rule)) return itemsOf(view, rule).map((item) => marked(item, FALSE));
+    // Only which values a list holds is asked of these items, and never their order or their number.
+    if (!this.isRead(rule)) return itemsOf(view, rule, "members").map((item) => marked(item, FALSE));
     switch (rule.kind) {
       case "list":
         return itemsOf(view, rule).map((item, place) =>
@@ -272,7 +283,16 @@ export class Influence {
         const field = fieldOf(entity, rule.field);
         const holder = symOf(view, rule.of);
         const inHolder = this.couldSway(view, rule.of);
-        return fieldItems(view, holder, entity.name, field).map((item) => {
+        if (field.formula) {
+          return this.#items(insideFormula(view, holder), field.formula.rule, mode).map((item) => ({
+            ...item,
+            sym: { ...item.sym, heap: holder.heap, isPast: holder.isPast },
+            present: terms.and(terms.not(holder.none), item.present),
+            maybe: terms.or(item.maybe, inHolder),
+            inList: terms.or(item.inList, inHolder),
+          }));
+        }
+        return fieldItems(view, holder, entity.name, field, "members").map((item) => {
           const inList = terms.and(
             terms.not(holder.none),
             this.#inMembership(within(view, item), holder, entity, field, item),
@@ -310,7 +330,46 @@ export class Influence {
           this.#items(view, list, mode).map((item) => this.#filtered(item, isTaken, inCondition));
         return [...branch(rule.yes, condition), ...branch(rule.no, terms.not(condition))];
       }
+      case "sort":
+        return this.#items(view, rule.list, mode).map((item) => {
+          const inKey = this.couldSway(binding(within(view, item), rule.variable, item.sym), rule.body);
+          return { ...item, inList: terms.or(item.inList, item.inValue, inKey) };
+        });
+      case "reverse":
+        return this.#items(view, rule.list, mode);
+      case "distinct": {
+        // Whether an item is a repeat depends on the values of the others.
+        const items = this.#items(view, rule.list, mode);
+        const inValues = this.#inAny(
+          view,
+          items.map((item) => ({ ...item, inList: FALSE })),
+          "could sway",
+        );
+        return items.map((item) => ({ ...item, inList: terms.or(item.inList, inValues) }));
+      }
+      case "concatenate":
+        return rule.items.flatMap((list) =>
+          this.#items(view, list, mode).map((item) => ({
+            ...item,
+            sym: converted(context, item.sym, itemType(list.type), itemType(rule.type)),
+          })),
+        );
+      case "range":
+        return rangeItems(view, rule, true).map((item) => marked(item, this.couldSway(view, rule.last)));
+      case "ancestors": {
+        // Two chains agree up to the first link that differs, which is therefore in both.
+        const inLinks = someItem(view, itemsOf(view, withStart(rule)), (inner, { sym }) =>
+          this.couldSway(binding(inner, rule.variable, sym), rule.body),
+        );
+        const inChain = terms.or(this.couldSway(view, rule.record), inLinks);
+        const { heap, isPast } = symOf(view, rule.record);
+        const others = anyRecord(context, rule.body.type.kind === "record" ? rule.body.type.entity : "").map(
+          (item) => ({ ...item, present: FALSE, sym: { ...item.sym, heap, isPast } }),
+        );
+        return [...itemsOf(view, rule), ...others].map((item) => marked(item, inChain));
+      }
       case "about":
+      case "item-at":
       case "json-as":
       case "literal":
       case "variable":

@@ -2,15 +2,16 @@ import { holdsList } from "../../common/field-types/index.ts";
 import type { Value } from "../../common/values/value.ts";
 import { entityOf, fieldOf } from "../../language/model/lookup.ts";
 import type { Field } from "../../language/model/model.ts";
-import type { Rule } from "../../language/rules/tree.ts";
+import type { Rule, RuleOf } from "../../language/rules/tree.ts";
 import { itemType } from "../../language/rules/types.ts";
 import { exists } from "../smt/binders.ts";
 import { FALSE, type Term, TRUE } from "../smt/terms.ts";
 import { type Item, known, NONE, type Sym, type SymbolicContext } from "./context.ts";
 import { asReached, isDeletedWith } from "./deleted-records.ts";
 import { memberColumn, positionColumn, valueColumn } from "./heap.ts";
+import { ancestorItems, distinctItems, rangeItems, reversedItems, sortedItems } from "./list-functions.ts";
 import { converted } from "./numbers.ts";
-import { fieldSym, holds, jsonAs, jsonAt, symAs, symOf } from "./translate.ts";
+import { fieldSym, holds, insideFormula, jsonAs, jsonAt, symAs, symOf } from "./translate.ts";
 import { anyValue, binding, heapOf, type View, within } from "./view.ts";
 
 // A list is the items that it could hold, in order. In a search, each slot gives one. In a proof, one item with a
@@ -30,12 +31,20 @@ export function onlyIf<Each extends Item>(
     .filter(({ present }) => present !== FALSE);
 }
 
-export function itemsOf(view: View, rule: Rule): Item[] {
+/** What must be right about a list: its order, only how often it holds each value, or only which it holds. */
+export type Needs = "order" | "counts" | "members";
+
+export function itemsOf(view: View, rule: Rule, needs: Needs = "order"): Item[] {
   const { context } = view;
   const { terms, model } = context;
   const type = itemType(rule.type);
   const named = rule.kind === "variable" && view.named?.get(rule.name);
-  if (named) return itemsOf({ ...named.view, scope: view.scope }, named.rule);
+  if (named) return itemsOf({ ...named.view, scope: view.scope }, named.rule, needs);
+  const inScale = (list: Rule): Item[] =>
+    itemsOf(view, list, needs).map((item) => ({
+      ...item,
+      sym: converted(context, item.sym, itemType(list.type), type),
+    }));
   switch (rule.kind) {
     case "literal":
       return ((rule.value ?? []) as readonly Value[]).map((value) => sure(context.literal(value, type)));
@@ -46,19 +55,23 @@ export function itemsOf(view: View, rule: Rule): Item[] {
     case "field": {
       const record = asReached(view, rule, symOf(view, rule.of));
       const field = fieldOf(entityOf(model, rule.entity), rule.field);
-      return onlyIf(context, terms.not(record.none), fieldItems(view, record, rule.entity, field));
+      return onlyIf(context, terms.not(record.none), fieldItems(view, record, rule.entity, field, needs));
     }
     case "about": {
       const record = symOf(view, rule.record);
-      return onlyIf(context, terms.not(record.none), itemsOf(binding(view, "this", record), rule.body));
+      return onlyIf(
+        context,
+        terms.not(record.none),
+        itemsOf(binding(view, "this", record), rule.body, needs),
+      );
     }
     case "filter":
     case "map":
-      return itemsOf(view, rule.list).flatMap((item) => {
+      return itemsOf(view, rule.list, needs).flatMap((item) => {
         const inner = binding(within(view, item), rule.variable, item.sym);
         if (rule.kind === "filter") return onlyIf(context, holds(inner, rule.body), [item]);
         const results =
-          rule.body.type.kind === "list" ? itemsOf(inner, rule.body) : [sure(symOf(inner, rule.body))];
+          rule.body.type.kind === "list" ? itemsOf(inner, rule.body, needs) : [sure(symOf(inner, rule.body))];
         return onlyIf(context, item.present, results).map((each) => ({
           ...each,
           over: [...item.over, ...each.over],
@@ -66,16 +79,23 @@ export function itemsOf(view: View, rule: Rule): Item[] {
       });
     case "if": {
       const condition = holds(view, rule.condition);
-      const inScale = (list: Rule): Item[] =>
-        itemsOf(view, list).map((item) => ({
-          ...item,
-          sym: converted(context, item.sym, itemType(list.type), type),
-        }));
       return [
         ...onlyIf(context, condition, inScale(rule.yes)),
         ...onlyIf(context, terms.not(condition), inScale(rule.no)),
       ];
     }
+    case "concatenate":
+      return rule.items.flatMap(inScale);
+    case "reverse":
+      return reversedItems(context, itemsOf(view, rule.list, needs));
+    case "sort":
+      return needs === "order" ? sortedItems(view, rule as RuleOf<"sort">) : itemsOf(view, rule.list, needs);
+    case "distinct":
+      return needs === "members" ? itemsOf(view, rule.list, needs) : distinctItems(view, rule.list, needs);
+    case "range":
+      return onlyIf(context, TRUE, rangeItems(view, rule));
+    case "ancestors":
+      return onlyIf(context, TRUE, ancestorItems(view, rule));
     case "json-as": {
       const json = symOf(view, rule.of);
       if (!context.slots) return onlyIf(context, terms.not(json.none), [anyItems(view, rule, [json.value])]);
@@ -92,6 +112,7 @@ export function itemsOf(view: View, rule: Rule): Item[] {
     case "some":
     case "every":
     case "index":
+    case "item-at":
     case "aggregate":
     case "equal":
     case "member":
@@ -152,12 +173,22 @@ export function listedRecords(view: View, entity: string, holder: Sym): Item[] {
   );
 }
 
-export function fieldItems(view: View, record: Sym, entity: string, field: Field): Item[] {
+export function fieldItems(
+  view: View,
+  record: Sym,
+  entity: string,
+  field: Field,
+  needs: Needs = "order",
+): Item[] {
   const { context } = view;
   const { terms, model } = context;
   const heap = heapOf(view, record);
   const { type } = field;
   if (!holdsList(type)) throw new Error(`${field.name} is no list`);
+  if (field.formula) {
+    const items = itemsOf(insideFormula(view, record), field.formula.rule, needs);
+    return items.map((item) => ({ ...item, sym: { ...item.sym, heap: record.heap, isPast: record.isPast } }));
+  }
   switch (type.kind) {
     case "any of":
       return type.choices.flatMap((choice) =>

@@ -34,6 +34,12 @@ const UNINTERPRETED = {
   month: "total",
   day: "total",
   weekday: "total",
+  substringBefore: "total",
+  substringAfter: "total",
+  substring: "partial",
+  join: "partial",
+  addWorkingTime: "partial",
+  workingTime: "partial",
   concat: "partial",
   matches: "partial",
   parseDate: "partial",
@@ -120,6 +126,16 @@ function exactly({ context, clock }: View, rule: RuleOf<"apply">, values: readon
             leftScale + rightScale,
           ),
         ),
+      );
+    }
+    case "modulo": {
+      const [dividend, divisor] = [
+        rescaled(terms, left, leftScale, scale),
+        rescaled(terms, right, rightScale, scale),
+      ];
+      const times = quotient(context, dividend, divisor, "floor", scale);
+      return orNullAtZero(
+        known(terms.add(dividend, terms.negate(product(context, divisor, times, [scale, 0])))),
       );
     }
     case "negate":

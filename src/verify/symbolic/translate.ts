@@ -10,10 +10,11 @@ import type { Rule, RuleOf } from "../../language/rules/tree.ts";
 import { itemType, TEXT, type Type } from "../../language/rules/types.ts";
 import { nodesOf, readsClock } from "../../language/rules/walk.ts";
 import { FALSE, type Term, TRUE } from "../smt/terms.ts";
-import { consumed, fingerprintOf } from "./aggregates.ts";
+import { consumed, fingerprintOf, itemAtPosition, orderedFingerprint } from "./aggregates.ts";
 import { known, NONE, type Sym, type SymbolicContext, tokenFor } from "./context.ts";
 import { asReached } from "./deleted-records.ts";
 import { valueColumn } from "./heap.ts";
+import { itemsOf } from "./lists.ts";
 import { commonType, converted } from "./numbers.ts";
 import { mayRead } from "./policy.ts";
 import { applied } from "./scalar-functions.ts";
@@ -91,12 +92,19 @@ export function symOf(view: View, rule: Rule): Sym {
         symAs(view, rule.yes, rule.type),
         symAs(view, rule.no, rule.type),
       );
-    case "apply":
+    case "apply": {
+      const listSym = (list: Rule): Sym =>
+        rule.operation === "join"
+          ? known(orderedFingerprint(context, itemsOf(view, list)))
+          : fingerprintOf(view, list);
       return applied(
         view,
         rule,
-        rule.items.map((item) => (item.type.kind === "list" ? fingerprintOf(view, item) : symOf(view, item))),
+        rule.items.map((item) => (item.type.kind === "list" ? listSym(item) : symOf(view, item))),
       );
+    }
+    case "item-at":
+      return itemAtPosition(view, rule);
     case "json-get":
       return jsonAt(view, symOf(view, rule.of), rule.key);
     case "json-as":
@@ -113,6 +121,12 @@ export function symOf(view: View, rule: Rule): Sym {
     case "context":
     case "filter":
     case "map":
+    case "sort":
+    case "reverse":
+    case "distinct":
+    case "concatenate":
+    case "range":
+    case "ancestors":
       return anyValue(view, itemType(rule.type));
   }
 }

@@ -31,6 +31,7 @@ export const CODES = ["EUR", "USD", "JPY", "KWD"];
 
 export const TEXTS = ["AB", "CD", "ab"];
 
+const HOURS = '"Mon-Fri 09:00-17:00, Sun 01:00-04:00"';
 const ORDERS = ["<", "<=", ">", ">=", "=", "!="];
 const LIST_KINDS: readonly FieldKind[] = ["referrers", "parts", "many"];
 
@@ -56,7 +57,7 @@ function only(writer: RuleWriter, isAllowed: unknown): RuleWriter {
 }
 
 function small({ dice, plan }: RuleWriter): string {
-  return plan.constants.length > 0 && dice.chance(0.2) ? "LIMIT" : String(dice.pick([0, 1, 1, 2, 2, 3]));
+  return plan.features.has("constants") && dice.chance(0.2) ? "LIMIT" : String(dice.pick([0, 1, 1, 2, 2, 3]));
 }
 
 /** A condition that ties `item` to something outside its filter, as most filters over a whole entity have. */
@@ -98,7 +99,50 @@ function choice(writer: RuleWriter, kind: FieldKind): { text: string; value: () 
   return { text, value: () => `"${writer.one(found.choices ?? [])}"` };
 }
 
+/** `ancestors` or `descendants`, by a stored reference or a formula. */
+function tree(writer: RuleWriter): Records {
+  const { text, entity } = writer.record();
+  const { field: link } = writer.fieldOf({ text, entity }, ["reference"], entity);
+  return { text: `${writer.one(["ancestors", "ancestors", "descendants"])}(${text}, ${link.name})`, entity };
+}
+
+/** Declares a named rule about a record, and uses it. */
+function namedRule(writer: RuleWriter, sort: Sort): string {
+  const { text, entity } = writer.record();
+  const [name, parameter] = [`rule_${writer.plan.newVariable()}`, writer.plan.newVariable()];
+  const Value = writer.about({ text: parameter, entity }, writer.depth).value(sort);
+  writer.plan.constants.push({ Name: `${name}(${parameter})`, Value });
+  return `${name}(${text})`;
+}
+
 export const LISTS: readonly Production<Records>[] = [
+  { weight: 12, levels: 0, feature: "trees", make: tree },
+  {
+    weight: 12,
+    feature: "list functions",
+    make(writer) {
+      const { text, entity } = writer.list();
+      const item = writer.with({ text: "item", entity });
+      const make = writer.one([
+        () => `reverse(${text})`,
+        () => `distinct values(${text})`,
+        () => `concatenate(${text}, ${writer.list(entity).text})`,
+        () => `distinct values(concatenate(${text}, ${writer.list(entity).text}))`,
+        () => `sort by(${text}, ${item.value(writer.one(["number", "number", "text"]))})`,
+      ]);
+      return { text: make(), entity };
+    },
+  },
+  {
+    weight: 3,
+    feature: "list functions",
+    make(writer) {
+      const { text, entity } = writer.list();
+      const each = { text: writer.plan.newVariable(), entity };
+      const result = writer.with(each).record();
+      return { text: `(for ${each.text} in ${text} return ${result.text})`, entity: result.entity };
+    },
+  },
   {
     weight: 10,
     levels: 0,
@@ -159,6 +203,17 @@ export const LISTS: readonly Production<Records>[] = [
 export const PRODUCTIONS: Readonly<Record<Sort, readonly Production<string>[]>> = {
   boolean: [
     field(5, "boolean"),
+    { weight: 12, feature: "named rules", make: (writer) => namedRule(writer, "boolean") },
+    {
+      weight: 10,
+      levels: 0,
+      feature: "trees",
+      make(writer) {
+        const { text, entity } = tree(writer);
+        return `(${writer.record(entity).text} in ${text})`;
+      },
+    },
+    forms(3, ["(some k in 1..min($number, 3) satisfies (k = $number))"], "list functions"),
     leaf(7, (writer) => `(${writer.field(KINDS_OF.number).text} ${writer.one(ORDERS)} ${small(writer)})`),
     leaf(4, (writer) => `(count(${writer.list().text}) ${writer.one(ORDERS)} ${writer.one([0, 1, 1, 2])})`),
     leaf(4, (writer) => {
@@ -234,6 +289,13 @@ export const PRODUCTIONS: Readonly<Record<Sort, readonly Production<string>[]>> 
   ],
   number: [
     field(10, "number"),
+    { weight: 6, feature: "named rules", make: (writer) => namedRule(writer, "number") },
+    {
+      weight: 4,
+      feature: "list functions",
+      make: (writer) => `(${column(writer, "number")})[(${writer.besideItem.value("number")} + 0)]`,
+    },
+    forms(3, ["sum((for k in max($number, 0)..min($number, 4) return (k + 1)))"], "list functions"),
     leaf(1.5, small),
     leaf(2, (writer) => `count(${writer.list().text})`),
     leaf(2, (writer) => `sum(${column(writer, "number")})`),
@@ -264,6 +326,7 @@ export const PRODUCTIONS: Readonly<Record<Sort, readonly Production<string>[]>> 
         "($number / $number)",
         "(-$number)",
         "abs($number)",
+        "modulo($number, 2)",
         "floor($number)",
         "ceiling($number)",
         "round half up($number, 1)",
@@ -280,6 +343,7 @@ export const PRODUCTIONS: Readonly<Record<Sort, readonly Production<string>[]>> 
   ],
   text: [
     field(6, "text"),
+    { weight: 3, feature: "list functions", make: (writer) => `string join(${column(writer, "text")}, "-")` },
     leaf(2, (writer) => `"${writer.one(TEXTS)}"`),
     leaf(0.5, (writer) => `string(${writer.field(["one of", "currency", "email", "url", "phone"]).text})`),
     forms(2, ["($text + $text)", "(if $boolean then $text else $text)", "string($number)"]),
@@ -288,6 +352,9 @@ export const PRODUCTIONS: Readonly<Record<Sort, readonly Production<string>[]>> 
       14,
       [
         "upper case($text)",
+        "substring($text, $number)",
+        'substring before($text, "B")',
+        'substring after($text, "A")',
         "lower case($text)",
         "string($boolean)",
         "string($date)",
@@ -314,7 +381,15 @@ export const PRODUCTIONS: Readonly<Record<Sort, readonly Production<string>[]>> 
     leaf(0.1, () => '@"2030-03-27T12:00:00Z"'),
     forms(4, ["($instant + $duration)", "date and time($date)"]),
     { weight: 2, make: (writer) => `${writer.one(["min", "max"])}(${column(writer, "instant")})` },
-    forms(6, ["date and time(string($instant))", "($instant + $months)"], "functions"),
+    forms(
+      6,
+      [
+        "date and time(string($instant))",
+        "($instant + $months)",
+        `add working time($instant, $duration, ${HOURS})`,
+      ],
+      "functions",
+    ),
   ],
   duration: [
     field(5, "duration"),
@@ -330,6 +405,7 @@ export const PRODUCTIONS: Readonly<Record<Sort, readonly Production<string>[]>> 
       [
         "($date - $date)",
         "($instant - $instant)",
+        `working time($instant, $instant, ${HOURS}, [$date])`,
         "($duration + $duration)",
         "(-$duration)",
         "($duration / $number)",

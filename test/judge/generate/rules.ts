@@ -54,8 +54,8 @@ export class RuleWriter {
   }
 
   /** Sees nothing but this record. */
-  about(variable: Records): RuleWriter {
-    return new RuleWriter(this.plan, { entity: null, clock: this.place.clock, variables: [variable] }, 0);
+  about(variable: Records, depth = 0): RuleWriter {
+    return new RuleWriter(this.plan, { entity: null, clock: this.place.clock, variables: [variable] }, depth);
   }
 
   /** As things are within a filter, but without its item. */

@@ -1,6 +1,6 @@
 import { entityOf, fieldOf } from "../../../src/language/model/lookup.ts";
-import type { Rule, RuleOf } from "../../../src/language/rules/tree.ts";
-import { childrenOf } from "../../../src/language/rules/walk.ts";
+import type { ListWalk, Rule, RuleOf } from "../../../src/language/rules/tree.ts";
+import { childrenOf, nodesOf } from "../../../src/language/rules/walk.ts";
 import { type Cell, type Data, type Handle, recordsIn, type Variables } from "./data.ts";
 import { Undetermined } from "./outcome.ts";
 import { printed } from "./values.ts";
@@ -52,20 +52,31 @@ function readings(rule: Rule, id: string, data: Data, bound: Bound, cells?: Cell
         return noted(node.entity, data.all(node.entity));
       case "filter":
       case "map":
+      case "sort":
       case "some":
       case "every": {
         const items = itemsOf(node, variables);
         const bodies = items.flatMap((item) => visit(node.body, { ...variables, [node.variable]: item }));
         if (items.length === 0) bodies.push(...visit(node.body, variables));
-        return node.kind === "filter" ? items : bodies;
+        return node.kind === "filter" || node.kind === "sort" ? items : bodies;
       }
-      case "index": {
-        const items = visit(node.list, variables);
-        seen.add(printed(items));
-        // Any change to a part counts as one to the order of its list.
-        if (bound === "perhaps")
-          for (const item of items) if (data.rows.has(item.id)) seen.add(storedText(data, item.id));
-        return items;
+      case "index":
+        return visitInOrder(node.list, variables);
+      case "item-at":
+        visit(node.position, variables);
+        return visitInOrder(node.list, variables);
+      case "ancestors": {
+        const starts = visit(node.record, variables);
+        if (starts.length === 0) visit(node.body, variables);
+        const met = new Map(starts.map((each) => [each.id, each]));
+        const above: Handle[] = [];
+        for (const record of met.values()) {
+          for (const next of visit(node.body, { ...variables, [node.variable]: record })) {
+            above.push(next);
+            if (!met.has(next.id)) met.set(next.id, next);
+          }
+        }
+        return above;
       }
       case "about":
       case "readable":
@@ -84,7 +95,14 @@ function readings(rule: Rule, id: string, data: Data, bound: Bound, cells?: Cell
       case "if":
       case "apply":
       case "json-get":
+      case "reverse":
+      case "distinct":
+      case "concatenate":
+      case "range":
       case "json-as": {
+        // The order of what is joined is that of the records that it comes from.
+        if (node.kind === "apply" && node.operation === "join")
+          for (const inner of nodesOf(node)) if (inner.kind === "map") visitInOrder(inner.list, variables);
         const records = childrenOf(node).flatMap((child) => visit(child, variables));
         const { kind } = node.type.kind === "list" ? node.type.item : node.type;
         return kind === "record" ? records : [];
@@ -92,8 +110,17 @@ function readings(rule: Rule, id: string, data: Data, bound: Bound, cells?: Cell
     }
   }
 
-  function itemsOf(node: RuleOf<"filter" | "map" | "some" | "every">, variables: Variables): Handle[] {
-    if (node.list.kind !== "all" || node.kind === "map" || bound === "perhaps")
+  function visitInOrder(list: Rule, variables: Variables): Handle[] {
+    const items = visit(list, variables);
+    seen.add(printed(items));
+    // Any change to a part counts as one to the order of its list.
+    if (bound === "perhaps")
+      for (const item of items) if (data.rows.has(item.id)) seen.add(storedText(data, item.id));
+    return items;
+  }
+
+  function itemsOf(node: RuleOf<ListWalk>, variables: Variables): Handle[] {
+    if (node.list.kind !== "all" || node.kind === "map" || node.kind === "sort" || bound === "perhaps")
       return visit(node.list, variables);
     const decisive = node.kind !== "every";
     const kept = data

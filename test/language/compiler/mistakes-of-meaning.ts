@@ -58,7 +58,12 @@ export const MISTAKES_OF_MEANING = {
         ...actions("", "Send | Open | Sent | Member"),
       },
     ],
-    ["a formula that gives a list", fields(" | Formula", "A | many User | «User»")],
+    ["a formula that gives files", fields(" | Formula", "A | files | «[]»")],
+    [
+      "a list that is frozen",
+      fields(" | Formula | Frozen when", "A | many User | User | «true»"),
+      "in an effect",
+    ],
     ["Choose from on a text", fields(" | Choose from", "A | text | «true»")],
     ["After for a person", actions(" | After", "Close | Open | Shut | Member | «due»")],
     ["Asks for a timer", actions(" | After | Asks", "Close | Open | Shut | timer | due | «Subject»")],
@@ -210,6 +215,21 @@ export const MISTAKES_OF_MEANING = {
     ["a call", { 7: "### «Tell»\n- Run: tell" }],
     ["an action", actions("", "«Close» | Open | Shut | ")],
     ["a slip in a limit's name", constants("MAX_UPLOADS_MB | «5»"), "MAX_UPLOAD_MB"],
+  ],
+  "constant-condition": [
+    [
+      "a field of a filter's item that is compared with itself",
+      { 5: table("Entity | Rule", "Order | count(Order[«owner = owner»]) < 3") },
+      "write this.owner",
+    ],
+    [
+      "a record among its own ancestors",
+      {
+        3: `### Order\n${table("Field | Type", "Parent | Order")}`,
+        5: table("Entity | Rule", "Order | not(«this in ancestors(this, parent)»)"),
+      },
+      "parent != this and not(this in ancestors(parent, parent))",
+    ],
   ],
   shadowed: [
     [

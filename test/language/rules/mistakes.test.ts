@@ -34,7 +34,7 @@ const MISTAKES: Record<string, [marked: string, advice: string][]> = {
     ['title = «"abc»', "never closed"],
     ['title = «"\\u0000"»', "NUL"],
     ["if urgent then «1»", "else null"],
-    ["«[1..2]»", 'only follow "in"'],
+    ["«[1..2]»", "is a test, not a list"],
     ["abs(«n»: 1)", "cannot be named"],
     ["{ a: 1, «a»: 2 }", "given twice"],
     ["some «me» in watchers satisfies true", "cannot name a variable"],
@@ -88,7 +88,7 @@ const MISTAKES: Record<string, [marked: string, advice: string][]> = {
     ["«today() - due > 3»", 'duration("P1D") * 3'],
     ["«title + count»", "Write string(count)."],
     ["«lines.amount * 2»", "sum(lines.amount)"],
-    ["«watchers + [owner]»", "Lists cannot be joined"],
+    ["«watchers + [owner]»", "concatenate(a, b)"],
     ["«owner = parent»", "a record of User and cannot be compared with a record of Job"],
     ['«state» < "Done"', "no order"],
     ["max(«children.state»)", "no order"],
@@ -100,7 +100,16 @@ const MISTAKES: Record<string, [marked: string, advice: string][]> = {
     ["urgent and «count»", "true or false"],
     ['if urgent then 1 else «"a"»', "another branch is a number"],
     ["[«lines»]", "cannot hold a list"],
-    ["lines[«count»]", "constant whole number"],
+    ["lines[«1.5»]", "a whole number"],
+    ["lines[«amount»]", "as in [amount > 0]"],
+    ["lines[«quantity» + 1]", 'cannot read "quantity" of the item'],
+    ["sort by(children, «state»)", "have no order"],
+    ["concatenate(watchers, «children»)", "another list is a list of User records"],
+    ["reverse(«owner»)", "not a list"],
+    ["distinct values(«papers»)", "cannot be compared"],
+    ["ancestors(«children», parent)", "not one record"],
+    ["for d in due..«starts» return d", "date(starts)"],
+    ["working time(starts, ends, «title»)", "cannot depend on data"],
     ["lines[«0»]", "count from 1"],
     ["sum(«count»)", "not a list"],
     ["sum(«lines.title»)", "a list of numbers"],
@@ -127,7 +136,7 @@ it("reports every mistake of a rule, each once", () => {
 
 it.each(["BAD_CONSTANT > 1", "bad_field + 1", "parent.bad_field", "count(Bad_entity[x > 1])"])(
   "fails %s without repeating the mistake in its declaration",
-  (text) => expect(checkRule(text, CONTEXT)).toEqual({ result: null, mistakes: [] }),
+  (text) => expect(checkRule(text, CONTEXT)).toEqual({ result: null, mistakes: [], warnings: [] }),
 );
 
 it.each([

@@ -119,3 +119,30 @@ test("autos that each wake all their siblings cost no more than their number", a
   }
   expect(await book(40)).toBeLessThanOrEqual(2 * (await book(20)));
 });
+
+test("a write to a tree costs the same however many other trees there are", async () => {
+  const { engine, add, costOf } = await metered({
+    entities: `
+      ### Topic
+      Field | Type | Formula
+      Parent | Topic
+      Moved to | Topic
+      Above | Topic | if moved_to != null then moved_to else parent
+      Hours | integer`,
+    validations: `
+      Entity | Rule
+      Topic | sum(ancestors(this, parent).hours) < 100
+      Topic | sum(descendants(this, above).hours) < 100`,
+  });
+  const writes = async () => {
+    const [top, other] = [await add("topic"), await add("topic")];
+    const middle = await add("topic", { parent: top });
+    const leaf = await add("topic", { parent: middle });
+    await engine.update(CLI, "topic", middle, { parent: other, hours: 1 });
+    await engine.delete(CLI, "topic", leaf);
+  };
+  const few = await costOf(writes);
+  await times(30, async () => add("topic", { parent: await add("topic") }));
+  expect(await costOf(writes)).toEqual(few);
+  expect(few.scans).toEqual([]);
+});

@@ -55,9 +55,14 @@ function readThroughMe(draft: Draft, rule: Rule): Set<FieldDraft> {
           .map((child) => visit(child, mine))
           .includes(true) || isAlias
       );
-    const holdsMine = visit(node.list, mine, isAlias && node.kind === "filter");
+    if (node.kind === "ancestors") {
+      const startsMine = visit(node.record, mine);
+      return visit(node.body, startsMine ? new Set(mine).add(node.variable) : mine) || isAlias;
+    }
+    const keepsItems = node.kind === "filter" || node.kind === "sort";
+    const holdsMine = visit(node.list, mine, isAlias && keepsItems);
     const body = visit(node.body, holdsMine ? new Set(mine).add(node.variable) : mine);
-    return node.kind === "filter" ? holdsMine : body || isAlias;
+    return keepsItems ? holdsMine : body || isAlias;
   }
 
   function visitField(entity: string, name: string, ofMine: boolean): boolean {

@@ -1,3 +1,4 @@
+import { holdsList } from "../../../common/field-types/index.ts";
 import type { Rule } from "../../rules/tree.ts";
 import { inputOf, nodesOf } from "../../rules/walk.ts";
 import type { Draft } from "../draft.ts";
@@ -6,14 +7,18 @@ import type { Dependencies } from "./dependencies.ts";
 /** Marks the formulas that can only change when their own record, or one that it is part of, is written. */
 export function deriveStored(draft: Draft, { order }: Dependencies): void {
   for (const field of order) {
-    if (field.formula) field.formula = { ...field.formula, stored: isStorable(draft, field.formula.rule) };
+    if (!field.formula) continue;
+    const stored = !holdsList(field.type) && isStorable(draft, field.formula.rule);
+    field.formula = { ...field.formula, stored };
   }
 }
 
 function isStorable(draft: Draft, rule: Rule): boolean {
   const nodes = nodesOf(rule);
   const lists = new Map(
-    nodes.flatMap((node) => ("variable" in node ? [[node.variable, node.list] as const] : [])),
+    nodes.flatMap((node) =>
+      "variable" in node ? [[node.variable, "list" in node ? node.list : node] as const] : [],
+    ),
   );
 
   /** Whether it gives only the record itself or its parts. */
@@ -29,16 +34,23 @@ function isStorable(draft: Draft, rule: Rule): boolean {
         );
       case "filter":
       case "index":
+      case "item-at":
+      case "sort":
+      case "reverse":
+      case "distinct":
         return isOwn(node.list);
       case "map":
         return isOwn(node.body);
       case "if":
         return isOwn(node.yes) && isOwn(node.no);
       case "list":
+      case "concatenate":
         return node.items.every(isOwn);
       case "literal":
         return true;
       case "env":
+      case "range":
+      case "ancestors":
       case "all":
       case "about":
       case "readable":

@@ -1,4 +1,5 @@
 import { isKind, whyFixed } from "../../model/fields.ts";
+import type { Type } from "../../rules/types.ts";
 import type { EntityWords, FieldWords } from "../../rules/vocabulary.ts";
 import type { Draft, FieldDraft } from "../draft.ts";
 
@@ -20,5 +21,6 @@ function wordsOf(draft: Draft, field: FieldDraft): FieldWords {
   const fixed = isKind(field, "parts")
     ? "it holds line items, which create adds"
     : whyFixed(field, isFormula);
-  return { ruleType: field.ruleType, fixed, givenAtCreation: isKind(field, "part of") };
+  const ruleType: Type = isKind(field, "email") ? { kind: "text", email: true } : field.ruleType;
+  return { ruleType, fixed, givenAtCreation: isKind(field, "part of") };
 }

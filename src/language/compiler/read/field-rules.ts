@@ -1,14 +1,15 @@
-import { definitionOf, isLink } from "../../../common/field-types/index.ts";
+import { definitionOf, holdsList, isLink } from "../../../common/field-types/index.ts";
 import type { Snippet } from "../../../common/syntax/markdown/snippet.ts";
 import { isKind } from "../../model/fields.ts";
 import { literal } from "../../rules/build.ts";
 import { nameOf } from "../../rules/names.ts";
 import type { Rule } from "../../rules/tree.ts";
 import { BOOLEAN, recordType } from "../../rules/types.ts";
-import type { Draft, EntityDraft, FieldDraft } from "../draft.ts";
+import { type Draft, type EntityDraft, type FieldDraft, place } from "../draft.ts";
 import type { Row } from "../outline/tables.ts";
 import { quote } from "../report.ts";
 import { readFrozenWhen } from "./frozen-when.ts";
+import { fittedToList } from "./list-formulas.ts";
 import { readCondition, readRule } from "./rules.ts";
 import { readSequence } from "./sequences.ts";
 
@@ -22,8 +23,11 @@ export function readFieldRules(draft: Draft, entity: EntityDraft, field: FieldDr
   const formulaAt = takes.formula ? row.get("Formula") : null;
   if (!takes.formula) row.refuse("Formula", kind);
   const rule = readRule(draft, formulaAt, { place: "a formula", entity: entity.name }, field.ruleType);
-  const frozenWhen = readFrozenWhen(draft, entity, row);
-  field.formula = rule && { rule, stored: false, frozenWhen };
+  const isList = formulaAt !== null && holdsList(field.type);
+  if (isList) row.refuse("Frozen when", "for a list. To keep one, assign it to a stored field in an effect");
+  const frozenWhen = isList ? null : readFrozenWhen(draft, entity, row);
+  field.formula = rule &&
+    formulaAt && { rule: place(draft, fittedToList(field, rule), formulaAt), stored: false, frozenWhen };
 
   if (formulaAt) row.refuse("Default", "for a formula");
   else if (!takes.default) row.refuse("Default", kind);

@@ -1,3 +1,4 @@
+import { isLink } from "../../../common/field-types/index.ts";
 import type { Snippet } from "../../../common/syntax/markdown/snippet.ts";
 import { nameOf, RESERVED_NAMES } from "../../rules/names.ts";
 import { type Draft, type EntityDraft, type FieldDraft, place } from "../draft.ts";
@@ -58,7 +59,7 @@ function declareField(draft: Draft, entity: EntityDraft, row: Row, names: Namesp
   field.help = row.get("Help")?.text ?? null;
   entity.fields.set(field.name, place(draft, field, label.at));
   draft.fieldRows.set(field, row);
-  if (written.wayBack && row.get("Formula") && written.type.kind === "reference") {
+  if (written.wayBack && row.get("Formula") && isLink(written.type)) {
     const message = "A formula has no way back.";
     draft.report.add("no-meaning", written.wayBack, message, `Remove "as ${written.wayBack.text}".`);
   }

@@ -155,9 +155,9 @@ export class ProcedureTable {
     this.#checkForm(procedure);
     const frame = { procedure, depth: 1 };
     this.#open.push(frame);
-    const { result, mistakes } = checkProcedure(procedure, context);
+    const { result, mistakes, warnings } = checkProcedure(procedure, context);
     this.#open.pop();
-    for (const { code, start, end, message, suggestion } of mistakes)
+    for (const { code, start, end, message, suggestion } of [...mistakes, ...warnings])
       this.#report.add(code, slice(at, start, end), message, suggestion);
     return { effects: result, depth: frame.depth };
   }

@@ -1,5 +1,6 @@
 import { type Snippet, slice } from "../../../common/syntax/markdown/snippet.ts";
-import { checkEffects, checkRule, checkTemplate } from "../../rules/check.ts";
+import { checkEffects, checkNamedRule, checkRule, checkTemplate } from "../../rules/check.ts";
+import type { Syntax } from "../../rules/syntax/syntax.ts";
 import type { Effect, Rule, Template } from "../../rules/tree.ts";
 import { BOOLEAN, type Type } from "../../rules/types.ts";
 import type { Checked, Permission, RuleContext } from "../../rules/vocabulary.ts";
@@ -9,6 +10,7 @@ import type { Topic } from "../outline/topic.ts";
 /** What a rule may say in each place, besides what it may say anywhere. */
 const ALLOWS = {
   "a constant": [],
+  "a named rule": ["me", "clock", "env", "can read"],
   "a formula": ["clock"],
   "Frozen when": [],
   "a sequence": ["clock"],
@@ -46,16 +48,16 @@ export interface RuleLocation {
 
 function contextOf(draft: Draft, location: RuleLocation): RuleContext {
   const withoutData = location.place === "a constant" || location.place === "the message of a built-in code";
-  const allows: Permission[] = [...ALLOWS[location.place], "matches"];
+  const allows: Permission[] = [...ALLOWS[location.place], "matches", "ranges"];
   return { ...location, vocabulary: draft.vocabulary, allows: withoutData ? allows : [...allows, "records"] };
 }
 
 function accept<Result extends object>(
   draft: Draft,
   at: Snippet,
-  { result, mistakes }: Checked<Result>,
+  { result, mistakes, warnings }: Checked<Result>,
 ): Result | null {
-  for (const { code, start, end, message, suggestion } of mistakes) {
+  for (const { code, start, end, message, suggestion } of [...mistakes, ...warnings]) {
     draft.report.add(code, slice(at, start, end), message, suggestion);
   }
   return result && place(draft, result, at);
@@ -69,6 +71,12 @@ export function readRule(
   expected?: Type,
 ): Rule | null {
   return at && accept(draft, at, checkRule(at.text, { ...contextOf(draft, location), expected }));
+}
+
+/** What each use may say is checked there. */
+export function readNamedRule(draft: Draft, at: Snippet, parameters: readonly string[]): Syntax | null {
+  const context = contextOf(draft, { place: "a named rule", entity: null });
+  return accept(draft, at, checkNamedRule(at.text, parameters, context));
 }
 
 export function readCondition(draft: Draft, at: Snippet | null, location: RuleLocation): Rule | null {

@@ -114,7 +114,7 @@ function advice(checker: Checker, left: Rule, right: Rule): string | null {
     const written = checker.excerpt(list);
     return list.type.item.kind === "number"
       ? `Use sum(${written}), or one of its items.`
-      : `Use count(${written}), or one of its items. Lists cannot be joined.`;
+      : `Use count(${written}), or one of its items. To join lists, use concatenate(a, b).`;
   }
   if (having("json")) return "Say what the JSON holds, with string(…), date(…), duration(…) or 1 * ….";
   if (instant && having("date")) return conversion(checker, instant, { kind: "date" });

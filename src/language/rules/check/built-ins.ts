@@ -1,16 +1,25 @@
 import { Decimal } from "../../../common/values/decimal.ts";
+import { parseHours } from "../../../common/values/working-hours.ts";
 import { apply, literal, not } from "../build.ts";
 import { areFlags, patternOf } from "../pattern.ts";
 import { WEEKDAYS, wholeNumberOf } from "../scalar-functions.ts";
 import { quoted } from "../syntax/source.ts";
-import type { Span } from "../syntax/syntax.ts";
+import type { Span, Syntax } from "../syntax/syntax.ts";
 import type { Aggregate, Operation, Rule } from "../tree.ts";
-import { BOOLEAN, DATE, DATE_TIME, INTEGER, listType, scaleOf, TEXT, type Type } from "../types.ts";
+import { BOOLEAN, DATE, DATE_TIME, DURATION, INTEGER, listType, scaleOf, TEXT, type Type } from "../types.ts";
 import type { Permission } from "../vocabulary.ts";
 import { isSpan, negated } from "./arithmetic.ts";
 import type { Checker } from "./checker.ts";
-import { conform, numberType } from "./conform.ts";
+import { commonType, conform, numberType } from "./conform.ts";
 import { constantOf } from "./constant.ts";
+import {
+  checkAncestors,
+  checkConcatenate,
+  checkDescendants,
+  checkDistinct,
+  checkReverse,
+  checkSort,
+} from "./list-functions.ts";
 import { asList, checkAggregate } from "./lists.ts";
 import { memberOf } from "./membership.ts";
 import { complete, zero } from "./nodes.ts";
@@ -26,12 +35,15 @@ interface Call {
   readonly span: Span;
 }
 
-interface BuiltIn {
+type BuiltIn = {
   /** Each way to call it, as its parameters. One that ends in `…` takes any more. */
   readonly forms: readonly string[];
   readonly needs?: Permission;
-  check(call: Call): Rule | null;
-}
+} & (
+  | { check(call: Call): Rule | null }
+  /** For one whose second argument is read with the first in view. */
+  | { checkPair(checker: Checker, items: readonly [Syntax, Syntax]): Rule | null }
+);
 
 /** The arguments as these types; `defaults` stand in for the last ones if those are left out. */
 function fitted(
@@ -170,6 +182,51 @@ function checkWorkingDays(call: Call): Rule | null {
   return items && apply("workingDays", items, INTEGER);
 }
 
+function workingTime(form: string, operation: Operation, second: Type, result: Type): BuiltIn {
+  const check = (call: Call): Rule | null => {
+    const types = [DATE_TIME, second, TEXT, listType(DATE)];
+    const [start, other, hours, holidays] = fitted(call, types, [literal([], listType(DATE))]) ?? [];
+    if (!start || !other || !hours || !holidays) return null;
+    const text = constantOf(hours);
+    if (typeof text !== "string") {
+      const suggestion = 'Write them in quotes or name a constant, and choose between calls with "if".';
+      return call.checker.report("wrong-type", hours, "Working hours cannot depend on data.", suggestion);
+    }
+    const shifts = parseHours(text);
+    if ("message" in shifts)
+      return call.checker.report("unknown-value", hours, shifts.message, shifts.suggestion);
+    return apply(operation, [start, other, literal(text, TEXT), holidays], result);
+  };
+  return { forms: [`${form}, hours, holidays`, `${form}, hours`], check };
+}
+
+function checkModulo(call: Call): Rule | null {
+  const [dividend, divisor] = fitted(call, [INTEGER, INTEGER]) ?? [];
+  if (!dividend || !divisor) return null;
+  return apply("modulo", [dividend, divisor], commonType(dividend.type, divisor.type) ?? INTEGER);
+}
+
+function checkSubstring(call: Call): Rule | null {
+  const items = fitted(call, [TEXT, INTEGER, INTEGER], [literal(Decimal.of(2 ** 31), INTEGER)]);
+  return items && apply("substring", items, TEXT);
+}
+
+function checkJoin(call: Call): Rule | null {
+  const none = literal("", TEXT);
+  const [list, given] =
+    (asList(call.checker, call.first) && fitted(call, [listType(TEXT), TEXT], [none])) ?? [];
+  if (!list || !given) return null;
+  if (given.kind === "literal") return apply("join", [list, given.value === null ? none : given], TEXT);
+  const condition: Rule = {
+    kind: "equal",
+    left: given,
+    right: literal(null, TEXT),
+    strict: false,
+    type: BOOLEAN,
+  };
+  return apply("join", [list, { kind: "if", condition, yes: none, no: given, type: TEXT }], TEXT);
+}
+
 function checkListContains({ checker, first, items: [, item], span }: Call): Rule | null {
   return item && asList(checker, first) ? memberOf(checker, item, first, span) : null;
 }
@@ -191,6 +248,7 @@ export const BUILT_INS: ReadonlyMap<string, BuiltIn> = new Map<string, BuiltIn>(
   ["floor", rounding("floor")],
   ["ceiling", rounding("ceiling")],
   ["round half up", rounding("round")],
+  ["modulo", { forms: ["dividend, divisor"], check: checkModulo }],
   ["string", { forms: ["value"], check: checkString }],
   ["string length", simple("text", "length", [TEXT], INTEGER)],
   ["upper case", simple("text", "upper", [TEXT], TEXT)],
@@ -199,6 +257,23 @@ export const BUILT_INS: ReadonlyMap<string, BuiltIn> = new Map<string, BuiltIn>(
   ["starts with", simple("text, part", "startsWith", [TEXT, TEXT], BOOLEAN)],
   ["ends with", simple("text, part", "endsWith", [TEXT, TEXT], BOOLEAN)],
   ["matches", { forms: ["text, pattern", "text, pattern, flags"], needs: "matches", check: checkMatches }],
+  ["substring", { forms: ["text, start, length", "text, start"], check: checkSubstring }],
+  ["substring before", simple("text, part", "substringBefore", [TEXT, TEXT], TEXT)],
+  ["substring after", simple("text, part", "substringAfter", [TEXT, TEXT], TEXT)],
+  ["string join", { forms: ["list, separator", "list"], check: checkJoin }],
+  ["sort by", { forms: ["list, key"], checkPair: (checker, items) => checkSort(checker, items) }],
+  ["reverse", { forms: ["list"], check: ({ checker, first }) => checkReverse(checker, first) }],
+  ["concatenate", { forms: ["list, …"], check: ({ checker, items }) => checkConcatenate(checker, items) }],
+  ["distinct values", { forms: ["list"], check: ({ checker, first }) => checkDistinct(checker, first) }],
+  ["ancestors", { forms: ["record, field"], checkPair: (checker, items) => checkAncestors(checker, items) }],
+  [
+    "descendants",
+    {
+      forms: ["record, field"],
+      needs: "records",
+      checkPair: (checker, items) => checkDescendants(checker, items),
+    },
+  ],
   ["list contains", { forms: ["list, item"], check: checkListContains }],
   ["not", { forms: ["condition"], check: checkNot }],
   ["today", { ...simple("", "today", [], DATE), needs: "clock" }],
@@ -214,5 +289,7 @@ export const BUILT_INS: ReadonlyMap<string, BuiltIn> = new Map<string, BuiltIn>(
   ],
   ["day of week", { forms: ["date"], check: checkWeekday }],
   ["working days", { forms: ["from, to, holidays", "from, to"], check: checkWorkingDays }],
+  ["add working time", workingTime("start, duration", "addWorkingTime", DURATION, DATE_TIME)],
+  ["working time", workingTime("from, to", "workingTime", DATE_TIME, DURATION)],
   ["can read", { forms: ["reference"], needs: "can read", check: checkCanRead }],
 ]);

@@ -1,9 +1,10 @@
+import { MAX_EXPANSIONS } from "../limits.ts";
 import { closest, RESERVED_NAMES } from "../names.ts";
-import { quoted, type Source } from "../syntax/source.ts";
+import { quoted, Source } from "../syntax/source.ts";
 import type { Name, Span } from "../syntax/syntax.ts";
 import type { Rule, RuleOf } from "../tree.ts";
 import type { Type } from "../types.ts";
-import type { Permission, RuleContext, RuleMistakeCode } from "../vocabulary.ts";
+import type { Permission, RuleContext, RuleMistakeCode, RuleWarning } from "../vocabulary.ts";
 import { freeVariables } from "../walk.ts";
 
 /** A name that a filter, a quantifier or an effect binds. */
@@ -11,8 +12,8 @@ export interface Binding {
   readonly name: string;
   /** Null if what it stands for was a mistake, so that its uses are not reported too. */
   readonly variable: RuleOf<"variable"> | null;
-  /** A filter's `item` makes its fields bare names. */
-  readonly by: "filter" | "quantifier" | "for" | "create" | "let";
+  /** A filter's `item` makes its fields bare names. A position's binds nothing, and is kept for a message. */
+  readonly by: "position" | "filter" | "quantifier" | "for" | "create" | "let";
 }
 
 const INSTEAD: Readonly<Record<Permission, string>> = {
@@ -21,9 +22,17 @@ const INSTEAD: Readonly<Record<Permission, string>> = {
   clock: "Use a field that holds the date or time.",
   env: "Use a constant; env is known in calls alone.",
   matches: "Use contains, starts with or ends with.",
+  ranges: "Compare with its ends, as in x in [1..10].",
   "can read": "Use it in the Where of a grant.",
   records: "Reach the records through a field.",
 };
+
+/** What the check of a text shares with those of the named rules that it uses. */
+interface Shared {
+  readonly reachedThroughMe: Set<string>;
+  variables: number;
+  expansions: number;
+}
 
 /** What is known while one text is checked. */
 export class Checker {
@@ -31,15 +40,44 @@ export class Checker {
   readonly context: RuleContext;
   /** The innermost is last. */
   readonly bindings: Binding[] = [];
+  readonly warnings: RuleWarning[] = [];
+  /** In a named rule: what each parameter stands for, or null if that is not known. */
+  parameters: ReadonlyMap<string, Rule | null> | null = null;
   /** How deep in the syntax the check is. */
   depth = 0;
   readonly #spans = new WeakMap<Rule, Span>();
-  readonly #reachedThroughMe = new Set(["me"]);
-  #variables = 0;
+  #shared: Shared = { reachedThroughMe: new Set(["me"]), variables: 0, expansions: 0 };
 
   constructor(source: Source, context: RuleContext) {
     this.source = source;
     this.context = context;
+  }
+
+  /** For the Value of a named rule, which may say what this place may, but sees none of its names. */
+  forNamedRule(text: string, parameters: ReadonlyMap<string, Rule | null>): Checker {
+    const { vocabulary, place, allows } = this.context;
+    const inner = new Checker(new Source(text), { vocabulary, place, allows, entity: null });
+    inner.#shared = this.#shared;
+    inner.variable = this.variable.bind(this);
+    inner.parameters = parameters;
+    inner.depth = this.depth;
+    return inner;
+  }
+
+  /** Whether a piece may be checked once more. Pieces within pieces could otherwise double the work at each level. */
+  mayExpand(span: Span): boolean {
+    if (++this.#shared.expansions <= MAX_EXPANSIONS) return true;
+    this.tooComplex(span);
+    return false;
+  }
+
+  tooComplex(span: Span): null {
+    const suggestion = "Simplify it, or move a part of it into a formula.";
+    return this.report("too-complex", span, "This rule is too large to run.", suggestion);
+  }
+
+  warn({ start, end }: Span, message: string, suggestion: string): void {
+    this.warnings.push({ code: "constant-condition", message, suggestion, start, end });
   }
 
   /** Remembers where a rule was written, for later messages about it. */
@@ -74,14 +112,14 @@ export class Checker {
   }
 
   isThroughMe(rule: Rule): boolean {
-    for (const name of freeVariables(rule)) if (this.#reachedThroughMe.has(name)) return true;
+    for (const name of freeVariables(rule)) if (this.#shared.reachedThroughMe.has(name)) return true;
     return false;
   }
 
   /** A variable that no other in this text shares a name with. `list` is what it ranges over. */
   variable(name: string, type: Type, list: Rule | null): RuleOf<"variable"> {
-    const unique = `${name}#${++this.#variables}`;
-    if (list && this.isThroughMe(list)) this.#reachedThroughMe.add(unique);
+    const unique = `${name}#${++this.#shared.variables}`;
+    if (list && this.isThroughMe(list)) this.#shared.reachedThroughMe.add(unique);
     return { kind: "variable", name: unique, type };
   }
 

@@ -4,6 +4,8 @@ import type { Order, Rule } from "../tree.ts";
 import { BOOLEAN, INTEGER, TEXT, type Type } from "../types.ts";
 import type { Checker } from "./checker.ts";
 import { adapt, checkChoices, commonType } from "./conform.ts";
+import { warnOfSelfComparison } from "./constant-conditions.ts";
+import { besideEmail } from "./emails.ts";
 import { check } from "./expression.ts";
 import { isNullLiteral, zero } from "./nodes.ts";
 import { conversion, mention, nounFor } from "./wording.ts";
@@ -21,7 +23,9 @@ const ORDERED: ReadonlySet<Type["kind"]> = new Set<Type["kind"]>([
 export function checkComparison(checker: Checker, syntax: SyntaxOf<"comparison">): Rule | null {
   const left = check(checker, syntax.left);
   const right = check(checker, syntax.right);
-  return left && right && compare(checker, syntax.operator, left, right, syntax);
+  if (!left || !right) return null;
+  warnOfSelfComparison(checker, left, right, syntax);
+  return compare(checker, syntax.operator, left, right, syntax);
 }
 
 export function compare(
@@ -70,7 +74,11 @@ function order(checker: Checker, operator: Order, first: Rule, second: Rule, spa
   if (!checkOrdered(checker, left, left.type) || !checkOrdered(checker, right, right.type)) return null;
   if (!commonType(left.type, right.type)) return mismatch(checker, left, right, span);
   if (left.type.kind === "null") return literal(null, BOOLEAN);
-  return { kind: "compare", order: operator, left, right, type: BOOLEAN };
+  return { kind: "compare", order: operator, ...inOneCase(checker, left, right), type: BOOLEAN };
+}
+
+function inOneCase(checker: Checker, left: Rule, right: Rule): { left: Rule; right: Rule } {
+  return { left: besideEmail(checker, left, right.type), right: besideEmail(checker, right, left.type) };
 }
 
 /** One side of an equality: beside text or JSON, a record stands for its id. */
@@ -112,7 +120,12 @@ export function equal(checker: Checker, first: Rule, second: Rule, span: Span): 
   if (!checkEquatable(checker, left, left.type) || !checkEquatable(checker, right, right.type)) return null;
   if (!commonType(left.type, right.type)) return mismatch(checker, left, right, span);
   if (!checkChoices(checker, left, right.type) || !checkChoices(checker, right, left.type)) return null;
-  return { kind: "equal", left, right, strict: isStrict(checker, left, right), type: BOOLEAN };
+  return {
+    kind: "equal",
+    ...inOneCase(checker, left, right),
+    strict: isStrict(checker, left, right),
+    type: BOOLEAN,
+  };
 }
 
 function isEmpty(checker: Checker, rule: Rule): Rule | null {

@@ -18,6 +18,7 @@ export function commonType(left: Type, right: Type): Type | null {
     return numberType(Math.max(left.scale, right.scale), left.money || right.money);
   }
   if (left.kind === "text" && right.kind === "text") {
+    if (left.email && right.email) return left;
     if (!left.choices || !right.choices) return TEXT;
     return { kind: "text", choices: [...new Set([...left.choices, ...right.choices])] };
   }

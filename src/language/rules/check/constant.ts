@@ -11,6 +11,8 @@ const READS_CLOCK_OR_ZONE: ReadonlySet<Operation> = new Set<Operation>([
   "dateOfInstant",
   "instantOfDate",
   "instantPlusMonths",
+  "addWorkingTime",
+  "workingTime",
 ]);
 
 function outOfReach(): never {
@@ -28,7 +30,8 @@ const NOWHERE: EvaluationContext = {
 
 function isVarying(node: Rule): boolean {
   if (node.kind === "apply") return READS_CLOCK_OR_ZONE.has(node.operation);
-  return inputOf(node) !== null;
+  // A range may fail, which is for the place that runs it to report.
+  return node.kind === "range" || inputOf(node) !== null;
 }
 
 /** What a rule always gives; undefined if that depends on anything. */

@@ -1,3 +1,4 @@
+import { Decimal } from "../../../common/values/decimal.ts";
 import type { Rule } from "../tree.ts";
 import { childrenOf } from "../walk.ts";
 
@@ -14,6 +15,9 @@ export interface Cost {
 /** For a list that only the data can size. Any guess above 1 bounds how deep such lists nest. */
 const GUESSED_LENGTH = 3;
 
+/** The longest range fits within the limit on steps, and two long ones, one inside the other, do not. */
+const LONGEST_COUNTED_RANGE = 250;
+
 const costs = new WeakMap<Rule, Cost>();
 
 function lengthOf(rule: Rule): number {
@@ -26,6 +30,16 @@ function lengthOf(rule: Rule): number {
     case "filter":
     case "map":
       return costOf(rule.list).length * costOf(rule.body).length;
+    case "sort":
+    case "reverse":
+    case "distinct":
+      return costOf(rule.list).length;
+    case "concatenate":
+      return rule.items.reduce((sum, item) => sum + costOf(item).length, 0);
+    case "range":
+      return rule.last.kind === "literal" && rule.last.value instanceof Decimal
+        ? Math.max(0, Math.min(Number(rule.last.value.units) + 1, LONGEST_COUNTED_RANGE))
+        : GUESSED_LENGTH;
     case "if":
       return Math.max(costOf(rule.yes).length, costOf(rule.no).length);
     case "variable":
@@ -38,6 +52,8 @@ function lengthOf(rule: Rule): number {
     case "some":
     case "every":
     case "index":
+    case "item-at":
+    case "ancestors":
     case "aggregate":
     case "equal":
     case "member":
@@ -62,12 +78,13 @@ export function costOf(rule: Rule): Cost {
   const known = costs.get(rule);
   if (known) return known;
   const length = lengthOf(rule);
-  let joins = rule.kind === "apply" && rule.operation === "concat";
+  let joins = rule.kind === "apply" && (rule.operation === "concat" || rule.operation === "join");
   let depth = 0;
   let steps = Math.max(1, length);
   for (const child of childrenOf(rule)) {
     const cost = costOf(child);
-    const uses = "variable" in rule && child === rule.body ? weightOf(rule.list) : 1;
+    const isBody = "variable" in rule && child === rule.body;
+    const uses = !isBody ? 1 : "list" in rule ? weightOf(rule.list) : length;
     joins ||= cost.joins;
     depth = Math.max(depth, cost.depth);
     steps += cost.steps * uses;

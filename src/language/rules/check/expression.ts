@@ -1,7 +1,8 @@
 import { literal } from "../build.ts";
 import { MAX_DEPTH, MAX_PLACES, MAX_STEPS } from "../limits.ts";
+import { RANGE_FORMS } from "../syntax/cursor.ts";
 import { quoted } from "../syntax/source.ts";
-import type { Entry, Span, Syntax, SyntaxOf } from "../syntax/syntax.ts";
+import type { Entry, Syntax, SyntaxOf } from "../syntax/syntax.ts";
 import type { Rule } from "../tree.ts";
 import { BOOLEAN, NULL, scaleOf, TEXT } from "../types.ts";
 import { checkArithmetic, checkNegation } from "./arithmetic.ts";
@@ -10,27 +11,23 @@ import { checkComparison } from "./comparison.ts";
 import { conform, numberType, unify } from "./conform.ts";
 import { costOf } from "./cost.ts";
 import { checkCall } from "./functions.ts";
-import { checkBracket, checkQuantifier, listOf } from "./lists.ts";
+import { checkInterval } from "./intervals.ts";
+import { checkBracket, checkFor, checkQuantifier, listOf } from "./lists.ts";
 import { checkIn } from "./membership.ts";
 import { checkName } from "./names.ts";
 import { complete, junction } from "./nodes.ts";
 import { checkMember } from "./paths.ts";
 import { checkTemporal } from "./temporal.ts";
 
-function tooComplex(checker: Checker, span: Span): null {
-  const suggestion = "Simplify it, or move a part of it into a formula.";
-  return checker.report("too-complex", span, "This rule is too large to run.", suggestion);
-}
-
 /** Null if there is a mistake in it, which has then been reported, here or where a name was declared. */
 export function check(checker: Checker, syntax: Syntax): Rule | null {
-  if (checker.depth >= MAX_DEPTH) return tooComplex(checker, syntax);
+  if (checker.depth >= MAX_DEPTH) return checker.tooComplex(syntax);
   checker.depth++;
   const rule = checkNode(checker, syntax);
   checker.depth--;
   if (!rule) return null;
   const { depth, steps } = costOf(rule);
-  if (depth > MAX_DEPTH || steps > MAX_STEPS) return tooComplex(checker, syntax);
+  if (depth > MAX_DEPTH || steps > MAX_STEPS) return checker.tooComplex(syntax);
   if (scaleOf(rule.type) > MAX_PLACES) {
     const message = `This could have more than ${MAX_PLACES} decimal places.`;
     return checker.report("too-complex", syntax, message, "Round a part of it, as in round half up(x, 4).");
@@ -87,7 +84,11 @@ function checkNode(checker: Checker, syntax: Syntax): Rule | null {
       return checkConditional(checker, syntax);
     case "some":
     case "every":
-      return checkQuantifier(checker, syntax);
+      return checkQuantifier(checker, syntax, syntax.kind);
+    case "for":
+      return checkFor(checker, syntax);
+    case "interval":
+      return checkInterval(checker, syntax);
     case "test":
       return checker.report(
         "syntax",
@@ -96,7 +97,7 @@ function checkNode(checker: Checker, syntax: Syntax): Rule | null {
         "Add what is compared.",
       );
     case "range":
-      return checker.report("syntax", syntax, 'A range can only follow "in".', "Write x in [1..10].");
+      return checker.report("syntax", syntax, "A range in brackets is a test, not a list.", RANGE_FORMS);
     case "alternatives":
       return checker.report("syntax", syntax, "A list takes square brackets.", "Write [a, b].");
     case "mistake":

@@ -5,6 +5,8 @@ import { BOOLEAN, itemType, listType, NULL, TEXT } from "../types.ts";
 import type { Checker } from "./checker.ts";
 import { checkEquatable, comparable, compare, equal, isStrict } from "./comparison.ts";
 import { adapt, checkChoices, commonType } from "./conform.ts";
+import { warnOfOwnAncestor } from "./constant-conditions.ts";
+import { besideEmail } from "./emails.ts";
 import { check } from "./expression.ts";
 import { complete, isNullLiteral, junction } from "./nodes.ts";
 import { mention, nounFor } from "./wording.ts";
@@ -84,13 +86,20 @@ export function memberOf(checker: Checker, sought: Rule, values: Rule, span: Spa
     );
   }
   if (!checkChoices(checker, item, held) || !checkChoices(checker, list, item.type)) return null;
+  warnOfOwnAncestor(checker, item, list, span);
   const strict = isStrict(checker, item, list);
   // Where the items are written out, whether null equals null is settled for each by itself.
   if (strict && list.kind === "list" && (checker.isThroughMe(list) || list.items.some(isNullLiteral))) {
     const options = complete(list.items.map((option) => equal(checker, item, option, span)));
     return options && junction("or", options);
   }
-  const member: Rule = { kind: "member", item, list, strict, type: BOOLEAN };
+  const member: Rule = {
+    kind: "member",
+    item: besideEmail(checker, item, held),
+    list: besideEmail(checker, list, item.type),
+    strict,
+    type: BOOLEAN,
+  };
   if (!strict || list.kind !== "literal" || !Array.isArray(list.value) || !list.value.includes(null))
     return member;
   return junction("or", [

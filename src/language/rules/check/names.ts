@@ -29,6 +29,7 @@ export function fieldNames(checker: Checker, of: Rule | null): string[] {
 }
 
 function boundMeaning(checker: Checker, { name, variable, by }: Binding, text: string): Meaning {
+  if (by === "position") return undefined;
   if (name === text) return variable && { ...variable };
   return by === "filter" ? fieldOf(checker, variable, text) : undefined;
 }
@@ -39,6 +40,10 @@ function builtInMeaning(checker: Checker, name: Name): Meaning {
     return checker.permits("me", name) ? { kind: "variable", name: text, type: recordType("user") } : null;
   }
   if (text !== "this" && text !== "old") return undefined;
+  if (checker.parameters) {
+    const message = `A named rule sees only its parameters, and not "${text}".`;
+    return checker.report("not-allowed-here", name, message, `Add a parameter, and give "${text}" for it.`);
+  }
   if (text === "old" && !checker.permits("old", name)) return null;
   const record = thisRecord(checker);
   if (record) return { kind: "variable", name: text, type: record.type };
@@ -75,6 +80,8 @@ export function meaningOf(checker: Checker, name: Name): Meaning {
     const bound = boundMeaning(checker, binding, name.text);
     if (bound !== undefined) return bound;
   }
+  const argument = checker.parameters?.get(name.text);
+  if (argument !== undefined) return argument && { ...argument };
   const type = checker.context.variables?.get(name.text);
   if (type) return { kind: "variable", name: name.text, type };
   const builtIn = builtInMeaning(checker, name);
@@ -86,9 +93,10 @@ export function meaningOf(checker: Checker, name: Name): Meaning {
 function* knownNames(checker: Checker): Generator<string> {
   const { variables, vocabulary, allows } = checker.context;
   for (const { name, variable, by } of checker.bindings.toReversed()) {
-    yield name;
+    if (by !== "position") yield name;
     if (by === "filter") yield* fieldNames(checker, variable);
   }
+  yield* checker.parameters?.keys() ?? [];
   yield* variables?.keys() ?? [];
   yield* fieldNames(checker, thisRecord(checker));
   yield* vocabulary.constants.keys();
@@ -109,7 +117,13 @@ export function checkName(checker: Checker, name: Name): Rule | null {
       ? checker.report("syntax", name, '"env" needs a name.', "Write env.NAME.")
       : null;
   }
-  if (isFunction(text)) {
+  const isOfItem = ({ by, variable }: Binding): boolean =>
+    by === "position" && (text === "item" || fieldNames(checker, variable).includes(text));
+  if (checker.bindings.some(isOfItem)) {
+    const reason = `A bracket that gives a number is a position, which cannot read ${quoted(text)} of the item.`;
+    return checker.report("wrong-type", name, reason, `To filter, compare it, as in [${text} > 0].`);
+  }
+  if (isFunction(checker, text)) {
     const call = text === "today" || text === "now" ? `${text}()` : `${text}(…)`;
     return checker.report("unknown-name", name, message, `Write ${call} to use the function.`);
   }
@@ -117,6 +131,8 @@ export function checkName(checker: Checker, name: Name): Rule | null {
     name,
     message,
     knownNames(checker),
-    `If it is text, write ${quoted(text)} with its quotes.`,
+    checker.parameters
+      ? "A named rule sees no fields but through its parameters. Write parameter.field."
+      : `If it is text, write ${quoted(text)} with its quotes.`,
   );
 }

@@ -4,13 +4,11 @@ import { apply, literal } from "../build.ts";
 import { quoted } from "../syntax/source.ts";
 import type { Span } from "../syntax/syntax.ts";
 import type { Rule } from "../tree.ts";
-import { DATE, DATE_TIME, INTEGER, TEXT, type Type } from "../types.ts";
+import { DATE, DATE_TIME, DURATION, INTEGER, TEXT } from "../types.ts";
 import type { Checker } from "./checker.ts";
 import { conform } from "./conform.ts";
 import { constantOf } from "./constant.ts";
 import { complete } from "./nodes.ts";
-
-const DURATION: Type = { kind: "duration" };
 
 /** Input from outside loses these digits, but an author should know that a constant would. */
 const FINER_THAN_MILLISECONDS = /\.\d{3}0*[1-9]/;

@@ -5,6 +5,9 @@ import type { Span, Syntax, SyntaxNode } from "./syntax.ts";
 /** Thrown, once a mistake is reported, when nothing after it can be trusted. */
 class ParseAborted extends Error {}
 
+export const RANGE_FORMS =
+  'Write "x in [1..10]" to test a value, or "for x in 1..10" to go through the numbers or days.';
+
 const POWER = "There are no powers; multiply instead.";
 const NEGATION = "Write not(…) around the whole test, as in not(x in list).";
 
@@ -21,8 +24,8 @@ const HINTS: ReadonlyMap<string, string> = new Map([
   ["is", 'Compare with "=" or "!=", as in x = null.'],
   ["like", "Use contains(text, part), starts with(text, part) or ends with(text, part)."],
   ["contains", "Write contains(text, part), or x in list."],
-  ["for", "A path gives a field of every item, as in items.price."],
-  ["..", "A range takes brackets, as in x in [1..10]."],
+  ["for", 'Begin with it, as in "for x in items return x.price".'],
+  ["..", RANGE_FORMS],
   ...[..."$€£¥"].map((sign): [string, string] => [
     sign,
     "Write an amount as a plain number, such as 1500.50.",

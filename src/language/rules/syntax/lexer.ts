@@ -19,6 +19,8 @@ const WORD = /[\p{L}\p{M}\p{N}_]+/uy;
 const SYMBOL = /[=!]==|:=|\.\.|[<>!=]=|<>|=[<>]|&&|\|\||\*\*|./suy;
 const VALUE_AHEAD = /\s*(?:([\p{L}\p{M}\p{N}_]+)|[-@"“])/uy;
 
+const LOOP_WORDS = ["for", "some", "every"];
+
 /** What other languages write, and what is read in its place once it has been reported. */
 const HABITS: ReadonlyMap<string, string> = new Map([
   ["==", "="],
@@ -75,7 +77,7 @@ export function isMark(token: Token | undefined, text: string): boolean {
 
 function valueFollows(text: string, at: number): boolean {
   const match = matchAt(VALUE_AHEAD, text, at);
-  return match !== null && !["and", "or", "then", "else", "satisfies"].includes(match[1] ?? "");
+  return match !== null && !["and", "or", "then", "else", "satisfies", "return"].includes(match[1] ?? "");
 }
 
 function nestingOf(
@@ -101,8 +103,8 @@ function nestingOf(
 export function tokenize(source: Source, start = 0, untilBrace = false): Token[] | null {
   const { text } = source;
   const tokens: Token[] = [];
-  /** For each open bracket, whether `..` has been seen in it. */
-  const ranges: boolean[] = [];
+  /** What each open bracket has shown itself to hold. After `for`, `some` or `every`, a `..` makes it no range. */
+  const brackets: ("unknown" | "range" | "loop")[] = [];
   let braces = 0;
   let at = start;
   while (!untilBrace || braces >= 0) {
@@ -113,10 +115,13 @@ export function tokenize(source: Source, start = 0, untilBrace = false): Token[]
       return source.report("too-complex", { start, end: text.length }, message, "Split it up.");
     }
     const token = readToken(source, at);
-    const nesting = nestingOf(token, tokens.at(-1), ranges.at(-1) === true, text);
-    if (nesting === 1) ranges.push(false);
-    if (nesting === -1) ranges.pop();
-    if (isMark(token, "..") && ranges.length > 0) ranges[ranges.length - 1] = true;
+    const nesting = nestingOf(token, tokens.at(-1), brackets.at(-1) === "range", text);
+    if (nesting === 1) brackets.push("unknown");
+    if (nesting === -1) brackets.pop();
+    if (brackets.at(-1) === "unknown") {
+      if (isMark(token, "..")) brackets[brackets.length - 1] = "range";
+      if (LOOP_WORDS.some((word) => isMark(token, word))) brackets[brackets.length - 1] = "loop";
+    }
     if (isMark(token, "{") || isMark(token, "}")) braces += nesting;
     tokens.push(nesting === 0 ? token : { ...token, nesting });
     at = token.end;

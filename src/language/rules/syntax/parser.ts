@@ -9,14 +9,14 @@ import { expectWord, takeWord } from "./words.ts";
 
 const COMPARISONS: readonly Comparison[] = ["=", "!=", "<", "<=", ">", ">="];
 
-/** All of the tokens as one rule, which stops at `end` in the text. */
+/** All of the tokens as one rule, which stops at `end` in the text. It may be `a..b`, for the effect `for`. */
 export function parseRule(source: Source, tokens: readonly Token[], end: number): Syntax {
   const cursor = new Cursor(source, tokens, end);
   return cursor.attempt(parseToEnd) ?? { kind: "mistake", start: tokens[0]?.start ?? end, end };
 }
 
 function parseToEnd(cursor: Cursor): Syntax {
-  const syntax = parseOr(cursor);
+  const syntax = parseList(cursor);
   if (cursor.peek().nesting === -1) {
     cursor.abandon(cursor.peek(), "This bracket closes nothing.", "Remove it, or add the one that opens it.");
   }
@@ -30,6 +30,15 @@ function parseToEnd(cursor: Cursor): Syntax {
     );
   }
   return syntax;
+}
+
+/** What a loop or a quantifier goes through. */
+export function parseList(cursor: Cursor): Syntax {
+  const first = cursor.peek();
+  const from = parseOr(cursor);
+  const isCondition = ["in", "and", "or", "comparison"].includes(from.kind);
+  if (isCondition || !cursor.take("..")) return from;
+  return cursor.node(first, { kind: "interval", from, to: parseOr(cursor) });
 }
 
 export function parseNested(cursor: Cursor): Syntax {

@@ -3,7 +3,7 @@ import { Decimal } from "../../../common/values/decimal.ts";
 import { inRange, MAX_PLACES, MAX_WHOLE_DIGITS } from "../limits.ts";
 import { parseArguments, parseBracketed, parseEntries, parseInside } from "./brackets.ts";
 import type { Cursor } from "./cursor.ts";
-import { parseComparison, parseNested, parseSum, takeComparison } from "./parser.ts";
+import { parseComparison, parseList, parseNested, parseSum, takeComparison } from "./parser.ts";
 import type { Syntax, SyntaxNode } from "./syntax.ts";
 import { expectWord, readName, readVariable } from "./words.ts";
 
@@ -38,6 +38,7 @@ function parsePrimary(cursor: Cursor): SyntaxNode {
   if (cursor.take("if")) return parseConditional(cursor);
   if (cursor.take("some")) return parseQuantifier(cursor, "some");
   if (cursor.take("every")) return parseQuantifier(cursor, "every");
+  if (cursor.take("for")) return parseQuantifier(cursor, "for");
   if (cursor.at("not") || cursor.at("!")) return parseNot(cursor);
   if (token.kind === "word" && !RULE_KEYWORDS.has(token.text)) {
     const name = readName(cursor);
@@ -69,17 +70,18 @@ function parseConditional(cursor: Cursor): SyntaxNode {
   return { kind: "if", condition, yes, no: parseNested(cursor) };
 }
 
-/** `some x in a, y in b satisfies …` is one quantifier inside another. */
-function parseQuantifier(cursor: Cursor, kind: "some" | "every"): SyntaxNode {
-  const example = `${kind} x in list satisfies x > 0`;
+/** `some x in a, y in b satisfies …` is one quantifier inside another, and so it is with `for`. */
+function parseQuantifier(cursor: Cursor, kind: "some" | "every" | "for"): SyntaxNode {
+  const [word, sample] = kind === "for" ? ["return", "x * 2"] : ["satisfies", "x > 0"];
+  const example = `${kind} x in list ${word} ${sample}`;
   const variable = readVariable(cursor, example);
   expectWord(cursor, "in", example);
-  const list = parseNested(cursor);
+  const list = cursor.nested(() => parseList(cursor));
   if (cursor.take(",")) {
     const body = cursor.nested(() => cursor.node(cursor.peek(), parseQuantifier(cursor, kind)));
     return { kind, variable, list, body };
   }
-  expectWord(cursor, "satisfies", example);
+  expectWord(cursor, word, example);
   return { kind, variable, list, body: parseNested(cursor) };
 }
 

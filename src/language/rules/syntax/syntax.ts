@@ -53,7 +53,14 @@ export type SyntaxNode =
   /** `between` is read as `in` a range. */
   | { readonly kind: "in"; readonly item: Syntax; readonly test: Syntax }
   | { readonly kind: "if"; readonly condition: Syntax; readonly yes: Syntax; readonly no: Syntax }
-  | { readonly kind: "some" | "every"; readonly variable: Name; readonly list: Syntax; readonly body: Syntax }
+  | {
+      readonly kind: "some" | "every" | "for";
+      readonly variable: Name;
+      readonly list: Syntax;
+      readonly body: Syntax;
+    }
+  /** `a..b`, without brackets, as the list of a loop or a quantifier. */
+  | { readonly kind: "interval"; readonly from: Syntax; readonly to: Syntax }
   // These three mean something only after `in`: `> 3`, `[1..5)` and `(1, 2)`.
   | ({ readonly kind: "test" } & Bound)
   | { readonly kind: "range"; readonly from: Bound; readonly to: Bound }

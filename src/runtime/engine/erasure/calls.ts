@@ -23,7 +23,9 @@ export function* noteCallSources(call: string, reads: ReadonlyMap<string, Readon
  * total is left out, since it may be of a whole table and quotes no record.
  */
 export function projectionsOf(model: Model, node: Rule): { list: Rule; fields: string[] }[] {
-  if (node.kind !== "map" && node.kind !== "filter" && node.kind !== "index") return [];
+  if (node.kind === "concatenate") return node.items.flatMap((item) => projectionsOf(model, item));
+  const givesItems = node.type.kind === "list" || node.kind === "index" || node.kind === "item-at";
+  if (!("list" in node) || !givesItems) return [];
   const { list } = node;
   const item = itemType(list.type);
   if (node.kind !== "map" || item.kind !== "record") return projectionsOf(model, list);

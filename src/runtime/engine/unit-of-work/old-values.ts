@@ -72,7 +72,7 @@ function pastMembers(unitOfWork: UnitOfWork, entity: string, now: readonly Recor
 
 const pastEvaluators = memoized((model: Model) => {
   function delegate(node: Rule): Evaluator | undefined {
-    if (!("variable" in node) || node.list.kind !== "all") return undefined;
+    if (!("variable" in node && "list" in node) || node.list.kind !== "all") return undefined;
     const { entity } = node.list;
     return preselecting(node, {
       delegate,

@@ -23,7 +23,7 @@ export interface Preselection {
  * picks the records that meet the conditions which it can answer, so that no others are loaded.
  */
 export function preselecting(node: Rule, { delegate, accepts, select }: Preselection): Evaluator | undefined {
-  if (!("variable" in node) || node.list.kind !== "all") return undefined;
+  if (!("variable" in node && "list" in node) || node.list.kind !== "all") return undefined;
   const item = node.variable;
   const conditions = narrowingOf(node)
     .map((condition) =>

@@ -6,6 +6,7 @@ import { entityOf, fieldOf } from "../../../language/model/lookup.ts";
 import type { Entity, Field, Formula, Model } from "../../../language/model/model.ts";
 import { storedFormulaInputs } from "../../../language/model/reads.ts";
 import { allRecords, fieldRule, thisRecord } from "../../../language/rules/build.ts";
+import { MAX_RANGE, RangeTooLong } from "../../../language/rules/limits.ts";
 import { bind, type EvaluationContext, rootScope, type Scope } from "../../../language/rules/scope.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
 import type { Access } from "../../policy/access.ts";
@@ -14,6 +15,7 @@ import { linkStatements, rowStatements } from "../../storage/queries/rows.ts";
 import { requestOf } from "../../storage/sql/fragment.ts";
 import type { RuleQuery } from "../../storage/sql/query.ts";
 import type { Actor } from "../api.ts";
+import { Problem } from "../problem.ts";
 import type { Runtime } from "../runtime.ts";
 import { pastField } from "./old-values.ts";
 import { LiveRecord, PastRecord } from "./records.ts";
@@ -251,6 +253,8 @@ function* resolved<Result>(compute: () => Result): Work<Result> {
     try {
       return compute();
     } catch (signal) {
+      if (signal instanceof RangeTooLong)
+        throw Problem.of("TOO_LARGE", (t) => t.record.rangeTooLong(MAX_RANGE));
       if (!(signal instanceof Pending)) throw signal;
       yield* signal.work;
     }

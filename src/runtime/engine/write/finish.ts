@@ -5,6 +5,7 @@ import { scheduleTimers } from "../background/timer-scheduling.ts";
 import { Problem, throwIfAny } from "../problem.ts";
 import { endSignInsOfDeactivated } from "./accounts.ts";
 import { checkPartCounts } from "./part-count.ts";
+import { checkRanges } from "./ranges.ts";
 import { react } from "./reactions.ts";
 import type { Transaction } from "./transaction.ts";
 import { validate } from "./validation.ts";
@@ -15,6 +16,7 @@ export function* runAndValidate(transaction: Transaction, effects: Work<void>): 
     yield* effects;
     yield* react(transaction, transaction.cause);
     yield* checkPartCounts(transaction);
+    yield* checkRanges(transaction);
     yield* transaction.freezer.freeze();
   } catch (error) {
     if (!(error instanceof Problem)) throw error;

@@ -11,6 +11,7 @@ import { translatePattern } from "./pattern.ts";
 import { apply, formatted, isoInstant } from "./scalar-functions.ts";
 import { POSTGRES_SCHEMA } from "./schema.ts";
 import { search } from "./search-index.ts";
+import { workingTime } from "./working-time.ts";
 
 /** In characters. Longer SQL is not written twice, since nesting would double it at every level. */
 const LONGEST_REPEATED = 600;
@@ -83,8 +84,10 @@ export const POSTGRES: Dialect = {
     const translated = translatePattern(pattern, flags);
     return sql`(${text} ~ ${cast(() => translated, TEXT)})`;
   },
+  workingTime,
   aggregate,
   packItems,
+  packRange: (last) => sql`nf_range(${last.sql})`,
   packRows: (item, order) => sql`coalesce(jsonb_agg(${item} ORDER BY ${order}), '[]')`,
   unpack: (packed, like, alias) => ({
     from: sql`jsonb_array_elements_text(${packed}) WITH ORDINALITY ${alias} (value, place)`,

@@ -11,7 +11,7 @@ import { arithmetic } from "./numbers.ts";
 type Translation = (first: Sql, second: Sql, third: Sql) => Sql;
 
 /** The colon asks for a zone. Without it, `CET` would be the abbreviation, which has no summer time. */
-const ZONE = sql`CAST(${(scope: Scope) => `:${scope.context.timeZone}`} AS text)`;
+export const ZONE = sql`CAST(${(scope: Scope) => `:${scope.context.timeZone}`} AS text)`;
 
 const DAY = String(DAY_MS);
 
@@ -32,12 +32,15 @@ const TRANSLATIONS: Readonly<Record<Operation, Translation | null>> = {
   multiply: null,
   negate: null,
   abs: null,
-  // The clock is a parameter, and a pattern is translated as the query is built.
+  // The clock is a parameter, and a pattern and working hours are translated as the query is built.
   now: null,
   today: null,
   matches: null,
+  addWorkingTime: null,
+  workingTime: null,
 
   divide: (left, right) => sql`nf_divide(${left}, ${right})`,
+  modulo: (left, right) => sql`nf_modulo(${left}, ${right})`,
   floor: (number, places) => sql`nf_round(${number}, ${places}, -1)`,
   ceiling: (number, places) => sql`nf_round(${number}, ${places}, 1)`,
   round: (number, places) => sql`nf_round(${number}, ${places}, 0)`,
@@ -49,6 +52,10 @@ const TRANSLATIONS: Readonly<Record<Operation, Translation | null>> = {
   contains: (text, part) => sql`strpos(${text}, ${part}) > 0`,
   startsWith: (text, part) => sql`starts_with(${text}, ${part})`,
   endsWith: (text, part) => sql`starts_with(reverse(${text}), reverse(${part}))`,
+  substring: (text, start, length) => sql`nf_substring(${text}, ${start}, ${length})`,
+  substringBefore: (text, part) => sql`nf_substring_before(${text}, ${part})`,
+  substringAfter: (text, part) => sql`nf_substring_after(${text}, ${part})`,
+  join: (list, separator) => sql`nf_join(${list}, ${separator})`,
 
   numberText: (number) => sql`trim_scale(${number})`,
   booleanText: (truth) => truth,

@@ -8,6 +8,7 @@ import { checkPrivileges, privilegeWarnings } from "./privileges.ts";
 import { NUMBER_ROUTINES } from "./routines/numbers.ts";
 import { textRoutines } from "./routines/text.ts";
 import { TIME_ROUTINES } from "./routines/time.ts";
+import { WORKING_TIME_ROUTINES } from "./routines/working-time.ts";
 import { createSearchIndex, dropAllSearchIndexes, dropSearchIndex, searchRoutines } from "./search-index.ts";
 
 /** A write fails if it would put more than 2,704 bytes in an entry of a b-tree. */
@@ -58,7 +59,13 @@ export const POSTGRES_SCHEMA: SchemaDialect = {
   checkServer,
   serverWarnings: privilegeWarnings,
   routines() {
-    routines ??= [...NUMBER_ROUTINES, ...TIME_ROUTINES, ...textRoutines(), ...searchRoutines()];
+    routines ??= [
+      ...NUMBER_ROUTINES,
+      ...TIME_ROUTINES,
+      ...WORKING_TIME_ROUTINES,
+      ...textRoutines(),
+      ...searchRoutines(),
+    ];
     return routines;
   },
   dropAllRoutines,

@@ -19,6 +19,7 @@ import { valueTerm } from "../sql/values.ts";
 import { idInJson, readableShape, recordJson, visiblePath } from "./record-json.ts";
 import { type Selection, selectedRows } from "./selection.ts";
 import { isAlwaysSet, sortKey } from "./sort-keys.ts";
+import { TreeSizes } from "./tree-sizes.ts";
 
 /** Where a page ended: the last record's sort keys, then its id. */
 export type Position = readonly (null | bigint | string)[];
@@ -54,11 +55,21 @@ export class ListQuery {
   readonly #keys: readonly Key[];
   readonly #first: Statement;
   readonly #later = new RecentCache<readonly Statement[]>(NULL_PATTERNS);
+  /** The same list, for a viewer who has much of a tree below them. */
+  readonly #climbing: { readonly sizes: TreeSizes; readonly query: ListQuery } | null;
   readonly count: Statement;
 
   constructor(outer: Frame, selection: Selection, sort: readonly SortKey[], extras: readonly Path[]) {
     const { access, entity } = selection;
-    const { frame, rows } = selectedRows(outer, selection);
+    const trees = outer.trees ?? { climbs: false, sizes: [] };
+    const { frame, rows } = selectedRows({ ...outer, trees }, selection);
+    this.#climbing =
+      trees.climbs || trees.sizes.length === 0
+        ? null
+        : {
+            sizes: new TreeSizes(trees.sizes),
+            query: new ListQuery({ ...outer, trees: { climbs: true, sizes: [] } }, selection, sort, extras),
+          };
     const keys = sort.map(({ path, descending }) => {
       const term = valueTerm(frame, visiblePath(access, entity, path));
       const field = fieldAt(frame.model, entity, path);
@@ -74,6 +85,13 @@ export class ListQuery {
   }
 
   *page(resolve: Resolver, scope: Scope, limit: number, after: Position | null): Work<ListPage> {
+    const choice = this.#climbing && (yield* this.#climbing.sizes.choice(resolve, scope));
+    if (this.#climbing && choice?.climbs) {
+      const page = yield* this.#climbing.query.page(resolve, scope, limit, after);
+      // So few records match that every row had to climb.
+      if (!after && !page.next) choice.climbs = false;
+      return page;
+    }
     const statements = after ? this.#statementsAfter(after) : [this.#first];
     const values = (after ?? []).map((value) => (typeof value === "bigint" ? Decimal.of(value) : value));
     const paged = bind(scope, "@page", values);

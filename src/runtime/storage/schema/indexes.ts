@@ -4,7 +4,7 @@ import { rulesOf } from "../../../language/model/inventory.ts";
 import { entityOf, fieldOf } from "../../../language/model/lookup.ts";
 import type { Entity, Field, Model, SortKey } from "../../../language/model/model.ts";
 import { allOf, conjunctsOf, isVariable, TRUE } from "../../../language/rules/build.ts";
-import type { Rule } from "../../../language/rules/tree.ts";
+import type { Rule, RuleOf } from "../../../language/rules/tree.ts";
 import { freeVariables, nodesOf } from "../../../language/rules/walk.ts";
 import { type Dialect, type IndexKey, SORTED_CHARACTERS } from "../dialect.ts";
 import { isAlwaysSet, ownSortKey } from "../queries/sort-keys.ts";
@@ -152,19 +152,32 @@ function pickedEntities(model: Model): Set<string> {
 /** The columns by which rules find records in a table, as in `Booking[day = this.day]`. */
 function lookedUpFields(model: Model): Map<string, Set<string>> {
   const found = new Map<string, Set<string>>();
+  function add({ entity, field }: RuleOf<"field">): void {
+    if (field !== "id" && hasColumn(fieldOf(entityOf(model, entity), field)))
+      found.set(entity, (found.get(entity) ?? new Set<string>()).add(field));
+  }
   // No request evaluates a promise.
   const rules = rulesOf(model).filter(({ place }) => place !== "promise");
   for (const node of rules.flatMap(({ rule }) => nodesOf(rule))) {
-    if (!("variable" in node) || node.list.kind !== "all") continue;
+    // A tree is searched from the top: for the records that start from what lies below.
+    if (node.kind === "member" && node.list.kind === "ancestors") {
+      const start = firstStep(node.list.record);
+      if (start) add(start);
+      if (node.list.body.kind === "field") add(node.list.body);
+    }
+    if (!("variable" in node && "list" in node) || node.list.kind !== "all") continue;
     for (const condition of conjunctsOf(node.body)) {
       for (const side of condition.kind === "equal" ? [condition.left, condition.right] : []) {
-        if (side.kind !== "field" || side.of.kind !== "variable" || side.field === "id") continue;
-        if (!hasColumn(fieldOf(entityOf(model, side.entity), side.field))) continue;
-        found.set(side.entity, (found.get(side.entity) ?? new Set<string>()).add(side.field));
+        if (side.kind === "field" && side.of.kind === "variable") add(side);
       }
     }
   }
   return found;
+}
+
+/** `owner`, of `owner.manager`. */
+function firstStep(path: Rule): RuleOf<"field"> | null {
+  return path.kind === "field" ? (firstStep(path.of) ?? path) : null;
 }
 
 /** An index serves every search that one of its beginnings would. */

@@ -67,7 +67,8 @@ function fieldShape(model: Model, { name, type, system, required, formula }: Fie
   };
 }
 
-const ZONED_OPERATIONS = /"(dateOfInstant|instantOfDate|parseInstant|instantPlusMonths)"/;
+const ZONED_OPERATIONS =
+  /"(dateOfInstant|instantOfDate|parseInstant|instantPlusMonths|addWorkingTime|workingTime)"/;
 
 /** Changes when what the rule works out does. */
 export function digestOf(rule: Rule, timeZone: string): string {

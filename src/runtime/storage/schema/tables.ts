@@ -42,7 +42,7 @@ export function tableOf(entity: Entity): Table {
     name: tableName(entity.name),
     columns,
     columnIndex: new Map(columns.map((field, index) => [field.name, index])),
-    links: fields.filter((field) => hasLinkTable(field.type)),
+    links: fields.filter((field) => hasLinkTable(field.type) && !field.formula),
     searched: columns.filter((field) => !field.system && definitionOf(field.type).search === "words"),
   };
   tables.set(entity, table);

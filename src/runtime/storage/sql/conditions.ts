@@ -7,6 +7,7 @@ import { type Sql, sql } from "./fragment.ts";
 import { binding, type Frame } from "./frame.ts";
 import { anyRow, listOf, narrowed, reach, selectFrom, tableList } from "./lists.ts";
 import { asParameter, dependsOnRows } from "./parameters.ts";
+import { amongAncestors } from "./trees.ts";
 import { alignedPair, connected, valueTerm } from "./values.ts";
 
 /**
@@ -47,6 +48,13 @@ export function conditionSql(frame: Frame, rule: Rule): Sql {
     case "map":
     case "every":
     case "index":
+    case "sort":
+    case "reverse":
+    case "distinct":
+    case "concatenate":
+    case "range":
+    case "ancestors":
+    case "item-at":
     case "aggregate":
     case "compare":
     case "not":
@@ -60,7 +68,7 @@ export function conditionSql(frame: Frame, rule: Rule): Sql {
 
 /** True where the item is in the list, and false or null elsewhere. */
 export function membership(frame: Frame, rule: RuleOf<"member">): Sql {
-  const linked = linkedTo(frame, rule);
+  const linked = linkedTo(frame, rule) ?? amongAncestors(frame, rule);
   if (linked) return linked;
   const list = listOf(frame, rule.list);
   const [item, candidate] = alignedPair(frame, valueTerm(frame, rule.item), list.item);
@@ -73,7 +81,8 @@ export function membership(frame: Frame, rule: RuleOf<"member">): Sql {
 /** `me in watchers` as `id IN (what me watches)`, so that the search can start from the link. */
 function linkedTo(frame: Frame, { item, list }: RuleOf<"member">): Sql | null {
   if (list.kind !== "field" || dependsOnRows(frame, item) || !dependsOnRows(frame, list)) return null;
-  if (fieldOf(entityOf(frame.model, list.entity), list.field).type.kind !== "many") return null;
+  const { type, formula } = fieldOf(entityOf(frame.model, list.entity), list.field);
+  if (type.kind !== "many" || formula) return null;
   const owners = sql`SELECT owner FROM ${linkTableSql(list.entity, list.field)} WHERE target = ${valueTerm(frame, item).sql}`;
   return sql`(${valueTerm(frame, list.of).sql} IN (${owners}))`;
 }
@@ -89,7 +98,7 @@ function equality(frame: Frame, rule: RuleOf<"equal">): Sql {
   return equalsTerm(frame, left, valueTerm(frame, right), fixed);
 }
 
-function equalsTerm(frame: Frame, rule: Rule, other: Term, otherIsFixed: boolean): Sql {
+export function equalsTerm(frame: Frame, rule: Rule, other: Term, otherIsFixed: boolean): Sql {
   // `owner.team = x` as `owner IN (users of team x)`, so that the search can start from x.
   const throughReference = rule.kind === "field" && rule.field !== "id" && rule.of.kind === "field";
   if (otherIsFixed && throughReference && dependsOnRows(frame, rule)) {

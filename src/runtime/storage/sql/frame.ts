@@ -5,6 +5,7 @@ import type { Rule } from "../../../language/rules/tree.ts";
 import { recordType } from "../../../language/rules/types.ts";
 import type { Dialect, Term } from "../dialect.ts";
 import { columnSql } from "../schema/tables.ts";
+import type { Sql } from "./fragment.ts";
 
 export interface Target {
   readonly model: Pick<Model, "entities">;
@@ -26,6 +27,15 @@ export interface Frame extends Target, Required<FrameOptions> {
   readonly rows: ReadonlyMap<string, Term>;
   readonly evaluator: (rule: Rule) => Evaluator;
   readonly newAlias: () => string;
+  /** Given for a page of a list, which can search a tree either way. */
+  readonly trees?: TreeSearch;
+}
+
+export interface TreeSearch {
+  /** Whether each row climbs towards the record that is sought, rather than being looked for below it. */
+  readonly climbs: boolean;
+  /** Gains a SELECT for each search that could go either way: how many records lie below, and how many there are. */
+  readonly sizes: Sql[];
 }
 
 /** The rule reads JSON row by row, which only the evaluator can. */
@@ -44,8 +54,11 @@ export function newFrame({ model, dialect }: Target, options: FrameOptions = {})
   };
 }
 
+/** `rows` stays in order, with the innermost last. */
 export function binding(frame: Frame, name: string, term: Term): Frame {
-  return { ...frame, rows: new Map(frame.rows).set(name, term) };
+  const rows = new Map(frame.rows);
+  rows.delete(name);
+  return { ...frame, rows: rows.set(name, term) };
 }
 
 export function rowTerm(entity: string, alias: string): Term {

@@ -8,7 +8,9 @@ import { columnSql, linkTableSql, tableSql } from "../schema/tables.ts";
 import { conditionSql } from "./conditions.ts";
 import { conjunction, joined, type Sql, sql } from "./fragment.ts";
 import { binding, type Frame, rowTerm } from "./frame.ts";
+import { concatenatedList, distinctList, rangeList, reversedList, sortedList } from "./list-functions.ts";
 import { asParameter } from "./parameters.ts";
+import { ancestorList } from "./trees.ts";
 import { alignedPair, fieldTerm, valueTerm } from "./values.ts";
 
 /** A list as the clauses of a SELECT that gives one row an item. */
@@ -86,7 +88,20 @@ export function listOf(frame: Frame, rule: Rule): ListSql {
     }
     case "if":
       return eitherList(frame, rule);
+    case "sort":
+      return sortedList(frame, rule as RuleOf<"sort">);
+    case "reverse":
+      return reversedList(frame, rule.list);
+    case "distinct":
+      return distinctList(frame, rule.list);
+    case "concatenate":
+      return concatenatedList(frame, rule);
+    case "range":
+      return rangeList(frame, rule);
+    case "ancestors":
+      return ancestorList(frame, rule);
     case "literal":
+    case "item-at":
     case "variable":
     case "env":
     case "readable":
@@ -123,18 +138,22 @@ function within(outer: ListSql, inner: ListSql): ListSql {
   };
 }
 
-function unpacked(frame: Frame, packed: Sql, like: Omit<Term, "sql">): ListSql {
+export function unpacked(frame: Frame, packed: Sql, like: Omit<Term, "sql">): ListSql {
   const { from, item, position } = frame.dialect.unpack(packed, like, frame.newAlias());
   return { from: [from], where: watch(frame, position), order: [position], item };
 }
 
 /** A number keeps the form that aligning gave it. */
-function formOf(aligned: Term | undefined, type: Type): Omit<Term, "sql"> {
+export function formOf(aligned: Term | undefined, type: Type): Omit<Term, "sql"> {
   return aligned?.type.kind === "number" ? { type: aligned.type, bound: aligned.bound } : { type };
 }
 
 function fieldList(frame: Frame, record: Term, field: Field): ListSql {
-  const { type } = field;
+  const { type, formula } = field;
+  if (formula) {
+    const reached = reach(frame, record);
+    return within(reached, listOf({ ...frame, rows: new Map([["this", reached.item]]) }, formula.rule));
+  }
   if (type.kind === "many" && record.type.kind === "record") {
     return linked(frame, linkTableSql(record.type.entity, field.name), "owner", record, type.entity);
   }

@@ -62,6 +62,13 @@ function onlyEvaluated(rule: Rule): boolean {
     case "or":
     case "not":
     case "if":
+    case "sort":
+    case "reverse":
+    case "distinct":
+    case "concatenate":
+    case "range":
+    case "ancestors":
+    case "item-at":
       return false;
   }
 }

@@ -26,6 +26,7 @@ export function mentionsTableList(model: Entities, rule: Rule): boolean {
 export function walksTableList(model: Entities, rule: Rule): boolean {
   if (isTableList(model, rule)) return true;
   if ("list" in rule && walksTableList(model, rule.list)) return true;
+  if (rule.kind === "concatenate") return rule.items.some((item) => walksTableList(model, item));
   if (rule.kind === "map" || rule.kind === "about") {
     return rule.body.type.kind === "list" && walksTableList(model, rule.body);
   }

@@ -10,6 +10,7 @@ import { columnSql } from "../schema/tables.ts";
 import { conditionSql, membership } from "./conditions.ts";
 import { joined, type Sql, sql } from "./fragment.ts";
 import { binding, type Frame } from "./frame.ts";
+import { itemAtTerm } from "./list-functions.ts";
 import { listOf, orderOf, reach, selectFrom } from "./lists.ts";
 import { asParameter, columnBound } from "./parameters.ts";
 
@@ -71,6 +72,8 @@ function translate(frame: Frame, rule: Rule): Term {
       const window = rule.position === 0 ? "0" : `1 OFFSET ${BigInt(Math.abs(rule.position) - 1)}`;
       return subquery(list.item, (item) => sql`${selectFrom(list, item)} ORDER BY ${order} LIMIT ${window}`);
     }
+    case "item-at":
+      return itemAtTerm(frame, rule);
     case "aggregate": {
       const list = listOf(frame, rule.list);
       const total = frame.dialect.aggregate(rule.aggregate, list.item, rule.type);
@@ -104,10 +107,17 @@ function translate(frame: Frame, rule: Rule): Term {
     }
     case "apply": {
       if (rule.operation === "matches") return matching(frame, rule.items);
-      const terms = rule.items.map((item) =>
-        item.type.kind === "list" ? packedTerm(frame, item) : valueTerm(frame, item),
+      const termOf = (item: Rule): Term =>
+        item.type.kind === "list" ? packedTerm(frame, item) : valueTerm(frame, item);
+      if (rule.operation !== "addWorkingTime" && rule.operation !== "workingTime")
+        return frame.dialect.apply(rule.operation, rule.items.map(termOf), rule.type);
+      const hours = (rule.items[2] as RuleOf<"literal">).value as string;
+      return frame.dialect.workingTime(
+        rule.operation,
+        rule.items.toSpliced(2, 1).map(termOf),
+        hours,
+        rule.type,
       );
-      return frame.dialect.apply(rule.operation, terms, rule.type);
     }
     case "literal":
     case "env":
@@ -117,6 +127,12 @@ function translate(frame: Frame, rule: Rule): Term {
     case "context":
     case "filter":
     case "map":
+    case "sort":
+    case "reverse":
+    case "distinct":
+    case "concatenate":
+    case "range":
+    case "ancestors":
     case "json-get":
     case "json-as":
       throw new Error(`A rule of kind "${rule.kind}" is not one value in SQL`);

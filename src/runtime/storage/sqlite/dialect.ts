@@ -114,8 +114,11 @@ export const SQLITE: Dialect = {
     const terms = [text, () => pattern, () => flags].map((each) => ({ sql: each, type: TEXT }));
     return apply("matches", terms, BOOLEAN).sql;
   },
+  workingTime: (operation, terms, hours, type) =>
+    apply(operation, terms.toSpliced(2, 0, { sql: () => hours, type: TEXT }), type),
   aggregate,
   packItems,
+  packRange: (last) => sql`nf_range(${last.sql})`,
   // With one sort key, SQLite 3.53 can take it for the item if both have the same column number.
   packRows: (item, order) => sql`json_group_array(${item} ORDER BY ${order}, NULL)`,
   unpack: (packed, like, alias) => ({

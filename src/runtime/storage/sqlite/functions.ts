@@ -3,10 +3,12 @@ import { RecentCache } from "../../../common/values/cache.ts";
 import { Decimal, QUOTIENT_PLACES } from "../../../common/values/decimal.ts";
 import { isoHours } from "../../../common/values/hours.ts";
 import type { Value } from "../../../common/values/value.ts";
+import { RangeTooLong } from "../../../language/rules/limits.ts";
+import { integersUpTo } from "../../../language/rules/list-functions.ts";
 import { OPERATIONS } from "../../../language/rules/scalar-functions.ts";
 import type { Operation } from "../../../language/rules/tree.ts";
 import { INTEGER, type Type } from "../../../language/rules/types.ts";
-import type { SqlValue } from "../database.ts";
+import { type SqlValue, TooComplex } from "../database.ts";
 import { unitsOf, wideText } from "./big-integers.ts";
 import { decode, encode } from "./codec.ts";
 
@@ -84,6 +86,13 @@ export function addFunctions(connection: Sqlite.Database): void {
   connection.function("nf_hours_text", EXACT, (ms: bigint | null) =>
     ms === null ? null : isoHours(Number(ms)),
   );
+  connection.function("nf_range", EXACT, (last: Units) => {
+    try {
+      return JSON.stringify(integersUpTo(last === null ? -1n : unitsOf(last)));
+    } catch (error) {
+      throw error instanceof RangeTooLong ? new TooComplex(error.message) : error;
+    }
+  });
   addTally(connection, "nf_sum", ({ units }) => wideText(units));
   addTally(connection, "nf_mean", ({ units, count, scale }) => {
     const mean = new Decimal(units, scale).divide(Decimal.of(count));

@@ -101,6 +101,8 @@ export const ENTITY_FEATURES: readonly Feature[] = [
   { name: "dates", share: 0.4 },
   { name: "stamps", share: 0.15 },
   { name: "functions", share: 0.15 },
+  { name: "list functions", share: 0.25 },
+  { name: "named rules", share: 0.15 },
   { name: "whole entities", share: 0.7 },
   { name: "time zone", share: 0.3, add: (plan) => plan.productKeys.push("Time zone: Europe/Berlin") },
   { name: "constants", share: 0.15, add: (plan) => plan.constants.push({ Name: "LIMIT", Value: "2" }) },

@@ -13,18 +13,18 @@ const FORMULA_KINDS: readonly FieldKind[] = [
 ];
 
 /** It reads only fields that are there already, so formulas never form a cycle. */
-function addFormula(plan: Plan, entity: PlannedEntity): void {
-  const kind = plan.dice.pick(FORMULA_KINDS);
+function addFormula(plan: Plan, entity: PlannedEntity, kind = plan.dice.pick(FORMULA_KINDS)): void {
   const readsClock = plan.features.has("dates") && plan.dice.chance(0.2);
   const about = {
     kind,
     choices: choicesOf(kind),
-    target: kind === "reference" ? plan.anyEntity() : undefined,
+    target: kind === "reference" || kind === "many" ? plan.anyEntity() : undefined,
   };
   const formula = written(plan, { entity, clock: readsClock }, (writer) => valueFor(writer, about));
   if (!formula) return;
   const Type = PLAIN_FIELDS.find((each) => each.kind === kind)?.type ?? kind;
-  if (about.target) addLink(plan, entity, about.target, { readsClock, formula });
+  if (about.target)
+    addLink(plan, entity, about.target, { kind: kind === "many" ? kind : "reference", readsClock, formula });
   else addField(entity, "f", { ...about, readsClock }, { Type, Formula: formula });
 }
 
@@ -62,6 +62,15 @@ function isSingle(kind: FieldKind): boolean {
 
 export const FIELD_RULE_FEATURES: readonly Feature[] = [
   {
+    name: "trees",
+    share: 0.25,
+    add: (plan) =>
+      repeat(plan, 1, 2, () => {
+        const entity = plan.dice.pick([...plan.roots, ...plan.roots, plan.user]);
+        addLink(plan, entity, entity);
+      }),
+  },
+  {
     name: "formulas",
     share: 0.85,
     add: (plan) => repeat(plan, 2, 6, () => addFormula(plan, plan.anyEntity())),
@@ -90,6 +99,14 @@ export const FIELD_RULE_FEATURES: readonly Feature[] = [
         for (const cells of formulas) cells["Frozen when"] = frozenWhen(plan, entity);
       }
     },
+  },
+  {
+    name: "list formulas",
+    share: 0.2,
+    add: (plan) =>
+      repeat(plan, 1, 3, () =>
+        addFormula(plan, plan.anyEntity(), plan.dice.pick(["many", "many", "any of"])),
+      ),
   },
   {
     name: "themes",

@@ -47,10 +47,13 @@ const BRANCHES: Partial<Record<Kind, string>> = {
     | sum(<numbers>) | min(<numbers>) | max(<numbers>) | mean(<numbers>) | count(<numbers>) | count(<jobs>)
     | count(<users>) | count(tags) | count(<jobs>.papers) | max(<number>, <number>) | sum(<number>, <number>)
     | string length(<text>) | <date>.year | <instant>.month | <date>.day | <duration>.days | <duration> / <duration>
-    | working days(<date>, <date>, <dates>) | <job>.unit_price | <job>.share | <user>.budget`,
+    | working days(<date>, <date>, <dates>) | <job>.unit_price | <job>.share | <user>.budget
+    | modulo(<number>, <number>)`,
   text: `<text> + <text> | upper case(<text>) | lower case(<text>) | string(<number>) | string(<boolean>)
     | string(<date>) | string(<instant>) | string(<duration>) | string(<months>) | string(day of week(<date>))
-    | min(<texts>) | max(<texts>) | <job>.caption | <user>.team | <user>.id | string(tags[-1])`,
+    | min(<texts>) | max(<texts>) | <job>.caption | <user>.team | <user>.id | string(tags[-1])
+    | substring(<text>, <places>) | substring(<text>, <number>, <number>) | substring before(<text>, <text>)
+    | substring after(<text>, <text>) | string join(<texts>) | string join(<texts>, <text>)`,
   boolean: `<boolean> and <boolean> | <boolean> or <boolean> | not(<boolean>) | not(<boolean>) and <boolean>
     | contains(<text>, <text>) | starts with(<text>, <text>) | ends with(<text>, <text>) | matches(<text>, "^a|.$", "i")
     | <number> between <number> and <number> | <date> in (<date>..<date>] | <number> in (> <number>, <number>)
@@ -58,24 +61,33 @@ const BRANCHES: Partial<Record<Kind, string>> = {
     | some j in <jobs> satisfies j.rate > <number> | every j in <jobs> satisfies j.owner = <user> or <boolean>
     | some u in <users>, j in u.jobs satisfies j.team = u.team and <boolean> | every n in <numbers> satisfies n <= <number>
     | some t in <texts> satisfies t = <text> | every t in <texts> satisfies <boolean> | every b in [<boolean>, <boolean>] satisfies b
-    | some n in <numbers> satisfies sum(Job[rate > n].rate) > n | some j in <jobs> satisfies max(j.rate, count) > 1`,
+    | some n in <numbers> satisfies sum(Job[rate > n].rate) > n | some j in <jobs> satisfies max(j.rate, count) > 1
+    | <user> in ancestors(<user>, manager) | <job> in ancestors(<job>, above) | email in <texts>
+    | some n in 1..min(<number>, 4) satisfies n = <number>`,
   date: `<date> + <duration> | <date> - <months> | <months> + <date> | date(<instant>) | min(<dates>) | date(title + <text>)
     | date(2026 + count, <number>, 28) | date(string(<date>) + notes) | max(<date>, <date>)`,
   instant:
-    "<instant> - <duration> | <instant> + <months> | date and time(<date>) | max(<jobs>.starts) | date and time(notes)",
+    "<instant> - <duration> | <instant> + <months> | date and time(<date>) | max(<jobs>.starts) | date and time(notes) | add working time(<instant>, <duration>, HOURS, <dates>)",
   duration: `<date> - <date> | starts - <instant> | <duration> + <duration> | <duration> * <number> | <duration> / <number>
     | -<duration> | abs(<duration>) | duration(notes) | min(<duration>, <duration>)
-    | sum(<duration>, <duration>) | mean(<duration>, <duration>, null) | sum([<duration>, <duration>][item > <duration>])`,
+    | sum(<duration>, <duration>) | mean(<duration>, <duration>, null) | sum([<duration>, <duration>][item > <duration>])
+    | working time(<instant>, <instant>, HOURS, <dates>)`,
   months: "<months> - <months> | <number> * <months>",
   user: "<job>.owner | <user>.manager",
   job: "<job>.parent | lines[-1].job",
   numbers: `<jobs>.rate | <jobs>.lines.amount | <users>.budget | <numbers>[item > <number>] | lines[amount < <number>].amount
-    | lines[quantity > 0 or <boolean>].quantity | <jobs>.share`,
-  texts: "<jobs>.title | <users>.team | <texts>[item != <text>] | <jobs>.lines.title",
-  dates: "<jobs>.due | <dates>[item >= <date>]",
+    | lines[quantity > 0 or <boolean>].quantity | <jobs>.share
+    | for n in max(<number>, -2)..min(<number>, 3) return n * <number> | for j in <jobs>, l in j.lines return l.amount + j.rate
+    | sort by(<numbers>, item)`,
+  texts:
+    "<jobs>.title | <users>.team | <texts>[item != <text>] | <jobs>.lines.title | sort by(<texts>, item) | for u in <users> return u.name + <text>",
+  dates:
+    "<jobs>.due | <dates>[item >= <date>] | for d in max(<date>, today() - WEEK)..min(<date>, today()) return d",
   users:
-    "<jobs>.watchers | <jobs>.owner | <users>.reports | <users>[budget > <number>] | <users>[item != <user>] | <job>.watchers",
-  jobs: "<jobs>[<boolean>] | <jobs>[rate >= this.rate] | <users>.jobs | <jobs>.children | <user>.watching | <jobs>.parent",
+    "<jobs>.watchers | <jobs>.owner | <users>.reports | <users>[budget > <number>] | <users>[item != <user>] | <job>.watchers | <job>.crew | ancestors(<user>, manager) | descendants(<user>, manager) | sort by(<users>, name)",
+  jobs: `<jobs>[<boolean>] | <jobs>[rate >= this.rate] | <users>.jobs | <jobs>.children | <user>.watching | <jobs>.parent
+    | sort by(<jobs>, <number>) | sort by(<jobs>, <date>) | ancestors(<job>, parent) | descendants(<job>, parent)
+    | ancestors(<job>, first_child) | descendants(<job>, above) | descendants(<job>, first_child)`,
 };
 
 function split(alternatives = "") {
@@ -87,8 +99,15 @@ function branchesOf(kind: Kind) {
   if (kind === "places") return branches;
   branches.push(`if <boolean> then <${kind}> else <${kind}>`, `if <boolean> then <${kind}> else null`);
   for (const [item, list] of LISTS) {
-    if (kind === item) branches.push(`<${list}>[1]`, `<${list}>[-2]`);
-    if (kind === list) branches.push(`[<${item}>, <${item}>]`);
+    if (kind === item)
+      branches.push(`<${list}>[1]`, `<${list}>[-2]`, `<${list}>[<number> + 0 * count]`, `<${list}>[count]`);
+    if (kind === list)
+      branches.push(
+        `[<${item}>, <${item}>]`,
+        `reverse(<${list}>)`,
+        `distinct values(<${list}>)`,
+        `concatenate(<${list}>, <${list}>)`,
+      );
     if (kind === "boolean") branches.push(`<${item}> in <${list}>`);
   }
   if (kind !== "boolean") return branches;

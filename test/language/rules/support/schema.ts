@@ -63,6 +63,9 @@ const FIELDS: Record<string, Record<string, FieldType>> = {
     share: money,
     late: { kind: "boolean" },
     caption: text,
+    above: { kind: "reference", entity: "job" },
+    first_child: { kind: "reference", entity: "job" },
+    crew: { kind: "many", entity: "user" },
   },
   job_line: {
     id: text,
@@ -79,6 +82,9 @@ const LABELS: Record<string, string> = { user: "User", job: "Job", job_line: "Jo
 const FORMULAS: Record<string, { text: string; stored: boolean }> = {
   total: { text: "sum(lines[abs(amount) < 1000000].amount)", stored: true },
   share: { text: "unit_price * 0.05 + sum(children.rate) / 3", stored: false },
+  above: { text: "if urgent then parent.parent else parent", stored: false },
+  first_child: { text: "children[1]", stored: false },
+  crew: { text: "distinct values(concatenate(watchers, children.owner)[item != null])", stored: false },
   late: { text: "due < today()", stored: false },
   caption: { text: 'if urgent then "" else owner.name + title', stored: false },
 };
@@ -119,7 +125,7 @@ const VOCABULARY: Vocabulary = {
   entities: mapOf(FIELDS, (entity, fields) => ({
     label: LABELS[entity] ?? entity,
     fields: mapOf(fields, (name, type) => ({
-      ruleType: ruleTypeOf(type),
+      ruleType: type.kind === "email" ? { kind: "text", email: true } : ruleTypeOf(type),
       fixed: fixedReason(name, type),
       givenAtCreation: type.kind === "part of",
     })),
@@ -127,6 +133,8 @@ const VOCABULARY: Vocabulary = {
   })),
   constants: new Map<string, { type: Type; value: Value }>([
     ["LIMIT", { type: { kind: "number", scale: 0 }, value: Decimal.of(500) }],
+    ["HOURS", { type: TEXT, value: "Mon-Fri 09:00-12:00 13:00-17:00, Sat-Sun 00:30-24:00" }],
+    ["WEEK", { type: { kind: "duration" }, value: 6 * 24 * 3_600_000 }],
     ["OPEN", { type: listType(TEXT), value: ["Draft", "In review"] }],
     ["REGIONS", { type: listType(TEXT), value: ["EU", null] }],
     ["HOLIDAYS", { type: listType(DATE), value: ["2026-03-30", "2026-03-30", "2026-03-28"] }],
@@ -150,7 +158,7 @@ export const CONTEXT: RuleContext = {
   vocabulary: VOCABULARY,
   entity: "job",
   place: "this rule",
-  allows: ["me", "old", "clock", "env", "matches", "can read", "records"],
+  allows: ["me", "old", "clock", "env", "matches", "ranges", "can read", "records"],
   variables: new Map([["request", { kind: "json" }]]),
 };
 

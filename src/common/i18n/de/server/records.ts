@@ -40,6 +40,8 @@ export const records: typeof english = {
       `„${action}“ ist im aktuellen Status des Datensatzes (${entity}) nicht möglich.`,
     notNow: (action, entity) => `„${action}“ ist für diesen Datensatz (${entity}) derzeit nicht möglich.`,
     tooManyItems: (field, limit) => `„${field}“ kann höchstens ${limit} Einträge enthalten (MAX_PARTS).`,
+    rangeTooLong: (limit) =>
+      `Das würde mehr als ${limit} Zahlen oder Tage durchlaufen. Verkürzen Sie den Bereich.`,
     tooManyParts: (entity, limit) =>
       `Ein Datensatz vom Typ „${entity}“ kann insgesamt höchstens ${limit} Einträge enthalten (MAX_PARTS).`,
     inUse: (entity, plural) =>

@@ -41,6 +41,8 @@ export const records = {
     notNow: (action: string, entity: string): string => `${action} is not possible for this ${entity} now.`,
     tooManyItems: (field: string, limit: number): string =>
       `${field} can hold at most ${limit} items (MAX_PARTS).`,
+    rangeTooLong: (limit: number): string =>
+      `This would go through more than ${limit} numbers or days. Shorten the range.`,
     tooManyParts: (entity: string, limit: number): string =>
       `${entity} can hold at most ${limit} parts in all (MAX_PARTS).`,
     inUse: (entity: string, plural: string): string =>

@@ -39,6 +39,7 @@ export const records: typeof english = {
       `La acción «${action}» no es posible en el estado actual del registro (${entity}).`,
     notNow: (action, entity) => `La acción «${action}» no es posible ahora para este registro (${entity}).`,
     tooManyItems: (field, limit) => `El campo «${field}» admite como máximo ${limit} elementos (MAX_PARTS).`,
+    rangeTooLong: (limit) => `Esto recorrería más de ${limit} números o días. Acorte el intervalo.`,
     tooManyParts: (entity, limit) =>
       `Un registro de tipo «${entity}» admite como máximo ${limit} elementos en total (MAX_PARTS).`,
     inUse: (entity, plural) =>

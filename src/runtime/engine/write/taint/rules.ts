@@ -34,11 +34,18 @@ function flowOfNode(sources: Sources, rule: Rule, variables: Variables): Flow {
       return flowOf(sources.table(entityOf(sources.model, rule.entity)), "any");
     case "filter":
     case "map":
+    case "sort":
     case "some":
     case "every": {
       const items = flow(rule.list);
       const body = flow(rule.body, new Map(variables).set(rule.variable, items));
-      return flowOf(items.label | body.label, rule.kind === "filter" ? items.records : body.records);
+      const keepsItems = rule.kind === "filter" || rule.kind === "sort";
+      return flowOf(items.label | body.label, keepsItems ? items.records : body.records);
+    }
+    case "ancestors": {
+      const start = flow(rule.record);
+      const linkOf = (holder: Flow): Flow => flow(rule.body, new Map(variables).set(rule.variable, holder));
+      return joined([linkOf(start), linkOf(flowOf(start.label, "any"))]);
     }
     case "about": {
       const record = flow(rule.record);
@@ -55,6 +62,11 @@ function flowOfNode(sources: Sources, rule: Rule, variables: Variables): Flow {
     case "list":
     case "context":
     case "index":
+    case "item-at":
+    case "reverse":
+    case "distinct":
+    case "concatenate":
+    case "range":
     case "aggregate":
     case "equal":
     case "member":

@@ -1,5 +1,5 @@
 import { QUOTIENT_PLACES } from "../../../../common/values/decimal.ts";
-import { MAX_WHOLE_DIGITS } from "../../../../language/rules/limits.ts";
+import { MAX_RANGE, MAX_WHOLE_DIGITS, RangeTooLong } from "../../../../language/rules/limits.ts";
 import { FEWEST_PLACES, MOST_PLACES } from "../../../../language/rules/scalar-functions.ts";
 import { returning, routine } from "./routine.ts";
 
@@ -25,6 +25,16 @@ export const NUMBER_ROUTINES: readonly string[] = [
       cut := trunc(n, places);
       IF sign(n - cut) = direction THEN cut := cut + CAST(concat(direction, 'e', -places) AS numeric); END IF;
       RETURN nf_in_range(cut);
+    END`,
+  ),
+
+  returning("nf_modulo(a numeric, b numeric) RETURNS numeric", "(a % nullif(b, 0) + b) % nullif(b, 0)"),
+
+  routine(
+    "nf_range(last numeric) RETURNS jsonb",
+    `BEGIN
+      IF last >= ${MAX_RANGE} THEN RAISE program_limit_exceeded USING MESSAGE = '${new RangeTooLong().message}'; END IF;
+      RETURN to_jsonb(ARRAY(SELECT generate_series(0, CAST(greatest(last, -1) AS integer))));
     END`,
   ),
 

@@ -1,6 +1,6 @@
 import { MAX_JOINED_TEXT } from "../../../../language/rules/limits.ts";
 import { type Range, setOf } from "../character-set.ts";
-import { isAscii, replaced, returning } from "./routine.ts";
+import { isAscii, replaced, returning, routine } from "./routine.ts";
 
 // PostgreSQL's own upper() and lower() depend on how the server was built and set up. These are made
 // from the tables of the JavaScript runtime, which the evaluator uses.
@@ -59,6 +59,27 @@ export function textRoutines(): string[] {
       `CASE WHEN octet_length(a) + octet_length(b) <= ${MAX_JOINED_TEXT}
         OR length(a || b) + regexp_count(a || b, '${setOf([[0x10000, 0x10ffff]])}') <= ${MAX_JOINED_TEXT}
         THEN a || b END`,
+    ),
+    returning(
+      "nf_join(items jsonb, separator text) RETURNS text",
+      "nf_concat(array_to_string(ARRAY(SELECT jsonb_array_elements_text(items)), separator), '')",
+    ),
+    routine(
+      "nf_substring(t text, start numeric, size numeric) RETURNS text",
+      `DECLARE n integer := length(t);
+      BEGIN
+        IF trunc(start) = 0 OR trunc(size) < 0 THEN RETURN NULL; END IF;
+        start := CASE WHEN start > 0 THEN least(trunc(start), n + 1) ELSE greatest(n + trunc(start) + 1, 1) END;
+        RETURN substr(t, CAST(start AS integer), CAST(least(trunc(size), n) AS integer));
+      END`,
+    ),
+    returning(
+      "nf_substring_before(t text, part text) RETURNS text",
+      "left(t, greatest(strpos(t, part) - 1, 0))",
+    ),
+    returning(
+      "nf_substring_after(t text, part text) RETURNS text",
+      "CASE strpos(t, part) WHEN 0 THEN '' ELSE substr(t, strpos(t, part) + length(part)) END",
     ),
   ];
 }

@@ -1,0 +1,39 @@
+import { Decimal } from "../../common/values/decimal.ts";
+import type { RecordValue, Value } from "../../common/values/value.ts";
+import { compareValues } from "./compare.ts";
+import { MAX_RANGE, RangeTooLong } from "./limits.ts";
+
+// What the nodes that make lists mean.
+
+export function sortedBy(items: readonly Value[], keyOf: (item: Value) => Value): Value[] {
+  return items
+    .map((item) => ({ item, key: keyOf(item) }))
+    .sort(({ key: left }, { key: right }) =>
+      left === null || right === null
+        ? Number(left === null) - Number(right === null)
+        : compareValues(left, right),
+    )
+    .map(({ item }) => item);
+}
+
+/** The checker allows only items that can be compared. */
+export function distinctValues(items: readonly Value[]): Value[] {
+  const firsts = new Map<unknown, Value>();
+  for (const item of items) {
+    const key = item instanceof Decimal ? item.toString() : ((item as RecordValue | null)?.id ?? item);
+    if (!firsts.has(key)) firsts.set(key, item);
+  }
+  return [...firsts.values()];
+}
+
+export function integersUpTo(last: bigint): number[] {
+  if (last >= MAX_RANGE) throw new RangeTooLong();
+  return Array.from({ length: last < 0n ? 0 : Number(last) + 1 }, (_, index) => index);
+}
+
+export function chainFrom(start: RecordValue | null, next: (record: RecordValue) => Value): RecordValue[] {
+  const met = new Map<string, RecordValue>();
+  for (let record = start; record && !met.has(record.id); record = next(record) as RecordValue | null)
+    met.set(record.id, record);
+  return [...met.values()].slice(1);
+}

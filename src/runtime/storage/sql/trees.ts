@@ -1,0 +1,115 @@
+import { entityOf, fieldOf } from "../../../language/model/lookup.ts";
+import type { Rule, RuleOf } from "../../../language/rules/tree.ts";
+import { BOOLEAN, TEXT } from "../../../language/rules/types.ts";
+import { freeVariables } from "../../../language/rules/walk.ts";
+import type { Term } from "../dialect.ts";
+import { hasColumn, tableSql } from "../schema/tables.ts";
+import { conditionSql, equalsTerm } from "./conditions.ts";
+import { type Sql, sql } from "./fragment.ts";
+import { binding, type Frame } from "./frame.ts";
+import { type ListSql, narrowed, reach, selectFrom, tableList, unpacked } from "./lists.ts";
+import { valueTerm } from "./values.ts";
+
+// Trees, as recursive queries. The data may hold loops.
+
+type Chain = RuleOf<"ancestors">;
+
+/** How many links a row climbs with plain lookups, which cost far less than starting a recursive query. */
+const CLIMBED_LINKS = 8;
+
+function entityIn({ record: { type } }: Chain): string {
+  if (type.kind !== "record") throw new Error("Only a record has ancestors");
+  return type.entity;
+}
+
+function linkOf(frame: Frame, chain: Chain, row: Term): Term {
+  return valueTerm(binding(frame, chain.variable, row), chain.body);
+}
+
+/** Each row carries the ids that were met before it, between commas. */
+export function ancestorList(frame: Frame, chain: Chain): ListSql {
+  const { dialect } = frame;
+  const up = `above_${frame.newAlias()}`;
+  const text = (value: Sql): Term => ({ sql: value, type: TEXT });
+  const isNew = sql`NOT ${dialect.apply("contains", [text(`${up}.met`), text(`(',' || ${up}.id || ',')`)], BOOLEAN).sql}`;
+  const rows = tableList(frame, entityIn(chain));
+  const joinedRows = { ...narrowed(rows, sql`${rows.item.sql} = ${up}.id`, isNew), from: [up, ...rows.from] };
+  const first = sql`SELECT ${valueTerm(frame, chain.record).sql}, 0, ${dialect.parameter(TEXT, () => ",").sql}`;
+  const next = selectFrom(
+    joinedRows,
+    sql`${linkOf(frame, chain, rows.item).sql}, ${up}.depth + 1, ${up}.met || ${up}.id || ','`,
+  );
+  const packed = sql`(WITH RECURSIVE ${up} (id, depth, met) AS (${first} UNION ALL ${next})
+    SELECT ${dialect.packRows(`${up}.id`, `${up}.depth`)} FROM ${up} WHERE ${up}.depth > 0 AND ${isNew})`;
+  return unpacked(frame, packed, { type: chain.record.type });
+}
+
+/**
+ * `me in ancestors(owner, manager)` as `owner IN (those below me)`, so that the tree is searched once and by index.
+ * Null if the record that is sought varies as often as the chain's start does, or if no index could find a child.
+ */
+export function amongAncestors(frame: Frame, { item, list: chain }: RuleOf<"member">): Sql | null {
+  if (chain.kind !== "ancestors" || item.type.kind !== "record") return null;
+  const depth = depthOf(frame, item);
+  if (depth >= depthOf(frame, chain.record)) return null;
+  const sought = valueTerm(frame, item);
+  const below = selfAndDescendants(frame, chain, sought);
+  if (!below) return null;
+  const start = valueTerm(frame, chain.record);
+  const trees = depth < 0 ? frame.trees : undefined;
+  trees?.sizes.push(
+    sql`SELECT (SELECT count(*) FROM (${below}) ${frame.newAlias()}), (SELECT count(*) FROM ${tableSql(entityIn(chain))})`,
+  );
+
+  const reaches = (record: Term, links: number): Sql => {
+    if (links === 0) return sql`${record.sql} IN (${below})`;
+    const row = reach(frame, { sql: record.sql, type: chain.record.type });
+    const parent = linkOf(frame, chain, row.item);
+    const verdict = sql`CASE WHEN ${parent.sql} = ${sought.sql} THEN TRUE ELSE ${reaches(parent, links - 1)} END`;
+    return sql`(${selectFrom(row, verdict)})`;
+  };
+  return sql`(${reaches(start, trees?.climbs ? CLIMBED_LINKS : 0)} AND ${start.sql} <> ${sought.sql})`;
+}
+
+/** Which of the loops around a rule is the innermost that it depends on; -1 for none. */
+function depthOf(frame: Frame, rule: Rule): number {
+  return [...frame.rows.keys()].findLastIndex((name) => freeVariables(rule).has(name));
+}
+
+/** UNION drops a record that has been met, which ends a loop. */
+function selfAndDescendants(frame: Frame, chain: Chain, top: Term): Sql | null {
+  const down = `below_${frame.newAlias()}`;
+  const rows = tableList(frame, entityIn(chain));
+  const parent: Term = { sql: `${down}.id`, type: top.type };
+  const isChild = leadsTo(binding(frame, chain.variable, rows.item), chain.body, parent);
+  if (!isChild) return null;
+  const children = selectFrom({ ...narrowed(rows, isChild), from: [down, ...rows.from] }, rows.item.sql);
+  return sql`WITH RECURSIVE ${down} (id) AS (SELECT ${top.sql} UNION ${children}) SELECT id FROM ${down}`;
+}
+
+/** True where the link gives the target, in a form that indexes serve; null if it has none. Formulas and masks are opened up. */
+function leadsTo(frame: Frame, link: Rule, target: Term): Sql | null {
+  if (link.kind === "literal") return "FALSE";
+  if (link.kind === "if") {
+    const [yes, no] = [leadsTo(frame, link.yes, target), leadsTo(frame, link.no, target)];
+    if (!yes || !no) return null;
+    const condition = conditionSql(frame, link.condition);
+    const ifYes = sql`(${yes} AND ${condition})`;
+    return no === "FALSE" ? ifYes : sql`(${ifYes} OR ${no} AND NOT coalesce(${condition}, FALSE))`;
+  }
+  if (link.kind === "about") {
+    const row = link.record.kind === "variable" ? frame.rows.get(link.record.name) : undefined;
+    return row?.alias ? leadsTo(binding(frame, "this", row), link.body, target) : null;
+  }
+  if (link.kind !== "field") return null;
+  const field = fieldOf(entityOf(frame.model, link.entity), link.field);
+  if (hasColumn(field)) return isColumnPath(frame, link) ? equalsTerm(frame, link, target, true) : null;
+  const row = link.of.kind === "variable" ? frame.rows.get(link.of.name) : undefined;
+  if (!row?.alias || !field.formula || field.formula.frozenWhen) return null;
+  return leadsTo({ ...frame, rows: new Map([["this", row]]) }, field.formula.rule, target);
+}
+
+function isColumnPath(frame: Frame, path: Rule): boolean {
+  if (path.kind !== "field") return path.kind === "variable";
+  return hasColumn(fieldOf(entityOf(frame.model, path.entity), path.field)) && isColumnPath(frame, path.of);
+}
