@@ -42,6 +42,7 @@ async function worldOf(leak: Case, isHigh: boolean) {
     isHigh,
     app,
     clerk,
+    client: reader,
     staff,
     hire,
     reader: (name: string) => records(reader, name),
@@ -187,6 +188,37 @@ const LEAKS: Record<string, Leak> = {
       return reader("person").column("closer");
     },
   },
+  "the limit of effects": {
+    ...salary("Member | read | Person | | Name", "Member | read, create | Probe"),
+    entities:
+      person() + entity("Probe", "Person | Person") + entity("Tick", "Probe | part of Probe as ticks"),
+    states: `### Probe
+      - On create: for a in ticks (for b in ticks (if person.salary > 100 (if false (name := "Never"))))`,
+    async run({ hire, reader }) {
+      return outcome(reader("probe").create({ person: await hire(), ticks: Array(230).fill({}) }));
+    },
+  },
+  "the time in an id": {
+    ...hiding("Person | read Created at", "Payroll | read, create | Desk", "Member | read | Desk"),
+    entities: person() + entity("Desk", "Person | Person"),
+    async run({ isHigh, hire, wait, staff, reader }) {
+      if (isHigh) await wait();
+      await staff("desk").add({ person: await hire() });
+      return (await reader("desk").column("person"))[0].id.slice(0, 13);
+    },
+  },
+  "a mail that is skipped for want of an address": {
+    ...hiding("Person | read Address", "Payroll | read, create | Desk", "Member | read | Desk"),
+    entities: person("Address | email") + entity("Desk", "Person | Person"),
+    calls: "### Tell\n- For: Desk\n- On: create\n- Email: person.address\n- Subject: Hello\n\n> Hello",
+    async run({ isHigh, hire, wait, staff, client }) {
+      const desk = await staff("desk").add({
+        person: await hire(isHigh ? { address: "a@example.com" } : {}),
+      });
+      await wait();
+      return (await ok(client.get(`/api/records/desk/${desk}/jobs`))).items[0].status;
+    },
+  },
   "a formula of Created by": {
     ...hiding("Person | read Author", "Member | read | Person | | By line"),
     entities: person("Author | User | | | me", "By line | text | created_by.name"),
@@ -216,6 +248,16 @@ test("auto actions that undo one another, but never both hold, leave a secret pr
       "Up | New | Hot | auto | salary > count(Probe)",
       "Down | Hot | New | auto | salary <= count(Probe)",
     ),
+  });
+  expect(verdicts).toMatchObject([{ result: "proved" }]);
+});
+
+test("effects that cannot come near their limit leave a secret proved", async () => {
+  const verdicts = await verdictsOn({
+    ...salary("Member | read | Person | | Name", "Member | create | Probe"),
+    entities:
+      person() + entity("Probe", "Person | Person") + entity("Tick", "Probe | part of Probe as ticks"),
+    states: `### Probe\n- On create: for a in ticks (if person.salary > 100 (if false (name := "Never")))`,
   });
   expect(verdicts).toMatchObject([{ result: "proved" }]);
 });

@@ -52,7 +52,7 @@ export interface OperationsSummary {
   readonly timers: Readonly<Record<"waiting" | "retrying", number>>;
   /** For each Email call, how many of its mails had no recipient, among those that are still kept. */
   readonly skippedMail: readonly { readonly label: string; readonly count: number }[];
-  /** What keeps calls from going out or coming in, a sentence each. */
+  /** What keeps calls from going out or coming in, and which jobs a promise withholds, a sentence each. */
   readonly warnings: readonly string[];
   /** Whether mail goes to the outbox page, because `SMTP_URL` is not set. */
   readonly usesOutbox: boolean;

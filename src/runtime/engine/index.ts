@@ -68,6 +68,7 @@ export { offeredChoices } from "./write/choices.ts";
 
 // For work inside a write transaction: imports, comments and the verifier's replay.
 export { removesLastAdmin } from "./write/accounts.ts";
+export { MAX_DEPTH, MAX_EFFECTS } from "./write/effects.ts";
 export { writeAsIs } from "./write/as-is.ts";
 export { fillingOrder } from "./write/defaults.ts";
 export { draftCreate, draftUpdate, requireVersion } from "./write/draft.ts";

@@ -1,9 +1,11 @@
 import type { JobKind } from "../../common/protocol/jobs.ts";
 import type { Routes } from "../../common/protocol/routes/index.ts";
 import type { OPERATION_ROUTES } from "../../common/protocol/routes/operations.ts";
-import { isId } from "../../runtime/engine/index.ts";
+import { type Actor, isId, Problem, type UnitOfWork } from "../../runtime/engine/index.ts";
+import type { Work } from "../../runtime/storage/database.ts";
 import { cancelJob, noSuchJob, retryJob, summarize } from "../../services/jobs/admin.ts";
 import { findJob, jobsOfRecord, listJobs, listOutbox } from "../../services/jobs/listing.ts";
+import { NOTHING_WITHHELD, type Withheld, withheldFrom } from "../../services/jobs/withheld.ts";
 import type { ServerContext } from "../context.ts";
 import type { Handler, Handlers, OnStop } from "../handlers.ts";
 import { assuranceHandler } from "./assurance.ts";
@@ -16,16 +18,42 @@ export function operationHandlers(
 ): Handlers<keyof typeof OPERATION_ROUTES> {
   const { engine, jobs } = context;
 
+  /** In a demo anyone can be any user, and Admin's outbox stands in for all their mailboxes. */
+  function inspect<Result>(
+    actor: Actor,
+    look: (unitOfWork: UnitOfWork, withheld: Withheld) => Work<Result>,
+  ): Promise<Result> {
+    return engine.inspect(actor, function* (unitOfWork) {
+      return yield* look(
+        unitOfWork,
+        context.demoUserIds ? NOTHING_WITHHELD : yield* withheldFrom(unitOfWork),
+      );
+    });
+  }
+
   function list(kind: JobKind): Handler<Routes["listCalls" | "listTimers"]> {
     return ({ actor, query }) =>
-      engine.inspect(actor, (unitOfWork) => listJobs(unitOfWork, jobs, kind, query));
+      inspect(actor, (unitOfWork, withheld) => listJobs(unitOfWork, jobs, withheld, kind, query));
   }
 
   function change(kind: JobKind, apply: typeof retryJob): Handler<Routes["retryCall"]> {
     return async ({ actor, params: { id }, reply }) => {
       if (!isId(id)) throw noSuchJob(kind);
-      await apply(engine, kind, id);
-      const job = await engine.inspect(actor, (unitOfWork) => findJob(unitOfWork, jobs, kind, id));
+      const find = () =>
+        inspect(actor, function* (unitOfWork, withheld) {
+          const job = yield* findJob(unitOfWork, jobs, withheld, kind, id);
+          return { job, mayBeWithheld: !job && withheld.jobs[kind].size > 0 };
+        });
+      try {
+        await apply(engine, kind, id);
+      } catch (error) {
+        // A withheld job can be named by the id in the server's log, and the reply then tells nothing of it.
+        const isAboutJob =
+          error instanceof Problem &&
+          error.failures.every(({ code }) => code === "NOT_FOUND" || code === "WRONG_STATE");
+        if (!isAboutJob || !(await find()).mayBeWithheld) throw error;
+      }
+      const { job } = await find();
       if (!job) reply.code(204);
       return job;
     };
@@ -33,16 +61,20 @@ export function operationHandlers(
 
   return {
     recordJobs: async ({ actor, params: { entity, id } }) => ({
-      items: await engine.inspect(actor, (unitOfWork) => jobsOfRecord(unitOfWork, jobs, entity, id)),
+      items: await inspect(actor, (unitOfWork, withheld) =>
+        jobsOfRecord(unitOfWork, jobs, withheld, entity, id),
+      ),
     }),
-    operationsSummary: () => engine.database.read(() => summarize(engine.model, jobs)),
+    operationsSummary: ({ actor }) =>
+      inspect(actor, (_, withheld) => summarize(engine.model, jobs, withheld)),
     listCalls: list("call"),
     retryCall: change("call", retryJob),
     cancelCall: change("call", cancelJob),
     listTimers: list("timer"),
     retryTimer: change("timer", retryJob),
     cancelTimer: change("timer", cancelJob),
-    listOutbox: ({ actor, query }) => engine.inspect(actor, (unitOfWork) => listOutbox(unitOfWork, query)),
+    listOutbox: ({ actor, query }) =>
+      inspect(actor, (unitOfWork, withheld) => listOutbox(unitOfWork, withheld, query)),
     receiveWebhook: webhookHandler(context),
     assurance: assuranceHandler(context, onStop),
     ...monitoringHandlers(context),

@@ -1,3 +1,4 @@
+import { messagesFor } from "../../common/i18n/server.ts";
 import type { JobKind, JobStatus, OperationsSummary } from "../../common/protocol/jobs.ts";
 import { instant } from "../../common/values/time.ts";
 import type { Model } from "../../language/model/model.ts";
@@ -7,6 +8,7 @@ import { execute, firstRow, rows, type Work } from "../../runtime/storage/databa
 import type { Jobs } from "./api.ts";
 import { CANCELLABLE, isErasedCall, RETRIABLE } from "./listing.ts";
 import { recordTry } from "./tries.ts";
+import { isShownSql, type Withheld } from "./withheld.ts";
 
 const TABLES = { call: "_call", timer: "_timer" } as const;
 
@@ -53,22 +55,26 @@ export function skipWaitingCalls(engine: Engine, reason: string): Promise<void> 
   });
 }
 
-export function* summarize(model: Model, jobs: Jobs): Work<OperationsSummary> {
-  const call = yield* counts("call");
-  const timer = yield* counts("timer");
+export function* summarize(model: Model, jobs: Jobs, withheld: Withheld): Work<OperationsSummary> {
+  const { notices } = messagesFor(model.locale);
+  const call = yield* counts("call", withheld);
+  const timer = yield* counts("timer", withheld);
   return {
     calls: { waiting: call("waiting"), retrying: call("retrying"), failed: call("failed") },
     timers: { waiting: timer("waiting"), retrying: timer("retrying") },
-    skippedMail: yield* skippedMail(model),
-    warnings: jobs.warnings(),
+    skippedMail: yield* skippedMail(model, withheld),
+    warnings: [
+      ...jobs.warnings(),
+      ...withheld.reasons.map(({ promise, labels }) => notices.withheld(promise, labels.join(", "))),
+    ],
     usesOutbox: jobs.usesOutbox,
   };
 }
 
 /** Leaves out Ninefold's own mails, which anyone can have skipped by asking to reset an unknown address. */
-function* skippedMail({ calls }: Model): Work<OperationsSummary["skippedMail"]> {
+function* skippedMail({ calls }: Model, withheld: Withheld): Work<OperationsSummary["skippedMail"]> {
   const found = yield* rows(
-    "SELECT name, count(*) FROM _call WHERE status = 'skipped' GROUP BY name ORDER BY name",
+    `SELECT name, count(*) FROM _call WHERE status = 'skipped' AND ${isShownSql(withheld, "call")} GROUP BY name ORDER BY name`,
   );
   return found.flatMap(([name, count]) => {
     const call = calls.get(String(name));
@@ -76,8 +82,8 @@ function* skippedMail({ calls }: Model): Work<OperationsSummary["skippedMail"]> 
   });
 }
 
-function* counts(kind: JobKind): Work<(status: JobStatus) => number> {
-  const select = `SELECT status, count(*) FROM ${TABLES[kind]} WHERE status IN ('waiting', 'retrying', 'failed') GROUP BY status`;
+function* counts(kind: JobKind, withheld: Withheld): Work<(status: JobStatus) => number> {
+  const select = `SELECT status, count(*) FROM ${TABLES[kind]} WHERE status IN ('waiting', 'retrying', 'failed') AND ${isShownSql(withheld, kind)} GROUP BY status`;
   const found = yield* rows(select);
   return (status) => Number(found.find(([each]) => each === status)?.[1] ?? 0);
 }

@@ -21,6 +21,7 @@ import { type Row, rows, type SqlValue, type Work } from "../../runtime/storage/
 import type { Jobs } from "./api.ts";
 import { isNoticeCall } from "./notices.ts";
 import { outboxMailOf, SELECT_OUTBOX } from "./outbox.ts";
+import { isMailShownSql, isShownSql, isWithheld, type Withheld } from "./withheld.ts";
 
 export interface PageOptions {
   readonly after?: string;
@@ -64,10 +65,12 @@ export function* isErasedCall(id: string): Work<boolean> {
 export function* listJobs(
   unitOfWork: UnitOfWork,
   jobs: Jobs,
+  withheld: Withheld,
   kind: JobKind,
   options: PageOptions & { readonly status?: string; readonly search?: string },
 ): Work<Page<Job>> {
-  const { select, after, order } = SOURCES[kind];
+  const { after, order } = SOURCES[kind];
+  const select = selectShown(withheld, kind);
   const narrowed = options.status === undefined ? select : `${select} AND status = ?`;
   const words = loosely(options.search ?? "")
     .split(" ")
@@ -79,7 +82,7 @@ export function* listJobs(
     options,
     words.length > 0 ? SEARCHED_PER_PAGE : undefined,
   );
-  const described = yield* jobsOf(unitOfWork, jobs, kind, page.items);
+  const described = yield* jobsOf(unitOfWork, jobs, withheld, kind, page.items);
   const matches = described.filter((job) => mentions(job, words));
   const items = matches.slice(0, readLimit(unitOfWork.model, options.limit));
   const last =
@@ -100,13 +103,25 @@ function cursorAfter(order: string, row: Row): string {
 export function* findJob(
   unitOfWork: UnitOfWork,
   jobs: Jobs,
+  withheld: Withheld,
   kind: JobKind,
   id: string,
 ): Work<Job | undefined> {
-  return (yield* jobsOf(unitOfWork, jobs, kind, yield* rows(`${SOURCES[kind].select} AND id = ?`, [id])))[0];
+  const found = yield* rows(`${selectShown(withheld, kind)} AND id = ?`, [id]);
+  return (yield* jobsOf(unitOfWork, jobs, withheld, kind, found))[0];
 }
 
-export function* jobsOfRecord(unitOfWork: UnitOfWork, jobs: Jobs, name: string, id: string): Work<Job[]> {
+function selectShown(withheld: Withheld, kind: JobKind): string {
+  return `${SOURCES[kind].select} AND ${isShownSql(withheld, kind)}`;
+}
+
+export function* jobsOfRecord(
+  unitOfWork: UnitOfWork,
+  jobs: Jobs,
+  withheld: Withheld,
+  name: string,
+  id: string,
+): Work<Job[]> {
   const record = yield* readableRecord(unitOfWork, requireEntity(unitOfWork, name, "read"), id);
   const readable = new Set(yield* unitOfWork.resolve(() => pathsOf(permitsOn(unitOfWork, record, "read"))));
   const paths = everyPath(unitOfWork.model, record.definition, "read").filter(
@@ -117,11 +132,14 @@ export function* jobsOfRecord(unitOfWork: UnitOfWork, jobs: Jobs, name: string, 
   const found: Job[] = [];
   for (const kind of ["timer", "call"] as const) {
     const { select, order } = SOURCES[kind];
-    const own = yield* rows(`${select} AND record = ? ORDER BY ${order} LIMIT ${CALLS_ON_A_RECORD}`, [id]);
+    // An Admin gets what is withheld from their log only as any other reader would.
+    const among = readsAll ? select : selectShown(withheld, kind);
+    const own = yield* rows(`${among} AND record = ? ORDER BY ${order} LIMIT ${CALLS_ON_A_RECORD}`, [id]);
     const isOpen = (row: Row): boolean =>
-      kind === "call" ? !isNoticeCall(String(row[2])) : isDerivable(unitOfWork, record, row);
-    const shown = isAdmin(unitOfWork) ? own : yield* unitOfWork.resolve(() => own.filter(isOpen));
-    found.push(...(yield* jobsOf(unitOfWork, jobs, kind, shown)));
+      (isAdmin(unitOfWork) && !isWithheld(withheld, kind, row[3], row[2])) ||
+      (kind === "call" ? !isNoticeCall(String(row[2])) : isDerivable(unitOfWork, record, row));
+    const shown = yield* unitOfWork.resolve(() => own.filter(isOpen));
+    found.push(...(yield* jobsOf(unitOfWork, jobs, withheld, kind, shown)));
   }
   return found;
 }
@@ -146,8 +164,13 @@ function isDerivable(
 }
 
 /** For Admin. */
-export function* listOutbox(unitOfWork: UnitOfWork, options: PageOptions): Work<Page<OutboxMail>> {
-  const { items, next } = yield* pageOf(unitOfWork, { ...SOURCES.call, select: SELECT_OUTBOX }, [], options);
+export function* listOutbox(
+  unitOfWork: UnitOfWork,
+  withheld: Withheld,
+  options: PageOptions,
+): Work<Page<OutboxMail>> {
+  const select = `${SELECT_OUTBOX} AND ${isMailShownSql(withheld)}`;
+  const { items, next } = yield* pageOf(unitOfWork, { ...SOURCES.call, select }, [], options);
   const mails: OutboxMail[] = [];
   for (const row of items) mails.push(yield* outboxMailOf(unitOfWork, row));
   return { items: mails, next };
@@ -178,7 +201,13 @@ function isAdmin({ access }: UnitOfWork): boolean {
   return access.holds(["Admin"]);
 }
 
-function* jobsOf(unitOfWork: UnitOfWork, jobs: Jobs, kind: JobKind, found: readonly Row[]): Work<Job[]> {
+function* jobsOf(
+  unitOfWork: UnitOfWork,
+  jobs: Jobs,
+  withheld: Withheld,
+  kind: JobKind,
+  found: readonly Row[],
+): Work<Job[]> {
   const admin = isAdmin(unitOfWork);
   const described: Job[] = [];
   for (const row of found) {
@@ -210,7 +239,7 @@ function* jobsOf(unitOfWork: UnitOfWork, jobs: Jobs, kind: JobKind, found: reado
       since,
       dueAt,
       blocked: admin && dueAt !== null ? blocked : null,
-      tries: admin ? yield* triesOf(id) : [],
+      tries: admin && !isWithheld(withheld, kind, entity, name) ? yield* triesOf(id) : [],
       canRetry: admin && RETRIABLE[kind].includes(status) && !(kind === "call" && (yield* isErasedCall(id))),
       canCancel: admin && CANCELLABLE.includes(status),
     });

@@ -1,6 +1,7 @@
 import { isToOne } from "../../common/field-types/index.ts";
 import { memoized } from "../../common/values/cache.ts";
 import { attributionsOf } from "../../language/model/attribution.ts";
+import { rulesOfAddress } from "../../language/model/flows.ts";
 import { actionRowsOf, type RulePlace, rulesOf, rulesOfSequence } from "../../language/model/inventory.ts";
 import { entityOf, fieldOf, rootOf } from "../../language/model/lookup.ts";
 import type { Entity, Field, Model, SpecPromise } from "../../language/model/model.ts";
@@ -11,7 +12,14 @@ import { recordType } from "../../language/rules/types.ts";
 import type { Answer } from "../smt/solver.ts";
 import { FALSE, type Term } from "../smt/terms.ts";
 import { known } from "../symbolic/context.ts";
-import { existsColumn, Heap, queuedColumn, valueColumn } from "../symbolic/heap.ts";
+import {
+  type Column,
+  existsColumn,
+  Heap,
+  queuedColumn,
+  statusColumn,
+  valueColumn,
+} from "../symbolic/heap.ts";
 import { Influence, type Taint } from "../symbolic/influence.ts";
 import { statesAfter } from "../symbolic/loops.ts";
 import { columnsUpdating, queueOf } from "../symbolic/occasions.ts";
@@ -232,12 +240,18 @@ export class Copies {
   #allStoredBy(block: Block, condition: Term): Copy[] {
     const { terms } = block.end.context;
     const own = placesIn(block).filter(({ path }) => path.every(({ loop }) => loop?.variable !== null));
-    return own.flatMap((place) =>
+    const stored = own.flatMap((place) =>
       writeAt(place).flows.flatMap((flow) => {
         const isDecided = terms.and(condition, flow.guard);
         return this.#copiesBy(place, flow, isDecided, isDecided);
       }),
     );
+    const { trigger, id, end } = block;
+    if (trigger?.kind !== "call end" || !trigger.entity) return stored;
+    // A call whose Then is refused shows as being tried again.
+    const { entity, call } = trigger;
+    const columns = [statusColumn(entity.name, call.name)];
+    return [...stored, { final: end, entity, id, columns, isCopied: condition }];
   }
 
   /** A frozen value, and a stored one in history, may have been worked out at any moment. */
@@ -262,23 +276,27 @@ export class Copies {
     this.#follow(copies, (goal, probes) => this.#induction.ask(goal, null, probes));
   }
 
-  /** So may a call's When, which sees two moments. */
+  /** So may a call's When, which sees two moments, and its address, for want of which it is skipped or fails. */
   #followCalls(): void {
     const { context, origin } = this.#induction.any;
     const { terms, model } = context;
     const view = { ...this.#anyMoment(origin), start: this.#anyMoment(this.#anyMoment(origin)).heap };
     const influence = new Influence(context, this.taintAt(view));
     const id = terms.unknown("holder", "Int");
-    const copies = [...model.calls.values()].flatMap(({ name, entity, when }) => {
-      if (entity === null || !when) return [];
-      const isCopied = influence.couldSway(about(view, entity, id), when);
-      return {
+    const copies = [...model.calls.values()].flatMap((call) => {
+      const { name, entity, when } = call;
+      if (entity === null) return [];
+      const copyOf = (column: Column, rules: readonly Rule[]): Copy => ({
         final: view,
         entity: entityOf(model, entity),
         id,
-        columns: [queuedColumn(entity, name)],
-        isCopied,
-      };
+        columns: [column],
+        isCopied: terms.or(...rules.map((rule) => influence.couldSway(about(view, entity, id), rule))),
+      });
+      return [
+        copyOf(queuedColumn(entity, name), when ? [when] : []),
+        copyOf(statusColumn(entity, name), rulesOfAddress(call)),
+      ];
     });
     this.#follow(copies, (goal, probes) => this.#induction.ask(goal, null, probes));
   }

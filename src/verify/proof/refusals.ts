@@ -12,6 +12,7 @@ import { isByPerson } from "../symbolic/triggers.ts";
 import type { View } from "../symbolic/view.ts";
 import { disclosuresByEffects, disclosuresByWrite, formulasToFit } from "../symbolic/write-disclosures.ts";
 import type { Block } from "./blocks.ts";
+import { swaysEffectCount } from "./effect-limit.ts";
 import { swaysEndlessReactions } from "./endless-reactions.ts";
 import {
   backTo,
@@ -60,6 +61,7 @@ export function disclosuresIn(
   return [
     ...found.filter((each) => !isUntold(each)),
     { name: "a refusal of auto actions or On update effects that never end", isSwayed },
+    { name: "a refusal for the limit of effects", isSwayed: swaysEffectCount(block, influenceAt) },
   ];
 }
 

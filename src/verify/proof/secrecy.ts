@@ -10,6 +10,7 @@ import { meets } from "../symbolic/violations.ts";
 import type { AnyWrite } from "./blocks.ts";
 import { type Candidate, likelyCandidates } from "./candidates.ts";
 import { Copies, isFixed } from "./copies.ts";
+import { disclosuresByIds } from "./creation-times.ts";
 import { entitiesOf, type Failure, type Induction } from "./invariants.ts";
 import { pathCandidates } from "./linked-candidates.ts";
 import { blocksAtRisk, disclosuresIn, firstPossible, isReadersOwn } from "./refusals.ts";
@@ -49,7 +50,10 @@ export function proveSecret(
   const shownAtRest = (): Failure | null =>
     firstPossible(
       terms,
-      disclosuresAtRest(origin, new Influence(context, copies.taintAt(origin)), ofSource),
+      [
+        ...disclosuresAtRest(origin, new Influence(context, copies.taintAt(origin)), ofSource),
+        ...disclosuresByIds(origin, promise),
+      ],
       (goal) => induction.ask(terms.and(isBarred, goal)),
     );
   // Copies are costly to follow, so the secret itself is looked at first.

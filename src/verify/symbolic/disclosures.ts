@@ -6,7 +6,7 @@ import { fieldRule, thisRecord } from "../../language/rules/build.ts";
 import type { Rule } from "../../language/rules/tree.ts";
 import { FALSE, type Term, TRUE } from "../smt/terms.ts";
 import { known } from "./context.ts";
-import { existsColumn, queuedColumn } from "./heap.ts";
+import { existsColumn, queuedColumn, statusColumn } from "./heap.ts";
 import type { Influence } from "./influence.ts";
 import { fieldItems, isAmong, someRecord } from "./lists.ts";
 import { hasAnyRole, hasRole, mayRead, permitHolds, permitsFor, type RolePermit } from "./policy.ts";
@@ -188,7 +188,11 @@ function disclosuresByJobs(view: View, entity: Entity, influence: Influence): Di
   const calls = [...model.calls.values()]
     .filter((call) => call.entity === entity.name)
     .map(({ name, label }) =>
-      shown(`the call ${label}`, (_, id) => influence.inCell(queuedColumn(entity.name, name), id)),
+      shown(`the call ${label}`, (_, id) =>
+        terms.or(
+          ...[queuedColumn, statusColumn].map((column) => influence.inCell(column(entity.name, name), id)),
+        ),
+      ),
     );
   return [...timers, ...calls];
 }

@@ -46,6 +46,8 @@ export function runEffects(write: Write, effects: readonly Effect[], scope: View
   const { context } = write;
   const { terms, model } = context;
   let view = scope;
+  if (effects.length > 0 && start.controls.length > 0)
+    write.decisions.push({ ...write.progress, guard: start.guard, controls: start.controls });
   for (const effect of start.guard === FALSE ? [] : effects) {
     view = { ...view, heap: write.heap, scope: write.scope };
     const cause = decidedByNames(start, view, rulesOfEffect(effect));

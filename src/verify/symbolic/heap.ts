@@ -38,6 +38,11 @@ export function queuedColumn(entity: string, call: string): Column {
   return flagColumn(entity, `queued ${call}`);
 }
 
+/** For taint alone: how the record's calls of that name fare, which their status shows. */
+export function statusColumn(entity: string, call: string): Column {
+  return flagColumn(entity, `status ${call}`);
+}
+
 /** Whether an `any of` holds a choice, or a `many` the record in a slot. */
 export function memberColumn(entity: string, field: Field, member: string): Column {
   return flagColumn(entity, `${field.name} has ${member}`);

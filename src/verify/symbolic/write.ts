@@ -79,6 +79,12 @@ export interface Flow extends Progress {
   readonly source: { readonly field: Field; readonly view: View; readonly rules: readonly Rule[] } | null;
 }
 
+/** A list of effects that runs, or not, by what some rules give. */
+export interface Decision extends Progress {
+  readonly guard: Term;
+  readonly controls: readonly Control[];
+}
+
 /** A point at which the write is refused unless one of the rules is true. */
 export interface Gate extends Progress {
   readonly guard: Term;
@@ -158,6 +164,7 @@ export class Write {
   readonly loops: Loop[] = [];
   readonly flows: Flow[] = [];
   readonly gates: Gate[] = [];
+  readonly decisions: Decision[] = [];
   /** Whether it runs effects too deep to follow. */
   isTooDeep = false;
   /** For a request with input: how things stand with the input and the defaults in. */

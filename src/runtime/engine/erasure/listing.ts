@@ -20,7 +20,7 @@ import { isId } from "../unit-of-work/ids.ts";
 import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
 import { DeletedRecords } from "./deleted-records.ts";
 import { isAdmin, noSuchDeleted } from "./operations.ts";
-import { keepingPromises } from "./promises.ts";
+import { isEntryHidden, keepingPromises } from "./promises.ts";
 
 const MARK = orderMark("deleted");
 
@@ -42,24 +42,31 @@ export function* listDeleted(
   options: Pick<ListOptions, "after" | "limit">,
 ): Work<Page<DeletedRecord>> {
   const limit = readLimit(unitOfWork.model, options.limit);
-  const after = options.after ? readCursor(MARK, 2, options.after).map(String) : [];
-  const older = after.length > 0 ? "AND (at, id) < (?, ?)" : "";
-  const found = yield* select(unitOfWork, `${older} ORDER BY at DESC, id DESC LIMIT ${limit + 1}`, after);
+  let after = options.after ? readCursor(MARK, 2, options.after).map(String) : [];
   const deleted = new DeletedRecords(unitOfWork.runtime, unitOfWork.actor);
+  // A page is filled past the hidden entries, so that neither its length nor its cursor tells of one.
+  const shown: DeletedRow[] = [];
+  while (shown.length <= limit) {
+    const older = after.length > 0 ? "AND (at, id) < (?, ?)" : "";
+    const order = `ORDER BY at DESC, id DESC LIMIT ${limit + 1}`;
+    const found = (yield* select(unitOfWork, `${older} ${order}`, after)) as readonly DeletedRow[];
+    for (const row of found)
+      if (!(yield* isEntryHidden(unitOfWork, deleted, row[2], row[1]))) shown.push(row);
+    const oldest = found[limit];
+    if (!oldest) break;
+    after = [oldest[0], oldest[1]];
+  }
   const items: DeletedRecord[] = [];
-  for (const row of found.slice(0, limit)) items.push(yield* entryOf(unitOfWork, deleted, row as DeletedRow));
-  const last = found.length > limit ? items.at(-1) : undefined;
+  for (const row of shown.slice(0, limit)) items.push(yield* entryOf(unitOfWork, deleted, row));
+  const last = shown.length > limit ? items.at(-1) : undefined;
   return { items, next: last ? writeCursor(MARK, [last.at, last.id]) : null };
 }
 
 export function* getDeleted(unitOfWork: UnitOfWork, id: string): Work<DeletedRecord> {
-  const [row] = yield* select(unitOfWork, "AND id = ?", [isId(id) ? id : null]);
-  if (!row) throw noSuchDeleted();
-  return yield* entryOf(
-    unitOfWork,
-    new DeletedRecords(unitOfWork.runtime, unitOfWork.actor),
-    row as DeletedRow,
-  );
+  const [row] = (yield* select(unitOfWork, "AND id = ?", [isId(id) ? id : null])) as readonly DeletedRow[];
+  const deleted = new DeletedRecords(unitOfWork.runtime, unitOfWork.actor);
+  if (!row || (yield* isEntryHidden(unitOfWork, deleted, row[2], id))) throw noSuchDeleted();
+  return yield* entryOf(unitOfWork, deleted, row);
 }
 
 /** A file among the values that the entry shows. */

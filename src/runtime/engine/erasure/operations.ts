@@ -10,8 +10,10 @@ import { erasedAddress } from "../write/accounts.ts";
 import { updateRecord } from "../write/record-writes.ts";
 import type { Transaction } from "../write/transaction.ts";
 import { isEmpty } from "../write/validation.ts";
+import { DeletedRecords } from "./deleted-records.ts";
 import { eraseDeleted } from "./erase.ts";
 import { type Erasure, noteErased, storedHistory } from "./history.ts";
+import { isEntryHidden } from "./promises.ts";
 import { eraseTracesOfUser } from "./user-traces.ts";
 
 // The erasures that no effect makes.
@@ -40,6 +42,8 @@ export function* eraseAsAdmin(transaction: Transaction, id: string): Work<void> 
   requireAdmin(transaction);
   const row = isId(id) && (yield* firstRow("SELECT entity, erased_at FROM _deleted WHERE id = ?", [id]));
   if (!row) throw noSuchDeleted();
+  const deleted = new DeletedRecords(transaction.runtime, transaction.actor);
+  if (yield* isEntryHidden(transaction, deleted, row[0] as string, id)) throw noSuchDeleted();
   if (row[1] !== null) return;
   yield* eraseDeleted(transaction.model, row[0] as string, id, erasureBy(transaction));
   yield* transaction.retention.concludeErasure();

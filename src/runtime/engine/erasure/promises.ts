@@ -1,8 +1,14 @@
 import type { JsonObject } from "../../../common/protocol/json.ts";
 import { memoized } from "../../../common/values/cache.ts";
+import type { FlowNode } from "../../../language/model/flows.ts";
 import { entityOf, fieldOf } from "../../../language/model/lookup.ts";
 import type { Entity, Field, Model } from "../../../language/model/model.ts";
-import { type PromisedFields, promisedFieldsOf } from "../../../language/model/promised-fields.ts";
+import {
+  isTrail,
+  leadsTo,
+  type PromisedFields,
+  promisedFieldsOf,
+} from "../../../language/model/promised-fields.ts";
 import {
   about,
   allRecords,
@@ -14,7 +20,7 @@ import {
   walk,
 } from "../../../language/rules/build.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
-import type { Work } from "../../storage/database.ts";
+import { firstRow, type Work } from "../../storage/database.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
 import type { DeletedRecords } from "./deleted-records.ts";
@@ -22,17 +28,23 @@ import type { DeletedRecords } from "./deleted-records.ts";
 // The proof of a `read` promise rests on what is true of stored records, such as their validations. None of that binds
 // a deleted record, so its grants can come to show what the promise hides. So the promises are enforced on it.
 
-/** How many references are followed to find the record that a copy came from. */
-const MAX_STEPS = 3;
-
-/** The records of `target` that references lead to. One that an effect sets may have been changed since the copy. */
-function linksTo(model: Model, target: Entity, from: Entity, record: Rule, steps = MAX_STEPS): Rule[] {
-  return [...from.fields.values()].flatMap((field) => {
-    if (field.type.kind !== "reference" || field.system || field.managed || field.formula) return [];
+/** The records of `target` that references lead to. Null if there can be any number, by references that form a ring. */
+function linksTo(
+  model: Model,
+  target: Entity,
+  record: Rule,
+  from: Entity,
+  above: Entity[] = [],
+): Rule[] | null {
+  if (above.includes(from)) return null;
+  const links = [...from.fields.values()].flatMap((field) => {
+    if (field.type.kind !== "reference" || !isTrail(model, from, field)) return [];
+    if (!leadsTo(model, field.type.entity, target)) return [];
     const [next, link] = [entityOf(model, field.type.entity), fieldRule(record, field)];
-    if (next === target) return link;
-    return steps > 1 ? linksTo(model, target, next, link, steps - 1) : [];
+    const further = linksTo(model, target, link, next, [...above, from]) ?? [null];
+    return next === target ? [link, ...further] : further;
   });
+  return links.includes(null) ? null : (links as Rule[]);
 }
 
 /** Rules that say whether a promise bars the reader from some record, or from one of its parts. */
@@ -48,7 +60,7 @@ const barsOf = memoized((model: Model) =>
     const fromThis = fromRoot(entityOf(model, promise.entity), when);
     const fromAny = inSome(allRecords(promise.entity), when);
     const linksOf = memoized((entity: Entity) => {
-      const links = linksTo(model, root, entity, thisRecord(entity.name));
+      const links = linksTo(model, root, thisRecord(entity.name), entity) ?? [];
       return {
         // Null equals nothing, not even itself.
         isLinked: anyOf(links.map((link) => equal(link, link))),
@@ -65,7 +77,12 @@ function fieldsWithin(model: Model, entity: Entity): Field[] {
   );
 }
 
-function without(model: Model, entity: Entity, values: JsonObject, hidden: ReadonlySet<Field>): JsonObject {
+function without(
+  model: Model,
+  entity: Entity,
+  values: JsonObject,
+  hidden: ReadonlySet<FlowNode>,
+): JsonObject {
   const members = Object.entries(values).flatMap(([name, value]) => {
     const field = entity.fields.get(name);
     if (field && hidden.has(field)) return [];
@@ -76,6 +93,33 @@ function without(model: Model, entity: Entity, values: JsonObject, hidden: Reado
   return Object.fromEntries(members);
 }
 
+/** Those of the nodes that a promise hides from the reader, in this deleted record. */
+function* hiddenAmong(
+  unitOfWork: UnitOfWork,
+  deleted: DeletedRecords,
+  record: LiveRecord,
+  nodes: readonly FlowNode[],
+): Work<Set<FlowNode>> {
+  const { model, actor, scope } = unitOfWork;
+  const hidden = new Set<FlowNode>();
+  for (const promised of actor.operator ? [] : promisedFieldsOf(model)) {
+    const { root, own, copies, untraced } = promised;
+    const { fromThis, fromAny, linksOf } = barsOf(model)(promised);
+    const ofItself = root === record.definition ? nodes.filter((node) => own.has(node)) : [];
+    if (ofItself.length > 0 && (yield* deleted.verdictOn(fromThis, record)) !== false)
+      for (const node of ofItself) hidden.add(node);
+    for (const node of nodes.filter((each) => copies.has(each) && !hidden.has(each))) {
+      const { isLinked, fromLinked } = linksOf(record.definition);
+      const isBarred =
+        !untraced.has(node) && (yield* deleted.isTrueOf(isLinked, record))
+          ? (yield* deleted.verdictOn(fromLinked, record)) !== false
+          : yield* unitOfWork.resolve(() => unitOfWork.evaluate(fromAny, scope));
+      if (isBarred) hidden.add(node);
+    }
+  }
+  return hidden;
+}
+
 /** The deleted record's values less those that a promise hides from the reader; null if one hides the record. */
 export function* keepingPromises(
   unitOfWork: UnitOfWork,
@@ -83,26 +127,43 @@ export function* keepingPromises(
   record: LiveRecord,
   values: JsonObject,
 ): Work<JsonObject | null> {
-  const { model, actor, scope } = unitOfWork;
-  if (actor.operator) return values;
+  const { model, access } = unitOfWork;
   const entity = record.definition;
-  const fields = fieldsWithin(model, entity);
-  const hidden = new Set<Field>();
-  for (const promised of promisedFieldsOf(model)) {
-    const { root, own, copies, untraced } = promised;
-    const { fromThis, fromAny, linksOf } = barsOf(model)(promised);
-    if (root === entity && (yield* deleted.verdictOn(fromThis, record)) !== false) {
-      if (own.has(fieldOf(entity, "id"))) return null;
-      for (const field of own) hidden.add(field);
-    }
-    for (const field of fields.filter((each) => copies.has(each))) {
-      const { isLinked, fromLinked } = linksOf(entity);
-      const isBarred =
-        !untraced.has(field) && (yield* deleted.isTrueOf(isLinked, record))
-          ? (yield* deleted.verdictOn(fromLinked, record)) !== false
-          : yield* unitOfWork.resolve(() => unitOfWork.evaluate(fromAny, scope));
-      if (isBarred) hidden.add(field);
-    }
-  }
+  // What the grants show would tell their verdict.
+  const grants = model.grants.filter(
+    (grant) => grant.can === "read" && grant.entity === entity.name && access.holds(grant.roles),
+  );
+  const hidden = yield* hiddenAmong(unitOfWork, deleted, record, [...fieldsWithin(model, entity), ...grants]);
+  if ([fieldOf(entity, "id"), ...grants].some((node) => hidden.has(node))) return null;
   return without(model, entity, values, hidden);
+}
+
+const VIA = "SELECT via FROM _history WHERE record = ? AND operation = ? ORDER BY position DESC LIMIT 1";
+
+/** An erased record has no history left to say that it was. */
+function* wasByHand(record: LiveRecord, operation: "create" | "delete"): Work<boolean> {
+  const [via] = (yield* firstRow(VIA, [record.id, operation])) ?? ["effect"];
+  return via !== "effect" && via !== "auto";
+}
+
+/**
+ * Whether the entry is left out altogether. What people make and delete is no secret, but a secret may have decided that an
+ * effect did so. The entry's id also holds the time of its making, which a promise may name.
+ */
+export function* isEntryHidden(
+  unitOfWork: UnitOfWork,
+  deleted: DeletedRecords,
+  entity: string,
+  id: string,
+): Work<boolean> {
+  // A migration may have removed the entity.
+  if (!unitOfWork.model.entities.has(entity)) return false;
+  const record = deleted.record(entity, id);
+  const [made, gone, time] = [`made ${entity}`, `deleted ${entity}`, `time ${entity}`] as const;
+  const hidden = yield* hiddenAmong(unitOfWork, deleted, record, [made, gone, time]);
+  return (
+    hidden.has(time) ||
+    (hidden.has(made) && !(yield* wasByHand(record, "create"))) ||
+    (hidden.has(gone) && !(yield* wasByHand(record, "delete")))
+  );
 }

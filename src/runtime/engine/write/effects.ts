@@ -16,10 +16,10 @@ import { tooManyParts } from "./permission.ts";
 import { giveNumbers } from "./sequences.ts";
 import type { Cause, Transaction } from "./transaction.ts";
 
-const MAX_DEPTH = 16;
+export const MAX_DEPTH = 16;
 
 /** Within the depth, effects that each set off several could still run for ever. */
-const MAX_EFFECTS = 100_000;
+export const MAX_EFFECTS = 100_000;
 
 type EffectOf<Kind extends Effect["kind"]> = Effect & { readonly kind: Kind };
 

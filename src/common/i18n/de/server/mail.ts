@@ -28,6 +28,8 @@ export const mail: typeof english = {
     mentionSubject: (who, title) => `${who} hat Sie in „${title}“ erwähnt`,
   },
   notices: {
+    withheld: (promise, jobs) =>
+      `Die Zusage „${promise}“ gilt für Sie. Diese Seite lässt daher aus, was ihr Geheimnis verraten könnte: ${jobs}.`,
     invitation: "Einladung",
     reset: "Passwort zurücksetzen",
     signUp: "Registrierung",

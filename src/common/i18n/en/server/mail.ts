@@ -26,6 +26,8 @@ export const mail = {
   },
   /** What Operations calls each mail. */
   notices: {
+    withheld: (promise: string, jobs: string): string =>
+      `The promise “${promise}” applies to you, so this page leaves out what could tell its secret: ${jobs}.`,
     invitation: "Invitation",
     reset: "Password reset",
     signUp: "Sign-up",

@@ -26,6 +26,8 @@ export const mail: typeof english = {
     mentionSubject: (who, title) => `${who} le mencionó en «${title}»`,
   },
   notices: {
+    withheld: (promise, jobs) =>
+      `La promesa «${promise}» se le aplica a usted, así que esta página omite lo que podría revelar su secreto: ${jobs}.`,
     invitation: "Invitación",
     reset: "Restablecimiento de contraseña",
     signUp: "Registro",

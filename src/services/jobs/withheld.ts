@@ -1,0 +1,88 @@
+import type { JobKind } from "../../common/protocol/jobs.ts";
+import { actionRowsOf } from "../../language/model/inventory.ts";
+import type { SpecPromise } from "../../language/model/model.ts";
+import { promisedFieldsOf } from "../../language/model/promised-fields.ts";
+import { readsOf } from "../../language/model/reads.ts";
+import { conjunctsOf } from "../../language/rules/build.ts";
+import { freeVariables } from "../../language/rules/walk.ts";
+import type { UnitOfWork } from "../../runtime/engine/index.ts";
+import type { Work } from "../../runtime/storage/database.ts";
+
+// Admin's log shows jobs whatever the grants say, so `read` promises are enforced on it directly. A job is withheld by
+// its name, and never by its record, so that what is missing from a list or a count tells nothing.
+
+export interface Withheld {
+  /** The names of calls, and `entity.action` for timers. */
+  readonly jobs: Readonly<Record<JobKind, ReadonlySet<string>>>;
+  /** The names of the calls whose mail the outbox leaves out. */
+  readonly mails: ReadonlySet<string>;
+  /** Each promise that withholds any, with their labels. */
+  readonly reasons: readonly { readonly promise: string; readonly labels: readonly string[] }[];
+}
+
+export const NOTHING_WITHHELD: Withheld = {
+  jobs: { call: new Set(), timer: new Set() },
+  mails: new Set(),
+  reasons: [],
+};
+
+/** False only if the viewer's own User, which Admin reads, makes When false whatever the record is. */
+function mayBar(unitOfWork: UnitOfWork, { when }: SpecPromise): boolean {
+  return (when ? conjunctsOf(when) : []).every((rule) => {
+    const { fields, tables, grants } = readsOf(unitOfWork.model, rule);
+    const isAboutViewer =
+      !freeVariables(rule).has("this") &&
+      !grants &&
+      tables.size === 0 &&
+      [...fields.values()].every(({ name }) => name === "user");
+    return !isAboutViewer || unitOfWork.evaluate(rule, unitOfWork.scope) === true;
+  });
+}
+
+export function* withheldFrom(unitOfWork: UnitOfWork): Work<Withheld> {
+  const { model, actor } = unitOfWork;
+  const jobs = { call: new Set<string>(), timer: new Set<string>() };
+  const mails = new Set<string>();
+  const reasons: Withheld["reasons"][number][] = [];
+  for (const { promise, own, copies } of actor.operator ? [] : promisedFieldsOf(model)) {
+    if (!(yield* unitOfWork.resolve(() => mayBar(unitOfWork, promise)))) continue;
+    const tainted = new Set([...own, ...copies]);
+    const labels = new Set<string>();
+    for (const { name, label, delivery } of model.calls.values()) {
+      if (tainted.has(`call ${name}`)) jobs.call.add(name);
+      else if (delivery.kind !== "email" || !tainted.has(`mail ${name}`)) continue;
+      mails.add(name);
+      labels.add(label);
+    }
+    for (const entity of model.entities.values()) {
+      for (const { action } of actionRowsOf(entity)) {
+        if (!tainted.has(`timer ${entity.name}.${action.name}`)) continue;
+        jobs.timer.add(`${entity.name}.${action.name}`);
+        labels.add(action.label);
+      }
+    }
+    if (labels.size > 0) reasons.push({ promise: promise.name, labels: [...labels] });
+  }
+  return { jobs, mails, reasons };
+}
+
+export function isWithheld({ jobs }: Withheld, kind: JobKind, entity: unknown, name: unknown): boolean {
+  return jobs[kind].has(kind === "call" ? String(name) : `${entity}.${name}`);
+}
+
+function notAmong(expression: string, names: ReadonlySet<string>): string {
+  const literals = [...names].map((name) => `'${name.replaceAll("'", "''")}'`);
+  return names.size === 0 ? "TRUE" : `${expression} NOT IN (${literals.join(", ")})`;
+}
+
+/** A condition on a row of `_call` or `_timer`. */
+export function isShownSql({ jobs }: Withheld, kind: JobKind): string {
+  return notAmong(kind === "call" ? "name" : "(entity || '.' || action)", jobs[kind]);
+}
+
+/** A condition on a row of `_outbox`. A mail whose call is no longer kept may have come from any. */
+export function isMailShownSql({ mails }: Withheld): string {
+  return mails.size === 0
+    ? "TRUE"
+    : `EXISTS (SELECT 1 FROM _call WHERE _call.id = call_id AND ${notAmong("name", mails)})`;
+}
