@@ -262,6 +262,24 @@ test("effects that cannot come near their limit leave a secret proved", async ()
   expect(verdicts).toMatchObject([{ result: "proved" }]);
 });
 
+test("a timer goes through a list of any length, so its firing does not tell the length", async () => {
+  const each = {
+    ...salary("Member | read | Person | | Name"),
+    entities: person() + entity("Tick", "Person | Person as ticks"),
+    states: actions(
+      "Person",
+      ripen(`for t in ticks[person.salary > 100] (${Array(500).fill("if false (name := null)").join("; ")})`),
+    ),
+    grants: `${salary("Member | read | Person | | Name").grants}\nPayroll | create | Tick`,
+  };
+  const { hire, staff, wait, reader } = await worldOf(each, true);
+  const hired = await hire();
+  await Promise.all(Array.from({ length: 201 }, () => staff("tick").create({ person: hired })));
+  await wait();
+  expect(await reader("person").column("state")).toEqual(["Done"]);
+  expect(await verdictsOn(each)).toMatchObject([{ result: "proved" }]);
+});
+
 test("single sign-on changes roles with no actor", async () => {
   const verdicts = await verdictsOn({
     entities: entity("Note"),

@@ -47,17 +47,26 @@ function longest(model: Model, list: Rule): number {
   return type?.kind === "parts" ? model.limits.maxParts : Number.POSITIVE_INFINITY;
 }
 
-/** An upper bound on how many effects these run, with the Does and `On create` that they set off. */
-function mostEffects(model: Model, effects: readonly Effect[], callers: readonly Effect[] = []): number {
+/** An upper bound on how many of these effects count, with the Does and `On create` that they set off. */
+function mostEffects(
+  model: Model,
+  effects: readonly Effect[],
+  callers: readonly Effect[] = [],
+  inTimer?: "does" | "round",
+): number {
   function within(effect: Effect): number {
     if (callers.includes(effect)) return Number.POSITIVE_INFINITY;
-    const inner = (list: readonly Effect[]): number => mostEffects(model, list, [...callers, effect]);
+    const inner = (list: readonly Effect[], place?: typeof inTimer): number =>
+      mostEffects(model, list, [...callers, effect], place);
     switch (effect.kind) {
       case "for":
-        return times(longest(model, effect.list), inner(effect.body));
+        return times(
+          longest(model, effect.list),
+          inner(effect.body, inTimer === "does" ? "round" : undefined),
+        );
       case "if":
       case "do":
-        return inner(effect.body);
+        return inner(effect.body, inTimer);
       case "create":
         return inner(entityOf(model, effect.entity).onCreate);
       case "take": {
@@ -71,7 +80,7 @@ function mostEffects(model: Model, effects: readonly Effect[], callers: readonly
         return 0;
     }
   }
-  return effects.reduce((sum, effect) => sum + 1 + within(effect), 0);
+  return effects.reduce((sum, effect) => sum + (inTimer === "round" ? 0 : 1) + within(effect), 0);
 }
 
 /** Whether the rule reads no record of another whole than `this` belongs to. */
@@ -103,23 +112,25 @@ function isLocal(model: Model, reaction: Reaction): boolean {
   );
 }
 
-const mostEffectsIn = memoized(({ trigger, write }: Block): number => {
+const mostEffectsIn = memoized((block: Block): number => {
+  const { trigger, write } = block;
   const { model } = write.context;
   if (!trigger) return 0;
   const { maxParts } = model.limits;
   const recordsOf = (entity: Entity): number => (entity.parent ? maxParts : 1);
   const family = trigger.entity ? familyOf(model, trigger.entity) : [];
-  const own = effectsOf(model, trigger).reduce((sum, effects) => {
-    const owner = family.find(({ onCreate }) => onCreate === effects);
-    return sum + times(owner ? recordsOf(owner) : 1, mostEffects(model, effects));
-  }, 0);
-  const written = placesIn({ trigger, write } as Block).map(writeAt);
+  const own = (inTimer?: "does"): number =>
+    effectsOf(model, trigger).reduce((sum, effects) => {
+      const owner = family.find(({ onCreate }) => onCreate === effects);
+      return sum + times(owner ? recordsOf(owner) : 1, mostEffects(model, effects, [], inTimer));
+    }, 0);
+  const written = placesIn(block).map(writeAt);
   const woken = new Set(written.flatMap((each) => wokenBy(write, each.changes, each.updates)));
   const costOf = (reaction: Reaction): number =>
     mostEffects(model, reaction.kind === "auto" ? reaction.row.does : effectsOfReaction(reaction));
   const reactions = reactionsOf(model).filter((each) => woken.has(each));
   const aRound = reactions.reduce((sum, each) => sum + times(recordsOf(each.entity), costOf(each)), 0);
   // Each effect changes one record at most, and a local reaction adds none.
-  const wholes = reactions.every((each) => isLocal(model, each)) ? own + 1 : Number.POSITIVE_INFINITY;
-  return own + times(wholes, aRound) * MAX_DEPTH;
+  const wholes = reactions.every((each) => isLocal(model, each)) ? own() + 1 : Number.POSITIVE_INFINITY;
+  return own(trigger.kind === "timer" ? "does" : undefined) + times(wholes, aRound) * MAX_DEPTH;
 });

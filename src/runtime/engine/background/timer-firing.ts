@@ -90,7 +90,11 @@ function* take(transaction: Transaction, taken: DueTimer, due: readonly DueTimer
   yield* storeStarts(starts);
   FIRING.set(transaction, { ids: due.map(({ id }) => id), chain });
   transaction.journal.opened(record, timer.action.name, cause);
-  yield* finish(transaction, "timer", makeTransition(transaction, record, timer.action, timer.row, cause));
+  yield* finish(
+    transaction,
+    "timer",
+    makeTransition(transaction, record, timer.action, timer.row, { ...cause, inTimer: "does" }),
+  );
   // To enter the state anew has made every duration count from now, but a repeat keeps its day and time.
   if (reenters) yield* storeStarts(starts);
 }

@@ -29,7 +29,7 @@ export function nestedCause(cause: Cause, what: string, changes: Partial<Cause> 
     const detail = `Effects and auto actions set one another off more than ${MAX_DEPTH} deep, in a loop through ${what}. Nothing was stored.`;
     throw Problem.of("INVALID", detail);
   }
-  return { ...cause, via: "effect", ...changes, depth: cause.depth + 1 };
+  return { ...cause, via: "effect", inTimer: undefined, ...changes, depth: cause.depth + 1 };
 }
 
 export function* runEffects(
@@ -41,7 +41,7 @@ export function* runEffects(
   let scope = start;
   const evaluate = (rule: Rule): Work<Value> => transaction.resolve(() => transaction.evaluate(rule, scope));
   for (const effect of effects) {
-    if (++transaction.effectCount > MAX_EFFECTS) {
+    if (cause.inTimer !== "round" && ++transaction.effectCount > MAX_EFFECTS) {
       throw Problem.of("INVALID", `One write can run at most ${MAX_EFFECTS} effects. Nothing was stored.`);
     }
     switch (effect.kind) {
@@ -74,7 +74,13 @@ export function* runEffects(
       case "for":
         yield* noteLoopOverParts(transaction, effect, scope);
         for (const item of (yield* evaluate(effect.list)) as readonly Value[]) {
-          yield* runEffects(transaction, effect.body, bind(scope, effect.variable, item), cause);
+          const round: Cause = { ...cause, inTimer: cause.inTimer === "does" ? "round" : undefined };
+          yield* runEffects(
+            transaction,
+            effect.body,
+            bind(scope, effect.variable, item),
+            cause.inTimer ? round : cause,
+          );
         }
         break;
       case "if":
