@@ -10,6 +10,7 @@ import { rows, type Work } from "../../runtime/storage/database.ts";
 import { columnSql, tableSql } from "../../runtime/storage/schema/tables.ts";
 import type { Jobs } from "./api.ts";
 import { jobsOfRecord } from "./listing.ts";
+import { withheldFrom } from "./withheld.ts";
 
 /** The messages in a record's threads that the actor sees there, and that have a call which has not ended well. */
 function* messagesWithOpenCalls(unitOfWork: UnitOfWork, record: LiveRecord): Work<LiveRecord[]> {
@@ -33,9 +34,10 @@ function* messagesWithOpenCalls(unitOfWork: UnitOfWork, record: LiveRecord): Wor
 export function* unsentMail(unitOfWork: UnitOfWork, jobs: Jobs, record: LiveRecord): Work<Job[]> {
   const mails = [...unitOfWork.model.calls.values()].filter(({ delivery }) => delivery.kind === "email");
   if (mails.length === 0) return [];
+  const withheld = yield* withheldFrom(unitOfWork);
   const unsent: Job[] = [];
   for (const { entity, id } of [record, ...(yield* messagesWithOpenCalls(unitOfWork, record))]) {
-    const newestFirst = yield* jobsOfRecord(unitOfWork, jobs, entity, id);
+    const newestFirst = yield* jobsOfRecord(unitOfWork, jobs, withheld, entity, id);
     for (const { label } of mails) {
       const latest = newestFirst.find((job) => job.kind === "call" && job.label === label);
       if (latest && latest.status !== "done") unsent.push(latest);
