@@ -22,6 +22,7 @@ interface JobsQuery extends PageQuery {
 const JOB_ROUTES = {
   call: { list: "listCalls", retry: "retryCall", cancel: "cancelCall" },
   timer: { list: "listTimers", retry: "retryTimer", cancel: "cancelTimer" },
+  schedule: { list: "listSchedules", retry: "retrySchedule", cancel: "cancelSchedule" },
 } as const;
 
 /** Timers, calls and the outbox. */

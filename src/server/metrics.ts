@@ -3,12 +3,17 @@ import { Unavailable } from "../runtime/storage/database.ts";
 
 const BUCKETS_S = [0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, Number.POSITIVE_INFINITY];
 
-/** A timer is tried for ever, so it is never `failed`. */
-const JOB_STATUSES = { call: ["waiting", "retrying", "failed"], timer: ["waiting", "retrying"] };
+/** A timer or schedule is tried for ever, so it is never `failed`. */
+const JOB_STATUSES = {
+  call: ["waiting", "retrying", "failed"],
+  timer: ["waiting", "retrying"],
+  schedule: ["waiting", "retrying"],
+};
 
 const JOB_COUNTS = `
   SELECT 'call', status, COUNT(*) FROM _call WHERE status IN ('waiting', 'retrying', 'failed') GROUP BY status
-  UNION ALL SELECT 'timer', status, COUNT(*) FROM _timer WHERE due_at IS NOT NULL GROUP BY status`;
+  UNION ALL SELECT 'timer', status, COUNT(*) FROM _timer WHERE due_at IS NOT NULL GROUP BY status
+  UNION ALL SELECT 'schedule', status, COUNT(*) FROM _schedule GROUP BY status`;
 
 interface Series {
   readonly byStatus: Map<number, number>;

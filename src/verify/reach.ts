@@ -38,6 +38,8 @@ export function effectsOf(model: Model, trigger: Trigger): (readonly Effect[])[]
       return [trigger.effects];
     case "receive":
       return [trigger.receiver.effects];
+    case "schedule":
+      return [trigger.schedule.does];
   }
 }
 

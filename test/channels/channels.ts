@@ -1,4 +1,5 @@
 import type { Job } from "../../src/common/protocol/jobs.ts";
+import { execute } from "../../src/runtime/storage/database.ts";
 import { type Fields, ok, records } from "../runtime/engine/support.ts";
 import { mcpOf } from "../server/api-schema/support.ts";
 import { sendImport } from "../services/transfer/support.ts";
@@ -99,6 +100,18 @@ function choreChannel(name: string, way: "timer" | "call"): Channel {
     missing: "INVALID",
     queued: true,
   };
+}
+
+/** The clerk makes a chore for the next run, which is brought forward. Gives what Admin is told of a failure. */
+async function scheduled({ app, clerk, admin }: Fixture, target: string, amount: unknown): Promise<string> {
+  const { body } = await records(clerk, "chore").create({ name: VISIBLE, way: "schedule", target, amount });
+  if (body.code) return body.code;
+  const change = (sql: string) => app.engine.database.write(() => execute(sql));
+  await change("UPDATE _schedule SET due_at = '2000-01-01T00:00:00.000Z'");
+  await app.jobs.runDue();
+  await change("DELETE FROM chore");
+  const { items }: { items: Job[] } = await ok(admin.get("/api/operations/schedules?status=retrying"));
+  return items[0]?.tries[0]?.outcome ?? "";
 }
 
 const resized = ({ app }: Fixture, id: string, size: unknown) =>
@@ -235,6 +248,20 @@ export const CHANNELS: readonly Channel[] = [
   },
   choreChannel("a timer", "timer"),
   choreChannel("a call's Then", "call"),
+  {
+    name: "a schedule",
+    async look(fixture, ids) {
+      const told = [];
+      for (const id of ids) for (const size of [-1, 2]) told.push(await scheduled(fixture, id, size));
+      return told.join() + (await texts(ids.map((id) => orders(fixture).history(id))));
+    },
+    change: async (fixture, id, { size }) =>
+      (await scheduled(fixture, id, size)).match(/^[A-Z_]+/)?.[0] ?? null,
+    carries: ["size"],
+    locked: "WRONG_STATE",
+    missing: "INVALID",
+    queued: true,
+  },
   {
     name: "a webhook",
     async look(fixture, ids) {

@@ -36,7 +36,7 @@ const SPEC = {
     ### Chore
     Field | Type
     Name | text
-    Way | one of timer, call
+    Way | one of timer, call, schedule
     Amount | integer
     Target | Order`,
   states: `
@@ -52,7 +52,11 @@ const SPEC = {
     - Starts: Waiting
     - Ends: Done
     Action | From | To | By | After | When | Does
-    Do | Waiting | Done | timer | created_at | way = "timer" | take resize on target; target.size := amount`,
+    Do | Waiting | Done | timer | created_at | way = "timer" | take resize on target; target.size := amount
+    Do | Waiting | Done | | | | take resize on target; target.size := amount
+    ### Schedules
+    Schedule | Every | Does
+    Chores | hour | for c in Chore[way = "schedule" and state = "Waiting"] (take do on c)`,
   validations: `
     Entity | Rule | Field | Error
     Order | size >= 0 | Size | NEGATIVE`,

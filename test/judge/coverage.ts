@@ -69,6 +69,7 @@ const TRIGGERS: Kinds<TriggerKind> = {
   timer: true,
   "call end": true,
   receive: true,
+  schedule: true,
   account: true,
   "starting rows": true,
   "import as is": "it sets nothing off, and proofs leave it out",

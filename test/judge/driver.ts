@@ -1,5 +1,6 @@
 import type { Json, JsonObject } from "../../src/common/protocol/json.ts";
 import type { Model } from "../../src/language/model/model.ts";
+import { runSchedule } from "../../src/runtime/engine/background/schedules.ts";
 import {
   type Actor,
   anonymous,
@@ -156,6 +157,13 @@ export class Driver {
               takeDelivery(transaction, receiver, step.request),
             ),
           }
+        );
+      }
+      case "schedule": {
+        const schedule = engine.model.schedules.find(({ name }) => name === step.schedule);
+        const due = new Date(this.#time.now - step.late * 60_000).toISOString();
+        return (
+          schedule && engine.systemWrite("schedule", (transaction) => runSchedule(transaction, schedule, due))
         );
       }
       case "wait":

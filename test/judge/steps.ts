@@ -31,6 +31,8 @@ export type Move =
       readonly response: Json;
     }
   | { readonly kind: "receive"; readonly receiver: string; readonly request: Json }
+  /** A run that is so many minutes late. When runs are due is tested in test/services/jobs. */
+  | { readonly kind: "schedule"; readonly schedule: string; readonly late: number }
   | { readonly kind: "wait"; readonly minutes: number };
 
 export type StepOf<Kind extends Step["kind"]> = Step & { readonly kind: Kind };

@@ -3,6 +3,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { urlOf } from "../../src/client/transport.ts";
 import { ROUTES, type RouteName } from "../../src/common/protocol/routes/index.ts";
 import { fillPath, type Route, statusesOf } from "../../src/common/protocol/routes/route.ts";
+import { execute } from "../../src/runtime/storage/database.ts";
 import { SECTIONS } from "../../src/server/api-schema/routes/index.ts";
 import { issueSetupLink } from "../../src/services/accounts/setup.ts";
 import { issueSignUpLink } from "../../src/services/accounts/sign-up.ts";
@@ -44,7 +45,10 @@ const SPEC = specOf({
     - Ends: Done, Late
     Action | From | To | By | After
     Finish | Open | Done | Clerk, Admin
-    Expire | Open | Late | timer | duration("P1D")`,
+    Expire | Open | Late | timer | duration("P1D")
+    ### Schedules
+    Schedule | Every | Does
+    Tidy | year on 01-01 at 00:00 | for job in Job (take finish on job)`,
   grants: `
     Role | Who
     Clerk | Keeps jobs
@@ -383,6 +387,11 @@ test("every route gives a reply that its schema accepts", async () => {
   const [timer] = (await call("listTimers", admin)).body.items;
   for (const name of ["cancelCall", "retryCall"] as const) await call(name, admin, { params: failed });
   for (const name of ["cancelTimer", "retryTimer"] as const) await call(name, admin, { params: timer });
+  const [run] = (await call("listSchedules", admin)).body.items;
+  await call("cancelSchedule", admin, { params: run });
+  await app.engine.database.write(() => execute("UPDATE _schedule SET status = 'retrying'"));
+  await call("retrySchedule", admin, { params: (await call("listSchedules", admin)).body.items[0] });
+  await app.engine.database.write(() => execute("DELETE FROM _schedule"));
   const order = { name: "Gate" };
   const url = `${app.url}/hooks/shop/ordered`;
   await call("receiveWebhook", signWebhook(JSON.stringify(order)), { url, body: order });

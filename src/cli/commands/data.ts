@@ -19,7 +19,7 @@ export function addDataCommands(program: Command): void {
     .option("--dry-run", "say what would change, and change nothing")
     .option(
       "--drop <name>",
-      "let an entity, entity.field, entity.action or call.name go with its data; repeat it for more",
+      "let an entity, entity.field, entity.action, call.name or schedule.name go with its data; repeat it for more",
       repeated,
     )
     .option("--recompute", "let formulas change in records past their starting state, and frozen values thaw")

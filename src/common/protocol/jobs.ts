@@ -1,6 +1,7 @@
-// Timers and calls, which run in the background.
+// Timers, schedules and calls, which run in the background.
 
-export type JobKind = "call" | "timer";
+/** A job of a schedule is its next run, and has a new id for each. */
+export type JobKind = "call" | "timer" | "schedule";
 
 /**
  * A job is `waiting` until its first try, `retrying` after one that failed, and `failed` when it has
@@ -20,14 +21,14 @@ export interface JobTry {
 export interface Job {
   readonly id: string;
   readonly kind: JobKind;
-  /** The label of the call, or of the timer's action. */
+  /** The label of the call or schedule, or of the timer's action. */
   readonly label: string;
   readonly status: JobStatus;
   /** The title is null unless the viewer may read it. */
   readonly record: { readonly entity: string; readonly id: string; readonly title: string | null } | null;
   /** The address of an account mail, such as an invitation, that has not gone. For Admin alone. */
   readonly recipient: string | null;
-  /** When a call was queued, or a timer began to count. */
+  /** When a call was queued, or a timer began to count; for a schedule, the run's due time. */
   readonly since: string;
   /** The next try; null if there is none. */
   readonly dueAt: string | null;
@@ -50,6 +51,7 @@ export interface RecordJobs {
 export interface OperationsSummary {
   readonly calls: Readonly<Record<"waiting" | "retrying" | "failed", number>>;
   readonly timers: Readonly<Record<"waiting" | "retrying", number>>;
+  readonly schedules: Readonly<Record<"waiting" | "retrying", number>>;
   /** For each Email call, how many of its mails had no recipient, among those that are still kept. */
   readonly skippedMail: readonly { readonly label: string; readonly count: number }[];
   /** What keeps calls from going out or coming in, and which jobs a promise withholds, a sentence each. */

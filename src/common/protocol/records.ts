@@ -126,8 +126,10 @@ export interface HistoryEntry {
   readonly withheld?: true;
   /** `create`, `update`, or the name of an action. */
   readonly operation: string;
-  /** The channel that the write came through, or `effect`, `auto`, `timer` or `call`. */
+  /** The channel that the write came through, or `effect`, `auto`, `timer`, `schedule` or `call`. */
   readonly via: string;
+  /** If `via` is `schedule`: its label. */
+  readonly schedule?: string;
   /**
    * Values are written as in a record. For parts, `from` and `to` list only the parts that
    * changed: one that was added is in `to` alone, one that was removed in `from` alone.

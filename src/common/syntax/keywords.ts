@@ -30,6 +30,7 @@ export const TABLES = {
     needs: 2,
     columns: ["Action", "From", "To", "By", "When", "Else", "After", "Asks", "Does"],
   },
+  schedules: { section: 4, needs: 3, columns: ["Schedule", "Every", "Does"] },
   validations: { section: 5, needs: 2, columns: ["Entity", "Rule", "On", "Field", "Error"] },
   roles: { section: 6, needs: 1, columns: ["Role", "Who"] },
   grants: { section: 6, needs: 3, columns: ["Role", "Can", "Entity", "Where", "Fields"] },
@@ -98,6 +99,17 @@ export const PROMISE_VERBS = ["create", "read", "update", "delete", "exist"] as 
 
 /** What may stand under an action's By in place of roles. */
 export const UNATTENDED = ["timer", "auto"] as const;
+
+/** An example of each form of a schedule's Every. */
+export const RECURRENCES = [
+  "hour",
+  "day at 02:00",
+  "weekday at 08:00",
+  "Monday at 08:00",
+  "month on day 1 at 02:00",
+  "month on last day at 02:00",
+  "year on 01-01 at 00:00",
+] as const;
 
 /** The roles that nobody is given: everyone has the first, and everyone who is signed in the second. */
 export const IMPLIED_ROLES: readonly string[] = ["Anyone", "Member"];

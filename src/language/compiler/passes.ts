@@ -25,6 +25,7 @@ import { readLimits } from "./read/limits.ts";
 import { readName, readSettings, readSignUp, settingAt } from "./read/product.ts";
 import { readPromises } from "./read/promises.ts";
 import { declareRoles } from "./read/roles.ts";
+import { readSchedules } from "./read/schedules.ts";
 import { readScreens } from "./read/screens.ts";
 import { readStartingRows } from "./read/starting-rows.ts";
 import { readTransitions } from "./read/transitions.ts";
@@ -64,12 +65,15 @@ export function buildModel(
   for (const row of rowsOf(topics(5), "validations")) readValidation(draft, row, catalogue);
   const calls = readCalls(draft, declaredCalls);
   const receivers = readReceivers(draft, declaredCalls);
+  const schedules = readSchedules(draft, topics(4));
   // Only now is it known which lists are procedures, and which are help.
   for (const [{ workflow }, { topic }] of workflows) if (workflow) workflow.help = helpOf(topic);
   for (const text of draft.procedures.unreadTexts()) markUncertain(draft, text);
 
   // What follows from them, and the parts that depend on it.
-  const effects = effectListsOf({ entities: draft.entities, calls, receivers }).map((list) => list.effects);
+  const effects = effectListsOf({ entities: draft.entities, calls, receivers, schedules }).map(
+    (list) => list.effects,
+  );
   const dependencies = deriveDependencies(draft);
   deriveManaged(draft, effects);
   deriveStored(draft, dependencies);
@@ -92,6 +96,7 @@ export function buildModel(
     promises: readPromises(draft, rowsOf(topics(6), "promises")),
     calls,
     receivers,
+    schedules,
     errors: catalogue.entries,
     constants: draft.constants,
     limits: readLimits(draft),

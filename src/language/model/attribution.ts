@@ -74,6 +74,7 @@ class Tracer {
       case "timer":
       case "call end":
       case "receive":
+      case "schedule":
       case "account":
       case "starting rows":
       case "import as is":

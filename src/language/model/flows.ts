@@ -18,7 +18,7 @@ import { writesOf } from "./writes.ts";
 export type Happening =
   | `${"made" | "deleted" | "time"} ${string}`
   | `${"action" | "timer"} ${string}.${string}`
-  | `${"call" | "mail" | "receive"} ${string}`;
+  | `${"call" | "mail" | "receive" | "schedule"} ${string}`;
 
 /** A grant stands for its verdict. */
 export type FlowNode = Field | Grant | Happening;
@@ -62,6 +62,13 @@ export function flowsOf(model: Model): Flow[] {
         { ...within(model, null), target, sources: [when ?? [], oncePer ?? []].flat() },
         ...refusalsOf(model, target, null, [effects]),
         ...flowsOfEffects(model, effects, within(model, null, [target])),
+      ];
+    }),
+    ...model.schedules.flatMap(({ name, does }): Flow[] => {
+      const target = `schedule ${name}` as const;
+      return [
+        ...refusalsOf(model, target, null, [does]),
+        ...flowsOfEffects(model, does, within(model, null, [target])),
       ];
     }),
     ...model.grants.map((grant) => ({
@@ -336,7 +343,7 @@ function reachOf(model: Model, start: readonly (readonly Effect[])[]) {
   return { lists, touched, guards: [...rules], isDisturbed };
 }
 
-/** A timer, a Then or a webhook happens only if nothing refuses its write: a check, a `take`, or a value that does not fit. */
+/** A timer, a schedule, a Then or a webhook happens only if nothing refuses its write: a check, a `take`, or a value that does not fit. */
 function refusalsOf(
   model: Model,
   target: Happening,

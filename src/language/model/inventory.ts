@@ -19,13 +19,15 @@ export function actionRowsOf({ workflow }: Entity): ActionRow[] {
 
 /** The effects that were written in one cell or key. */
 export interface EffectList {
-  readonly place: "On create" | "On update" | "Does" | "Then" | "Failing" | "Receive";
+  readonly place: "On create" | "On update" | "Does" | "Then" | "Failing" | "Receive" | "Schedule";
   /** The entity of `this`; null if there is no record. */
   readonly entity: string | null;
   readonly effects: readonly Effect[];
 }
 
-export function effectListsOf(model: Pick<Model, "entities" | "calls" | "receivers">): EffectList[] {
+export function effectListsOf(
+  model: Pick<Model, "entities" | "calls" | "receivers" | "schedules">,
+): EffectList[] {
   return [
     ...[...model.entities.values()].flatMap((each): EffectList[] => {
       const entity = each.name;
@@ -40,6 +42,7 @@ export function effectListsOf(model: Pick<Model, "entities" | "calls" | "receive
       { place: "Failing", entity, effects: afterFailure },
     ]),
     ...model.receivers.map(({ effects }): EffectList => ({ place: "Receive", entity: null, effects })),
+    ...model.schedules.map(({ does }): EffectList => ({ place: "Schedule", entity: null, effects: does })),
   ];
 }
 

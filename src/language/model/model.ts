@@ -7,6 +7,7 @@ import type { Value } from "../../common/values/value.ts";
 import type { Aggregate, Effect, Rule, Template } from "../rules/tree.ts";
 import type { Type } from "../rules/types.ts";
 import type { Vocabulary } from "../rules/vocabulary.ts";
+import type { Recurrence } from "./recurrence.ts";
 
 /** A compiled specification. Everything in it has been checked, and nothing changes it. */
 export interface Model {
@@ -33,6 +34,8 @@ export interface Model {
   readonly promises: readonly SpecPromise[];
   readonly calls: ReadonlyMap<string, Call>;
   readonly receivers: readonly Receiver[];
+  /** In the table's order. */
+  readonly schedules: readonly Schedule[];
   /** The catalogue, by code. A built-in code is here only if it is reworded. */
   readonly errors: ReadonlyMap<string, CatalogueEntry>;
   readonly constants: ReadonlyMap<string, Constant>;
@@ -299,6 +302,12 @@ export interface Receiver extends Named, Renamed {
   readonly oncePer: Rule | null;
   readonly when: Rule | null;
   readonly effects: readonly Effect[];
+}
+
+export interface Schedule extends Named, Renamed {
+  readonly every: Recurrence;
+  /** They have no record, and see the due time as `scheduled`. */
+  readonly does: readonly Effect[];
 }
 
 export interface CatalogueEntry extends Located {

@@ -89,3 +89,4 @@ export { type Placeholder, piecesOf } from "./background/placeholders.ts";
 export { type Reception, runAfterCall, takeDelivery } from "./background/system-writes.ts";
 export { fireTimer, fireTimersInOrder } from "./background/timer-firing.ts";
 export { findTimer, timersOf } from "./background/timers.ts";
+export { advanceRun, runSchedule, storedRuns } from "./background/schedules.ts";

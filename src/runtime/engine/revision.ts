@@ -32,6 +32,7 @@ export function revisionOf(model: Model, dialect: Dialect): string {
     shapeOf(model, dialect).entities,
     [model.timeZone, model.currency],
     timers,
+    model.schedules.map(({ name, every }) => [name, every]),
     [calls.sort(), receivers.sort()],
     // An outdated node would go on storing actors in a field after the time up to which they are withheld.
     [...actorLinksOf(model).keys()].sort(),

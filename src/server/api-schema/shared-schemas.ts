@@ -51,6 +51,7 @@ export const HISTORY_ENTRY: s.SchemaOf<HistoryEntry> = s.object<HistoryEntry>({
   ),
   operation: s.described(s.string, "create, update, or an action's name."),
   via: s.described(s.string, "The way in, such as page, api, mcp, import or timer."),
+  schedule: s.optional(s.described(s.string, "If via is schedule: its label.")),
   changes: s.record(s.object({ from: ANY_JSON, to: ANY_JSON })),
 });
 

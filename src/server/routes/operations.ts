@@ -5,6 +5,7 @@ import { type Actor, isId, Problem, type UnitOfWork } from "../../runtime/engine
 import type { Work } from "../../runtime/storage/database.ts";
 import { cancelJob, noSuchJob, retryJob, summarize } from "../../services/jobs/admin.ts";
 import { findJob, jobsOfRecord, listJobs, listOutbox } from "../../services/jobs/listing.ts";
+import { skipRun } from "../../services/jobs/schedules.ts";
 import { NOTHING_WITHHELD, type Withheld, withheldFrom } from "../../services/jobs/withheld.ts";
 import type { ServerContext } from "../context.ts";
 import type { Handler, Handlers, OnStop } from "../handlers.ts";
@@ -73,6 +74,9 @@ export function operationHandlers(
     listTimers: list("timer"),
     retryTimer: change("timer", retryJob),
     cancelTimer: change("timer", cancelJob),
+    listSchedules: list("schedule"),
+    retrySchedule: change("schedule", retryJob),
+    cancelSchedule: change("schedule", (_engine, _kind, id) => skipRun(engine, id)),
     listOutbox: ({ actor, query }) =>
       inspect(actor, (unitOfWork, withheld) => listOutbox(unitOfWork, withheld, query)),
     receiveWebhook: webhookHandler(context),

@@ -10,7 +10,7 @@ import { CANCELLABLE, isErasedCall, RETRIABLE } from "./listing.ts";
 import { recordTry } from "./tries.ts";
 import { isShownSql, type Withheld } from "./withheld.ts";
 
-const TABLES = { call: "_call", timer: "_timer" } as const;
+const TABLES = { call: "_call", timer: "_timer", schedule: "_schedule" } as const;
 
 const RETRY = {
   // A call that has ended starts its tries afresh. One that was answered is never sent again.
@@ -20,6 +20,7 @@ const RETRY = {
   // A retry does not fire a timer early.
   timer: `UPDATE _timer SET due_at = (SELECT CASE WHEN moment > now THEN moment ELSE now END FROM (SELECT CAST(? AS TEXT) AS now) clock),
     status = CASE status WHEN 'retrying' THEN status ELSE 'waiting' END WHERE id = ?`,
+  schedule: "UPDATE _schedule SET due_at = ? WHERE id = ?",
 } as const;
 
 export function noSuchJob(kind: JobKind): Problem {
@@ -59,9 +60,11 @@ export function* summarize(model: Model, jobs: Jobs, withheld: Withheld): Work<O
   const { notices } = messagesFor(model.locale);
   const call = yield* counts("call", withheld);
   const timer = yield* counts("timer", withheld);
+  const schedule = yield* counts("schedule", withheld);
   return {
     calls: { waiting: call("waiting"), retrying: call("retrying"), failed: call("failed") },
     timers: { waiting: timer("waiting"), retrying: timer("retrying") },
+    schedules: { waiting: schedule("waiting"), retrying: schedule("retrying") },
     skippedMail: yield* skippedMail(model, withheld),
     warnings: [
       ...jobs.warnings(),

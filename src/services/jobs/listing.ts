@@ -33,7 +33,7 @@ const CALLS_ON_A_RECORD = 50;
 /** How many jobs one request of a search looks at. */
 const SEARCHED_PER_PAGE = 500;
 
-/** Both kinds begin with the same columns. The first two are the list's order. */
+/** All kinds begin with the same columns. The first two are the list's order. */
 const SOURCES = {
   call: {
     select: "SELECT queued_at, id, name, entity, record, status, queued_at, due_at FROM _call WHERE TRUE",
@@ -46,11 +46,17 @@ const SOURCES = {
     after: "(moment, id) > (?, ?)",
     order: "moment, id",
   },
+  schedule: {
+    select: "SELECT moment, id, name, NULL, NULL, status, moment, due_at FROM _schedule WHERE TRUE",
+    after: "(moment, id) > (?, ?)",
+    order: "moment, id",
+  },
 } as const;
 
 export const RETRIABLE: Readonly<Record<JobKind, readonly JobStatus[]>> = {
   call: ["retrying", "failed", "cancelled"],
   timer: ["retrying", "cancelled"],
+  schedule: ["retrying"],
 };
 
 export const CANCELLABLE: readonly JobStatus[] = ["waiting", "retrying", "failed"];
@@ -222,9 +228,10 @@ function* jobsOf(
       string | null,
     ];
     const holder = unitOfWork.model.entities.get(entity ?? "");
-    const action = holder?.workflow?.actions.get(name);
+    const named =
+      holder?.workflow?.actions.get(name) ?? unitOfWork.model.schedules.find((each) => each.name === name);
     const { label, blocked } =
-      kind === "call" ? jobs.describeCall(name) : { label: action?.label ?? name, blocked: null };
+      kind === "call" ? jobs.describeCall(name) : { label: named?.label ?? name, blocked: null };
     const subject = holder && unitOfWork.record(holder.name, record);
     const title = yield* unitOfWork.resolve(() =>
       subject && unitOfWork.exists(subject) ? titleOf(unitOfWork, subject) : null,

@@ -8,15 +8,17 @@ import { logLine, reasonFor, recordTry, waitAfter } from "./tries.ts";
 const BATCH = 100;
 const BATCH_MS = 25;
 
-const ANY_DUE = "SELECT 1 FROM _timer WHERE due_at <= ? LIMIT 1";
+const ANY_DUE =
+  "SELECT 1 FROM _timer WHERE due_at <= ? UNION ALL SELECT 1 FROM _schedule WHERE due_at <= ? LIMIT 1";
 
 /** Nodes take turns, since PostgreSQL runs writes side by side and a later timer could win. */
-const FIRING = { locks: ["firing timers"] };
+export const FIRING = { locks: ["firing timers"] };
 
-/** Fires the earliest of the timers that are due, and says whether there were any. */
+/** Fires the earliest of the timers and schedules that are due, and says whether there were any. */
 export async function sweepTimers(settings: Settings): Promise<boolean> {
   const { database, clock } = settings.engine;
-  if ((await database.query({ sql: ANY_DUE, parameters: [instant(clock())] })).length === 0) return false;
+  const now = instant(clock());
+  if ((await database.query({ sql: ANY_DUE, parameters: [now, now] })).length === 0) return false;
   // An outdated node could only fail them, which would put them off for the other nodes too.
   await settings.engine.requireReady();
   await fireBatch(settings, BATCH);
@@ -52,17 +54,21 @@ async function fireBatch(settings: Settings, limit: number): Promise<void> {
 async function postpone(settings: Settings, id: string, error: unknown): Promise<void> {
   const { engine } = settings;
   const reason = reasonFor(settings, error);
-  logLine(settings, `timer ${id} was undone: ${reason}`);
-  await engine.database.write(function* () {
+  const name = await engine.database.write(function* () {
     const now = engine.clock();
-    const stored = yield* firstRow("SELECT tries FROM _timer WHERE id = ? AND due_at <= ?", [
+    const schedule = yield* firstRow("SELECT name FROM _schedule WHERE id = ?", [id]);
+    const table = schedule ? "_schedule" : "_timer";
+    const stored = yield* firstRow(`SELECT tries FROM ${table} WHERE id = ? AND due_at <= ?`, [
       id,
       instant(now),
     ]);
-    if (!stored) return;
-    const failures = Number(stored[0]) + 1;
-    const update = "UPDATE _timer SET status = 'retrying', tries = ?, due_at = ? WHERE id = ?";
-    yield* execute(update, [BigInt(failures), instant(now + waitAfter(failures)), id]);
-    yield* recordTry(settings, id, false, reason);
+    if (stored) {
+      const failures = Number(stored[0]) + 1;
+      const update = `UPDATE ${table} SET status = 'retrying', tries = ?, due_at = ? WHERE id = ?`;
+      yield* execute(update, [BigInt(failures), instant(now + waitAfter(failures)), id]);
+      yield* recordTry(settings, id, false, reason);
+    }
+    return schedule ? `schedule ${schedule[0]}, run ${id},` : `timer ${id}`;
   }, FIRING);
+  logLine(settings, `${name} was undone: ${reason}`);
 }

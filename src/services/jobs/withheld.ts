@@ -12,7 +12,7 @@ import type { Work } from "../../runtime/storage/database.ts";
 // its name, and never by its record, so that what is missing from a list or a count tells nothing.
 
 export interface Withheld {
-  /** The names of calls, and `entity.action` for timers. */
+  /** The names of calls and schedules, and `entity.action` for timers. */
   readonly jobs: Readonly<Record<JobKind, ReadonlySet<string>>>;
   /** The names of the calls whose mail the outbox leaves out. */
   readonly mails: ReadonlySet<string>;
@@ -21,7 +21,7 @@ export interface Withheld {
 }
 
 export const NOTHING_WITHHELD: Withheld = {
-  jobs: { call: new Set(), timer: new Set() },
+  jobs: { call: new Set(), timer: new Set(), schedule: new Set() },
   mails: new Set(),
   reasons: [],
 };
@@ -41,7 +41,7 @@ function mayBar(unitOfWork: UnitOfWork, { when }: SpecPromise): boolean {
 
 export function* withheldFrom(unitOfWork: UnitOfWork): Work<Withheld> {
   const { model, actor } = unitOfWork;
-  const jobs = { call: new Set<string>(), timer: new Set<string>() };
+  const jobs = { call: new Set<string>(), timer: new Set<string>(), schedule: new Set<string>() };
   const mails = new Set<string>();
   const reasons: Withheld["reasons"][number][] = [];
   for (const { promise, own, copies } of actor.operator ? [] : promisedFieldsOf(model)) {
@@ -61,13 +61,18 @@ export function* withheldFrom(unitOfWork: UnitOfWork): Work<Withheld> {
         labels.add(action.label);
       }
     }
+    for (const { name, label } of model.schedules) {
+      if (!tainted.has(`schedule ${name}`)) continue;
+      jobs.schedule.add(name);
+      labels.add(label);
+    }
     if (labels.size > 0) reasons.push({ promise: promise.name, labels: [...labels] });
   }
   return { jobs, mails, reasons };
 }
 
 export function isWithheld({ jobs }: Withheld, kind: JobKind, entity: unknown, name: unknown): boolean {
-  return jobs[kind].has(kind === "call" ? String(name) : `${entity}.${name}`);
+  return jobs[kind].has(kind === "timer" ? `${entity}.${name}` : String(name));
 }
 
 function notAmong(expression: string, names: ReadonlySet<string>): string {
@@ -75,9 +80,9 @@ function notAmong(expression: string, names: ReadonlySet<string>): string {
   return names.size === 0 ? "TRUE" : `${expression} NOT IN (${literals.join(", ")})`;
 }
 
-/** A condition on a row of `_call` or `_timer`. */
+/** A condition on a row of `_call`, `_timer` or `_schedule`. */
 export function isShownSql({ jobs }: Withheld, kind: JobKind): string {
-  return notAmong(kind === "call" ? "name" : "(entity || '.' || action)", jobs[kind]);
+  return notAmong(kind === "timer" ? "(entity || '.' || action)" : "name", jobs[kind]);
 }
 
 /** A condition on a row of `_outbox`. A mail whose call is no longer kept may have come from any. */

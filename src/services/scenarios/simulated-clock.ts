@@ -8,9 +8,10 @@ export interface DemoClock {
   moment: number | null;
 }
 
-const NEXT_TIMER = "SELECT due_at FROM _timer WHERE due_at IS NOT NULL ORDER BY due_at LIMIT 1";
+const NEXT_TIMER =
+  "SELECT due_at FROM _timer WHERE due_at IS NOT NULL UNION ALL SELECT due_at FROM _schedule ORDER BY due_at LIMIT 1";
 
-/** Lives through a demo's past, so that timers fire, and mail is dated, when they would have been. */
+/** Lives through a demo's past, so that timers and schedules fire, and mail is dated, when they would have been. */
 export class SimulatedClock {
   private readonly engine: Engine;
   private readonly clock: DemoClock;

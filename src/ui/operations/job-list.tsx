@@ -31,7 +31,7 @@ export function JobList({ jobs, withRecords }: { jobs: readonly Job[]; withRecor
 
 function JobRow({ job, record }: { job: Job; record: Job["record"] }): ReactNode {
   const { formats } = useApp();
-  const KindIcon = job.kind === "timer" ? IconClock : IconArrowsExchange;
+  const KindIcon = job.kind === "call" ? IconArrowsExchange : IconClock;
   const { operations } = t;
   const next = job.dueAt && !job.blocked ? formats.instant(job.dueAt) : null;
   const due = job.status === "retrying" ? operations.nextTry : operations.due;
@@ -43,6 +43,9 @@ function JobRow({ job, record }: { job: Job; record: Job["record"] }): ReactNode
       </div>
       <div className="row wrap job-status">
         <span className="muted small number">
+          {job.kind === "schedule" &&
+            job.status === "retrying" &&
+            `${operations.since.schedule(formats.instant(job.since))} · `}
           {next ? due(next) : operations.since[job.kind](formats.instant(job.since))}
         </span>
         <StatusPill status={job.status} />

@@ -20,11 +20,12 @@ import { Outbox } from "./outbox.tsx";
 const REFRESH_MS = 3000;
 const TYPING_PAUSE_MS = 250;
 
-const TABS = ["calls", "timers", "outbox"] as const;
+const TABS = ["calls", "timers", "schedules", "outbox"] as const;
 
 const STATUSES: Readonly<Record<JobKind, readonly JobStatus[]>> = {
   call: ["failed", "retrying", "waiting", "done", "skipped", "cancelled"],
   timer: ["retrying", "waiting", "cancelled"],
+  schedule: ["retrying", "waiting"],
 };
 
 export function OperationsPage(): ReactNode {
@@ -79,6 +80,9 @@ function Operations(): ReactNode {
             </Tabs.Panel>
             <Tabs.Panel value="timers">
               <Jobs kind="timer" counts={summary.timers} />
+            </Tabs.Panel>
+            <Tabs.Panel value="schedules">
+              <Jobs kind="schedule" counts={summary.schedules} />
             </Tabs.Panel>
             <Tabs.Panel value="outbox">
               <Outbox inUse={summary.usesOutbox} refreshMs={REFRESH_MS} />

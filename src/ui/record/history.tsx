@@ -24,8 +24,10 @@ interface Author {
   readonly icon: Icon;
 }
 
-function automaticAuthor(via: string): Author | null {
+function automaticAuthor({ via, schedule = "" }: HistoryEntry): Author | null {
   switch (via) {
+    case "schedule":
+      return { name: t.history.schedule(schedule), icon: IconClock };
     case "timer":
       return { name: t.history.timer, icon: IconClock };
     case "auto":
@@ -65,7 +67,7 @@ function sentenceOf(
 }
 
 function authorsOf(entry: HistoryEntry): { by: HistoryEntry["by"]; nobody: Author } {
-  const machine = automaticAuthor(entry.via);
+  const machine = automaticAuthor(entry);
   // An `auto` action follows from someone's write, but they did not choose it.
   return { by: machine ? null : entry.by, nobody: machine ?? anonymousAuthor(entry) };
 }

@@ -124,7 +124,9 @@ export function Sidebar({ onChoose, onSearch }: { onChoose?: () => void; onSearc
 function Failures(): ReactNode {
   const { formats } = useApp();
   const summary = useOperations(RECOUNT_MS).data;
-  const count = summary ? summary.calls.failed + summary.calls.retrying + summary.timers.retrying : 0;
+  const count = summary
+    ? summary.calls.failed + summary.calls.retrying + summary.timers.retrying + summary.schedules.retrying
+    : 0;
   if (count === 0) return null;
   return (
     <span className="menu-count number push">

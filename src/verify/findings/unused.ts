@@ -10,13 +10,13 @@ export function examineUnused(collector: FindingCollector): void {
 
 /**
  * A constant or a code can be used in any rule, message or cell, so it is unused only if its name
- * stands in no other table, key or block quote. The compiler reports unused calls.
+ * stands in no other table, key, procedure or block quote. The compiler reports unused calls.
  */
 function examineNames(collector: FindingCollector): void {
   const { model } = collector.any.context;
   const lines = new Map<string, Set<number>>();
   model.source.split("\n").forEach((text, index) => {
-    if (!/^\s*([-*+>]|.*\|)/.test(text)) return;
+    if (!/^\s*([-*+>]|\d+[.)]|.*\|)/.test(text)) return;
     for (const [word] of text.matchAll(/[\p{L}\p{N}_]+/gu))
       lines.set(word, (lines.get(word) ?? new Set<number>()).add(index + 1));
   });

@@ -97,6 +97,7 @@ export function anyWrite(model: Model, products: Products = "abstract"): AnyWrit
       case "timer":
       case "call end":
       case "receive":
+      case "schedule":
         return isPossibleStep(model, trigger) ? [stepBlock(trigger)] : [];
       case "account":
         return [accountBlock(trigger), signOnBlock(trigger)];

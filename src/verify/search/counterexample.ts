@@ -182,6 +182,7 @@ function read(
       }
       case "delete":
       case "timer":
+      case "schedule":
         return {};
       case "call end":
       case "receive":

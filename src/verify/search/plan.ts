@@ -69,7 +69,7 @@ export function distancesFor(model: Model, promise: SpecPromise): Map<Entity, nu
     ]);
     for (const name of [...needed, ...writers.flatMap((each) => each.entity ?? []), ...reached])
       add(name, distance + 1);
-    // A webhook's effects are about no record.
+    // The effects of a webhook or a schedule are about no record.
     if (writers.some((each) => each.entity === null))
       for (const name of rulesAbout(model, null).flatMap((rule) => [...entitiesReadBy(model, rule)]))
         add(name, distance + 1);

@@ -1,5 +1,6 @@
 import type { Json } from "../../common/protocol/json.ts";
-import type { SpecPromise } from "../../language/model/model.ts";
+import { instant } from "../../common/values/time.ts";
+import type { Schedule, SpecPromise } from "../../language/model/model.ts";
 import type { LiveRecord } from "../../runtime/engine/index.ts";
 import {
   type Actor,
@@ -13,6 +14,7 @@ import {
   Problem,
   removesLastAdmin,
   runAfterCall,
+  runSchedule,
   selectUserSql,
   Transaction,
   takeDelivery,
@@ -24,6 +26,7 @@ import type { Term } from "../smt/terms.ts";
 import { isByPerson } from "../symbolic/triggers.ts";
 import { emailOf } from "./bounds.ts";
 import { type Counterexample, type Given, Placeholder, type Step } from "./counterexample.ts";
+import { firstDueFrom } from "./due-times.ts";
 import { type Observation, observationOf, shownSecret } from "./observation.ts";
 import type { Sandbox } from "./sandbox.ts";
 import { StepDescriber } from "./step-describer.ts";
@@ -174,6 +177,7 @@ class Replay {
     const actor = yield* this.#actorIn(step.by, trigger.kind);
     const id = trigger.kind === "create" || !trigger.entity ? "" : this.#idOf(step.on);
     const timer = trigger.kind === "timer" ? yield* this.#waitForTimer(step, id) : "";
+    const scheduled = trigger.kind === "schedule" ? this.#waitForRun(trigger.schedule, step.day) : "";
     if (promise.never.kind === "read" && step.by === reader && isByPerson(trigger))
       yield* this.#look(reader, false);
     const before = yield* this.#snapshot(actor);
@@ -217,6 +221,9 @@ class Replay {
       case "receive":
         yield* takeDelivery(transaction, trigger.receiver, input.json ?? null);
         break;
+      case "schedule":
+        yield* runSchedule(transaction, trigger.schedule, scheduled);
+        break;
       case "call end": {
         const end =
           "DELETE FROM _call WHERE id = (SELECT min(id) FROM _call WHERE name = ? AND coalesce(record, '') = ?) RETURNING id";
@@ -258,6 +265,14 @@ class Replay {
     if (!stored) throw new ReplayMismatch("a timer was not set");
     time.now = Math.max(time.now, Date.parse(stored[1] as string));
     return stored[0] as string;
+  }
+
+  /** The same for a schedule's run on that day. Gives its due time. */
+  #waitForRun(schedule: Schedule, day: number): string {
+    const { runtime, time } = this.#sandbox;
+    const due = firstDueFrom(schedule, runtime.model.timeZone, day);
+    time.now = Math.max(time.now, due);
+    return instant(due);
   }
 
   *#actorIn(slot: Term | null, channel = "check"): Work<Actor> {

@@ -59,6 +59,8 @@ export class StepDescriber {
       switch (trigger.kind) {
         case "receive":
           return [trigger.receiver.line];
+        case "schedule":
+          return [trigger.schedule.line];
         case "call end":
           return [trigger.call.line];
         case "create":
@@ -239,6 +241,8 @@ function operationText(
       return `the timer ${trigger.action.label} fires on ${it}`;
     case "receive":
       return `the webhook ${trigger.receiver.label} arrives with ${json}`;
+    case "schedule":
+      return `the schedule ${trigger.schedule.label} runs`;
     case "call end": {
       const ending = trigger.succeeded ? `is answered with ${json}` : "fails for the last time";
       return `the call ${trigger.call.label}${it && ` for ${it}`} ${ending}`;

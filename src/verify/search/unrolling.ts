@@ -10,11 +10,12 @@ import { cellOf, existsColumn, type Heap, valueColumn } from "../symbolic/heap.t
 import type { Request } from "../symbolic/input.ts";
 import { reactInRounds } from "../symbolic/reactions.ts";
 import { fieldSym, symOf } from "../symbolic/translate.ts";
-import { begin, isByPerson, requestFor, type StepTrigger } from "../symbolic/triggers.ts";
+import { begin, dueTimeOf, isByPerson, requestFor, type StepTrigger } from "../symbolic/triggers.ts";
 import { about, type Clock, type View, viewOf } from "../symbolic/view.ts";
 import { Write } from "../symbolic/write.ts";
 import { isDisturbed } from "../symbolic/write-set.ts";
 import type { SearchBounds } from "./bounds.ts";
+import { isDueTime } from "./due-times.ts";
 import { USUAL_DAY } from "./sandbox.ts";
 
 const USUAL = Date.parse(USUAL_DAY) / DAY_MS;
@@ -121,7 +122,7 @@ export class Unrolling {
     const before = this.#clock;
     const origin = viewOf(
       this.#heap,
-      trigger.kind === "timer" ? this.#later(isTaken) : before,
+      trigger.kind === "timer" || trigger.kind === "schedule" ? this.#later(isTaken) : before,
       isByPerson(trigger) ? this.#anyone() : NONE,
     );
     const write = new Write(origin);
@@ -144,7 +145,7 @@ export class Unrolling {
       });
     const isAllowed = terms.and(
       ...write.conditions,
-      isDue(origin, trigger, slot, before),
+      isDue(origin, trigger, request, before),
       ...checks.map((check) => isPassed(ending, check)),
       ...(inOrder ? entities.filter(({ name }) => changed.has(existsColumn(name).key)) : []).map((entity) =>
         this.#isInOrder(ending.view, entity),
@@ -209,11 +210,16 @@ function withFrozenValues(view: View, entities: readonly Entity[]): Heap {
 }
 
 /** A duration is counted from the step before, which is never sooner than it should be. */
-function isDue(origin: View, trigger: StepTrigger, id: Term, previous: Clock): Term {
+function isDue(origin: View, trigger: StepTrigger, request: Request, previous: Clock): Term {
+  const { context, clock } = origin;
+  const { terms } = context;
+  if (trigger.kind === "schedule") {
+    const isOnTime = isDueTime(context, trigger.schedule, dueTimeOf(context, request), clock.today);
+    return terms.and(isOnTime, terms.compare(">", clock.today, previous.today));
+  }
   if (trigger.kind !== "timer" || trigger.row.by.kind !== "timer") return TRUE;
-  const { terms } = origin.context;
   const { after } = trigger.row.by;
-  const { none, value } = symOf(about(origin, trigger.entity.name, id), after);
+  const { none, value } = symOf(about(origin, trigger.entity.name, request.id), after);
   const { now, today } = origin.clock;
   const wait = after.type.kind === "months" ? terms.multiply(value, numeral(31 * DAY_MS)) : value;
   const moment =

@@ -2,7 +2,7 @@ import { fieldOf } from "../../language/model/lookup.ts";
 import type { Action, Entity, Field, Model, Transition } from "../../language/model/model.ts";
 import type { Trigger } from "../../language/model/triggers.ts";
 import type { Rule } from "../../language/rules/tree.ts";
-import { TEXT } from "../../language/rules/types.ts";
+import { DATE_TIME, TEXT } from "../../language/rules/types.ts";
 import { isWritable } from "../../runtime/policy/permits.ts";
 import { FALSE, type Term, TRUE } from "../smt/terms.ts";
 import { type Cause, causeFor, decidedBy, quietOn } from "./causes.ts";
@@ -41,6 +41,7 @@ export function isPossibleStep(model: Model, trigger: Trigger): trigger is StepT
     case "timer":
     case "call end":
     case "receive":
+    case "schedule":
       return true;
     case "account":
     case "starting rows":
@@ -57,6 +58,7 @@ const BY_PERSON: Readonly<Record<Trigger["kind"], boolean>> = {
   timer: false,
   "call end": false,
   receive: false,
+  schedule: false,
   account: false,
   "starting rows": false,
   "import as is": false,
@@ -86,6 +88,7 @@ export function requestFor(context: SymbolicContext, trigger: StepTrigger, id?: 
     case "delete":
     case "call end":
     case "receive":
+    case "schedule":
       return new Request(context, [], id);
   }
 }
@@ -93,6 +96,11 @@ export function requestFor(context: SymbolicContext, trigger: StepTrigger, id?: 
 /** The JSON that a call's reply or a webhook brings. */
 function jsonOf({ context }: Write, { key }: Request): Sym {
   return { ...context.unknown(`${key} json`, { kind: "json" }), path: [key] };
+}
+
+/** The due time of a schedule's run. A proof takes it to be any time that has come, since a run may be late. */
+export function dueTimeOf(context: SymbolicContext, { key }: Request): Term {
+  return context.unknown(`${key} scheduled`, DATE_TIME).value;
 }
 
 /** The write up to and including its own effects, in the engine's order. */
@@ -164,6 +172,13 @@ export function begin(write: Write, trigger: StepTrigger, request: Request): voi
       write.require(TRUE, holds(view, when));
       if (oncePer) write.require(TRUE, isNewDelivery(view, oncePer));
       runEffects(write, effects, view, decidedBy(cause, view, ...[when ?? [], oncePer ?? []].flat()));
+      break;
+    }
+    case "schedule": {
+      const due = dueTimeOf(context, request);
+      // A search ties it to the clock itself.
+      if (!context.slots) write.require(TRUE, terms.compare("<=", due, origin.clock.now));
+      runEffects(write, trigger.schedule.does, binding(write.view(NONE), "scheduled", known(due)), cause);
       break;
     }
     default:

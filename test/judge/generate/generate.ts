@@ -11,6 +11,7 @@ import { GRANT_FEATURES } from "./features/grants.ts";
 import { IDIOM_FEATURES } from "./features/idioms.ts";
 import { PROBE_FEATURES } from "./features/probes.ts";
 import { PROMISE_FEATURES } from "./features/promises.ts";
+import { SCHEDULES } from "./features/schedules.ts";
 import { VALIDATION_FEATURES } from "./features/validations.ts";
 import { ACTION_FEATURES, EFFECT_FEATURES } from "./features/workflow.ts";
 import { Plan } from "./plan.ts";
@@ -25,6 +26,7 @@ export const FEATURES: readonly Feature[] = [
   { name: "procedures", share: 0.35 },
   ...EFFECT_FEATURES,
   ...CALL_EFFECT_FEATURES,
+  SCHEDULES,
   ...VALIDATION_FEATURES,
   ...GRANT_FEATURES,
   ...IDIOM_FEATURES,

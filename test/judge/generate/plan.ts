@@ -47,6 +47,7 @@ export class Plan {
   readonly features: ReadonlySet<string>;
   readonly productKeys: string[] = [];
   readonly entities: PlannedEntity[] = [];
+  readonly schedules: Cells[] = [];
   readonly validations: Cells[] = [];
   readonly roles = ["Chief", "Clerk"];
   readonly grants: Cells[] = [];

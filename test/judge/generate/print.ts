@@ -45,7 +45,7 @@ export function print(plan: Plan): string {
     ["What the product does", "A generated app.", keys(plan.productKeys)],
     ["Screens"],
     ["Entities", ...entities],
-    ["States", ...workflows],
+    ["States", ...workflows, topic("### Schedules", table(plan.schedules))],
     ["Validation", table(plan.validations)],
     ["Roles", roles, table(plan.grants), table(plan.promises)],
     ["Calls", ...calls],

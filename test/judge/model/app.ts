@@ -79,6 +79,9 @@ function start(state: State, write: Write, step: Step): State {
     case "receive":
       receive(write, step);
       return state;
+    case "schedule":
+      runSchedule(write, step);
+      return state;
     case "wait":
       return state;
   }
@@ -171,4 +174,10 @@ function receive(write: Write, step: StepOf<"receive">): void {
   if (receiver.oncePer && once === null) throw new Refused(["INVALID"]);
   if (receiver.oncePer) write.received.add(key);
   runEffects(write, receiver.effects, variables);
+}
+
+function runSchedule(write: Write, step: StepOf<"schedule">): void {
+  const schedule = write.data.spec.schedules.find(({ name }) => name === step.schedule);
+  if (!schedule) throw new Undetermined(`there is no schedule ${step.schedule}`);
+  runEffects(write, schedule.does, { scheduled: instantPlusDuration(write.data.now, -step.late * 60_000) });
 }

@@ -250,6 +250,14 @@ export const PROPOSERS: Readonly<Record<Move["kind"], Proposer>> = {
       request: new Inputs(data, dice, null).message(),
     }),
   },
+  schedule: {
+    weight: ({ data }) => (data.spec.schedules.length > 0 ? 10 : 0),
+    propose: ({ data }, dice) => ({
+      kind: "schedule",
+      schedule: dice.pick(data.spec.schedules).name,
+      late: dice.pick([0, 0, 600, 5000]),
+    }),
+  },
   wait: {
     weight: ({ data, timers }) => (timersOf(data, timers).some(({ moment }) => moment > data.now) ? 12 : 4),
     propose({ data, timers }, dice) {

@@ -41,6 +41,9 @@ export const OPERATION_ROUTES = {
   listTimers: { ...JOB_LIST, path: "/api/operations/timers" },
   retryTimer: { ...JOB_CHANGE, path: "/api/operations/timers/:id/retry" },
   cancelTimer: { ...JOB_CHANGE, path: "/api/operations/timers/:id/cancel" },
+  listSchedules: { ...JOB_LIST, path: "/api/operations/schedules" },
+  retrySchedule: { ...JOB_CHANGE, path: "/api/operations/schedules/:id/retry" },
+  cancelSchedule: { ...JOB_CHANGE, path: "/api/operations/schedules/:id/cancel" },
   listOutbox: {
     method: "GET",
     path: "/api/operations/outbox",

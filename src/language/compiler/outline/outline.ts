@@ -8,7 +8,7 @@ import { isHeader } from "./headers.ts";
 import { sectionHeadings } from "./headings.ts";
 import { checkPreambleBullet } from "./keys.ts";
 import { readTable } from "./tables.ts";
-import { hasBehaviour, readTopic, type Topic } from "./topic.ts";
+import { hasBehaviour, isSchedulesTopic, readTopic, type Topic } from "./topic.ts";
 
 /** The file as the language sees it: sections, their `###` topics, and those topics' keys and tables. */
 export interface Outline {
@@ -99,7 +99,17 @@ function placed({ heading, blocks }: Stretch, section: number, report: Report): 
   if (heading && topic.damaged) report.excuse(heading.text);
   const subject = TOPICS.get(section);
   if (!subject) return topic;
-  const strays = heading ? topic.tables.splice(1) : topic.tables.splice(0);
+  const schedules = topic.tables.filter(({ kind }) => kind === "schedules");
+  const others = topic.tables.filter(({ kind }) => kind !== "schedules");
+  const strays = others.splice(heading ? 1 : 0);
+  topic.tables.splice(0, topic.tables.length, ...others, ...schedules);
+  for (const { at } of isSchedulesTopic(topic) ? [] : schedules)
+    report.add(
+      "misplaced",
+      at,
+      "Schedules belong to no entity.",
+      'Put the heading "### Schedules" above this table.',
+    );
   const places = heading
     ? strays
     : [topic.entries[0], strays[0], topic.startsWith[0]?.header].filter((one) => !!one);

@@ -47,6 +47,11 @@ export function helpOf(topic: Topic): Prose {
   return proseOf(topic.prose.join("\n"));
 }
 
+/** An entity called Schedules shares the heading, with its own keys and table. */
+export function isSchedulesTopic({ heading }: Topic): boolean {
+  return heading !== null && nameOf(heading.text.replace(/\(was[ :].*/i, "")) === "schedules";
+}
+
 export function hasBehaviour(topic: Topic): boolean {
   const rows = [...topic.tables, ...topic.startsWith].some((table) => table.rows.length > 0);
   return rows || topic.entries.length > 0 || topic.damaged;

@@ -64,7 +64,7 @@ export class Namespace {
     }
     if (!label.was || renamable) return label;
     const message =
-      "Only an entity, field, state, choice, role, action, call or screen is renamed with (was …).";
+      "Only an entity, field, state, choice, role, action, schedule, call or screen is renamed with (was …).";
     report.add("no-meaning", label.was, message, "Remove it: no data is kept under this label.");
     return { ...label, was: null };
   }

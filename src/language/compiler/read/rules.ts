@@ -34,6 +34,7 @@ const ALLOWS = {
   "a promise about what exists": ["clock"],
   "a screen": ["me", "clock"],
   "a call": ["clock", "old", "env"],
+  "a schedule": ["clock"],
   "a Receive": ["clock", "env"],
 } as const satisfies Record<string, readonly Permission[]>;
 

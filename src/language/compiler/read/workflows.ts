@@ -2,7 +2,15 @@ import { listItems } from "../../../common/syntax/markdown/inline.ts";
 import type { Snippet } from "../../../common/syntax/markdown/snippet.ts";
 import { type Draft, type EntityDraft, markUncertain, type WorkflowDraft } from "../draft.ts";
 import type { Row } from "../outline/tables.ts";
-import { hasBehaviour, helpOf, lacksKey, rowsOf, type Topic, valueOfKey } from "../outline/topic.ts";
+import {
+  hasBehaviour,
+  helpOf,
+  isSchedulesTopic,
+  lacksKey,
+  rowsOf,
+  type Topic,
+  valueOfKey,
+} from "../outline/topic.ts";
 import { quote } from "../report.ts";
 import { formerNameOf, Namespace, splitLabel } from "./labels.ts";
 import { findEntity } from "./resolve.ts";
@@ -27,7 +35,7 @@ export interface DeclaredStates {
 export function declareWorkflows(draft: Draft, topics: readonly Topic[]): Map<EntityDraft, DeclaredStates> {
   const declared = new Map<EntityDraft, DeclaredStates>();
   const seen = new Map<string, Snippet>();
-  for (const topic of topics.filter(hasBehaviour)) {
+  for (const topic of topics.filter((each) => isAboutEntity(draft, each))) {
     const { heading } = topic;
     const entity = findEntity(draft, heading && splitLabel(heading).at);
     const rows = rowsOf([topic], "actions");
@@ -43,6 +51,12 @@ export function declareWorkflows(draft: Draft, topics: readonly Topic[]): Map<En
     }
   }
   return declared;
+}
+
+function isAboutEntity(draft: Draft, topic: Topic): boolean {
+  const tables = topic.tables.filter(({ kind }) => kind !== "schedules");
+  const damaged = topic.damaged && (!isSchedulesTopic(topic) || draft.entities.has("schedules"));
+  return hasBehaviour({ ...topic, tables, damaged });
 }
 
 function declareStates(

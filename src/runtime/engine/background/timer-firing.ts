@@ -5,6 +5,7 @@ import { makeTransition } from "../write/effects.ts";
 import { finish } from "../write/finish.ts";
 import { Transaction } from "../write/transaction.ts";
 import { latestOccurrence, type Start } from "./repeats.ts";
+import { advanceRun, earliestDueRun, runSchedule } from "./schedules.ts";
 import {
   calendarIntervalOf,
   FIRING,
@@ -16,7 +17,7 @@ import {
 import { findTimer, type Timer } from "./timers.ts";
 
 /** Those of the earliest time, in the oldest record that has one. */
-const EARLIEST = `SELECT id, entity, action, ordinal FROM _timer WHERE (due_at, record) =
+const EARLIEST = `SELECT id, entity, action, ordinal, due_at FROM _timer WHERE (due_at, record) =
   (SELECT due_at, record FROM _timer WHERE due_at <= ? ORDER BY due_at, record LIMIT 1)`;
 
 /** The rows of one action that fall due at one moment are one event, for the first that holds. */
@@ -25,7 +26,7 @@ const DUE_TOGETHER = `SELECT fellow.id, fellow.entity, fellow.record, fellow.act
   FROM _timer due JOIN _timer fellow ON fellow.record = due.record AND fellow.action = due.action AND fellow.moment = due.moment
   WHERE due.id = ? AND due.due_at <= ? AND fellow.status <> 'cancelled' ORDER BY fellow.ordinal`;
 
-type EarliestRow = readonly [string, string, string, bigint];
+type EarliestRow = readonly [string, string, string, bigint, string];
 type DueRow = readonly [
   string,
   string,
@@ -50,8 +51,8 @@ interface DueTimer extends Start {
 }
 
 /**
- * Fires the earliest timer that is due, and again for as long as `mayFire` agrees. Each is chosen after the
- * one before has fired, which may have made an earlier one due. They share the database transaction of `outer`.
+ * Fires the earliest timer or schedule that is due, and again for as long as `mayFire` agrees. Each is chosen after
+ * the one before has fired, which may have made an earlier one due. They share the database transaction of `outer`.
  */
 export function* fireTimersInOrder(outer: Transaction, mayFire: (id: string) => boolean): Work<void> {
   for (;;) {
@@ -60,8 +61,16 @@ export function* fireTimersInOrder(outer: Transaction, mayFire: (id: string) => 
       findTimer(transaction.model, entity, action, Number(ordinal))?.row.line ?? 0;
     const due = (yield* rows(EARLIEST, [transaction.now])) as readonly EarliestRow[];
     const [first] = due.toSorted((a, b) => lineOf(a) - lineOf(b));
-    if (!first || !mayFire(first[0])) return;
-    yield* fireTimer(transaction, first[0]);
+    const run = yield* earliestDueRun(transaction.model, transaction.now);
+    if (run && (!first || run.dueAt < first[4])) {
+      if (!mayFire(run.id)) return;
+      yield* advanceRun(run, outer.runtime.newId());
+      const scheduled = new Transaction(outer.runtime, { ...outer.actor, channel: "schedule" });
+      yield* runSchedule(scheduled, run.schedule, run.moment);
+    } else {
+      if (!first || !mayFire(first[0])) return;
+      yield* fireTimer(transaction, first[0]);
+    }
   }
 }
 

@@ -33,6 +33,7 @@ import { type Former, pair } from "./pairing.ts";
 import { describePairing, type MigrationReport, reportOf } from "./report.ts";
 import { createIndexes, createSearchIndexes, restructure } from "./restructure.ts";
 import { rewriteSavedViews } from "./saved-views.ts";
+import { carrySchedulesOver } from "./schedules.ts";
 import { updateBookkeeping } from "./system-tables.ts";
 import { carryTimersOver, checkLateLookAlikes, rescheduleTimers } from "./timers.ts";
 import { checkUnknownFormulas } from "./unknown-formulas.ts";
@@ -84,6 +85,7 @@ function* fitToModel(
   if (!metadata) yield* executeAll(inDialect(dialect, SYSTEM_TABLES));
   yield* updateBookkeeping(migration);
   if (metadata) yield* carryCallsOver(migration);
+  yield* carrySchedulesOver(migration);
   const numbersDiffer = yield* checkSequences(migration);
   yield* createIndexes(migration, numbersDiffer);
   if (migration.refusals.length === 0) {

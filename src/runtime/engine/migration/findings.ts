@@ -36,7 +36,7 @@ export interface Finding extends Records {
 
 /** The losses that the operator has agreed to. */
 export interface Consent {
-  /** What may go with its data: `entity`, `entity.field`, `entity.action` or `call.name`. */
+  /** What may go with its data: `entity`, `entity.field`, `entity.action`, `call.name` or `schedule.name`. */
   readonly drop?: readonly string[];
   /** Whether formulas may change in records past their starting state, and frozen values thaw. */
   readonly recompute?: boolean;

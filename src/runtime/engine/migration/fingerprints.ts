@@ -26,7 +26,13 @@ function renamesIn(model: Model): Rename[] {
   const among = (place: string, all: Iterable<Renamed & { readonly name: string }>): Rename[] =>
     [...all].flatMap(({ name, was }) => (was === null ? [] : [[place, was, name] as const]));
   return [
-    ...among("", [...model.entities.values(), ...model.calls.values(), ...model.receivers, ...model.screens]),
+    ...among("", [
+      ...model.entities.values(),
+      ...model.calls.values(),
+      ...model.receivers,
+      ...model.schedules,
+      ...model.screens,
+    ]),
     ...[...model.entities.values()].flatMap(({ name: entity, fields, workflow }) => [
       ...among(entity, fields.values()),
       ...among(entity, workflow?.actions.values() ?? []),

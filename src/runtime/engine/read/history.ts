@@ -20,7 +20,8 @@ import { readLimit } from "./options.ts";
 import { pathsOf, permitsOn } from "./permissions.ts";
 
 const MARK = orderMark("history");
-const ENTRIES = "SELECT at, actor, operation, via, changes, position FROM _history WHERE record = ?";
+const ENTRIES =
+  "SELECT at, actor, operation, via, changes, position, schedule, confirmed FROM _history WHERE record = ?";
 const UP_TO = `${ENTRIES} AND position <= ? ORDER BY position DESC LIMIT ?`;
 const AT = `${ENTRIES} AND at = ? ORDER BY position`;
 const NEWEST = 2n ** 63n - 1n;
@@ -111,10 +112,16 @@ function* entryOf(reader: Reader, record: LiveRecord, row: Row): Work<HistoryEnt
     if (visible && JSON.stringify(visible.from) !== JSON.stringify(visible.to)) changes.push([name, visible]);
   }
   if (operation === "update" && changes.length === 0) return null;
-  const entry = { at, by, operation, via, changes: Object.fromEntries(changes) };
+  const entry = { at, by, operation, via, ...scheduleOf(reader, row), changes: Object.fromEntries(changes) };
   return (yield* namesActor(reader, record, entry, recorded))
     ? entry
     : { ...entry, by: null, withheld: true };
+}
+
+/** One that the specification has lost goes by its name. */
+function scheduleOf({ unitOfWork: { model } }: Reader, row: Row): Pick<HistoryEntry, "schedule"> {
+  const name = row[6] as string | null;
+  return name === null ? {} : { schedule: model.schedules.find((each) => each.name === name)?.label ?? name };
 }
 
 /** Whether the actor's name gives away no field that the reader may not read. */

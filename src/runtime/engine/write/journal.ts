@@ -15,7 +15,7 @@ import { notifyOfEntry } from "./followers.ts";
 import type { Cause, Transaction } from "./transaction.ts";
 
 const INSERT =
-  "INSERT INTO _history (entity, record, at, actor, operation, via, changes) VALUES (?, ?, ?, ?, ?, ?, ?)";
+  "INSERT INTO _history (entity, record, at, actor, operation, via, changes, schedule, confirmed) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
 
 /** Tells live viewers of a comment, which is in a list of its own. No action can have this name. */
 export const COMMENTED = "_comment";
@@ -34,10 +34,12 @@ export function noteComment(
     COMMENTED,
     actor.channel,
     JSON.stringify({ _audience: { from: null, to: audience } }),
+    null,
+    null,
   ]);
 }
 
-/** What history calls the changes that effects make. A call or a webhook has nothing but effects, so they go under its name. */
+/** What history calls the changes that effects make. A call, a webhook or a schedule has nothing but effects, so they go under its name. */
 const VIA_OF_EFFECTS: Readonly<Record<TriggerKind, string>> = {
   create: "effect",
   update: "effect",
@@ -46,6 +48,7 @@ const VIA_OF_EFFECTS: Readonly<Record<TriggerKind, string>> = {
   timer: "effect",
   "call end": "call",
   receive: "webhook",
+  schedule: "schedule",
   account: "effect",
   "starting rows": "effect",
   "import as is": "effect",
@@ -75,6 +78,8 @@ const recordedFields = memoized((entity: Entity) =>
  * next one began. A part's changes are its parent's.
  */
 export class Journal {
+  /** The name of the schedule whose run this write is. */
+  schedule: string | null = null;
   readonly #transaction: Transaction;
   readonly #open = new Map<LiveRecord, Operation>();
   /** The values that earlier entries of this write ended with. */
@@ -105,7 +110,18 @@ export class Journal {
     for (const { record, operation, changes } of this.#entries) {
       const { name, cause } = operation;
       const via = cause.via === "effect" ? VIA_OF_EFFECTS[trigger] : cause.via;
-      yield* execute(INSERT, [record.entity, record.id, now, cause.me?.id ?? null, name, via, changes]);
+      const schedule = via === "schedule" ? this.schedule : null;
+      yield* execute(INSERT, [
+        record.entity,
+        record.id,
+        now,
+        cause.me?.id ?? null,
+        name,
+        via,
+        changes,
+        schedule,
+        null,
+      ]);
       yield* notifyOfEntry(this.#transaction, record, name, via);
     }
   }

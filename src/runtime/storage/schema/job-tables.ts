@@ -17,6 +17,12 @@ export const JOB_TABLES: readonly string[] = [
     UNIQUE (record, action, ordinal))`,
   "CREATE INDEX _timer__due ON _timer (due_at, record) WHERE due_at IS NOT NULL",
 
+  // A schedule's next run: `moment` is its due time, and `id` is new for each. `timing` is the Every and time zone, and
+  // `queued` the due times after it that an edit of those has already settled, both as JSON.
+  `CREATE TABLE _schedule (
+    name TEXT PRIMARY KEY, id TEXT NOT NULL, timing TEXT NOT NULL, since TEXT NOT NULL, last_run TEXT, moment TEXT NOT NULL,
+    queued TEXT NOT NULL, status TEXT NOT NULL, due_at TEXT NOT NULL, tries INTEGER NOT NULL)`,
+
   `CREATE TABLE _try (
     id TEXT PRIMARY KEY, job TEXT NOT NULL, at TEXT NOT NULL, succeeded INTEGER NOT NULL, outcome TEXT NOT NULL)`,
   "CREATE INDEX _try__job ON _try (job, id)",

@@ -59,4 +59,15 @@ export const UPGRADES: readonly Upgrade[] = [
       "CREATE INDEX _saved_view__role ON _saved_view (role, id)",
     ],
   },
+  {
+    version: 2,
+    summary: "Keep the schedules' next runs, and in history the schedule and the confirmed warnings.",
+    sql: [
+      `CREATE TABLE _schedule (
+    name TEXT PRIMARY KEY, id TEXT NOT NULL, timing TEXT NOT NULL, since TEXT NOT NULL, last_run TEXT, moment TEXT NOT NULL,
+    queued TEXT NOT NULL, status TEXT NOT NULL, due_at TEXT NOT NULL, tries INTEGER NOT NULL)`,
+      "ALTER TABLE _history ADD COLUMN schedule TEXT",
+      "ALTER TABLE _history ADD COLUMN confirmed TEXT",
+    ],
+  },
 ];

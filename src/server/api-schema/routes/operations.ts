@@ -10,15 +10,18 @@ export const JOB = s.named(
   "Job",
   s.object<Job>({
     id: s.id,
-    kind: s.literal("call", "timer"),
-    label: s.described(s.string, "Of the call, or of the timer's action."),
+    kind: s.literal("call", "timer", "schedule"),
+    label: s.described(s.string, "Of the call or schedule, or of the timer's action."),
     status: s.literal(...JOB_STATUSES),
     record: s.nullable(s.object({ entity: s.string, id: s.id, title: s.nullable(s.string) })),
     recipient: s.described(
       s.nullable(s.string),
       "For an Admin: the address of an account mail that has not gone.",
     ),
-    since: s.described(s.instant, "When a call was queued, or a timer began to count."),
+    since: s.described(
+      s.instant,
+      "When a call was queued, or a timer began to count; for a schedule, the run's due time.",
+    ),
     dueAt: s.described(s.nullable(s.instant), "The next try; null if there is none."),
     blocked: s.described(s.nullable(s.string), "For an Admin: why a call cannot be tried at all."),
     tries: s.described(
@@ -60,6 +63,7 @@ export const OPERATION_DOCS: RouteDocs<typeof OPERATION_ROUTES> = {
     reply: s.object({
       calls: s.object({ waiting: s.integer, retrying: s.integer, failed: s.integer }),
       timers: s.object({ waiting: s.integer, retrying: s.integer }),
+      schedules: s.object({ waiting: s.integer, retrying: s.integer }),
       skippedMail: s.described(
         s.array(s.object({ label: s.string, count: s.integer })),
         "For each Email call, how many of its mails had no recipient in the last 30 days.",
@@ -82,6 +86,13 @@ export const OPERATION_DOCS: RouteDocs<typeof OPERATION_ROUTES> = {
     "Cancel",
     "Stops it until its time moves, or its record enters the state again.",
   ),
+  listSchedules: {
+    summary: "List schedules",
+    description: "The next run of each, soonest first. Every run has its own id.",
+    reply: pageOf(JOB),
+  },
+  retrySchedule: jobChange("schedule", "Retry", "Tries the run that has failed now."),
+  cancelSchedule: jobChange("schedule", "Cancel a run of", "Leaves out this one run. The later ones go on."),
   listOutbox: {
     summary: "List the outbox",
     description: "A page of the mails that were kept because SMTP_URL is not set, newest first.",

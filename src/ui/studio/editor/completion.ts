@@ -127,6 +127,8 @@ export function completions(current: () => StudioState): CompletionSource {
     const begun = path.pop() ?? "";
     const options = ruleWords(running, entity, path);
     if (path.length === 0 && [4, 7].includes(section)) options.push(...procedureWords(doc));
+    if (path.length === 0 && section === 4 && !entity)
+      options.push({ label: "scheduled", detail: "date-time" });
     return path.length > 0 ? { from: pos - begun.length, options } : result(begun, options);
   };
 }

@@ -95,6 +95,7 @@ export const records: typeof english = {
     timer: "Ein Timer",
     auto: "Eine automatische Regel",
     call: "Ein Aufruf eines anderen Systems",
+    schedule: (label) => `Der Zeitplan „${label}“`,
     webhook: "Ein eingehender Webhook",
     effect: "durch eine andere Änderung ausgelöst",
     mcp: "über einen Assistenten (MCP)",

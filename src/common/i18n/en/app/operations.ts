@@ -5,8 +5,8 @@ export const operations = {
     warnings: "Needs attention",
     skippedMail: "Mail that had no recipient in the last 30 days",
     showSkipped: "Show skipped calls",
-    tabs: { calls: "Calls", timers: "Timers", outbox: "Outbox" },
-    kinds: { call: "Call", timer: "Timer" },
+    tabs: { calls: "Calls", timers: "Timers", outbox: "Outbox", schedules: "Schedules" },
+    kinds: { call: "Call", timer: "Timer", schedule: "Schedule" },
     search: "Search by name, address or reason",
     noMatch: "None fits the search.",
     filter: "Filter by status",
@@ -25,6 +25,7 @@ export const operations = {
     since: {
       call: (when: string): string => `Queued ${when}`,
       timer: (when: string): string => `Set ${when}`,
+      schedule: (when: string): string => `Run of ${when}`,
     },
     tries: (count: number, last: string): string =>
       count === 1 ? `1 try: ${last}` : `${count} tries, the last: ${last}`,
@@ -36,14 +37,16 @@ export const operations = {
     cancelWhy: {
       call: "It gets no more tries. One that is already under way may still arrive.",
       timer: "Its action is not taken when the time comes.",
+      schedule: "This one run is left out. The later ones go on.",
     },
-    cancelKind: { call: "Cancel the call", timer: "Cancel the timer" },
+    cancelKind: { call: "Cancel the call", timer: "Cancel the timer", schedule: "Cancel this run" },
     keep: "Keep it",
     cancelled: (label: string): string => `${label}: cancelled`,
-    empty: { call: "No calls here", timer: "No timers here" },
+    empty: { call: "No calls here", timer: "No timers here", schedule: "No schedules here" },
     emptyWhy: {
       call: "Mail and requests to other systems appear here as the app makes them.",
       timer: "Actions that wait for their time appear here.",
+      schedule: "Work that recurs, such as a monthly accrual, appears here.",
     },
     emptyStatus: "None has this status now.",
   },

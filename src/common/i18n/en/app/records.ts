@@ -98,6 +98,7 @@ export const records = {
     timer: "A timer",
     auto: "An automatic rule",
     call: "A call to another system",
+    schedule: (label: string): string => `The schedule “${label}”`,
     webhook: "An incoming webhook",
     effect: "set off by another change",
     mcp: "through an assistant (MCP)",

@@ -99,6 +99,7 @@ export const records: typeof english = {
     timer: "Un temporizador",
     auto: "Una regla automática",
     call: "Una llamada a otro sistema",
+    schedule: (label) => `La programación «${label}»`,
     webhook: "Un webhook entrante",
     effect: "a raíz de otro cambio",
     mcp: "mediante un asistente (MCP)",

@@ -30,19 +30,22 @@ const NO_LOG = "Log | exist | size > 0";
 const PAID_NOTE = 'Invoice | update Note | state = "Paid"';
 const GUESSED = 'Invoice | read Secret | not("Clerk" in me.roles)';
 
-async function resultOf(does: string, promise: string) {
+async function verdictOn(does: string, promise: string, schedule = "") {
   const states = `### Invoice\n- Starts: Draft\nAction | From | To | By | Does
     Pay | Draft | Paid | Clerk
     Tidy | Draft | | Clerk | ${does}
     #### To mark
     1. note := "x"
     #### To mark if draft
-    1. if state = "Draft" (note := "x")`;
+    1. if state = "Draft" (note := "x")
+    ### Schedules
+    Schedule | Every | Does
+    ${schedule}`;
   const { model, diagnostics } = compileSpec(
     specOf({ entities: ENTITIES, states, grants: `${GRANTS}\nIt holds | ${promise}` }),
   );
   if (!model) expect.unreachable(diagnostics.map(({ message }) => message).join("\n"));
-  return (await verify(model, { findings: false, stories: promise !== GUESSED })).promises[0].result;
+  return (await verify(model, { findings: false, stories: promise !== GUESSED })).promises[0];
 }
 
 test.for([
@@ -57,5 +60,18 @@ test.for([
   ["let found = Invoice[secret > 5]; for each in found (do mark on each)", GUESSED, "undecided"],
   ["if secret > 5 (count := 1); else (do mark)", GUESSED, "undecided"],
 ])("with %s, %s is %s", async ([does, promise, result]) => {
-  expect(await resultOf(does, promise)).toBe(result);
+  expect((await verdictOn(does, promise)).result).toBe(result);
+});
+
+test.for([
+  ['for each in Invoice[state = "Draft"] (do mark on each)', PAID_NOTE, "proved"],
+  ['for each in Invoice[created_at < scheduled - duration("P100D")] (do mark on each)', PAID_NOTE, "broken"],
+  ["if scheduled > now() (create Log { size: 1 })", NO_LOG, "proved"],
+  ["create Log { size: sum(Invoice.secret) }", GUESSED, "undecided"],
+  ["create Log { size: count(Invoice) }", GUESSED, "proved"],
+])("with the schedule %s, %s is %s", async ([does, promise, result]) => {
+  const verdict = await verdictOn("", promise, `Sweep | month on day 1 at 18:00 | ${does}`);
+  expect(verdict.result, verdict.reason).toBe(result);
+  if (result === "broken")
+    expect(verdict.steps.at(-1)).toMatch(/days later, the schedule Sweep runs \(line \d+\)/);
 });
