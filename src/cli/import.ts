@@ -13,6 +13,7 @@ export interface ImportOptions {
   readonly column?: readonly string[];
   readonly skip?: readonly string[];
   readonly sheet?: string;
+  readonly encoding?: string;
   readonly locale?: string;
   readonly asIs?: boolean;
   readonly firedUntil?: string;
@@ -74,7 +75,7 @@ export async function importFile(
   path: string,
   options: ImportOptions,
 ): Promise<number> {
-  const { match, sheet, locale, asIs, firedUntil, dryRun = false } = options;
+  const { match, sheet, encoding, locale, asIs, firedUntil, dryRun = false } = options;
   const columns = columnsOf(options);
   const model = await loadModel(specPath);
   if (!model) return 1;
@@ -85,6 +86,7 @@ export async function importFile(
       columns,
       match,
       sheet,
+      encoding,
       locale,
       asIs,
       firedUntil,

@@ -11,6 +11,7 @@ import { besideSpec } from "./database.ts";
 export interface InitOptions {
   readonly from?: string;
   readonly sheet?: string;
+  readonly encoding?: string;
   readonly locale?: string;
   readonly null?: readonly string[];
   readonly states?: string;
@@ -56,7 +57,7 @@ async function writeFromSheet(
   from: string,
   options: InitOptions,
 ): Promise<string> {
-  const { sheet, locale } = options;
+  const { encoding, locale } = options;
   if (locale !== undefined && !localeOf(locale))
     throw new UsageError(`"${locale}" is not a language tag, such as en-GB.`);
   const { specificationFor } = await import("../services/transfer/infer/from-sheet.ts");
@@ -66,9 +67,10 @@ async function writeFromSheet(
   });
   create(path, text);
   for (const note of notes) console.error(printable(`note: ${note}`));
-  const { match, nulls = [], columns = {}, asIs } = settings;
+  const { sheet, match, nulls = [], columns = {}, asIs } = settings;
   const flags = [
     sheet ? ["--sheet", sheet] : [],
+    encoding ? ["--encoding", encoding] : [],
     match ? ["--match", match] : [],
     nulls.flatMap((each) => ["--null", each]),
     Object.entries(columns).flatMap(([header, field]) => ["--column", `${header}=${field}`]),

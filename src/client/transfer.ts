@@ -32,7 +32,11 @@ export class TransferClient extends BaseClient {
     return this.url("exportList", { params: { entity }, query: { ...query, format } });
   }
 
-  survey(entity: string, file: Blob, settings: Pick<ImportSettings, "sheet"> = {}): Promise<ImportSurvey> {
+  survey(
+    entity: string,
+    file: Blob,
+    settings: Pick<ImportSettings, "sheet" | "encoding"> = {},
+  ): Promise<ImportSurvey> {
     return this.call("importColumns", { params: { entity }, body: upload(file, settings) });
   }
 

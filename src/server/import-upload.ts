@@ -18,6 +18,7 @@ const SETTINGS: Readonly<Record<keyof ImportSettings, (value: unknown) => boolea
   nulls: (value) => Array.isArray(value) && value.every(isText),
   match: isText,
   sheet: isText,
+  encoding: isText,
   locale: isText,
   dryRun: (value) => typeof value === "boolean",
 };

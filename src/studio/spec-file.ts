@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { utf16Of } from "../common/values/encodings.ts";
-import { decodeExactly, MAX_SPEC_BYTES } from "../language/compiler/decode.ts";
+import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding.js";
+import { MAX_SPEC_BYTES } from "../language/compiler/decode.ts";
 import { fileProblem, UnusableFile } from "../services/transfer/unusable-file.ts";
 
 /** A specification's file, as it was when it was read. */
@@ -10,31 +10,37 @@ export interface SpecFile {
   readonly text: string;
   /** Changes when any byte does. */
   readonly version: string;
-  /** Gives another text the file's encoding and line ends. Windows-1252 becomes UTF-8. */
+  /** Gives another text the file's byte-order mark and line ends. Without a mark it is UTF-8. */
   encode(text: string): Buffer;
 }
 
-function specFileOf(bytes: Buffer): SpecFile {
-  const written = decodeExactly(bytes);
-  const wide = utf16Of(bytes);
-  const mark = wide || bytes.toString("hex", 0, 3) === "efbbbf" ? "\ufeff" : "";
+function specFileOf(bytes: Buffer, encoding?: string): SpecFile {
+  const written = legacyHookDecode(bytes, encoding);
+  const marked = getBOMEncoding(bytes);
+  const mark = marked ? "\ufeff" : "";
   const lineEnd = written.includes("\r\n") ? "\r\n" : "\n";
   return {
     text: written.replace(/\r\r?\n|\r/g, "\n"),
     version: createHash("sha256").update(bytes).digest("hex"),
     encode(text) {
-      const encoded = Buffer.from(mark + text.replaceAll("\n", lineEnd), wide ? "utf16le" : "utf8");
-      return wide === "utf-16be" ? encoded.swap16() : encoded;
+      const encoded = Buffer.from(
+        mark + text.replaceAll("\n", lineEnd),
+        marked?.startsWith("utf-16") ? "utf16le" : "utf8",
+      );
+      return marked === "utf-16be" ? encoded.swap16() : encoded;
     },
   };
 }
 
-export function readSpecFile(path: string): SpecFile {
+export function readSpecFile(path: string, encoding?: string): SpecFile {
   try {
     if (statSync(path).size > MAX_SPEC_BYTES) throw new UnusableFile(`${path} is larger than 5 MB.`);
-    const file = specFileOf(readFileSync(path));
+    const file = specFileOf(readFileSync(path), encoding);
     // Writing it back would lose the bytes that could not be read.
-    if (/[\0\ufffd]/.test(file.text)) throw new UnusableFile(`${path} is not plain text. Save it as UTF-8.`);
+    if (/[\0\ufffd]/.test(file.text))
+      throw new UnusableFile(
+        `${path} is not plain text in ${encoding ?? "UTF-8"}. Save it as UTF-8, or have "ninefold fmt --encoding" convert it.`,
+      );
     return file;
   } catch (error) {
     throw fileProblem(error, path, "read");
@@ -42,8 +48,13 @@ export function readSpecFile(path: string): SpecFile {
 }
 
 /** Replaces the file whole, and gives it as it now is. Null, with nothing written, unless it still has this version. */
-export function replaceSpecFile(path: string, version: string, text: string): SpecFile | null {
-  const present = readSpecFile(path);
+export function replaceSpecFile(
+  path: string,
+  version: string,
+  text: string,
+  encoding?: string,
+): SpecFile | null {
+  const present = readSpecFile(path, encoding);
   if (present.version !== version) return null;
   const bytes = present.encode(text);
   if (bytes.length > MAX_SPEC_BYTES || /[\0\ufffd]/.test(text))
@@ -54,7 +65,7 @@ export function replaceSpecFile(path: string, version: string, text: string): Sp
     // Renaming would get round a file that its owner made read-only.
     writeFileSync(target, "", { flag: "a" });
     writeFileSync(unfinished, bytes, { mode: statSync(target).mode, flush: true });
-    if (readSpecFile(path).version !== version) return null;
+    if (readSpecFile(path, encoding).version !== version) return null;
     renameSync(unfinished, target);
     return specFileOf(bytes);
   } catch (error) {

@@ -6,7 +6,7 @@ import { button, call, expect, serve, signInAs, test } from "./support/test.ts";
 
 serve(EXPENSES);
 
-async function give(page: Page, text: string) {
+async function give(page: Page, text: string | Buffer) {
   const chooser = page.waitForEvent("filechooser");
   await button(page, /^Choose (a file|another)$/).click();
   await save(text);
@@ -16,7 +16,7 @@ async function give(page: Page, text: string) {
 let saves = 0;
 
 /** A browser tells a changed file by its time, which may be rounded to seconds. */
-async function save(text: string) {
+async function save(text: string | Buffer) {
   const path = test.info().outputPath("spring.csv");
   await writeFile(path, text);
   await utimes(path, ++saves * 10, saves * 10);
@@ -31,6 +31,11 @@ test("a user matches columns, mends a file, imports what was previewed, and expo
   await button(page, "Export and import").click();
   await page.getByRole("link", { name: "Import a file" }).click();
   await page.getByLabel("The rows are").selectOption({ index: 1 });
+
+  await give(page, Buffer.from("What\nZak\xb3ad \xa3\xf3d\x9f", "latin1"));
+  await expect(page.getByRole("alert")).toContainText("not in UTF-8, as line 2 shows");
+  await page.getByLabel("Encoding").selectOption({ label: "Windows-1250: Zakład Łódź" });
+  await expect(page.getByRole("region", { name: "Match the columns" })).toContainText("Zakład Łódź");
 
   const file = (amount: string) =>
     `Spring costs\n\nClaim;Description;Category;Amount;Cost centre\n${id};"Taxi; night";travel;12,50;A\n${id};Tram;Travel;${amount};B`;

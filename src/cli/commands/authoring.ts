@@ -2,8 +2,9 @@ import type { Command } from "commander";
 import { notEmpty, port, repeated } from "../arguments.ts";
 import type { CheckOptions } from "../check.ts";
 import type { DiffOptions } from "../diff.ts";
+import type { FmtOptions } from "../fmt.ts";
 import type { InitOptions } from "../init.ts";
-import { effortOption, jobsOption, SPEC } from "./options.ts";
+import { effortOption, encodingOption, jobsOption, SPEC } from "./options.ts";
 
 /** The commands that help to write a specification. */
 export function addAuthoringCommands(program: Command): void {
@@ -11,10 +12,11 @@ export function addAuthoringCommands(program: Command): void {
     .command("init")
     .description("write a new specification: blank, from an example, or from a spreadsheet")
     .argument(...SPEC)
-    .option("--from <example or file>", "an example's name, or a CSV or xlsx file", notEmpty)
+    .option("--from <example or file>", "an example's name, or a CSV, xlsx or ods file", notEmpty)
     .option("--sheet <name>", "the worksheet, in a workbook that has several", notEmpty)
     .option("--locale <tag>", "how the file writes dates and numbers, such as de-DE", notEmpty)
     .option("--null <text>", "a text that stands for an empty cell; repeat it for more", repeated)
+    .addOption(encodingOption())
     .option("--states <header>", "make this column's values the states of a workflow", notEmpty)
     .action(async (spec: string, options: InitOptions) => {
       const { init } = await import("../init.ts");
@@ -36,7 +38,8 @@ export function addAuthoringCommands(program: Command): void {
     .description("align the specification's tables")
     .argument(...SPEC)
     .option("--check", "change nothing, and fail if any table is not aligned")
-    .action(async (spec: string, options: { check?: boolean }) => {
+    .addOption(encodingOption("convert the file to UTF-8 from this, such as windows-1252").conflicts("check"))
+    .action(async (spec: string, options: FmtOptions) => {
       const { fmt } = await import("../fmt.ts");
       process.exitCode = fmt(spec, options);
     });

@@ -4,7 +4,7 @@ import { notEmpty, repeated } from "../arguments.ts";
 import type { ExportOptions } from "../export.ts";
 import type { ImportOptions } from "../import.ts";
 import type { MigrateOptions } from "../migrate.ts";
-import { databaseOption, SPEC } from "./options.ts";
+import { databaseOption, encodingOption, SPEC } from "./options.ts";
 
 const ENTITY = ["<entity>", "the entity, by its name or label"] as const;
 const AS_USER = ["--as <email>", "act under this user's grants (default: under none)"] as const;
@@ -31,7 +31,7 @@ export function addDataCommands(program: Command): void {
 
   program
     .command("import")
-    .description("store the rows of a CSV, TSV, xlsx or JSON file: all of them, or none")
+    .description("store the rows of a CSV, TSV, xlsx, ods or JSON file: all of them, or none")
     .argument(...SPEC)
     .argument(...ENTITY)
     .argument("<file>", "the file")
@@ -42,6 +42,7 @@ export function addDataCommands(program: Command): void {
     .option("--column <header=field>", "read a column into a field of another name; repeatable", repeated)
     .option("--skip <header>", "leave a column out; repeatable", repeated)
     .option("--sheet <name>", "the worksheet, in a workbook that has several", notEmpty)
+    .addOption(encodingOption())
     .option("--locale <tag>", "how the file writes dates and numbers, such as de-DE", notEmpty)
     .addOption(
       new Option(

@@ -12,6 +12,12 @@ export function databaseOption(): Option {
     .argParser(notEmpty);
 }
 
+export function encodingOption(
+  help = "a text file's encoding, such as windows-1252 (default: UTF-8)",
+): Option {
+  return new Option("--encoding <name>", help).argParser(notEmpty);
+}
+
 export interface SolverOptions {
   readonly effort?: number;
   readonly jobs?: number;

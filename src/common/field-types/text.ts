@@ -44,7 +44,7 @@ function trimmed(
   return {
     read,
     fit: read,
-    cells: { ...TEXT.cells, fromFile: (type, { shown }) => read(type, shown), keepsSpaces: false },
+    cells: { ...TEXT.cells, fromFile: (type, { shown }) => read(type, shown) },
     migration: SAME_KIND,
   };
 }
@@ -99,8 +99,8 @@ export const TEXT: ValueType<FieldType> = {
   cells: {
     fromSpecification: (_, text) => ({ input: text }),
     notation: null,
-    fromFile: (_, { shown }) => readText(shown),
-    keepsSpaces: true,
+    fromFile: (_, { shown }) => readText(shown.trim()),
+    keepsSpaces: false,
     headerUnit: () => null,
     toFile: (_, text) => ({ kind: "text", text }),
   },
@@ -112,6 +112,7 @@ export const TEXT: ValueType<FieldType> = {
 export const LONG_TEXT: ValueType<FieldType> = {
   ...TEXT,
   syntax: keyword({ kind: "long text" }, /^(?:textarea|memo|rich text|markdown)$/),
+  cells: { ...TEXT.cells, fromFile: (_, { shown }) => readText(shown), keepsSpaces: true },
   sample: (_, { index }) => nth(SENTENCES, index),
 };
 
@@ -170,6 +171,5 @@ export const SEQUENCE: ValueType<FieldType> = {
   },
   takes: { ...SINGLE_VALUE, default: false, formula: false },
   readOnlyBecause: "it is a sequence",
-  cells: { ...TEXT.cells, keepsSpaces: false },
   migration: SAME_KIND,
 };

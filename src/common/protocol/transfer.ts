@@ -35,6 +35,8 @@ export interface ImportSettings {
   readonly nulls?: readonly string[];
   /** The worksheet, in a workbook that has several. */
   readonly sheet?: string;
+  /** Of a text file without a byte-order mark, such as `windows-1252`. UTF-8 unless given. */
+  readonly encoding?: string;
   /** How the file writes dates and numbers, where its columns leave that open. */
   readonly locale?: string;
   readonly dryRun?: boolean;

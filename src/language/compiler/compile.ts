@@ -66,7 +66,8 @@ export function compileAsFarAsPossible(
 function isText(source: string, report: Report): boolean {
   const unreadable = ["\0", "\x1b", "\ufffd"].map((sign) => source.indexOf(sign)).find((index) => index >= 0);
   if (unreadable === undefined) return true;
-  const suggestion = "Retype this character, or save the file as plain text in UTF-8.";
+  const suggestion =
+    'Retype this character, or save the file as plain text in UTF-8. "ninefold fmt --encoding windows-1252" converts a file from that encoding, or another.';
   report.add("not-text", snippet("", unreadable), "The file holds something that is not text.", suggestion);
   return !source.includes("\0");
 }

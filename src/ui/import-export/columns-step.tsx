@@ -13,6 +13,7 @@ const LOCALE_EXAMPLES = {
   "en-GB": "31/12/2026 · 1,234.5",
   "en-US": "12/31/2026 · 1,234.5",
   "de-DE": "31/12/2026 · 1.234,5",
+  "th-TH": "31/12/2569 · 1,234.5",
 };
 
 /** The columns that hold something, and have been neither matched nor left out. */

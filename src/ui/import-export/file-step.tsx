@@ -2,8 +2,10 @@ import { Button, FileButton, NativeSelect, TextInput } from "@mantine/core";
 import { IconFileSpreadsheet } from "@tabler/icons-react";
 import { type DragEvent, type ReactNode, useRef, useState } from "react";
 import type { EntityDescription } from "../../common/protocol/app.ts";
+import { failuresOf } from "../common/messages.ts";
 import { type App, useApp } from "../data/app.ts";
 import { t } from "../i18n/index.ts";
+import { EncodingSelect } from "./encoding-select.tsx";
 import type { Import, Source } from "./use-import.ts";
 
 /** The entity, and its parts at every level. */
@@ -18,11 +20,12 @@ export function FileStep({ entity, state }: { entity: EntityDescription; state: 
   const [target, setTarget] = useState(entity.name);
   const [over, setOver] = useState(false);
   const resetChooser = useRef<() => void>(null);
+  const refusesBytes = state.error !== null && failuresOf(state.error)[0]?.field === "encoding";
   const targets = withParts(app, entity);
   const reopen = (changes: Partial<Source>): void => source && state.open({ ...source, ...changes });
 
   function take(file: File | null | undefined): void {
-    if (file && !busy) state.open({ entity: target, file, sheet: "" });
+    if (file && !busy) state.open({ entity: target, file, sheet: "", encoding: "" });
     // Otherwise choosing the file again, once it is mended, would go unnoticed.
     resetChooser.current?.();
   }
@@ -46,7 +49,7 @@ export function FileStep({ entity, state }: { entity: EntityDescription; state: 
             {source ? app.formats.bytes(source.file.size) : t.transfer.formats}
           </span>
         </div>
-        <FileButton resetRef={resetChooser} accept=".csv,.tsv,.txt,.xlsx,.json" onChange={take}>
+        <FileButton resetRef={resetChooser} accept=".csv,.tsv,.txt,.xlsx,.ods,.json" onChange={take}>
           {(chooser) => (
             <Button {...chooser} variant={source ? "default" : "filled"} disabled={busy}>
               {source ? t.transfer.chooseAnother : t.transfer.choose}
@@ -67,7 +70,15 @@ export function FileStep({ entity, state }: { entity: EntityDescription; state: 
             }}
           />
         )}
-        {source && /\.xls[xm]$/i.test(source.file.name) && (
+        {source && (source.encoding || refusesBytes) && (
+          <EncodingSelect
+            file={source.file}
+            value={source.encoding}
+            disabled={busy}
+            onChange={(encoding) => reopen({ encoding })}
+          />
+        )}
+        {source && /\.(xls[xm]|ods)$/i.test(source.file.name) && (
           <TextInput
             key={source.file.lastModified}
             label={t.transfer.sheet}

@@ -14,6 +14,8 @@ export interface Source {
   readonly entity: string;
   readonly file: File;
   readonly sheet: string;
+  /** Empty for UTF-8. */
+  readonly encoding: string;
 }
 
 /** For each column: a field's name, null to leave the column out, or undefined if that is not decided yet. */
@@ -57,6 +59,7 @@ function settingsOf(
     locale: locale || undefined,
     nulls: nulls.trim() ? [nulls.trim()] : [],
     sheet: source.sheet || undefined,
+    encoding: source.encoding || undefined,
   };
 }
 
@@ -78,8 +81,11 @@ export function useImport(): Import {
   useEffect(() => () => stopper.current?.abort(), []);
 
   const surveying = useMutation({
-    mutationFn: async ({ entity, file, sheet }: Source) =>
-      api.transfer.survey(entity, await unchanged(file), { sheet: sheet || undefined }),
+    mutationFn: async ({ entity, file, sheet, encoding }: Source) =>
+      api.transfer.survey(entity, await unchanged(file), {
+        sheet: sheet || undefined,
+        encoding: encoding || undefined,
+      }),
     onSuccess({ columns }, { entity }) {
       // A file that was mended and chosen again keeps its matches.
       const layout = JSON.stringify([entity, columns.map(({ header }) => header)]);

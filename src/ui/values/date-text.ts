@@ -1,3 +1,4 @@
+import { gregorianDate } from "../../common/values/calendars.ts";
 import { fromLocalTime, toLocalTime } from "./local-time.ts";
 
 /** Dates and instants as people type them in one locale. Text that could be misread gives null. */
@@ -47,6 +48,12 @@ export function dateText(locale: string): DateText {
     return Array.from(text.trim().replace(/\s+/g, " "), (mark) => digits.get(mark) ?? mark).join("");
   }
 
+  /** The year may be of the locale's own era, in which dates are shown for reading. */
+  function ownDayOf(year?: string, month?: string, day?: string): string | null {
+    const own = gregorianDate(locale, Number(year), Number(month), Number(day));
+    return own === undefined ? dayOf(year, month, day) : own;
+  }
+
   function lettersOf(text: string): string {
     return text.toLocaleLowerCase(locale).replace(/[^\p{L}\p{M}]/gu, "");
   }
@@ -63,7 +70,7 @@ export function dateText(locale: string): DateText {
     const months = Array.from({ length: 12 }, (_, index) => index + 1).filter((month) =>
       styles.some((style) => lettersOf(style.format(Date.UTC(2001, month - 1))) === letters),
     );
-    return months.length === 1 ? dayOf(year, String(months[0]), day) : null;
+    return months.length === 1 ? ownDayOf(year, String(months[0]), day) : null;
   }
 
   function parseDate(typed: string): string | null {
@@ -75,7 +82,7 @@ export function dateText(locale: string): DateText {
     // Another country's separator suggests another country's order.
     const doubtful =
       mark !== separator && order !== UNITS && Number(day) <= 12 && Number(day) !== Number(month);
-    return doubtful ? null : dayOf(year, month, day);
+    return doubtful ? null : ownDayOf(year, month, day);
   }
 
   function printDate(date: string): string {

@@ -6,12 +6,6 @@ import { EXAMPLE, modelOf, ORDER, spec, table } from "./support.ts";
 const TEXT = EXAMPLE.replace("One claim covers", "One café claim for €5 covers");
 const curly = TEXT.replace(/"([^"\n]*)"/g, "“$1”").replaceAll("'", "’");
 const utf16 = (text: string) => Buffer.from(text, "utf16le");
-const WINDOWS_BYTES = new Map([
-  ["€", "\x80"],
-  ["’", "\x92"],
-  ["“", "\x93"],
-  ["”", "\x94"],
-]);
 
 test.each<[string, string | Uint8Array]>([
   ["a byte-order mark", Buffer.from(`\ufeff${TEXT}`)],
@@ -23,15 +17,6 @@ test.each<[string, string | Uint8Array]>([
   ["decomposed accents", TEXT.normalize("NFD")],
   ["UTF-16", utf16(`\ufeff${curly.replaceAll("\n", "\r\n")}`)],
   ["UTF-16, big-endian", utf16(`\ufeff${TEXT}`).swap16()],
-  ["UTF-16 without a mark", utf16(TEXT)],
-  ["UTF-16, big-endian, without a mark", utf16(TEXT).swap16()],
-  [
-    "Windows-1252",
-    Buffer.from(
-      curly.replace(/[€’“”]/g, (sign) => WINDOWS_BYTES.get(sign) ?? ""),
-      "latin1",
-    ),
-  ],
   ["other bullets", TEXT.replace(/^- /gm, "* ")],
   ["bold keys", TEXT.replace(/^- ([\w ]+):/gm, "- **$1:**")],
   ["backticks around cells", TEXT.replace(/\| ([^|\n]*[^ |\n-]) +(?=\|)/g, "| `$1` ")],
@@ -45,6 +30,16 @@ test.each<[string, string | Uint8Array]>([
   ["comments in cells", TEXT.replaceAll("| yes ", "| yes <!-- a | b --> ")],
 ])("the example reads the same with %s", (_, input) => {
   expect({ ...modelOf(input), source: "" }).toEqual({ ...modelOf(TEXT), source: "" });
+});
+
+test.each([
+  ["Windows-1252", Buffer.from("# Caf\xe9\n", "latin1")],
+  ["UTF-16 without a mark", utf16(TEXT)],
+])("a file in %s is refused, with the way to convert it", (_, input) => {
+  expect(compileSpec(input).diagnostics[0]).toMatchObject({
+    code: "not-text",
+    suggestion: expect.stringContaining("fmt --encoding"),
+  });
 });
 
 describe("gaps", () => {

@@ -138,6 +138,17 @@ test("init never overwrites, and fmt keeps a file's encoding and line ends", asy
   ]);
 });
 
+test("fmt --encoding converts a file to UTF-8, once", async () => {
+  const { folder, ninefold } = projectFolder({});
+  writeFileSync(join(folder, "old.md"), Buffer.from("# Caf\xe9 \x80\r\n", "latin1"));
+  const convert = async () => (await ninefold("fmt old.md --encoding windows-1252")).code;
+  expect([await convert(), await convert(), readFileSync(join(folder, "old.md"), "utf8")]).toEqual([
+    0,
+    1,
+    "# Café €\r\n",
+  ]);
+});
+
 test("keys that only their spelling tells apart stay text", async () => {
   const { folder } = projectFolder({ "tasks.csv": "No,Name\n1.1,Dig\n1.10,Paint\n2,Clean\n" });
   const { text } = await specificationFor(join(folder, "tasks.csv"), "Plan", {});

@@ -24,6 +24,7 @@ const SPEC = {
     Shop | Shop
     Shops | many Shop
     Keeper | User
+    Notes | long text
     ### Shop
     - Unique: Code
     Field | Type
@@ -86,7 +87,7 @@ test("any list comes back unchanged from each format, into its own database and 
   });
   const names = [...AWKWARD, ...fc.sample(fc.string({ minLength: 1 }), { seed: 7, numRuns: 20 })];
   for (const [index, thing] of fc.sample(things, { seed: 7, numRuns: names.length }).entries())
-    await of("thing").add({ ...thing, name: names[index] });
+    await of("thing").add({ ...thing, name: names[index], notes: names[index] });
   const listed = async (client = admin) =>
     (await ok(records(client, "thing").list())).items.map(({ created_by, ...rest }) => rest);
 
@@ -106,7 +107,8 @@ test("any list comes back unchanged from each format, into its own database and 
         [],
       );
     }
-    expect(await listed(fresh.admin)).toEqual(await listed());
+    const trimmed = (await listed()).map((thing) => ({ ...thing, name: thing.name?.trim() || null }));
+    expect(await listed(fresh.admin)).toEqual(trimmed);
   }
 
   const rows = parse((await admin.get("/api/export/thing")).text, { columns: true });

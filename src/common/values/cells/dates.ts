@@ -1,4 +1,6 @@
 import { RecentCache } from "../cache.ts";
+import { gregorianDate, hasOwnEra } from "../calendars.ts";
+import { formatDate } from "../format.ts";
 import { folded } from "../text.ts";
 import { dateFromParts, parseDate } from "../time.ts";
 
@@ -43,7 +45,11 @@ function wordsOfDates(locale: string): ReadonlyMap<string, number | null> {
   });
 }
 
-function dateOf(year: string, month: string | number, day: string): string | null {
+function dateOf(year: string, month: string | number, day: string, locale: string): string | null {
+  // Two digits do not say which era they are of.
+  if (year.length === 2 && hasOwnEra(locale)) return null;
+  const own = gregorianDate(locale, Number(year), Number(month), Number(day));
+  if (own !== undefined) return own;
   const century = year.length === 2 ? (Number(year) < PIVOT ? 2000 : 1900) : 0;
   return dateFromParts(century + Number(year), Number(month), Number(day));
 }
@@ -56,14 +62,28 @@ function withMonthName(text: string, locale: string): string | null {
   const [first = "", second = "", ...more] = text.match(/\d+/g) ?? [];
   const [year, day] = first.length === 4 ? [first, second] : [second, first];
   const isSound = !months.includes(undefined) && more.length === 0 && /^(\d\d){1,2}$/.test(year);
-  return isSound && month ? dateOf(year, month, day) : null;
+  return isSound && month ? dateOf(year, month, day, locale) : null;
+}
+
+/** A date as the app itself shows it in this locale, where a month's name may have points in it, or words after it. */
+function asShown(text: string, locale: string): string | null {
+  const [day = "", year = "", ...more] = text.match(/\d+/g) ?? [];
+  if (year.length !== 4 || more.length > 0) return null;
+  const dates = Array.from({ length: 12 }, (_, index) => dateOf(year, index + 1, day, locale));
+  return dates.find((date) => date && plainText(formatDate(date, { locale })) === text) ?? null;
+}
+
+function plainText(text: string): string {
+  return text.normalize("NFKC").replace(/\s+/g, " ");
 }
 
 function dayReadings(text: string, locale: string): DateReadings {
   const [, first, , second = "", lastYear = ""] = YEAR_LAST.exec(text) ?? [];
-  if (first) return [dateOf(lastYear, second, first), dateOf(lastYear, first, second)];
+  if (first) return [dateOf(lastYear, second, first, locale), dateOf(lastYear, first, second, locale)];
   const [, year, , month, day, shortMonth = "", shortDay = ""] = YEAR_FIRST.exec(text) ?? [];
-  const date = year ? dateOf(year, month ?? shortMonth, day ?? shortDay) : withMonthName(text, locale);
+  const date = year
+    ? dateOf(year, month ?? shortMonth, day ?? shortDay, locale)
+    : (withMonthName(text, locale) ?? asShown(text, locale));
   return [date, date];
 }
 
@@ -86,7 +106,7 @@ export function dateReadings(written: string, locale: string): DateReadings {
     return [written.slice(0, 10) + time, written.slice(0, 10) + time];
   }
   if (written.length > MAX_LENGTH) return [null, null];
-  const text = written.normalize("NFKC").replace(/\s+/g, " ");
+  const text = plainText(written);
   const clock = TIME.exec(text);
   const time = clock ? timeOf(clock) : "";
   if (time === null) return [null, null];

@@ -23,6 +23,9 @@ const SETTINGS = s.object<ImportSettings>({
   match: s.optional(s.described(s.string, "A row updates the record that has its value in this field.")),
   nulls: s.optional(s.described(s.strings, "Texts that stand for an empty cell.")),
   sheet: s.optional(s.described(s.string, "The worksheet, in a workbook that has several.")),
+  encoding: s.optional(
+    s.described(s.string, "Of a text file without a byte-order mark. UTF-8 unless given."),
+  ),
   locale: s.optional(
     s.described(s.string, "How the file writes dates and numbers, if its cells leave that open."),
   ),

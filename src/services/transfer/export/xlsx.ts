@@ -4,8 +4,10 @@ import type { ExportedCell } from "../../../common/field-types/definition.ts";
 import { DAY_MS } from "../../../common/values/duration.ts";
 import { momentOf, wallClockAt } from "../../../common/values/time-zone.ts";
 import type { Entity, Field, Model } from "../../../language/model/model.ts";
+import { KEPT_DIGITS } from "../sheets/formatted-cells.ts";
+import { splitLongText } from "../sheets/long-texts.ts";
 import { columnLetters } from "../sheets/sheet.ts";
-import { EPOCH_1900, escaped, FIRST_TRUE_DAY, KEPT_DIGITS } from "../sheets/xlsx/values.ts";
+import { EPOCH_1900, escaped, FIRST_TRUE_DAY } from "../sheets/xlsx/values.ts";
 import type { Plain } from "./table.ts";
 import { exportedCell } from "./table.ts";
 
@@ -16,7 +18,7 @@ const RELATIONSHIPS = `${SCHEMAS}/officeDocument/2006/relationships`;
 const CONTENT_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml";
 
 /** By position in `cellXfs`. A number of n places has `number + n`. */
-const STYLE = { header: 1, text: 2, date: 3, moment: 4, number: 5 };
+const STYLE = { header: 1, text: 2, date: 3, moment: 4, percent: 5, minutes: 6, seconds: 7, number: 8 };
 const MOST_PLACES = 18;
 const FIRST_OWN_FORMAT = 164;
 
@@ -28,7 +30,7 @@ function styles(): string {
   const numbers = Array.from({ length: MOST_PLACES + 1 }, (_, places) =>
     places ? `0.${"0".repeat(places)}` : "0",
   );
-  const codes = ["yyyy\\-mm\\-dd", "yyyy\\-mm\\-dd\\ hh:mm", ...numbers];
+  const codes = ["yyyy\\-mm\\-dd", "yyyy\\-mm\\-dd\\ hh:mm", "0.00##%", "[h]:mm", "[h]:mm:ss", ...numbers];
   const formats = codes.map(
     (code, index) => `<numFmt numFmtId="${FIRST_OWN_FORMAT + index}" formatCode="${code}"/>`,
   );
@@ -79,19 +81,29 @@ function textCell(text: string, style: number): string {
   return `s="${style}" t="inlineStr"><is><t xml:space="preserve">${xml(text)}</t></is>`;
 }
 
+function isExact(number: string): boolean {
+  return number.replace(/\D/g, "").replace(/^0+|0+$/g, "").length <= KEPT_DIGITS;
+}
+
 /** What a spreadsheet would change, such as an 18-digit number or an hour that comes twice, is written as text. */
 function cellOf(cell: ExportedCell, timeZone: string): string {
   const { text } = cell;
   switch (cell.kind) {
     case "text":
-    case "percent":
-    case "hours":
       return textCell(text, STYLE.text);
+    case "percent":
+      return isExact(cell.number) ? `s="${STYLE.percent}"><v>${cell.number}</v>` : textCell(text, STYLE.text);
+    case "hours": {
+      // Excel shows no negative time.
+      const [isPlain, seconds] = /^\d{1,7}:\d\d(:\d\d)?$/.exec(text) ?? [];
+      return isPlain
+        ? `s="${seconds ? STYLE.seconds : STYLE.minutes}"><v>${cell.number}</v>`
+        : textCell(text, STYLE.text);
+    }
     case "boolean":
       return `t="b"><v>${Number(text === "true")}</v>`;
     case "number": {
-      const isExact = text.replace(/\D/g, "").replace(/^0+|0+$/g, "").length <= KEPT_DIGITS;
-      return isExact
+      return isExact(text)
         ? `s="${STYLE.number + cell.places}"><v>${text}</v>`
         : textCell(`${text}${cell.places === 3 ? "0" : ""}`, STYLE.text);
     }
@@ -122,7 +134,7 @@ async function* worksheet(
   function rowOf(cells: readonly (string | null)[]): string {
     number++;
     const written = cells.map((cell, index) =>
-      cell === null ? "" : `<c r="${letters[index]}${number}" ${cell}</c>`,
+      cell === null ? "" : `<c r="${letters[index] ?? columnLetters(index)}${number}" ${cell}</c>`,
     );
     return `<row r="${number}">${written.join("")}</row>`;
   }
@@ -130,11 +142,19 @@ async function* worksheet(
 <pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews>
 <cols><col min="1" max="${fields.length}" width="20" customWidth="1"/></cols>
 <sheetData>${rowOf(fields.map(({ label }) => textCell(label, STYLE.header)))}`;
+  function cellsOf(row: readonly Plain[]): (string | null)[] {
+    const overflow: string[] = [];
+    const own = fields.map(({ type, label }, index) => {
+      if (row[index] === null) return null;
+      const cell = exportedCell(type, row[index] ?? "");
+      if (cell.kind !== "text") return cellOf(cell, timeZone);
+      const [text, ...rest] = splitLongText(label, cell.text);
+      overflow.push(...rest);
+      return cellOf({ kind: "text", text }, timeZone);
+    });
+    return [...own, ...overflow.map((text) => textCell(text, STYLE.text))];
+  }
   for await (const rows of pages) {
-    const cellsOf = (row: readonly Plain[]): (string | null)[] =>
-      fields.map(({ type }, index) =>
-        row[index] === null ? null : cellOf(exportedCell(type, row[index] ?? ""), timeZone),
-      );
     yield rows.map((row) => rowOf(cellsOf(row))).join("");
   }
   yield "</sheetData></worksheet>";

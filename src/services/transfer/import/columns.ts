@@ -2,6 +2,7 @@ import { holdsFiles, isComparable, isToOne } from "../../../common/field-types/i
 import { cellsOfType } from "../../../common/field-types/values.ts";
 import type { Message } from "../../../common/i18n/server.ts";
 import { memoized } from "../../../common/values/cache.ts";
+import { currencySigns } from "../../../common/values/cells/numbers.ts";
 import { entityOf, rootOf } from "../../../language/model/lookup.ts";
 import type { Entity, Field, Model } from "../../../language/model/model.ts";
 import { closest } from "../../../language/rules/names.ts";
@@ -79,10 +80,20 @@ export function fieldNamed(model: Model, entity: Entity, header: string): Field 
     entity.fields.get(header) ?? [...entity.fields.values()].find(({ label }) => label === header);
   if (exact) return exact;
   const key = headerKey(header);
+  const field = spellings(model)(entity)
+    .find((byKey) => byKey.has(key))
+    ?.get(key);
+  return field && fitsSign(model, field, header) ? field : null;
+}
+
+/** Headers are compared without their signs, but `Discount %` and `Price €` name no field of dollars. */
+function fitsSign({ locale, currency }: Model, { type, label }: Field, header: string): boolean {
+  const [sign] = header.normalize("NFKC").match(/[%\p{Sc}]/u) ?? [];
+  if (!sign || label.includes(sign)) return true;
+  if (type.kind === "percent") return sign === "%";
   return (
-    spellings(model)(entity)
-      .find((byKey) => byKey.has(key))
-      ?.get(key) ?? null
+    type.kind !== "money" ||
+    currencySigns(locale, currency).some((own) => own.normalize("NFKC").includes(sign))
   );
 }
 
@@ -174,13 +185,16 @@ export async function matchColumns(
     if (typeof name !== "string" || (name === "" && !field)) continue;
     const twin = columns.find((each) => each.field === field);
     const near = field ? null : closest(name, labels);
+    const otherUnit = !field && fieldNamed(model, entity, name.replace(/[%％\p{Sc}]/gu, ""));
     if (field && !twin) columns.push({ index, header, field });
     else {
       const detail: Message = (t) =>
         twin
           ? t.importing.twoColumns(quote(twin.header), twin.field.label)
-          : t.importing.unknownColumn(entity.label, quote(name)) +
-            (near ? ` ${t.importing.meant(near)}` : "");
+          : otherUnit
+            ? t.importing.otherUnit(quote(name), otherUnit.label)
+            : t.importing.unknownColumn(entity.label, quote(name)) +
+              (near ? ` ${t.importing.meant(near)}` : "");
       problems.push({ column: header, detail });
     }
   }

@@ -1,12 +1,13 @@
 import type { Model } from "../../../language/model/model.ts";
 import type { ColumnForm } from "../sheets/cell-values.ts";
 import { Convention, hasConvention } from "../sheets/conventions.ts";
-import type { Sheet, SheetRow } from "../sheets/sheet.ts";
+import { type Sheet, type SheetRow, untypedText } from "../sheets/sheet.ts";
 import { totalsRowOf } from "../sheets/totals-row.ts";
 import type { ImportRequest } from "./api.ts";
 import type { Column } from "./columns.ts";
 import type { ImportCounts } from "./counts.ts";
 import { formInJson } from "./percent-columns.ts";
+import { ColumnRemarks } from "./remarks.ts";
 
 export interface FormedColumn extends Column {
   readonly form: ColumnForm;
@@ -32,15 +33,25 @@ export async function firstPass(
       hasConvention(field.type) ? [[index, new Convention(field.type, settings)] as const] : [],
     ),
   );
+  const remarks = columns.map((column) => {
+    const convention = conventions.get(column.index) ?? null;
+    return new ColumnRemarks(column, {
+      type: column.field.type,
+      timeZone: model.timeZone,
+      convention,
+      side: 0,
+    });
+  });
   let count = 0;
   let [last, short]: (SheetRow | undefined)[] = [];
   for await (const batch of sheet.rows()) {
     signal?.throwIfAborted();
     for (const row of batch) {
       for (const [index, convention] of conventions) {
-        const cell = row.cells[index];
-        if (typeof cell === "string" && cell !== "") convention.see(cell.trim(), row.number);
+        const text = untypedText(row.cells[index]);
+        if (text) convention.see(text.trim(), row.number);
       }
+      for (const each of remarks) each.see(row.cells[each.column.index] ?? "", row.number);
       if (row.cells.length < sheet.headers.length && sheet.separator) short ??= row;
     }
     count += batch.length;
@@ -63,9 +74,9 @@ export async function firstPass(
     counts.note(...notes);
     if (doubt) counts.fail(doubt.row, column, "INVALID", doubt.detail);
     const form = { type: column.field.type, timeZone: model.timeZone, convention, side };
-    // Only JSON has no row of headers before its records.
-    return { ...column, form: last?.number === count ? formInJson(form) : form };
+    return { ...column, form: sheet.isJson ? formInJson(form) : form };
   });
+  counts.note(...remarks.flatMap(({ notes }) => notes));
   const totals = await totalsRowOf(sheet, last, formed);
   if (totals) counts.note((t) => t.sheet.totalsRow(totals.number));
   const shortRow = short === totals ? undefined : short?.number;

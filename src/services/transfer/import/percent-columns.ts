@@ -1,5 +1,5 @@
-import type { ColumnForm } from "../sheets/cell-values.ts";
-import type { Cell } from "../sheets/sheet.ts";
+import { type ColumnForm, cellText } from "../sheets/cell-values.ts";
+import { type Cell, textOf } from "../sheets/sheet.ts";
 import type { Column } from "./columns.ts";
 
 // A percent's cell needs its sign, since 12.5 could be an eighth or twelve and a half. These are the exceptions.
@@ -15,7 +15,21 @@ export function formInJson(form: ColumnForm): ColumnForm {
 /** A sign in the header stands for one in each cell. */
 export function withSignOfHeader({ header }: Column, { type }: ColumnForm, cell: Cell): Cell {
   if (type.kind !== "percent" || !SIGN.test(header)) return cell;
-  if (typeof cell === "string") return SIGN.test(cell) ? cell : `${cell}%`;
-  const isBare = cell.kind === "number" && !SIGN.test(cell.text + (cell.shown ?? ""));
-  return isBare ? { ...cell, text: `${cell.text}%` } : cell;
+  if (hasPercentSign(cell)) return cell;
+  return typeof cell === "object" && cell.kind === "number"
+    ? { ...cell, unit: cell.unit ?? "%" }
+    : `${textOf(cell)}%`;
+}
+
+export function hasPercentSign(cell: Cell): boolean {
+  return SIGN.test(cellText(cell));
+}
+
+/** A decimal takes 20% as 0.2. But one that is labelled as a percentage may be meant to hold 20. */
+export function isDoubtfulPercent({ field }: Column, cell: Cell): boolean {
+  return (
+    field.type.kind === "decimal" &&
+    /[%％٪]|per ?cent|pct|prozent|por ?cent/i.test(field.label) &&
+    hasPercentSign(cell)
+  );
 }

@@ -4,12 +4,12 @@ import { translate } from "../../../common/i18n/server.ts";
 import type { Value } from "../../../common/values/value.ts";
 import type { Entity, Field } from "../../../language/model/model.ts";
 import { isId, keyText, quote } from "../../../runtime/engine/index.ts";
-import { cellText, readCellAs } from "../sheets/cell-values.ts";
+import { cellText, hasCutDigits, keyTextOf, readCellAs } from "../sheets/cell-values.ts";
 import { cellOfJson } from "../sheets/json.ts";
 import { type Cell, columnLetters, isBlank, type Sheet, type SheetRow, textOf } from "../sheets/sheet.ts";
 import type { ImportCounts } from "./counts.ts";
 import type { FormedColumn } from "./first-pass.ts";
-import { withSignOfHeader } from "./percent-columns.ts";
+import { isDoubtfulPercent, withSignOfHeader } from "./percent-columns.ts";
 
 /**
  * A row with its cells read, before the database is asked anything. An empty cell is null. What names
@@ -31,8 +31,10 @@ export interface RowReading {
   readonly nulls: readonly string[];
 }
 
-function readingOf(column: FormedColumn, cell: Cell): Reading {
+function readingOf(sheet: Sheet, column: FormedColumn, cell: Cell): Reading {
   const { field, form } = column;
+  if (!sheet.isJson && hasCutDigits(cell)) return { problem: (t) => t.column.digitsCut };
+  if (isDoubtfulPercent(column, cell)) return { problem: (t) => t.column.percentOrFraction };
   if (field.name === "id") {
     const id = textOf(cell).trim().toLowerCase();
     return isId(id) ? { value: id } : { problem: (t) => t.importing.notAnId };
@@ -41,7 +43,7 @@ function readingOf(column: FormedColumn, cell: Cell): Reading {
     return readCellAs(form, withSignOfHeader(column, form, cell));
   if (field.type.kind === "parts") return { problem: (t) => t.importing.partsApart };
   const isList = typeof cell === "object" && cell.kind === "list" && field.type.kind === "many";
-  return { value: isList ? cell.items.map((item) => textOf(cellOfJson(item))) : cellText(cell) };
+  return { value: isList ? cell.items.map((item) => textOf(cellOfJson(item))) : keyTextOf(cell) };
 }
 
 /** Gives a function that reads one row after another; null for a row that fails. */
@@ -81,7 +83,12 @@ export function rowReader(reading: RowReading, counts: ImportCounts): (row: Shee
     );
     if (stray >= 0) {
       const text = quote(textOf(cells[stray]));
-      counts.fail(number, { header: columnLetters(stray) }, "INVALID", (t) => t.importing.strayCell(text));
+      counts.fail(
+        number,
+        { header: columnLetters(stray) },
+        "INVALID",
+        (t) => t.importing.strayCell(text) + (sheet.separator ? ` ${t.importing.useQuotes}` : ""),
+      );
       return null;
     }
     const failuresBefore = counts.failureCount;
@@ -96,10 +103,13 @@ export function rowReader(reading: RowReading, counts: ImportCounts): (row: Shee
         parts[field.name] = cell.items;
         continue;
       }
-      const read = isEmpty(cell, field) ? { value: null } : readingOf(column, cell);
+      const read = isEmpty(cell, field) ? { value: null } : readingOf(sheet, column, cell);
       if ("problem" in read) {
         counts.fail(number, column, "INVALID", (t) =>
-          t.importing.badCell(t.field.sentence(field.label, translate(read.problem, t)), quote(textOf(cell))),
+          t.importing.badCell(
+            t.field.sentence(field.label, translate(read.problem, t)),
+            quote(cellText(cell)),
+          ),
         );
       } else if (field.name === "id") id = read.value as string | null;
       else if (field.type.kind !== "parts") values.set(field, read.value);

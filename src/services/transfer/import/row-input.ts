@@ -146,7 +146,10 @@ export function* existingFor(
 }
 
 function isSame({ type }: Field, one: Value, other: Value): boolean {
-  const spelled = (value: Value): string => JSON.stringify(inputForm(type, value)).normalize("NFC");
+  // A cell loses its padding, which is no edit of a stored text that has some.
+  const bare = (value: Value): Value =>
+    type.kind === "text" && typeof value === "string" ? value.trim() || null : value;
+  const spelled = (value: Value): string => JSON.stringify(inputForm(type, bare(value))).normalize("NFC");
   return spelled(one) === spelled(other);
 }
 

@@ -27,13 +27,13 @@ class Rollback {
 type Tally = Pick<ImportReport, "rows" | "created" | "updated" | "unchanged">;
 
 async function attemptOf(request: ImportRequest): Promise<Attempt> {
-  const { idempotencyKey: key, entity, path, columns, match, locale, nulls, sheet } = request;
+  const { idempotencyKey: key, entity, path, columns, match, locale, nulls, sheet, encoding } = request;
   const file = createHash("sha256");
   if (key !== undefined) for await (const chunk of createReadStream(path)) file.update(chunk);
   return {
     key,
     route: [entity, "/import"],
-    body: [file.digest("hex"), columns, match, locale, nulls, sheet],
+    body: [file.digest("hex"), columns, match, locale, nulls, sheet, ...(encoding ? [encoding] : [])],
   };
 }
 

@@ -22,10 +22,14 @@ export function requireImporter(engine: Engine, actor: Actor, name: string): Pro
   );
 }
 
-export function openSheetFor(model: Model, entity: Entity, { path, sheet }: ImportRequest): Promise<Sheet> {
+export function openSheetFor(
+  model: Model,
+  entity: Entity,
+  { path, sheet, encoding }: ImportRequest,
+): Promise<Sheet> {
   // Columns that were matched by hand are ignored here, so that matching one cannot change which row is the
   // header.
-  return openSheet(path, { sheet, isHeader: (text) => fieldNamed(model, entity, text) !== null });
+  return openSheet(path, { sheet, encoding, isHeader: (text) => fieldNamed(model, entity, text) !== null });
 }
 
 /** Those that the actor could write, or find a record by. */

@@ -1,10 +1,15 @@
+import type { CellSettings } from "../../../common/field-types/definition.ts";
 import { MAX_PLACES } from "../../../common/field-types/number.ts";
 import type { FieldType } from "../../../common/protocol/field-type.ts";
 import { loosely } from "../../../common/values/cells/words.ts";
+import { CURRENCIES } from "../../../common/values/currencies.ts";
 import type { Decimal } from "../../../common/values/decimal.ts";
 import { magnitude, powerOfTen } from "../../../common/values/decimal.ts";
-import { type ColumnForm, cellText, readCellAs } from "../sheets/cell-values.ts";
+import { PERCENT_PLACES } from "../../../common/values/percent.ts";
+import { hasPercentSign } from "../import/percent-columns.ts";
+import { type ColumnForm, cellText, linkOf, readCellAs } from "../sheets/cell-values.ts";
 import type { Cell } from "../sheets/sheet.ts";
+import { isSignOf, MONEY_HEADER, signOfCell, signOfHeader } from "./currency.ts";
 
 /** How the column would be read as numbers, and as dates. Null where its cells leave that open. */
 export interface Forms {
@@ -29,11 +34,12 @@ const KEY_LIKE = /^\p{Lu}{1,6}[-_/]?\d{2,}[\d\p{Lu}/-]*$/u;
 const PLACEHOLDER = /^(n\/?a|n\.a\.|k\.a\.|null|none|tbd|tbc|unknown|[-–—?]+)$/i;
 const CODE_HEADER = /\b(zip|post(al)? ?code|plz|phone|tel|telephone|mobile|fax|iban|ean|isbn|sku|code)\b/i;
 const PHONE_HEADER = /\b(phone|tel|telephone|mobile|fax)\b/i;
-const MONEY_HEADER =
-  /\b(price|amount|total|cost|fee|salary|balance|budget|revenue|freight|tax|preis|betrag|precio|importe)\b/i;
+const HOURS_HEADER = /\b(hours?|hrs|duration|spent|worked|overtime|length|stunden|dauer|horas|duración)\b/i;
 
 /** A leading zero or plus, or an E, is part of a code. */
 const CODE_LIKE = /^(\+|0\d)|^\d+e\d+$/i;
+/** Digits that a format has parted, as in (202) 555-0123. */
+const MASKED = /^[^/]*\d[ ()-]+\d[^/]*$/;
 const YES_OR_NO = /^(yes|no|y|n|true|false|ja|nein|wahr|falsch|sí|si|oui|non|x|✓)$/i;
 /** What a list of choices would need quotes or escapes for is left out. */
 const CHOICE_LIKE = /^\p{L}[\p{L}\p{M}\p{N} &/+-]{0,39}$/u;
@@ -55,9 +61,24 @@ const MOST_KEYS = 100_000;
 export class ColumnGuess {
   /** The texts such as `N/A` that it holds. */
   readonly placeholders: Set<string> = new Set();
+  /** The currencies that its amounts are written with. */
+  readonly signs: Set<string> = new Set();
+  readonly #header: string;
+  readonly #settings: CellSettings;
   readonly #label: string;
   readonly #forms: Forms;
-  readonly #possible = new Set(["boolean", "number", "date", "date-time", "email", "url", "phone"]);
+  readonly #possible = new Set([
+    "boolean",
+    "percent",
+    "number",
+    "duration",
+    "date",
+    "date-time",
+    "email",
+    "url",
+    "phone",
+    "currency",
+  ]);
   /** The distinct texts, by their normalized spelling. Null once they cannot be a list of choices. */
   #choices: Map<string, string> | null = new Map();
   #keys: Set<string> | null = new Set();
@@ -67,15 +88,22 @@ export class ColumnGuess {
 
   #places = 0;
   #largest = 0n;
-  #hasSign = false;
+  /** Whether something shows that `9:30` is a length of time, and no time of day. */
+  #countsHours: boolean;
+  /** Of the cells with links. A url keeps the link alone, so it must be all that tells them apart. */
+  #linkText: string | undefined;
   #isLong = false;
   #onlyDigits = true;
 
-  constructor(label: string, forms: Forms) {
+  constructor(header: string, label: string, forms: Forms, settings: CellSettings) {
+    this.#header = header;
+    this.#settings = settings;
+    this.#countsHours = HOURS_HEADER.test(label);
     this.#label = label;
     this.#forms = forms;
     if (CODE_HEADER.test(label)) this.#possible.delete("number");
     if (!PHONE_HEADER.test(label)) this.#possible.delete("phone");
+    if (!/\b(currency|ccy|währung|moneda)\b/i.test(label)) this.#possible.delete("currency");
   }
 
   /** Null for an empty cell. */
@@ -98,6 +126,10 @@ export class ColumnGuess {
       return;
     }
     this.#typed++;
+    const sign = signOfCell(cell, this.#header);
+    if (sign) this.signs.add(sign);
+    this.#countsHours ||=
+      (typeof cell === "object" && cell.kind === "hours") || /^(-\d+|2[5-9]|[3-9]\d|\d{3,}):/.test(text);
     this.#onlyDigits &&= /^\d+$/.test(text);
     for (const kind of this.#possible) if (!this.#fits(kind, cell, text)) this.#possible.delete(kind);
   }
@@ -108,8 +140,8 @@ export class ColumnGuess {
 
   /** The kind that fits all cells but the placeholders, if those are not the most. */
   get kind(): string | undefined {
-    const [kind] = this.#typed > 0 && this.#typed * 2 >= this.#filled ? this.#possible : [];
-    return kind;
+    const possible = this.#typed > 0 && this.#typed * 2 >= this.#filled ? [...this.#possible] : [];
+    return possible.find((kind) => kind !== "duration" || this.#countsHours);
   }
 
   /** Null unless its texts could be a list of choices. */
@@ -120,8 +152,25 @@ export class ColumnGuess {
   #fits(kind: string, cell: Cell, text: string): boolean {
     const { number, moment } = this.#forms;
     if (kind === "boolean") return YES_OR_NO.test(text);
-    if (kind === "number")
-      return number !== null && !CODE_LIKE.test(text) && this.#seeNumber(number, cell, text);
+    if (kind === "currency") return CURRENCIES.includes(text);
+    if (kind === "percent") {
+      const places = hasPercentSign(cell)
+        ? PERCENT_PLACES
+        : hasPercentSign(this.#header) && this.signs.size === 0 && PERCENT_PLACES - 2;
+      return (
+        !!number && !!places && "value" in readCellAs({ ...number, type: { kind: "decimal", places } }, cell)
+      );
+    }
+    if (kind === "number") {
+      const isCode =
+        CODE_LIKE.test(text) ||
+        (typeof cell === "object" && MASKED.test(text) && !number?.convention?.readings(text).some(Boolean));
+      return number !== null && !isCode && !hasPercentSign(cell) && this.#seeNumber(number, cell, text);
+    }
+    if (kind === "url" && linkOf(cell) && !text.startsWith("www.")) {
+      this.#linkText ??= text;
+      if (this.#linkText !== text) return false;
+    }
     const type = { kind } as FieldType;
     // Eight digits may spell a date, but are far more often a number.
     if (kind.startsWith("date"))
@@ -138,7 +187,6 @@ export class ColumnGuess {
       const shown = /[.,](\d\d)\D*$/.exec(text)?.[1]?.length ?? 0;
       this.#places = Math.max(places, shown);
       if (whole > this.#largest) this.#largest = whole;
-      this.#hasSign ||= /\p{Sc}|[A-Z]{3}/u.test(text);
       return this.#largest < powerOfTen(Math.min(15, 18 - this.#places));
     }
     return false;
@@ -156,7 +204,9 @@ export class ColumnGuess {
     // The keys 1.1 and 1.10 are the same number.
     if (kind === "number" && isKey && !this.#onlyDigits) return "text";
     if (kind === "number") {
-      const isMoney = (this.#hasSign || MONEY_HEADER.test(this.#label)) && this.#places <= moneyPlaces;
+      const sign = [...this.signs][0] ?? signOfHeader(this.#header);
+      const isAmount = sign ? isSignOf(sign, this.#settings) : MONEY_HEADER.test(this.#label);
+      const isMoney = isAmount && this.#places <= moneyPlaces && !hasPercentSign(this.#header);
       if (isMoney && !isKey) return "money";
       return this.#places === 0 ? "integer" : `decimal(${this.#places})`;
     }

@@ -1,21 +1,32 @@
 import type { CellSettings } from "../../../common/field-types/definition.ts";
 import { translate } from "../../../common/i18n/server.ts";
 import { tableOf } from "../../../common/syntax/align-tables.ts";
+import { placesOfCurrency } from "../../../common/values/currencies.ts";
 import { nameOf } from "../../../language/rules/names.ts";
 import { specificationOf } from "../../../language/scaffold/blank.ts";
 import type { ImportRequest } from "../import/api.ts";
 import { headerKey } from "../import/columns.ts";
-import type { ColumnForm } from "../sheets/cell-values.ts";
+import { type ColumnForm, hasCutDigits } from "../sheets/cell-values.ts";
 import { Convention } from "../sheets/conventions.ts";
 import { openSheet } from "../sheets/open.ts";
-import { type Cell, isBlank, type Sheet, type SheetRow, textOf, unreadable } from "../sheets/sheet.ts";
+import {
+  type Cell,
+  isBlank,
+  type Sheet,
+  type SheetRow,
+  textOf,
+  unreadable,
+  untypedText,
+} from "../sheets/sheet.ts";
 import { totalsRowOf } from "../sheets/totals-row.ts";
 import { ColumnGuess, type Forms, type Guess, nullsOf } from "./column-guess.ts";
+import { currencyOf } from "./currency.ts";
 import { entityNamedBy, labelsOf } from "./names.ts";
 import { STATUS_HEADER, statesSection } from "./states.ts";
 
 export interface SheetHints {
   readonly sheet?: string;
+  readonly encoding?: string;
   readonly locale?: string;
   readonly nulls?: readonly string[];
   /** The header of a column whose values are to be the states of a workflow. */
@@ -28,7 +39,7 @@ export interface Inferred {
   /** What was left open, and how to settle it. */
   readonly notes: readonly string[];
   /** Those under which the specification imports the file. */
-  readonly settings: Pick<ImportRequest, "columns" | "match" | "nulls" | "asIs">;
+  readonly settings: Pick<ImportRequest, "sheet" | "columns" | "match" | "nulls" | "asIs">;
 }
 
 interface SheetColumn {
@@ -39,22 +50,8 @@ interface SheetColumn {
   readonly guess: ColumnGuess;
 }
 
-const CURRENCIES = { "€": "EUR", "£": "GBP", "₹": "INR", CHF: "CHF", EUR: "EUR", GBP: "GBP" };
-const MONEY_PLACES = 2;
-
 async function eachRow(sheet: Sheet, visit: (row: SheetRow) => void): Promise<void> {
   for await (const batch of sheet.rows()) batch.forEach(visit);
-}
-
-async function currencyOf(sheet: Sheet): Promise<string | undefined> {
-  let found: string | undefined;
-  await eachRow(sheet, ({ cells }) => {
-    for (const cell of found ? [] : cells) {
-      const [, before, after] = /^[-(]?(\D{1,3})? ?-?\d[\d.,'\s]*(\D{1,3})?\)?$/.exec(textOf(cell)) ?? [];
-      found ??= Object.entries(CURRENCIES).find(([sign]) => sign === (before ?? after)?.trim())?.[1];
-    }
-  });
-  return found;
 }
 
 /** For each column, how an import would read it as numbers and as dates. `doubts` gets what is left open. */
@@ -67,9 +64,8 @@ async function formsOf(
   const types = [{ kind: "decimal", places: 2 }, { kind: "date" }] as const;
   const conventions = sheet.headers.map(() => types.map((type) => new Convention(type, settings)));
   await eachRow(sheet, ({ cells, number }) => {
-    for (const [index, cell] of cells.entries())
-      if (typeof cell === "string" && cell !== "")
-        for (const each of conventions[index] ?? []) each.see(cell.trim(), number);
+    for (const [index, text] of cells.map(untypedText).entries())
+      if (text) for (const each of conventions[index] ?? []) each.see(text.trim(), number);
   });
   const hints = { statedLocale: undefined, specifiedLocale: locale, separator: sheet.separator };
   return conventions.map((pair, index) => {
@@ -92,12 +88,20 @@ async function showRows(
   function see({ cells, number }: SheetRow): void {
     const stray = cells.slice(columns.length).find((cell) => !isBlank(cell));
     if (stray)
-      throw unreadable((t) => `Row ${number}: ${t.importing.strayCell(JSON.stringify(textOf(stray)))}`);
+      throw unreadable(
+        (t) =>
+          `Row ${number}: ${t.importing.strayCell(JSON.stringify(textOf(stray)))}${sheet.separator ? ` ${t.importing.useQuotes}` : ""}`,
+      );
     for (const { index, label, guess } of columns) {
       const cell: Cell = cells[index] ?? "";
       const isNull = nulls.includes(textOf(cell).trim());
       if (typeof cell === "object" && cell.kind === "error" && !isNull)
         throw unreadable((t) => `Row ${number}: ${t.field.sentence(label, t.column.formulaFailed)}`);
+      if (!sheet.isJson && hasCutDigits(cell))
+        throw unreadable(
+          (t) =>
+            `Row ${number}: ${t.importing.badCell(t.field.sentence(label, t.column.digitsCut), JSON.stringify(textOf(cell)))}`,
+        );
       if (!isBlank(cell)) filled.add(index);
       guess.see(isNull ? null : cell);
     }
@@ -125,6 +129,8 @@ function notesOn(
   hasStates: boolean,
 ): string[] {
   const notes = fields.flatMap(({ header, label, guess }) => {
+    if (guess.signs.size > 0 && !guess.kind)
+      return `${label} is left as text, since not all of it is in the app's Currency: it has ${[...guess.signs].join(", ")}. For amounts in several, give the currency a column of its own.`;
     const placeholders = [...guess.placeholders];
     const quoted = placeholders.map((text) => JSON.stringify(text));
     if (guess.kind && placeholders.length > 0) {
@@ -148,21 +154,22 @@ function notesOn(
 export async function specificationFor(path: string, name: string, hints: SheetHints): Promise<Inferred> {
   const { locale, nulls: givenNulls = [] } = hints;
   const sheet = await openSheet(path, hints);
-  const currency = await currencyOf(sheet);
+  const { currency, notes: currencyNotes } = await currencyOf(sheet);
   const doubts = new Map<number, string>();
   const settings = { locale: locale ?? "en-US", timeZone: "UTC", currency: currency ?? "USD" };
   const { label: entity, plural } = entityNamedBy(path, settings.locale);
   const labels = labelsOf(entity, sheet.headers);
   const all = (await formsOf(sheet, settings, locale, doubts)).map((forms, index) => {
     const label = labels[index] ?? "";
-    return { index, header: sheet.headers[index] ?? "", label, forms, guess: new ColumnGuess(label, forms) };
+    const header = sheet.headers[index] ?? "";
+    return { index, header, label, forms, guess: new ColumnGuess(header, label, forms, settings) };
   });
   const columns = await showRows(sheet, all, givenNulls);
   const states = hints.states === undefined ? null : statesColumn(columns, hints.states);
   const nulls = nullsOf(columns.map(({ guess }) => guess));
   const fields = columns
     .filter((column) => column !== states)
-    .map((column) => ({ ...column, ...column.guess.guess(MONEY_PLACES, nulls) }));
+    .map((column) => ({ ...column, ...column.guess.guess(placesOfCurrency(settings.currency), nulls) }));
 
   const key = fields.find(({ isKey }) => isKey);
   const title = fields.find(({ label, type }) => type === "text" && /\b(name|title|subject)$/i.test(label));
@@ -190,10 +197,12 @@ export async function specificationFor(path: string, name: string, hints: SheetH
     entity: nameOf(entity),
     notes: [
       ...sheet.notes.map((note) => translate(note)),
+      ...currencyNotes,
       ...open,
       ...notesOn(fields, nulls, states !== null),
     ],
     settings: {
+      sheet: sheet.name,
       match: key && nameOf(key.label),
       nulls: [...givenNulls, ...nulls],
       ...(states && { columns: { [states.header]: "state" }, asIs: true }),

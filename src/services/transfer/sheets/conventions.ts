@@ -3,8 +3,11 @@ import { valueTypeOf } from "../../../common/field-types/index.ts";
 import { cellsOfType } from "../../../common/field-types/values.ts";
 import type { Message } from "../../../common/i18n/server.ts";
 import type { FieldType } from "../../../common/protocol/field-type.ts";
+import { gregorianDate } from "../../../common/values/calendars.ts";
 import { firstOfDate, hasShortYear } from "../../../common/values/cells/dates.ts";
 import { decimalMarkOf } from "../../../common/values/cells/numbers.ts";
+import { Decimal } from "../../../common/values/decimal.ts";
+import { fractionOf, withoutPercentSign } from "../../../common/values/percent.ts";
 import { quote } from "../../../runtime/engine/index.ts";
 
 // `1,234` and `03/04/2026` each have two readings. A column is read one way throughout.
@@ -29,16 +32,26 @@ export interface Decision {
 
 type Readings = readonly [string | null, string | null];
 
+/** The years from 1957 to 2056, as Thailand counts them. */
+const BUDDHIST_YEAR = /^25\d\d-/;
+
+function asFraction(percentage: string | null): string | null {
+  const number = Decimal.parse(percentage ?? "");
+  return number && String(fractionOf(number));
+}
+
 /** Gathers how one column of numbers or dates is written. */
 export class Convention {
   readonly subject: "numbers" | "dates";
   readonly readings: (text: string) => Readings;
   readonly #type: FieldType;
+  readonly #locale: string;
   readonly #votes: [number, number] = [0, 0];
   #open: { row: number; text: string; readings: Readings } | null = null;
   /** Whether some ambiguous cell, read with a decimal comma, has a fraction. */
   #hasFraction = false;
   #shortYear: string | null = null;
+  #buddhistYear: { row: number; text: string } | null = null;
 
   /** For a type of which `hasConvention` is true. */
   constructor(type: FieldType, settings: CellSettings) {
@@ -46,13 +59,27 @@ export class Convention {
     if (!notation) throw new Error(`A ${type.kind} is written in one way only`);
     this.#type = type;
     this.subject = notation.subject;
-    this.readings = (text) => notation.readings(text, settings);
+    this.#locale = settings.locale;
+    this.readings = (text) => {
+      const percentage = type.kind === "decimal" ? withoutPercentSign(text) : null;
+      const readings = notation.readings(percentage ?? text, settings);
+      return percentage === null ? readings : [asFraction(readings[0]), asFraction(readings[1])];
+    };
+  }
+
+  /** For a workbook's date. Whoever types a Buddhist year into a spreadsheet gets that year of the common era. */
+  gregorian(moment: string): string {
+    const [year = 0, month = 0, day = 0] = moment.split(/[-T]/).map(Number);
+    const date = gregorianDate(this.#locale, year, month, day);
+    return date ? date + moment.slice(date.length) : moment;
   }
 
   see(text: string, row: number): void {
     const readings = this.readings(text);
     const [first, second] = readings;
     if (this.subject === "dates" && (first ?? second) && hasShortYear(text)) this.#shortYear ??= text;
+    if (this.subject === "dates" && BUDDHIST_YEAR.test(first ?? second ?? "") && !/^\d{4}-/.test(text))
+      this.#buddhistYear ??= { row, text };
     if (first === second) return;
     if (first === null || second === null) this.#votes[first === null ? 1 : 0]++;
     else {
@@ -71,6 +98,9 @@ export class Convention {
   decide(header: string, columns: readonly Convention[], hints: Hints): Decision {
     const shortYear = this.#shortYear;
     const notes: Message[] = shortYear ? [(t) => t.column.shortYears(header, quote(shortYear))] : [];
+    const far = hints.statedLocale ? null : this.#buddhistYear;
+    if (far)
+      return { side: 0, notes, doubt: { row: far.row, detail: (t) => t.column.otherEra(quote(far.text)) } };
     const open = this.#open;
     if (this.shown !== null || !open) return { side: this.shown ?? 0, notes };
     const text = quote(open.text);

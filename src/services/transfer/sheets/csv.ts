@@ -99,5 +99,5 @@ export async function openCsv(
     return (each.rank[differing] ?? 0) > (best.rank[differing] ?? 0) ? each : best;
   });
   if (failure) throw failure;
-  return { ...tableUnder(header, top, () => rowsOf(file, separator), file.notes), separator };
+  return { ...tableUnder(header, top, () => rowsOf(file, separator), []), separator };
 }

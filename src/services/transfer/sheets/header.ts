@@ -1,4 +1,5 @@
 import type { Message } from "../../../common/i18n/server.ts";
+import { requireHeader } from "./header-checks.ts";
 import { isBlank, MAX_COLUMNS, type Rows, type Sheet, type SheetRow, textOf, unreadable } from "./sheet.ts";
 
 /** How far down the header may stand. */
@@ -11,6 +12,8 @@ export interface Header {
   readonly row: SheetRow;
   /** How many of its cells are expected headers. */
   readonly known: number;
+  /** How many of its cells are filled. */
+  readonly width: number;
 }
 
 export function isEmptyRow({ cells }: SheetRow): boolean {
@@ -50,6 +53,7 @@ export function tableUnder(
   notes: readonly Message[],
 ): Sheet {
   if (!header) throw unreadable((t) => t.sheet.empty);
+  requireHeader(header.row, header.known, top);
   const { number, cells } = header.row;
   const headers = cells.map((cell) => textOf(cell).trim());
   while (headers.at(-1) === "") headers.pop();

@@ -78,7 +78,8 @@ export async function openJson(file: TextFile): Promise<Sheet> {
   const headers = [...names];
   return {
     headers,
-    notes: file.notes,
+    notes: [],
+    isJson: true,
     separator: ",",
     async *rows() {
       let number = 0;

@@ -3,7 +3,7 @@ import { fileProblem, UnusableFile } from "../unusable-file.ts";
 import { openCsv } from "./csv.ts";
 import { openJson } from "./json.ts";
 import { type Sheet, type SheetOptions, unreadable } from "./sheet.ts";
-import { openTextFile } from "./text-file.ts";
+import { misfitBytes, openTextFile } from "./text-file.ts";
 
 const START_BYTES = 4096;
 
@@ -11,9 +11,9 @@ const START_BYTES = 4096;
 const COMPOUND_FILE = "\xd0\xcf\x11\xe0";
 const ZIP_FILE = "PK\x03\x04";
 
-/** Web pages saved as `.xls`, PDFs, and what has the control characters of a binary file. */
+/** Web pages saved as `.xls`, and what has the control characters of a binary file. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is looked for
-const NO_TABLE = /^\s*(?:<[!?]?[a-z]+[\s>]|%PDF)|(?:[\x00-\x08][\s\S]{0,20}){5}/i;
+const NO_TABLE = /^\s*<[!?]?[a-z]+[\s>]|(?:[\x00-\x08][\s\S]{0,20}){5}/i;
 
 async function startOf(path: string): Promise<Buffer> {
   try {
@@ -31,18 +31,21 @@ async function startOf(path: string): Promise<Buffer> {
   }
 }
 
-/** Finds the table in a CSV, TSV, xlsx or JSON file. The content tells which it is, whatever its name. */
+/** Finds the table in a CSV, TSV, xlsx, ods or JSON file. The content tells which it is, whatever its name. */
 export async function openSheet(
   path: string,
-  { isHeader = () => false, sheet }: SheetOptions = {},
+  { isHeader = () => false, sheet, encoding }: SheetOptions = {},
 ): Promise<Sheet> {
   const start = await startOf(path);
   const magic = start.toString("latin1", 0, 4);
-  if (magic === ZIP_FILE) return (await import("./xlsx/workbook.ts")).openWorkbook(path, isHeader, sheet);
+  if (magic === ZIP_FILE) return (await import("./workbook.ts")).openWorkbook(path, isHeader, sheet);
   if (magic === COMPOUND_FILE) throw unreadable((t) => t.sheet.oldExcel);
-  const file = await openTextFile(path, start);
+  if (magic === "%PDF") throw unreadable((t) => t.sheet.unknownFormat);
+  const file = openTextFile(path, start, encoding);
   let text = "";
   for await (text of file.chunks()) break;
+  // UTF-16 without its mark is valid UTF-8, with a zero for half of each letter.
+  if (/^\0?(?:[^\0]\0){4}/.test(text)) throw misfitBytes(file.encoding, 1);
   if (NO_TABLE.test(text.slice(0, START_BYTES))) throw unreadable((t) => t.sheet.unknownFormat);
   return /^\s*(\[\s*[{\]]|\{\s*")/.test(text) ? openJson(file) : openCsv(file, text, isHeader);
 }

@@ -1,10 +1,27 @@
 import type { Message } from "../../../common/i18n/server.ts";
 import { Problem } from "../../../runtime/engine/index.ts";
 
-/** A value whose type the file itself gave, as xlsx and JSON do, so that no convention is needed to read it. */
+export interface NumberCell {
+  readonly kind: "number";
+  /** Exact, with a point and no exponent. Of a percentage it is the number before the sign. */
+  readonly text: string;
+  /** As its format shows it: `02079 460123`, `€1,200.00`. */
+  readonly shown?: string;
+  /** `%`, or a currency's sign or code. */
+  readonly unit?: string;
+  /** As `text`, if the cell shows fewer places than that has. */
+  readonly rounded?: string;
+  /** Whether a formula gave it, so that nobody meant the places that it does not show. */
+  readonly isCalculated?: boolean;
+}
+
+/** A value whose type the file itself gave, as workbooks and JSON do, so that no convention is needed to read it. */
 export type TypedCell =
-  /** `text` is exact, with a point and no exponent. `shown` has the zeros that its format puts in front. */
-  | { readonly kind: "number"; readonly text: string; readonly shown?: string }
+  | NumberCell
+  /** `text` is a length of time, as in `36:00`. */
+  | { readonly kind: "hours"; readonly text: string }
+  /** A text that has a link. */
+  | { readonly kind: "text"; readonly text: string }
   /** `text` is a local date and time, as in `2026-03-01T09:30:00.000`. */
   | { readonly kind: "moment"; readonly text: string }
   | { readonly kind: "boolean"; readonly text: "true" | "false" }
@@ -15,7 +32,7 @@ export type TypedCell =
   | { readonly kind: "absent"; readonly text: "" };
 
 /** An empty cell is `""`. */
-export type Cell = string | TypedCell;
+export type Cell = string | (TypedCell & { readonly link?: string });
 
 export interface SheetRow {
   /** As a spreadsheet would number it: the file's first row is 1. */
@@ -35,8 +52,19 @@ export interface Sheet {
   readonly notes: readonly Message[];
   /** What stands between the cells, in a text file. */
   readonly separator?: string;
+  /** The worksheet, in a workbook that has several. */
+  readonly name?: string;
+  readonly isJson?: boolean;
   /** Those below the header that are not empty. */
   readonly rows: Rows;
+}
+
+/** One sheet of a workbook. */
+export interface Worksheet {
+  readonly name: string;
+  readonly hidden: boolean;
+  /** All its rows. Without `headerRow` they serve to find the header, so links and merged cells are not looked at. */
+  rows(headerRow?: number): AsyncIterable<readonly SheetRow[]>;
 }
 
 export interface SheetOptions {
@@ -44,12 +72,25 @@ export interface SheetOptions {
   readonly isHeader?: (text: string) => boolean;
   /** The worksheet, in a workbook that has several. */
   readonly sheet?: string | undefined;
+  /** Of a text file without a byte-order mark. */
+  readonly encoding?: string | undefined;
 }
 
 export const MAX_COLUMNS = 1000;
 
 export function textOf(cell: Cell | undefined): string {
   return typeof cell === "object" ? cell.text : (cell ?? "");
+}
+
+/** Null for a cell whose type the file gave. */
+export function untypedText(cell: Cell | undefined): string | null {
+  if (typeof cell === "object") return cell.kind === "text" ? cell.text : null;
+  return cell ?? null;
+}
+
+export function withLink(cell: Cell, link: string | undefined): Cell {
+  if (!link || cell === "") return cell;
+  return typeof cell === "string" ? { kind: "text", text: cell, link } : { ...cell, link };
 }
 
 export function isBlank(cell: Cell | undefined): boolean {

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { afterAll, expect, test } from "vitest";
+import { formatDate } from "../../../../src/common/values/format.ts";
 import type { ImportRequest } from "../../../../src/services/transfer/import/api.ts";
 import { open } from "../../../runtime/engine/support.ts";
 import { importing, placesOf } from "../support.ts";
@@ -51,8 +52,7 @@ test.for<[string, string | Uint8Array]>([
   ["clean", CLEAN],
   ["with a byte-order mark and Windows line ends", `\ufeff${CLEAN.replace(/\n(?!box)/g, "\r\n")}`],
   ["in UTF-16, with tabs", Buffer.from(`\ufeff${tabs}`, "utf16le")],
-  ["in big-endian UTF-16, without a mark", Buffer.from(CLEAN, "utf16le").swap16()],
-  ["in Windows-1252", Buffer.from(CLEAN.replace("€", "\x80"), "latin1")],
+  ["in big-endian UTF-16", Buffer.from(`\ufeff${CLEAN}`, "utf16le").swap16()],
   ["with accents as macOS stores them", CLEAN.normalize("NFD")],
   [
     "with a title, empty rows and an empty column",
@@ -82,7 +82,45 @@ test.for<[string, string | Uint8Array]>([
   expect(report.preview.map(({ record }) => record)).toMatchObject(MEANT);
 });
 
+test.for([
+  ["windows-1252", "80204d9f", "€ MŸ"],
+  ["windows-1250", "a3f3649f", "Łódź"],
+  ["cp1251", "cceef1eae2e0", "Москва"],
+  ["shift_jis", "938c8b9e", "東京"],
+  ["GBK", "b1b1bea9", "北京"],
+] as const)(
+  "a file in %s is refused until that is named, however late it shows",
+  async ([encoding, hex, name]) => {
+    const file = (rows: number) =>
+      Buffer.concat([Buffer.from(`Name\n${`${"a".repeat(500)}\n`.repeat(rows)}`), Buffer.from(hex, "hex")]);
+    await expect(dryRun(file(200))).rejects.toThrow(/line 202 .*--encoding/);
+    expect((await dryRun(file(0), { encoding })).preview[0]?.record.name).toBe(name);
+  },
+);
+
+test("a byte-order mark outweighs the named encoding, and without one UTF-16 must be named", async () => {
+  expect((await dryRun("\ufeffName\nŁódź", { encoding: "latin2" })).preview[0]?.record.name).toBe("Łódź");
+  const unmarked = Buffer.from("Name\nBath", "utf16le");
+  await expect(dryRun(unmarked)).rejects.toThrow("--encoding");
+  expect((await dryRun(unmarked, { encoding: "utf-16le" })).created).toBe(1);
+  await expect(dryRun("Name\na", { encoding: "ansi" })).rejects.toThrow("no known encoding");
+});
+
+test.for([
+  ["th-TH", "25/03/2569", "2026-03-25"],
+  ["th-TH", "29/02/2567", "2024-02-29"],
+  ["th-TH", "25/03/2026", "2026-03-25"],
+  ["th-TH", formatDate("2026-03-25", { locale: "th-TH" }), "2026-03-25"],
+  ["th-TH", formatDate("2026-01-25", { locale: "th-TH" }), "2026-01-25"],
+  ["fa-IR", "1405/01/05", "2026-03-25"],
+  ["ru-RU", formatDate("2026-03-25", { locale: "ru-RU" }), "2026-03-25"],
+])("under %s, %s is the day %s", async ([locale, text, day]) => {
+  expect(await column("Day", [text as string], { locale })).toEqual([day]);
+});
+
 test.for<[string, string[], unknown]>([
+  ["Day", ["25/03/2569"], /Buddhist era/],
+  ["Unit count", ["4.00638E+12"], /spreadsheet cut off/],
   ["Amount", ["8,25", "1.234"], ["8.25", "1234.00"]],
   ["Amount", ["1 234,5", "7,-", "5-", "−1,5E2"], ["1234.50", "7.00", "-5.00", "-150.00"]],
   ["Amount", ["1,234"], /could be 1234 or 1.234/],
@@ -147,6 +185,9 @@ test("nothing is passed over in silence", async () => {
   const chosen = await dryRun("Who,Name,Notes\na,b,c", { columns: { who: "name", Name: null, Notes: null } });
   expect(chosen.preview[0]?.record.name).toBe("a");
   expect((await dryRun("Name,Amount\nTotal,5\nShell,7\nTotal,5")).created).toBe(3);
+  expect((await dryRun("Name,Amount,Day\na,10,2026-01-01\nb,20,2026-01-02\nc,30,")).created).toBe(3);
+  for (const header of ["Amount %", "Amount ($)"])
+    expect((await dryRun(`Name,${header}\na,10`)).failures[0]?.detail).toContain("another unit");
   expect((await dryRun("Name,Amount\na")).notes).toEqual([expect.stringContaining("row 2")]);
 });
 
@@ -174,6 +215,11 @@ test.for<[string | Uint8Array, string]>([
   [Buffer.concat([Buffer.from("Name\nMüller\n"), Buffer.from("Caf\xe9", "latin1")]), "line 3"],
   [Buffer.from([0xd0, 0xcf, 0x11, 0xe0, 1, 2]), "old Excel file"],
   ["<html><table>", "not a CSV"],
+  ["Name,Amount\na,10.00\nb,20.00\n,30.00", "Row 4 is the sum"],
+  ["Name,Amount\na,10.00\nb,20.00\nTotal for March,30.00", "Row 4 is the sum"],
+  ["Acme,10\nBolt,20\nCork,30", "Row 1 looks like a record"],
+  ["Name,Amount,\n,Net,Tax\na,10,2", "two rows, 1 and 2"],
+  ["Name,Figures,,\n,Amount,Weight,Unit count\na,10,2,3", "two rows, 1 and 2"],
   ['[{"name": "a"}, {"name": ]', "record 2"],
   [workbook("sales").subarray(0, 3000), "damaged"],
 ])("a file that cannot be read says why (%#)", async ([content, reason]) => {

@@ -6,6 +6,7 @@ export const importing: typeof english = {
     tooLarge: (limit) => `Die Datei ist größer als ${limit} (MAX_IMPORT_MB).`,
     busy: "Ein anderer Import läuft gerade. Versuchen Sie es danach erneut.",
     unknownColumn: (entity, header) => `„${entity}“ hat kein Feld ${header}.`,
+    otherUnit: (header, field) => `${header} hat eine andere Einheit als das Feld ${field}.`,
     meant: (label) => `Meinten Sie „${label}“?`,
     twoColumns: (header, field) => `Die Spalte ${header} wird schon in „${field}“ gelesen.`,
     noColumn: (header) => `Die Datei hat keine Spalte ${header}.`,
@@ -13,8 +14,8 @@ export const importing: typeof english = {
       `Für den Abgleich über ${field} muss eine Spalte dieses Feld enthalten, mit einem Wert je Zeile.`,
     passedOver: (headers) => `Diese Spalten lassen sich nicht importieren und werden übergangen: ${headers}.`,
     headerAgain: "Diese Zeile wiederholt die Überschriften. Löschen Sie sie.",
-    strayCell: (text) =>
-      `${text} steht unter keiner Überschrift. Eine Zelle mit dem Trennzeichen braucht Anführungszeichen.`,
+    strayCell: (text) => `${text} steht unter keiner Überschrift.`,
+    useQuotes: "Eine Zelle mit dem Trennzeichen braucht Anführungszeichen.",
     badCell: (sentence, text) => `${sentence} In der Zelle steht ${text}.`,
     sameRecord: (row) => `Zeile ${row} betrifft denselben Datensatz.`,
     none: (text, entity) => `${text} bezeichnet keinen Datensatz vom Typ „${entity}“, den Sie sehen dürfen.`,

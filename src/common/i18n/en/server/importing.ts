@@ -4,6 +4,8 @@ export const importing = {
     tooLarge: (limit: string): string => `The file is larger than ${limit} (MAX_IMPORT_MB).`,
     busy: "Another import is under way. Try again when it has ended.",
     unknownColumn: (entity: string, header: string): string => `${entity} has no field ${header}.`,
+    otherUnit: (header: string, field: string): string =>
+      `${header} is in another unit than the field ${field}.`,
     meant: (label: string): string => `Did you mean "${label}"?`,
     twoColumns: (header: string, field: string): string =>
       `The column ${header} is read into ${field} already.`,
@@ -13,8 +15,8 @@ export const importing = {
     passedOver: (headers: string): string =>
       `These columns cannot be imported, and are passed over: ${headers}.`,
     headerAgain: "This row repeats the header. Delete it.",
-    strayCell: (text: string): string =>
-      `${text} stands under no header. A cell that holds the separator must be in quotes.`,
+    strayCell: (text: string): string => `${text} stands under no header.`,
+    useQuotes: "A cell that holds the separator must be in quotes.",
     badCell: (sentence: string, text: string): string => `${sentence} The cell has ${text}.`,
     sameRecord: (row: number): string => `Row ${row} is about the same record.`,
     none: (text: string, entity: string): string => `${text} names no ${entity} that you may see.`,

@@ -1,48 +1,81 @@
-import { Decimal } from "../../../../common/values/decimal.ts";
+import { format, getFormatInfo, isValidFormat } from "numfmt";
 import { DAY_MS } from "../../../../common/values/duration.ts";
 import { instantAt } from "../../../../common/values/time.ts";
+import { formattedNumber, formattedTime } from "../formatted-cells.ts";
 import type { Cell } from "../sheet.ts";
 
-/** What a number format makes of a number: a date, a time of day, or a code of so many digits. */
-export type NumberFormat = "moment" | "time" | { readonly digits: number } | null;
+interface NumberPattern {
+  readonly code: string;
+  readonly isPercent: boolean;
+  readonly currency: string | undefined;
+}
 
-/** A spreadsheet keeps this many digits. What a file has beyond them is the noise of binary arithmetic. */
-export const KEPT_DIGITS = 15;
+/** What a number format makes of a number: a date, a time of day, a count of hours, or a number. Null is General. */
+export type NumberFormat = "moment" | "time" | "elapsed" | NumberPattern | null;
 
 /** Day 0 for every date from March 1900 on, since Excel takes that year for a leap year. */
 export const EPOCH_1900 = Date.UTC(1899, 11, 30);
 export const EPOCH_1904 = Date.UTC(1904, 0, 1);
 export const FIRST_TRUE_DAY = 61;
 
+/** A number from this on that shows as a time is a date and time, of which the format hides the date. */
+const FIRST_LIKELY_DATE = 10_000;
+
+/** From ECMA-376, part 1, 18.8.30. The currency of 5 to 8 and 42 to 44 is the viewer's, so they have none here. */
+const BUILT_IN_NUMBERS: readonly (readonly [string, readonly number[]])[] = [
+  ["0", [1]],
+  ["0.00", [2]],
+  ["#,##0", [3, 5, 6, 37, 38, 41, 42]],
+  ["#,##0.00", [4, 7, 8, 39, 40, 43, 44]],
+  ["0%", [9]],
+  ["0.00%", [10]],
+  ["# ?/?", [12]],
+  ["# ??/??", [13]],
+  ["[h]:mm:ss", [46]],
+];
+
 /** The formats that a file names by number alone. */
 export function builtInFormat(id: number): NumberFormat {
-  if ((id >= 18 && id <= 21) || (id >= 45 && id <= 47) || id === 32 || id === 33) return "time";
+  const [code] = BUILT_IN_NUMBERS.find(([, ids]) => ids.includes(id)) ?? [];
+  if (code) return numberFormatOf(code);
+  if ((id >= 18 && id <= 21) || id === 45 || id === 47 || id === 32 || id === 33) return "time";
   return (id >= 14 && id <= 22) || (id >= 27 && id <= 36) || (id >= 50 && id <= 58) ? "moment" : null;
 }
 
-export function numberFormatOf(code: string): NumberFormat {
-  if (/^0{2,}$/.test(code)) return { digits: code.length };
-  const symbols = code.replace(/"[^"]*"|[\\_*].|\[(?![hms]+\])[^\]]*\]|general|am\/pm/gi, "");
+/** `[$€-407]`: a currency's sign, and the language that it is from. */
+const CURRENCY_TAG = /\[\$([^\]"-]+)[^\]]*\]/g;
+
+export function numberFormatOf(written: string): NumberFormat {
+  const symbols = written.replace(/"[^"]*"|[\\_*].|\[(?![hms]+\])[^\]]*\]|general|am\/pm/gi, "");
   if (/[dy]/i.test(symbols)) return "moment";
+  if (/\[[hms]+\]/i.test(symbols)) return "elapsed";
   if (/[hs]/i.test(symbols)) return "time";
-  return /m/i.test(symbols) ? "moment" : null;
+  if (/m/i.test(symbols)) return "moment";
+  const code = written.replace(CURRENCY_TAG, '"$1"');
+  if (/^(general|@)$/i.test(code)) return null;
+  const currency = [...written.matchAll(CURRENCY_TAG)][0]?.[1]?.normalize("NFKC").trim();
+  if (isValidFormat(code)) return { code, isPercent: getFormatInfo(code).isPercent, currency };
+  return { code: "", isPercent: symbols.includes("%"), currency };
 }
 
-export function numberCell(written: string, numberFormat: NumberFormat, epoch: number): Cell {
-  const number = Number(written);
-  if (!Number.isFinite(number)) return { kind: "error", text: written };
-  if (numberFormat === "time" && number >= 0 && number < 1)
-    return new Date(Math.round(number * 86_400) * 1000).toISOString().slice(11, 19).replace(/:00$/, "");
-  if (numberFormat === "moment") {
-    const days = epoch === EPOCH_1900 && number < FIRST_TRUE_DAY - 1 && number >= 1 ? number + 1 : number;
+export function numberCell(
+  written: string,
+  numberFormat: NumberFormat,
+  epoch: number,
+  isCalculated: boolean,
+): Cell {
+  const value = Number(written);
+  if (!Number.isFinite(value)) return { kind: "error", text: written };
+  if (numberFormat === "elapsed" || (numberFormat === "time" && value < FIRST_LIKELY_DATE))
+    return formattedTime(value * DAY_MS, numberFormat === "elapsed");
+  if (numberFormat === "moment" || numberFormat === "time") {
+    const days = epoch === EPOCH_1900 && value < FIRST_TRUE_DAY - 1 && value >= 1 ? value + 1 : value;
     const instant = instantAt(epoch + Math.round(days * DAY_MS));
     if (instant) return { kind: "moment", text: instant.slice(0, -1) };
   }
-  const text = String(Decimal.parse(number.toPrecision(KEPT_DIGITS)));
-  const padded = typeof numberFormat === "object" && numberFormat !== null && /^\d+$/.test(text);
-  return padded
-    ? { kind: "number", text, shown: text.padStart(numberFormat.digits, "0") }
-    : { kind: "number", text };
+  const { code, isPercent = false, currency } = (typeof numberFormat === "object" && numberFormat) || {};
+  const shown = code ? format(code, value, { nbsp: false }) : undefined;
+  return formattedNumber({ value, shown, isPercent, currency, isCalculated });
 }
 
 /** XML cannot hold most control characters, so a workbook spells them `_x000D_`. */

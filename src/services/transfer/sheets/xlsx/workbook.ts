@@ -1,22 +1,11 @@
 import { posix } from "node:path";
-import type { Message } from "../../../../common/i18n/server.ts";
-import { loosely } from "../../../../common/values/cells/words.ts";
-import { findHeader, tableUnder, topOf } from "../header.ts";
-import { type Sheet, unreadable } from "../sheet.ts";
-import { type Attributes, readEntry } from "./archive.ts";
+import { type Attributes, INDEX_LIMIT, readEntry } from "../archive.ts";
+import { unreadable, type Worksheet } from "../sheet.ts";
 import { builtInFormat, EPOCH_1900, EPOCH_1904, type NumberFormat, numberFormatOf } from "./values.ts";
-import { RichText, rowsOf, type Workbook } from "./worksheet.ts";
-
-const INDEX_LIMIT = { megabytes: 32 };
+import { type Links, linksOf, RichText, relationIdOf, rowsOf, type Workbook } from "./worksheet.ts";
 
 /** The different texts of all its sheets, which are held in memory. */
 const STRINGS_LIMIT = { megabytes: 128 };
-
-interface Worksheet {
-  readonly name: string;
-  readonly entry: string;
-  readonly hidden: boolean;
-}
 
 async function elementsOf(path: string, entry: string): Promise<[string, Attributes][]> {
   const elements: [string, Attributes][] = [];
@@ -30,12 +19,13 @@ async function elementsOf(path: string, entry: string): Promise<[string, Attribu
 async function relationsOf(
   path: string,
   entry: string,
-): Promise<{ id: string; type: string; entry: string }[]> {
+): Promise<{ id: string; type: string; target: string; entry: string }[]> {
   const folder = posix.dirname(entry);
   const elements = await elementsOf(path, posix.join(folder, "_rels", `${posix.basename(entry)}.rels`));
   return elements.map(([, { Id = "", Type = "", Target = "" }]) => ({
     id: Id,
     type: posix.basename(Type),
+    target: Target,
     entry: posix.resolve("/", folder, Target).slice(1),
   }));
 }
@@ -69,47 +59,35 @@ async function numberFormatsOf(path: string, entry: string): Promise<NumberForma
   });
 }
 
-async function readBook(path: string): Promise<{ book: Workbook; sheets: Worksheet[] }> {
+function worksheetOf(book: Workbook, entry: string, { name = "", state = "visible" }: Attributes): Worksheet {
+  let links: Links | undefined;
+  return {
+    name,
+    hidden: state !== "visible",
+    async *rows(headerRow) {
+      if (headerRow !== undefined && !links) {
+        const linked = (await relationsOf(book.path, entry)).filter(({ type }) => type === "hyperlink");
+        links = await linksOf(book, entry, new Map(linked.map(({ id, target }) => [id, target])));
+      }
+      yield* rowsOf(book, entry, headerRow ?? Number.POSITIVE_INFINITY, links ?? new Map());
+    },
+  };
+}
+
+export async function xlsxWorksheets(path: string): Promise<Worksheet[]> {
   const main = (await relationsOf(path, "")).find(({ type }) => type === "officeDocument")?.entry ?? "";
   const elements = main.endsWith(".xml") ? await elementsOf(path, main) : [];
   if (elements[0]?.[0] !== "workbook") throw unreadable((t) => t.sheet.unknownFormat);
   const relations = await relationsOf(path, main);
   const entryOf = (wanted: string): string => relations.find(({ type }) => type === wanted)?.entry ?? "";
-  const sheets = elements.flatMap(([tag, attributes]) => {
-    const id = Object.entries(attributes).find(([name]) => name.endsWith(":id"))?.[1];
-    const relation = relations.find((each) => each.id === id && each.type === "worksheet");
-    const { name = "", state = "visible" } = attributes;
-    return tag === "sheet" && relation ? { name, entry: relation.entry, hidden: state !== "visible" } : [];
-  });
   const from1904 = elements.some(([, { date1904 }]) => date1904 === "1" || date1904 === "true");
   const strings = await stringsOf(path, entryOf("sharedStrings"));
   const numberFormats = await numberFormatsOf(path, entryOf("styles"));
-  return { book: { path, strings, numberFormats, epoch: from1904 ? EPOCH_1904 : EPOCH_1900 }, sheets };
-}
-
-/** Reads the sheet that is named, or else the visible one that has most of the expected headers. */
-export async function openWorkbook(
-  path: string,
-  isHeader: (text: string) => boolean,
-  wanted: string | undefined,
-): Promise<Sheet> {
-  const { book, sheets } = await readBook(path);
-  const namesOf = (some: readonly Worksheet[]): string => some.map(({ name }) => `"${name}"`).join(", ");
-  const open = sheets.filter(({ name, hidden }) =>
-    wanted === undefined ? !hidden : loosely(name) === loosely(wanted),
-  );
-  if (wanted !== undefined && open.length === 0)
-    throw unreadable((t) => t.sheet.noSheet(wanted, namesOf(sheets)));
-  const filled = [];
-  for (const sheet of open) {
-    const top = await topOf(() => rowsOf(book, sheet.entry, Number.POSITIVE_INFINITY));
-    const header = findHeader(top, isHeader);
-    if (header) filled.push({ ...sheet, top, header });
-  }
-  const [best, ...others] = filled.toSorted((a, b) => b.header.known - a.header.known);
-  if (!best) throw unreadable((t) => t.sheet.empty);
-  const alike = others.filter(({ header }) => header.known > 0 && header.known === best.header.known);
-  if (alike.length > 0) throw unreadable((t) => t.sheet.severalSheets(namesOf([best, ...alike])));
-  const notes: Message[] = others.length > 0 ? [(t) => t.sheet.sheetChosen(best.name, namesOf(others))] : [];
-  return tableUnder(best.header, best.top, () => rowsOf(book, best.entry, best.header.row.number), notes);
+  const book = { path, strings, numberFormats, epoch: from1904 ? EPOCH_1904 : EPOCH_1900 };
+  return elements.flatMap(([tag, attributes]) => {
+    const relation = relations.find(
+      ({ id, type }) => id === relationIdOf(attributes) && type === "worksheet",
+    );
+    return tag === "sheet" && relation ? worksheetOf(book, relation.entry, attributes) : [];
+  });
 }

@@ -1,8 +1,8 @@
 import { crc32 } from "node:zlib";
 import { Parser } from "htmlparser2";
 import yauzl, { type Entry, type ZipFile } from "yauzl";
-import { Problem } from "../../../../runtime/engine/index.ts";
-import { unreadable } from "../sheet.ts";
+import { Problem } from "../../../runtime/engine/index.ts";
+import { unreadable } from "./sheet.ts";
 
 export type Attributes = Readonly<Record<string, string>>;
 
@@ -17,6 +17,9 @@ export interface XmlVisitor {
 export interface Limit {
   readonly megabytes: number;
 }
+
+export const INDEX_LIMIT: Limit = { megabytes: 32 };
+export const SHEET_LIMIT: Limit = { megabytes: 2048 };
 
 /** Bytes without a tag, which would all be one cell's. */
 const MAX_UNTAGGED = 16 * 2 ** 20;
