@@ -11,11 +11,11 @@ import {
   type Values,
 } from "./support/order-model.ts";
 import { ORDERS } from "./support/server.ts";
-import { button, call, expect, field, loseNextWrite, serve, signInAs, test } from "./support/test.ts";
+import { button, call, expect, field, loseNextWrite, paste, serve, signInAs, test } from "./support/test.ts";
 
 // Two people take the model's steps in two browsers. After each, the store and their page must agree with it.
 
-const SEEDS = process.env.SEQUENCE_SEEDS?.split(",").map(Number) ?? [3805, 2162, 2079, 2115];
+const SEEDS = process.env.SEQUENCE_SEEDS?.split(",").map(Number) ?? [2088, 674, 102, 3805];
 const STEPS = Number(process.env.SEQUENCE_STEPS ?? 20);
 const WRITES = /\/api\/records\/order\//;
 const PROGRAMMERS_WORDS =
@@ -25,6 +25,18 @@ const server = serve(ORDERS);
 
 const lines = (page: Page) => page.getByRole("group", { name: /^Order line \d+$/ });
 const onRecord = (page: Page) => page.getByRole("region", { name: "History" });
+const referenceCell = (page: Page) => page.getByRole("grid").locator('[data-column="1"]');
+
+/** The version of the order that each page's list was last sent. */
+const listedVersions = new Map<Page, number>();
+
+function watchList(page: Page) {
+  page.on("response", async (response) => {
+    if (!/\/api\/records\/order\?.*sort=/.test(response.url())) return;
+    const body = await response.json().catch(() => null);
+    if (body?.items[0]) listedVersions.set(page, body.items[0].version);
+  });
+}
 
 function formValues(page: Page): Promise<string[][]> {
   return lines(page).evaluateAll((rows) =>
@@ -78,8 +90,68 @@ async function saveUntilDone(page: Page, keep: Record<string, boolean>) {
   expect(asked, "the lines that the page asked about").toEqual(Object.keys(keep));
 }
 
-async function take(page: Page, move: Move): Promise<unknown> {
+/** Tries again what got no answer. */
+async function retryIfLost(page: Page, fault: Fault) {
+  if (!fault.startsWith("lose")) return;
+  await expect(page.getByRole("dialog")).toContainText("did not answer");
+  await expectPlainWords(page);
+  await button(page.getByRole("dialog"), "Try again").click();
+}
+
+/** The list follows the other person's changes within a second, and a person would see that it had. */
+async function listIsCurrent(page: Page, id: string) {
+  const { version, your_reference } = await call(page, "GET", `records/order/${id}`);
+  await expect.poll(() => listedVersions.get(page)).toBe(version);
+  await expect(referenceCell(page)).toHaveText(your_reference);
+}
+
+async function take(page: Page, id: string, move: Move): Promise<unknown> {
   switch (move.kind) {
+    case "open list": {
+      const list = new URLSearchParams({
+        where: `id = "${id}"`,
+        columns: "number,your_reference",
+        edit: "true",
+      });
+      await page.goto(`/records/order?${list}`);
+      return referenceCell(page).focus();
+    }
+    case "leave list":
+      return referenceCell(page).press("Control+Enter");
+    case "type in cell":
+      await listIsCurrent(page, id);
+      await referenceCell(page).focus();
+      return page.keyboard.type(move.value);
+    case "save cell":
+      await arrange(page, move.fault);
+      for (const said of [
+        move.fault.startsWith("lose") && "cannot be reached",
+        move.stale && "has changed",
+      ]) {
+        if (!said) continue;
+        await field(page, REFERENCE).press("Enter");
+        await expect(page.getByRole("dialog")).toContainText(said);
+        await expectPlainWords(page);
+      }
+      await button(page, "Save").dblclick();
+      return expect(page.getByRole("dialog")).toHaveCount(0);
+    case "paste":
+      await listIsCurrent(page, id);
+      await arrange(page, move.fault);
+      await paste(referenceCell(page), move.value);
+      await button(page, "Change 1 record").dblclick();
+      await retryIfLost(page, move.fault);
+      await expect(page.getByText("1 of 1 done")).toBeVisible();
+      return button(page, "Done").click();
+    case "undo":
+      await arrange(page, move.fault);
+      await button(page, "Undo").dblclick();
+      await retryIfLost(page, move.fault);
+      if (move.refused) {
+        await expect(page.getByRole("dialog")).toContainText("Someone has changed it since");
+        await button(page, "Done").click();
+      }
+      return expect(button(page, "Undo")).toHaveCount(0);
     case "open":
       return page.getByRole("link", { name: "Edit", exact: true }).click();
     case "reload":
@@ -92,6 +164,11 @@ async function take(page: Page, move: Move): Promise<unknown> {
       return field(await lineOf(page, move.name), "Quantity").fill(move.value);
     case "add":
       await button(page, "Add order line").click();
+      if (Number(move.value) % 2 === 1) {
+        await paste(field(lines(page).last(), "Product"), `${move.name}\t${move.value}\r\n`);
+        // The price is the product's default, so it shows that the product was found.
+        return expect(field(lines(page).last(), "Unit price")).not.toHaveValue("");
+      }
       await page.keyboard.insertText(move.name.slice(0, 8));
       await page.getByRole("option", { name: move.name }).click();
       return field(lines(page).last(), "Quantity").fill(move.value);
@@ -125,7 +202,7 @@ async function take(page: Page, move: Move): Promise<unknown> {
 /** As a sorted list, in which a doubled line shows. */
 const listed = (values: Values) => Object.entries(values).sort();
 
-async function check(page: Page, id: string, { stored, comments, form }: Step) {
+async function check(page: Page, id: string, { stored, comments, form, cell }: Step) {
   const order = await call(page, "GET", `records/order/${id}`);
   const found = order.lines.map((line: { product: { title: string }; quantity: number }) => [
     line.product.title,
@@ -138,7 +215,9 @@ async function check(page: Page, id: string, { stored, comments, form }: Step) {
     const held = async () =>
       [[REFERENCE, await field(page, REFERENCE).inputValue()], ...(await formValues(page))].sort();
     await expect.poll(held, "what the form holds").toEqual(listed(form));
-  } else {
+  } else if (cell?.open) await expect(field(page, REFERENCE)).toHaveValue(cell.value);
+  else if (cell) await expect(referenceCell(page)).toHaveText(cell.value);
+  else {
     await expect(page.locator("[data-kind=comment] .comment")).toHaveText(comments.toReversed());
     await expect(
       page
@@ -161,6 +240,7 @@ for (const seed of SEEDS) {
     test.setTimeout(STEPS * 8000);
     const second = await browser.newContext({ baseURL: server().url });
     const pages = [page, await second.newPage()] as const;
+    pages.forEach(watchList);
     await Promise.all([signInAs(pages[0], "niamh"), signInAs(pages[1], "luca")]);
     const products: { id: string; name: string }[] = (await call(page, "GET", "records/product")).items;
     const { id } = await call(pages[1], "POST", "records/order", {
@@ -171,7 +251,7 @@ for (const seed of SEEDS) {
 
     for (const [index, step] of planSteps(seed, STEPS).entries()) {
       await test.step(`${index}: person ${step.who} ${JSON.stringify(step.move)} ${step.hazard ?? ""}`, async () => {
-        await take(pages[step.who], step.move);
+        await take(pages[step.who], id, step.move);
         await check(pages[step.who], id, step);
       });
     }

@@ -16,6 +16,8 @@ export interface Edit {
   readonly parseError?: string;
   /** The form put it there, as the default that follows from the user's other changes. */
   readonly followed?: boolean;
+  /** It came from a spreadsheet's cell. Nobody is still typing it, so its error shows at once. */
+  readonly pasted?: boolean;
 }
 
 /** A record or a part being edited. It holds only what the user set, so defaults stay the server's. */

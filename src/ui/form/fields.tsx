@@ -4,10 +4,12 @@ import { type KeyboardEvent, type ReactNode, useRef } from "react";
 import { flushSync } from "react-dom";
 import { uiOf } from "../field-types/index.ts";
 import { t } from "../i18n/index.ts";
+import { toolText } from "../list/messages.ts";
 import { FieldInput } from "./field-input.tsx";
 import type { FormField, FormParts, FormRow } from "./form-tree.ts";
 import { controlsIn, isPlainEnter } from "./keys.ts";
 import { PartTools } from "./part-tools.tsx";
+import { useLinePaste } from "./paste/use-line-paste.ts";
 
 /** Parts with more fields than this get a card each, not a line. */
 const MAX_LINE_FIELDS = 6;
@@ -24,7 +26,11 @@ export function Fields({ fields }: { fields: readonly FormField[] }): ReactNode 
       {fields
         .filter((state) => !state.hidden)
         .map((state) => (
-          <div key={state.field.name} data-wide={trackOf(state) === null || undefined}>
+          <div
+            key={state.field.name}
+            data-field={state.field.name}
+            data-wide={trackOf(state) === null || undefined}
+          >
             {state.parts ? <Parts state={state} parts={state.parts} /> : <FieldInput state={state} />}
           </div>
         ))}
@@ -38,6 +44,7 @@ function Parts({ state, parts }: { state: FormField; parts: FormParts }): ReactN
   const tracks = parts.rows[0]?.fields.map(trackOf) ?? [];
   const asLines = tracks.length <= MAX_LINE_FIELDS && !tracks.includes(null);
   const columns = tracks.join(" ");
+  const pasting = useLinePaste(state.path, parts);
 
   function add(spare: boolean): void {
     flushSync(() => parts.add(spare));
@@ -73,12 +80,15 @@ function Parts({ state, parts }: { state: FormField; parts: FormParts }): ReactN
               className="part"
               aria-label={name}
               onKeyDown={(event) => onEnter(event, row)}
+              onPaste={(event) => pasting.onPaste(event, index)}
               onKeyDownCapture={(event) => onArrow(event, row)}
             >
               {asLines ? (
                 <div className="fields" style={{ gridTemplateColumns: columns }}>
                   {row.fields.map((cell) => (
-                    <div key={cell.field.name}>{!cell.hidden && <FieldInput state={cell} />}</div>
+                    <div key={cell.field.name} data-field={cell.field.name}>
+                      {!cell.hidden && <FieldInput state={cell} />}
+                    </div>
                   ))}
                 </div>
               ) : (
@@ -100,6 +110,16 @@ function Parts({ state, parts }: { state: FormField; parts: FormParts }): ReactN
           );
         })}
       </div>
+      {pasting.report && (
+        <div className="row wrap paste-report">
+          <p role="status">{pasting.report}</p>
+          {pasting.undo && (
+            <Button variant="default" onClick={pasting.undo}>
+              {toolText().undo.label}
+            </Button>
+          )}
+        </div>
+      )}
       {state.error && <Input.Error>{state.error}</Input.Error>}
       {parts.resizable && (
         <Button
@@ -113,7 +133,9 @@ function Parts({ state, parts }: { state: FormField; parts: FormParts }): ReactN
         </Button>
       )}
       {parts.resizable && parts.rows.length > 0 && (
-        <span className="key-hint muted small">{t.form.lineKeys}</span>
+        <span className="key-hint muted small">
+          {t.form.lineKeys} {toolText().paste.hint}
+        </span>
       )}
     </fieldset>
   );

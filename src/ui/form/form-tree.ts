@@ -33,7 +33,10 @@ export interface FormParts {
   readonly rows: readonly FormRow[];
   /** Whether parts may be added, moved and removed, and not only edited. */
   readonly resizable: boolean;
+  /** What `rows` are drawn from. */
+  readonly drafts: readonly Draft[];
   add(spare: boolean): void;
+  change(next: (parts: readonly Draft[]) => readonly Draft[]): void;
 }
 
 export interface FormContext {
@@ -77,7 +80,7 @@ function errorOf(
   edit: Edit | undefined,
   formula: boolean,
 ): string | undefined {
-  if (edit?.parseError) return context.tried ? edit.parseError : undefined;
+  if (edit?.parseError) return context.tried || edit.pasted ? edit.parseError : undefined;
   const due = context.failures.filter(
     (failure) =>
       failure.slot === slot && (context.tried || ((edit || formula) && !UNFINISHED.includes(failure.code))),
@@ -136,6 +139,8 @@ function formParts(
   return {
     entity,
     resizable: isWritable(context, `${path}.id`),
+    drafts: partsOf(draft, name),
+    change: changeList,
     add: (spare) => {
       const added = { ...draftOf(null), spare };
       changeList((parts) => [...parts, added]);

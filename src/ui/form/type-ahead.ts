@@ -1,16 +1,16 @@
 import { focusNext } from "./keys.ts";
 
-// Type-ahead: keys that are pressed while a picker waits for its search are held, and then played in order.
+// Type-ahead: keys that are pressed while a picker waits for its search, or a cell for its save, are held, and then played in order.
 
 const held: KeyboardEvent[] = [];
-const PLAYABLE = ["Enter", "Tab", "Backspace"];
+const PLAYABLE = /^(Enter|Tab|Backspace|Delete|F2|Arrow\w+|Page\w+|Home|End)$/;
 let waiting = false;
 let playing = false;
 
 function hold(event: KeyboardEvent): void {
   if (!event.isTrusted || event.isComposing) return;
   const isText = [...event.key].length === 1 && !event.metaKey && (!event.ctrlKey || event.altKey);
-  if (!isText && !PLAYABLE.includes(event.key)) return;
+  if (!isText && !PLAYABLE.test(event.key)) return;
   event.preventDefault();
   event.stopPropagation();
   held.push(event);
@@ -24,7 +24,9 @@ function play(event: KeyboardEvent): void {
   else if (event.key === "Backspace") document.execCommand("delete");
   else if (target instanceof HTMLTextAreaElement && event.key === "Enter")
     document.execCommand("insertLineBreak");
-  else if (event.key !== "Enter") document.execCommand("insertText", false, event.key);
+  else if (event.key === "Delete") document.execCommand("forwardDelete");
+  else if (!PLAYABLE.test(event.key)) document.execCommand("insertText", false, event.key);
+  else if (event.key !== "Enter") return;
   else if (target instanceof HTMLButtonElement) target.click();
   else if (target instanceof HTMLInputElement) target.form?.requestSubmit();
 }

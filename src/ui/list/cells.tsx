@@ -1,6 +1,6 @@
 import { IconArrowDown, IconArrowUp } from "@tabler/icons-react";
 import { Link, useNavigate } from "@tanstack/react-router";
-import type { MouseEvent, ReactNode } from "react";
+import type { ComponentProps, MouseEvent, ReactNode } from "react";
 import type { ColumnDescription, EntityDescription } from "../../common/protocol/app.ts";
 import type { RecordData } from "../../common/protocol/records.ts";
 import { useApp } from "../data/app.ts";
@@ -62,7 +62,9 @@ export function Cells(props: {
 export function Heading({
   column,
   sorting,
-}: {
+  children,
+  ...attributes
+}: ComponentProps<"th"> & {
   column: ColumnDescription;
   sorting: Sorting | undefined;
 }): ReactNode {
@@ -72,6 +74,7 @@ export function Heading({
   const descending = first === `-${column.path}`;
   return (
     <th
+      {...attributes}
       scope="col"
       data-numeric={numeric || undefined}
       aria-sort={ascending ? "ascending" : descending ? "descending" : undefined}
@@ -85,6 +88,7 @@ export function Heading({
       ) : (
         column.label
       )}
+      {children}
     </th>
   );
 }

@@ -63,8 +63,3 @@ export function chosenColumns(
   // Parts are listed apart from their parents, so each row says whose it is.
   return [...usual, ...offered.filter(({ type }) => type.kind === "part of")];
 }
-
-/** In rem. Widths follow the type and not the content, so that they hold still while rows scroll by. */
-export function columnWidth({ type, label }: ColumnDescription): number {
-  return uiOf(type).column.width(type, Math.min(label.length * 0.45 + 3.5, 14));
-}

@@ -1,20 +1,13 @@
-import { Button } from "@mantine/core";
-import { IconFilterOff, IconInbox, IconSearch } from "@tabler/icons-react";
-import { lazy, type ReactNode, Suspense } from "react";
-import type { ColumnDescription, EntityDescription, ScreenDescription } from "../../common/protocol/app.ts";
-import type { RecordData } from "../../common/protocol/records.ts";
-import { dataToShow, Unloaded } from "../common/loaded.tsx";
-import { messageOf } from "../common/messages.ts";
-import { Notice } from "../common/notice.tsx";
-import { statusOf } from "../data/api.ts";
-import { t } from "../i18n/index.ts";
-import { LongTable } from "./long-table.tsx";
-import { type Filters, NO_FILTERS } from "./use-filters.ts";
+import { lazy, type ReactNode, Suspense, useState } from "react";
+import type { ScreenDescription } from "../../common/protocol/app.ts";
+import type { EditTask } from "./edit/tasks.ts";
+import { groupingOf } from "./grouping.ts";
+import { type ListProps, ListTable } from "./list-table.tsx";
 import { useRows } from "./use-rows.ts";
-import { useSelection } from "./use-selection.ts";
 import { useVisibleSpan } from "./use-virtual-rows.ts";
 
-const BulkBar = lazy(async () => ({ default: (await import("./bulk/bulk-bar.tsx")).BulkBar }));
+const GroupedList = lazy(async () => ({ default: (await import("./group/grouped-list.tsx")).GroupedList }));
+const ListEditor = lazy(async () => ({ default: (await import("./edit/index.ts")).ListEditor }));
 
 /** Ids are UUIDv7, so they sort by creation, and the primary key serves this order. */
 export const NEWEST_FIRST = "-id";
@@ -25,89 +18,53 @@ export const NEWEST_FIRST = "-id";
  */
 const MAX_UNLOADED_ROWS = 100_000;
 
-interface Props {
-  readonly entity: EntityDescription;
+interface Props extends Pick<ListProps, "entity" | "filters" | "columns" | "count" | "tool"> {
   readonly screen: ScreenDescription | undefined;
-  readonly filters: Filters;
-  readonly columns: readonly ColumnDescription[];
-  readonly count: number | undefined;
-  readonly tool?: (row: RecordData) => ReactNode;
 }
 
-export function ListBody({ entity, screen, filters, columns, count, tool }: Props): ReactNode {
+export function ListBody({ screen, ...props }: Props): ReactNode {
+  const { entity, filters } = props;
+  // An edit is held above the rows, since it can take its own rows out of the list. Undefined until the first.
+  const [task, setTask] = useState<EditTask | null>();
+  if (task === undefined && filters.editing) setTask(null);
   const sort = filters.sort || (screen?.sort ? "" : NEWEST_FIRST);
-  const list = JSON.stringify([filters.query, sort]);
-  const visible = useVisibleSpan(list);
-  const { query, rows, more } = useRows(entity.name, { ...filters.query, sort }, visible.span);
-  const selection = useSelection(rows, list);
-  const unloaded = more ? Math.min(Math.max((count ?? 0) - rows.length, 1), MAX_UNLOADED_ROWS) : 0;
-
-  function content(): ReactNode {
-    if (statusOf(query.error) === 400) {
-      return (
-        <div role="alert">
-          <Notice icon={IconFilterOff} title={t.list.refused} text={messageOf(query.error)}>
-            <Button variant="default" onClick={() => filters.change({ ...NO_FILTERS, sort: "" })}>
-              {t.list.reset}
-            </Button>
-          </Notice>
-        </div>
-      );
-    }
-    if (!dataToShow(query)) return <Unloaded query={query} />;
-    if (rows.length === 0) return <NoRows entity={entity} filters={filters} />;
-    return (
-      <>
-        <LongTable
-          entity={entity}
-          list={list}
-          columns={columns}
-          rows={rows}
-          rowsWithUnloaded={rows.length + unloaded}
-          count={count}
-          busy={query.isPlaceholderData || (more && rows.length <= visible.span.last)}
-          visible={visible}
-          sorting={{ sort: sort || (screen?.sort ?? ""), onSort: (next) => filters.change({ sort: next }) }}
-          selection={entity.parent ? undefined : selection}
-          totalsOf={filters.query}
-          tool={tool}
-        />
-        {query.error && (
-          <div className="list-foot row wrap" role="alert">
-            {messageOf(query.error)}
-            <Button variant="default" loading={query.isFetching} onClick={() => query.refetch()}>
-              {t.common.retry}
-            </Button>
-          </div>
-        )}
-      </>
-    );
-  }
-
+  const grouping = groupingOf(entity, screen, filters.group);
+  const shared: ListProps = {
+    ...props,
+    query: { ...filters.query, sort },
+    sorting: { sort: sort || (screen?.sort ?? ""), onSort: (next) => filters.change({ sort: next }) },
+    onEdit: setTask,
+  };
   return (
     <>
-      {content()}
       <Suspense>
-        {selection.chosen.size > 0 && (
-          <BulkBar
-            entity={entity}
-            selection={selection}
-            matching={more && selection.chosen.size >= rows.length ? count : undefined}
-          />
+        {grouping ? (
+          <GroupedList key={filters.group} {...shared} grouping={grouping} />
+        ) : (
+          <FlatList {...shared} />
         )}
       </Suspense>
+      <Suspense>{task !== undefined && <ListEditor entity={entity} task={task} onTask={setTask} />}</Suspense>
     </>
   );
 }
 
-function NoRows({ entity, filters }: Pick<Props, "entity" | "filters">): ReactNode {
-  if (!filters.narrowed)
-    return <Notice icon={IconInbox} title={t.list.empty(entity.plural)} text={t.list.emptyWhy} />;
+function FlatList(props: ListProps): ReactNode {
+  const { entity, count } = props;
+  const list = JSON.stringify(props.query);
+  const visible = useVisibleSpan(list);
+  const { query, rows, next } = useRows(entity.name, props.query, visible.span);
   return (
-    <Notice icon={IconSearch} title={t.list.noMatch} text={t.list.noMatchWhy}>
-      <Button variant="default" onClick={() => filters.change(NO_FILTERS)}>
-        {t.list.clear}
-      </Button>
-    </Notice>
+    <ListTable
+      {...props}
+      loading={query}
+      list={list}
+      lines={rows}
+      unloaded={next ? Math.min(Math.max((count ?? 0) - rows.length, 1), MAX_UNLOADED_ROWS) : 0}
+      rest={next ? { ...props.query, after: next } : null}
+      lineCount={count}
+      busy={query.isPlaceholderData || (next !== null && rows.length <= visible.span.last)}
+      visible={visible}
+    />
   );
 }

@@ -1,13 +1,20 @@
 import { Button, Popover } from "@mantine/core";
-import { type Icon, IconArrowsDownUp, IconBookmark, IconColumns3 } from "@tabler/icons-react";
+import {
+  type Icon,
+  IconArrowsDownUp,
+  IconBookmark,
+  IconColumns3,
+  IconLayoutList,
+  IconPencil,
+} from "@tabler/icons-react";
 import { type ReactNode, useState } from "react";
 import type { ColumnDescription, EntityDescription, ScreenDescription } from "../../common/protocol/app.ts";
+import { announceFailure } from "../common/messages.ts";
 import { useApp } from "../data/app.ts";
 import { t } from "../i18n/index.ts";
-import { TransferMenu } from "../import-export/transfer-menu.tsx";
-import { ColumnChooser } from "./column-chooser.tsx";
 import type { Filters } from "./use-filters.ts";
-import { ViewChooser } from "./view-chooser.tsx";
+
+type Menus = typeof import("./menus.ts");
 
 export function ListMenus(props: {
   entity: EntityDescription;
@@ -20,35 +27,52 @@ export function ListMenus(props: {
   const { user } = useApp();
   return (
     <>
+      <Button
+        variant="default"
+        className="tool-button"
+        aria-label={t.list.editCells}
+        aria-pressed={filters.editing}
+        data-active={filters.editing || undefined}
+        leftSection={<IconPencil size={15} />}
+        onClick={() => filters.change({ edit: filters.editing ? "" : "true" })}
+      >
+        {t.list.editCells}
+      </Button>
+      <Flyout label={t.list.group} icon={IconLayoutList} active={filters.group !== ""}>
+        {({ GroupChooser }) => <GroupChooser entity={entity} screen={screen} filters={filters} />}
+      </Flyout>
       <Flyout label={t.list.columns} icon={IconColumns3}>
-        {() => (
-          <ColumnChooser
-            chosen={columns}
-            offered={offered}
-            onChange={(paths) => filters.change({ columns: paths.join(",") })}
-          />
-        )}
+        {({ ColumnChooser }) => <ColumnChooser chosen={columns} offered={offered} filters={filters} />}
       </Flyout>
       {user && (
         <Flyout label={t.views.title} icon={IconBookmark}>
-          {(close) => <ViewChooser entity={entity} screen={screen} filters={filters} onDone={close} />}
+          {({ ViewChooser }, close) => (
+            <ViewChooser entity={entity} screen={screen} filters={filters} onDone={close} />
+          )}
         </Flyout>
       )}
       <Flyout label={t.transfer.menu} icon={IconArrowsDownUp}>
-        {(close) => <TransferMenu entity={entity} filters={filters} onDone={close} />}
+        {({ TransferMenu }, close) => <TransferMenu entity={entity} filters={filters} onDone={close} />}
       </Flyout>
     </>
   );
 }
 
-function Flyout(props: { label: string; icon: Icon; children: (close: () => void) => ReactNode }): ReactNode {
+function Flyout(props: {
+  label: string;
+  icon: Icon;
+  active?: boolean;
+  children: (menus: Menus, close: () => void) => ReactNode;
+}): ReactNode {
+  // It opens once its content has come, so that the focus has somewhere to go.
+  const [menus, setMenus] = useState<Menus | null>(null);
   const [open, setOpen] = useState(false);
   return (
     <Popover
-      opened={open}
+      opened={open && menus !== null}
       onChange={setOpen}
       position="bottom-end"
-      width={280}
+      width={330}
       shadow="md"
       trapFocus
       returnFocus
@@ -58,14 +82,18 @@ function Flyout(props: { label: string; icon: Icon; children: (close: () => void
           variant="default"
           className="tool-button"
           aria-label={props.label}
+          data-active={props.active || undefined}
           leftSection={<props.icon size={15} />}
-          onClick={() => setOpen(!open)}
+          onClick={() => {
+            setOpen(!open || !menus);
+            import("./menus.ts").then(setMenus, announceFailure);
+          }}
         >
           {props.label}
         </Button>
       </Popover.Target>
-      <Popover.Dropdown p="sm" mah="70dvh" style={{ overflowY: "auto" }}>
-        {props.children(() => setOpen(false))}
+      <Popover.Dropdown className="list-menu" p="sm" mah="70dvh" style={{ overflowY: "auto" }}>
+        {menus && props.children(menus, () => setOpen(false))}
       </Popover.Dropdown>
     </Popover>
   );

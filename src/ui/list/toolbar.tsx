@@ -84,7 +84,7 @@ export function Toolbar(props: {
         {filters.where && !building && (
           <Chip label={filters.where} onRemove={() => filters.change({ where: "" })} />
         )}
-        <div className="row push">{children}</div>
+        <div className="row wrap push">{children}</div>
       </div>
       <Suspense>
         {building && entity && (

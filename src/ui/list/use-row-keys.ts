@@ -1,4 +1,5 @@
 import { type FocusEvent, type KeyboardEvent, useLayoutEffect, useRef, useState } from "react";
+import type { Line } from "./lines.ts";
 import type { Selection } from "./use-selection.ts";
 import type { VirtualRows } from "./use-virtual-rows.ts";
 import { COVERED_ROWS } from "./use-virtual-rows.ts";
@@ -10,7 +11,7 @@ export interface RowKeys {
   onKeyDown(event: KeyboardEvent): void;
 }
 
-function positionOf(target: EventTarget): number | null {
+export function positionOf(target: EventTarget): number | null {
   const position =
     target instanceof Element && target.closest<HTMLElement>("[data-position]")?.dataset.position;
   return position ? Number(position) : null;
@@ -18,9 +19,10 @@ function positionOf(target: EventTarget): number | null {
 
 export function useRowKeys(
   { scroller, virtualizer, rowHeight }: VirtualRows,
-  loaded: number,
+  lines: readonly Line[],
   selection: Selection | undefined,
 ): RowKeys {
+  const loaded = lines.length;
   const { startIndex = 0, endIndex = 0 } = virtualizer.range ?? {};
   const [active, setActive] = useState(0);
   const awaited = useRef<number>(null);
@@ -28,7 +30,9 @@ export function useRowKeys(
   // A far row is drawn only once it has been scrolled to.
   useLayoutEffect(() => {
     if (awaited.current === null) return;
-    const link = scroller.current?.querySelector<HTMLElement>(`[data-position="${awaited.current}"] a`);
+    const link = scroller.current?.querySelector<HTMLElement>(
+      `[data-position="${awaited.current}"] :is(a, button)`,
+    );
     if (link || awaited.current >= loaded) awaited.current = null;
     link?.focus({ preventScroll: true });
   });
@@ -59,7 +63,7 @@ export function useRowKeys(
       event.key.toLowerCase() === "x" ||
       (event.key === " " && event.target instanceof HTMLAnchorElement)
     ) {
-      selection?.toggle(from, event.shiftKey);
+      selection?.toggle(lines[from]?.id ?? "", event.shiftKey);
     } else if (event.key === "Escape") selection?.clear();
     else return;
     event.preventDefault();

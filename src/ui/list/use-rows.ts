@@ -9,7 +9,8 @@ import { type Chain, extend, type LoadPage, needOf, refresh, type Span } from ".
 export interface Rows {
   readonly query: UseQueryResult<Chain<RecordData>>;
   readonly rows: readonly RecordData[];
-  readonly more: boolean;
+  /** The cursor of the rows that are not loaded. */
+  readonly next: string | null;
 }
 
 /** Keeps the rows of `span` loaded. Whatever refreshes the app's data reads those again, and no others. */
@@ -44,5 +45,5 @@ export function useRows(entity: string, listQuery: ListQuery, span: Span): Rows 
     () => ([] as RecordData[]).concat(...(data?.pages.map((page) => page.items) ?? [])),
     [data],
   );
-  return { query, rows, more: Boolean(data?.pages.at(-1)?.next) };
+  return { query, rows, next: query.isPlaceholderData ? null : (data?.pages.at(-1)?.next ?? null) };
 }

@@ -7,7 +7,7 @@ export interface Selection {
   /** Each record as it was when it was selected, so that nobody acts on a version that they have not seen. */
   readonly chosen: ReadonlyMap<string, RecordData>;
   /** With `range`, every row from the one last toggled. */
-  toggle(position: number, range: boolean): void;
+  toggle(id: string, range: boolean): void;
   toggleAll(): void;
   clear(): void;
 }
@@ -38,8 +38,9 @@ export function useSelection(rows: readonly RecordData[], list: string): Selecti
     chosen,
     clear,
     toggleAll: () => (chosen.size > 0 ? clear() : set(0, MAX_SELECTED, true)),
-    toggle: (position, range) => {
-      const id = rows[position]?.id ?? "";
+    toggle: (id, range) => {
+      const position = rows.findIndex((row) => row.id === id);
+      if (position < 0) return;
       const found = range && chosen.size > 0 ? rows.findIndex((row) => row.id === anchor.current) : -1;
       const other = found < 0 ? position : found;
       set(Math.min(position, other), Math.max(position, other), !chosen.has(id));

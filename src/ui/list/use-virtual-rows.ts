@@ -2,11 +2,12 @@ import { useMediaQuery } from "@mantine/hooks";
 import { useRouter } from "@tanstack/react-router";
 import { useVirtualizer, type Virtualizer } from "@tanstack/react-virtual";
 import { type RefObject, useLayoutEffect, useRef, useState } from "react";
-import type { RecordData } from "../../common/protocol/records.ts";
+import type { Line } from "./lines.ts";
 import { type Span, shiftOf } from "./pages.ts";
 
 const ROW_REM = 2.5;
 const PHONE_ROW_REM = 4.25;
+const PHONE_GRID_ROW_REM = 2.8125;
 const OVERSCAN = 10;
 /** The sticky heading and the row of totals cover this many rows of the scrolling box. */
 export const COVERED_ROWS = 2;
@@ -48,14 +49,15 @@ export interface VirtualRows {
 /** `count` includes the rows that are not loaded yet. */
 export function useVirtualRows(
   list: string,
-  rows: readonly RecordData[],
+  rows: readonly Line[],
   count: number,
   { span, setSpan }: VisibleSpan,
+  grid = false,
 ): VirtualRows {
   const scroller = useRef<HTMLDivElement>(null);
   const phone = useMediaQuery("(width < 48em)", undefined, { getInitialValueInEffect: false });
   const [rem] = useState(() => Number.parseFloat(getComputedStyle(document.documentElement).fontSize));
-  const rowHeight = Math.round(rem * (phone ? PHONE_ROW_REM : ROW_REM));
+  const rowHeight = Math.round(rem * (phone ? (grid ? PHONE_GRID_ROW_REM : PHONE_ROW_REM) : ROW_REM));
   const virtualizer = useVirtualizer({
     count,
     getScrollElement: () => scroller.current,

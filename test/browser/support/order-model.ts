@@ -1,7 +1,8 @@
 import fc from "fast-check";
 
 // A naive model of two people who work on one draft order. It plans their steps, and says what is stored and
-// what each form holds after every one. A line is known by its product, and a merge is three-way by value.
+// what each form holds after every one. They work in its form, or in its cell of a list.
+// A line is known by its product, and a merge is three-way by value.
 
 export const PRODUCTS = [
   "House espresso, 1 kg",
@@ -24,6 +25,11 @@ export type Move =
   | { kind: "comment"; text: string; fault: Fault }
   | { kind: "type" | "add"; name: string; value: string }
   | { kind: "remove" | "search"; name: string }
+  | { kind: "open list" | "leave list" }
+  | { kind: "type in cell"; value: string }
+  | { kind: "save cell"; fault: Fault; stale: boolean }
+  | { kind: "paste"; value: string; fault: Fault }
+  | { kind: "undo"; refused: boolean; fault: Fault }
   | { kind: "save"; fault: Fault; keep: Record<string, boolean> };
 
 export interface Step {
@@ -33,6 +39,8 @@ export interface Step {
   comments: string[];
   /** What this person's form holds, if it is open. */
   form: Values | null;
+  /** What their cell shows, or its editor holds, if they are in the list. */
+  cell: { value: string; open: boolean } | null;
   /** The hard case that this step is, if any. */
   hazard?: (typeof HAZARDS)[number];
 }
@@ -43,7 +51,17 @@ export const HAZARDS = [
   "saved line's picker",
   "changed line that they removed",
   "removed line that they changed",
+  "cell whose reply was lost",
+  "cell of a record that they changed",
+  "paste whose reply was lost",
+  "undo",
+  "undo of a value that they changed",
 ] as const;
+
+interface List {
+  typed?: { value: string; version: number };
+  last?: { before: string; after: string };
+}
 
 interface Form {
   base: Values;
@@ -61,6 +79,8 @@ export function planSteps(seed: number, length: number): Step[] {
   const pick = <Item>(items: readonly Item[]) => items[(numbers.pop() ?? 0) % items.length] as Item;
   const fault = () => pick<Fault>(["none", "none", "delay", "lose reply", "lose reply", "lose request"]);
   const forms: (Form | null)[] = [null, null];
+  const lists: (List | null)[] = [null, null];
+  let cellValues = 0;
   const commented = [false, false];
   const unused = PRODUCTS.slice(2);
   const comments: string[] = [];
@@ -138,8 +158,59 @@ export function planSteps(seed: number, length: number): Step[] {
     return { kind: added ? "add" : "type", name: target, value };
   }
 
+  function storeCell(list: List, value: string) {
+    list.last = { before: stored[REFERENCE] as string, after: value };
+    store({ ...stored, [REFERENCE]: value });
+  }
+
+  function undo(list: List, { before, after }: NonNullable<List["last"]>): Move {
+    const refused = ![before, after].includes(stored[REFERENCE] as string);
+    const writes = stored[REFERENCE] === after;
+    hazard = refused ? "undo of a value that they changed" : "undo";
+    if (writes) store({ ...stored, [REFERENCE]: before });
+    list.last = undefined;
+    return { kind: "undo", refused, fault: writes ? fault() : "none" };
+  }
+
+  function inList(who: number, list: List): Move {
+    const { typed, last } = list;
+    const how = fault();
+    if (typed) {
+      const stale = typed.version !== version;
+      if (stale || how === "lose reply")
+        hazard = stale ? "cell of a record that they changed" : "cell whose reply was lost";
+      list.typed = undefined;
+      storeCell(list, typed.value);
+      return { kind: "save cell", fault: how, stale };
+    }
+    const kind = pick(["type in cell", "type in cell", "paste", "undo", "undo", "leave list"] as const);
+    if (kind === "undo" && last) return undo(list, last);
+    if (kind === "leave list") {
+      lists[who] = null;
+      return { kind };
+    }
+    const value = `Cell ${++cellValues}`;
+    if (kind !== "paste") {
+      list.typed = { value, version };
+      return { kind: "type in cell", value };
+    }
+    if (how === "lose reply") hazard = "paste whose reply was lost";
+    storeCell(list, value);
+    return { kind, value, fault: how };
+  }
+
   function onPage(who: number): Move {
-    const kind = pick(["open", "open", "open", "open", "comment", "comment", "reload"] as const);
+    const kind = pick([
+      "open",
+      "open",
+      "open",
+      "open",
+      "comment",
+      "comment",
+      "reload",
+      "open list",
+      "open list",
+    ] as const);
     if (kind === "comment") {
       if (commented[who]) hazard = "second comment";
       commented[who] = true;
@@ -149,6 +220,7 @@ export function planSteps(seed: number, length: number): Step[] {
     }
     commented[who] = false;
     if (kind === "open") forms[who] = { base: stored, mine: { ...stored }, version };
+    if (kind === "open list") lists[who] = {};
     return { kind };
   }
 
@@ -156,8 +228,12 @@ export function planSteps(seed: number, length: number): Step[] {
     hazard = undefined;
     const who = pick([0, 1] as const);
     const open = forms[who];
-    const move = open ? inForm(who, open) : onPage(who);
-    const form = forms[who];
-    return { who, move, hazard, stored, comments: [...comments], form: form ? { ...form.mine } : null };
+    const listed = lists[who];
+    const move = open ? inForm(who, open) : listed ? inList(who, listed) : onPage(who);
+    const [form, list] = [forms[who], lists[who]];
+    const cell = list
+      ? { value: list.typed?.value ?? (stored[REFERENCE] as string), open: !!list.typed }
+      : null;
+    return { who, move, hazard, stored, cell, comments: [...comments], form: form ? { ...form.mine } : null };
   });
 }

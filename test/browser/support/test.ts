@@ -109,3 +109,11 @@ export async function loseNextWrite(page: Page, url: string | RegExp, arrives = 
     await route.abort();
   });
 }
+
+/** Pastes by the keyboard, through the browser's real clipboard. */
+export async function paste(into: Locator, text: string) {
+  await into.page().context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  await into.focus();
+  await into.evaluate((_, copied) => navigator.clipboard.writeText(copied), text);
+  await into.page().keyboard.press("ControlOrMeta+v");
+}

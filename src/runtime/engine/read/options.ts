@@ -144,7 +144,7 @@ export function readMeasure(model: Model, entity: Entity, text = "count"): Measu
 }
 
 export function readGrouping(model: Model, entity: Entity, text: string | undefined): Grouping | null {
-  if (!text) return null;
+  if (!text?.trim()) return null;
   const colon = text.indexOf(":");
   const path = readPath(model, entity, text.slice(colon + 1), "by");
   if (colon < 0) return { path, period: null };

@@ -1,7 +1,7 @@
 import type { ExportedCell } from "../../../common/field-types/definition.ts";
+import { escapeFormula } from "../../../common/values/cells/formula-escape.ts";
 import { decimalMarkOf } from "../../../common/values/cells/numbers.ts";
 import type { Field, Model } from "../../../language/model/model.ts";
-import { escapeFormula } from "../sheets/formula-escape.ts";
 import type { Plain } from "./table.ts";
 import { exportedCell } from "./table.ts";
 

@@ -1,5 +1,5 @@
 import { CsvError, type Options, Parser } from "csv-parse";
-import { unescapeFormula } from "./formula-escape.ts";
+import { unescapeFormula } from "../../../common/values/cells/formula-escape.ts";
 import { findHeader, isEmptyRow, TOP_ROWS, tableUnder } from "./header.ts";
 import { type Sheet, type SheetRow, unreadable } from "./sheet.ts";
 import type { TextFile } from "./text-file.ts";

@@ -1,8 +1,10 @@
 import { Button } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import type { ActionDescription, EntityDescription } from "../../../common/protocol/app.ts";
+import type { SingleRecord } from "../../../common/protocol/records.ts";
 import { useApp } from "../../data/app.ts";
 import { t } from "../../i18n/index.ts";
+import { toolText } from "../messages.ts";
 import { MAX_SELECTED, type Selection } from "../use-selection.ts";
 import { BulkDialog } from "./bulk-dialog.tsx";
 import { useSamples } from "./use-bulk.ts";
@@ -11,11 +13,13 @@ export function BulkBar({
   entity,
   selection,
   matching,
+  onSetField,
 }: {
   entity: EntityDescription;
   selection: Selection;
   /** How many records the list has, if all that are loaded are selected and more are to come. */
   matching: number | undefined;
+  onSetField(samples: readonly SingleRecord[]): void;
 }): ReactNode {
   const { formats } = useApp();
   const rows = [...selection.chosen.values()];
@@ -28,6 +32,7 @@ export function BulkBar({
   const actions =
     entity.workflow?.actions.filter(({ name }) => offers.some((offer) => offer.name === name)) ?? [];
   const deletable = samples.some((sample) => sample._can.delete);
+  const editable = samples.some((sample) => sample._can.update.length > 0);
 
   return (
     <section className="list-foot row wrap" aria-label={t.bulk.title}>
@@ -39,12 +44,19 @@ export function BulkBar({
           {action.label}
         </Button>
       ))}
+      {editable && (
+        <Button variant="default" disabled={pending} onClick={() => onSetField(samples)}>
+          {toolText().set.title}
+        </Button>
+      )}
       {deletable && (
         <Button variant="default" c="var(--danger)" onClick={() => setTask("delete")}>
           {t.bulk.delete}
         </Button>
       )}
-      {!pending && !deletable && actions.length === 0 && <span className="muted">{t.bulk.nothing}</span>}
+      {!pending && !deletable && !editable && actions.length === 0 && (
+        <span className="muted">{t.bulk.nothing}</span>
+      )}
       {matching !== undefined && rows.length < MAX_SELECTED && (
         <span className="muted small">{t.bulk.loadedOnly(formats.count(matching))}</span>
       )}

@@ -105,7 +105,7 @@ export function BulkDialog({ entity, rows, samples, task, onCancel, onDone }: Pr
   );
 }
 
-function textOf(outcome: Outcome | undefined): string {
+export function outcomeText(outcome: Outcome | undefined): string {
   if (!outcome) return outcome === null ? t.bulk.done : t.bulk.untried;
   if (statusOf(outcome.error) === 412) return t.bulk.stale;
   if (statusOf(outcome.error) === 0) return t.bulk.unknown;
@@ -144,7 +144,7 @@ function Results(props: Pick<Props, "entity" | "rows" | "onDone"> & { title: str
               <li key={row.id}>
                 <Mark size={15} color={`var(--${tone})`} aria-hidden />
                 <strong>{titleOf(app, entity, row)}</strong>
-                <span className="muted">{textOf(outcome)}</span>
+                <span className="muted">{outcomeText(outcome)}</span>
               </li>
             );
           })}

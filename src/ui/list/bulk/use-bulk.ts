@@ -3,7 +3,7 @@ import { useEffect, useRef, useState } from "react";
 import type { EntityDescription } from "../../../common/protocol/app.ts";
 import type { RecordData, SingleRecord } from "../../../common/protocol/records.ts";
 import type { WriteHeaders } from "../../../common/protocol/routes/route.ts";
-import { api, DATA, refreshData } from "../../data/api.ts";
+import { api, DATA, isRateLimit, refreshData } from "../../data/api.ts";
 import { useWrite } from "../../write/use-write.ts";
 import { Unanswered, Writer } from "../../write/writer.ts";
 import { type Outcome, runEach } from "./run-each.ts";
@@ -44,7 +44,7 @@ export interface Run {
   /** Writes one record, ahead of the others. */
   writeOne(send: Send, row: RecordData): Promise<unknown>;
   start(send: Send, known?: ReadonlyMap<string, Outcome>): void;
-  /** Tries those again that got no answer. Null if there are none. */
+  /** Tries those again that got no answer, or met the rate limit. Null if there are none. */
   readonly retry: (() => void) | null;
   stop(): void;
 }
@@ -82,7 +82,8 @@ export function useRun(rows: readonly RecordData[]): Run {
   });
 
   const { request } = run;
-  const answered = new Map([...outcomes].filter(([, outcome]) => !(outcome?.error instanceof Unanswered)));
+  const isOpen = (error: unknown): boolean => error instanceof Unanswered || isRateLimit(error);
+  const answered = new Map([...outcomes].filter(([, outcome]) => !isOpen(outcome?.error)));
   return {
     phase,
     outcomes,

@@ -27,6 +27,8 @@ export const lists: typeof english = {
     selectAll: "Die ersten Zeilen auswählen",
     columns: "Spalten",
     moveUp: (column) => `${column} nach oben verschieben`,
+    editCells: "Zellen bearbeiten",
+    group: "Gruppieren",
     usualColumns: "Standardspalten verwenden",
   },
   filter: {
@@ -81,14 +83,11 @@ export const lists: typeof english = {
   views: {
     title: "Ansichten",
     saved: "Gespeicherte Ansichten",
-    none: "Speichern Sie Filter, Sortierung und Spalten dieser Liste für später. Nur Sie sehen Ihre Ansichten.",
     name: "Name der Ansicht",
     save: "Ansicht speichern",
     replace: "Ansicht ersetzen",
     done: (name) => `Ansicht „${name}“ gespeichert`,
     remove: (name) => `Ansicht „${name}“ entfernen`,
-    unsavable:
-      "Eine Ansicht kann weder „Wartet auf mich“ noch den Filter eines Dashboards enthalten. Entfernen Sie diesen Filter, um sie zu speichern.",
   },
   bulk: {
     loadedOnly: (all: string): string =>

@@ -28,6 +28,8 @@ export const lists = {
     selectAll: "Select the first rows",
     columns: "Columns",
     moveUp: (column: string): string => `Move ${column} up`,
+    editCells: "Edit cells",
+    group: "Group",
     usualColumns: "Use the usual columns",
   },
   filter: {
@@ -81,13 +83,11 @@ export const lists = {
   views: {
     title: "Views",
     saved: "Saved views",
-    none: "Save this list’s filters, order and columns to come back to them. Only you see your views.",
     name: "Name of the view",
     save: "Save view",
     replace: "Replace view",
     done: (name: string): string => `Saved the view ${name}`,
     remove: (name: string): string => `Remove the view ${name}`,
-    unsavable: "A view cannot keep “Waiting for me” or a dashboard’s filter. Remove that to save one.",
   },
   bulk: {
     loadedOnly: (all: string): string =>

@@ -28,6 +28,8 @@ export const lists: typeof english = {
     selectAll: "Seleccionar las primeras filas",
     columns: "Columnas",
     moveUp: (column) => `Subir ${column}`,
+    editCells: "Editar celdas",
+    group: "Agrupar",
     usualColumns: "Usar las columnas habituales",
   },
   filter: {
@@ -82,14 +84,11 @@ export const lists: typeof english = {
   views: {
     title: "Vistas",
     saved: "Vistas guardadas",
-    none: "Guarde los filtros, el orden y las columnas de esta lista para volver a ellos. Solo usted ve sus vistas.",
     name: "Nombre de la vista",
     save: "Guardar vista",
     replace: "Reemplazar vista",
     done: (name) => `Se guardó la vista «${name}»`,
     remove: (name) => `Quitar la vista «${name}»`,
-    unsavable:
-      "Una vista no puede conservar «Mis pendientes» ni el filtro de un panel. Quite ese filtro para guardarla.",
   },
   bulk: {
     loadedOnly: (all: string): string =>
