@@ -54,9 +54,12 @@ export interface ListQuery<Types> extends Filter, Paging {
   readonly count?: boolean;
 }
 
+type Grouping<Types> =
+  Path<Types> | `${"day" | "week" | "month" | "year"}:${Path<Types>}` | `bands:${Path<Types>}:${string}`;
+
 export interface TotalsQuery<Types> extends Filter {
   readonly measure?: "count" | `${"sum" | "mean" | "min" | "max"}:${Path<Types>}`;
-  readonly by?: Path<Types> | `${"day" | "week" | "month" | "year"}:${Path<Types>}`;
+  readonly by?: Grouping<Types> | `${Grouping<Types>},${string}`;
 }
 
 export interface ReadOptions {

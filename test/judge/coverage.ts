@@ -99,6 +99,7 @@ const FIELDS: Kinds<FieldKind> = {
   percent: true,
   money: true,
   currency: true,
+  "money in": true,
   duration: true,
   boolean: true,
   date: true,

@@ -4,6 +4,8 @@ import { EMPTY, type Reading, type ValueType } from "./definition.ts";
 import { nth, shadowable } from "./shared.ts";
 import { TEXT } from "./text.ts";
 
+const SYNTAX = shadowable<FieldType>({ kind: "currency" }, /^(?:iso ?4217|ccy)$/);
+
 const SAMPLES = ["EUR", "USD", "GBP"];
 
 /** For counterexamples, in which a code that no rule spells has the usual places. */
@@ -21,7 +23,12 @@ function codeOf(text: string): string {
 
 export const CURRENCY: ValueType<FieldType> = {
   ...TEXT,
-  syntax: shadowable({ kind: "currency" }, /^(?:currency code|iso ?4217|ccy)$/),
+  // The longer name is for an app whose entity Currency hides the shorter.
+  syntax: {
+    ...SYNTAX,
+    parse: (cell) =>
+      SYNTAX.parse(cell) ?? (cell.is("currency code") && !cell.namesEntity ? { kind: "currency" } : null),
+  },
   ruleType: () => ({ kind: "text", choices: CURRENCIES }),
   search: "nothing",
   read,

@@ -122,6 +122,8 @@ export interface TypeCell {
   choicesAfter(prefix: RegExp): string[] | null;
   /** The name of the entity that follows `prefix`, or with none, that the text names. */
   entityAfter(prefix: RegExp | null): string | null;
+  /** The names between the points of what follows `prefix`. The compiler follows them once every field is declared. */
+  pathAfter(prefix: RegExp): string[] | null;
   refuse(message: string, suggestion: string): null;
 }
 
@@ -186,7 +188,12 @@ export interface FileCell {
 
 export type ExportedCell =
   | { readonly kind: "text" | "boolean" | "date" | "instant"; readonly text: string }
-  | { readonly kind: "number"; readonly text: string; readonly places: number }
+  | {
+      readonly kind: "number";
+      readonly text: string;
+      readonly places: number;
+      readonly currency?: string | null;
+    }
   /** `text` is `12.5%` or `37:30`. `number` is what a spreadsheet holds for it: the fraction, or a count of days. */
   | { readonly kind: "percent" | "hours"; readonly text: string; readonly number: string };
 

@@ -6,6 +6,7 @@ import { DATE, DATE_TIME } from "./date.ts";
 import type { FieldRuleType, FieldTypeDefinition, SyntaxHints, ValueType } from "./definition.ts";
 import { DURATION } from "./duration.ts";
 import { FILE, FILES } from "./file.ts";
+import { MONEY_IN } from "./money-in.ts";
 import { DECIMAL, INTEGER, MONEY } from "./number.ts";
 import { PERCENT } from "./percent.ts";
 import { MANY, PART_OF, PARTS, REFERENCE, REFERRERS } from "./relation.ts";
@@ -28,6 +29,7 @@ const FIELD_TYPES: { readonly [Kind in FieldKind]: DefinitionFor<Kind> } = {
   percent: PERCENT,
   money: MONEY,
   currency: CURRENCY,
+  "money in": MONEY_IN,
   duration: DURATION,
   "one of": ONE_OF,
   "any of": ANY_OF,

@@ -127,7 +127,7 @@ export interface ScreenDescription {
   readonly tiles: readonly TileDescription[];
 }
 
-export type Chart = "number" | "bar" | "line" | "pie";
+export type Chart = "number" | "bar" | "line" | "pie" | "table";
 
 export type Period = "day" | "week" | "month" | "year";
 
@@ -142,7 +142,17 @@ export interface TileDescription {
   readonly measure: FieldType | null;
   /** The path of what is measured; null for a count. */
   readonly measured: string | null;
-  readonly by: { readonly path: string; readonly type: FieldType; readonly period: Period | null } | null;
+  readonly by: GroupingDescription | null;
+  /** The columns of a table, or the series of a chart. */
+  readonly by2: GroupingDescription | null;
+}
+
+export interface GroupingDescription {
+  readonly path: string;
+  readonly type: FieldType;
+  readonly period: Period | null;
+  /** The lower bound of each, ascending, as its key reads in a total. */
+  readonly bands: readonly (string | number)[] | null;
 }
 
 /** First segments of the app's own paths, which no screen's route may use. */

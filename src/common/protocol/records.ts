@@ -23,6 +23,8 @@ export interface RecordData {
   readonly created_at: string;
   readonly created_by: Reference | null;
   readonly updated_at: string;
+  /** For each `money in` that is here, its currency. Null if that is empty, or the reader may not see it. */
+  readonly _currencies?: Readonly<Record<string, string | null>>;
   readonly [field: string]: unknown;
 }
 
@@ -116,6 +118,8 @@ export interface Page<Item> {
 export interface Change {
   readonly from: Json;
   readonly to: Json;
+  /** For a `money in`: the currency of each, as far as the reader may see it. */
+  readonly currencies?: { readonly from: string | null; readonly to: string | null };
 }
 
 export interface HistoryEntry {
@@ -137,9 +141,16 @@ export interface HistoryEntry {
   readonly changes: Readonly<Record<string, Change>>;
 }
 
+/** The key of the values below the first band. */
+export const BELOW_BANDS = "below";
+
 export interface Total {
-  /** As the field reads in a record; a period is `2026`, `2026-03`, or its first day. */
+  /** As the field reads in a record; a period is `2026`, `2026-03`, or its first day, and a band its lower bound. */
   readonly key: Json;
+  /** The same, for a second grouping. */
+  readonly key2?: Json;
+  /** For a `money in`, of which each currency has its own total. Null if it is empty, or the reader may not see it. */
+  readonly currency?: string | null;
   /** A count or an integer is a number; money, decimals and means are strings. */
   readonly value: string | number | null;
 }

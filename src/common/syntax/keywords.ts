@@ -79,15 +79,16 @@ export const VIEWS: Readonly<Record<ViewKind, { readonly by: "required" | "optio
 
 export const VIEW_KINDS = Object.keys(VIEWS) as readonly ViewKind[];
 
-/** Whether a tile needs a By, or takes none. */
-export const IS_GROUPED: Readonly<Record<Chart, boolean>> = {
-  number: false,
-  bar: true,
-  line: true,
-  pie: true,
+/** How many groupings its By may name. */
+export const MOST_GROUPINGS: Readonly<Record<Chart, number>> = {
+  number: 0,
+  bar: 2,
+  line: 2,
+  pie: 1,
+  table: 2,
 };
 
-export const CHARTS = Object.keys(IS_GROUPED) as readonly Chart[];
+export const CHARTS = Object.keys(MOST_GROUPINGS) as readonly Chart[];
 
 export const PERIODS: readonly Period[] = ["day", "week", "month", "year"];
 

@@ -1,3 +1,5 @@
+import type { Decimal } from "./decimal.ts";
+
 // ISO 4217. `Intl` is no source for this: its answers change with Node, and stored amounts must not.
 
 /** The currencies and funds that are in use, and those withdrawn since 2022. A code is never taken out. */
@@ -11,7 +13,10 @@ TWD TZS UAH UGX USD USN UYI UYU UYW UZS VED VES VND VUV WST XAF XCD XCG XOF XPF 
     /\s/,
   );
 
+/** Also those of an amount whose currency is empty, or hidden. */
 export const USUAL_PLACES = 2;
+
+export const MOST_PLACES = 4;
 
 /** The currencies whose minor unit is not a hundredth, by their number of places. */
 export const UNUSUAL_PLACES: readonly (readonly [places: number, codes: readonly string[]])[] = [
@@ -22,4 +27,16 @@ export const UNUSUAL_PLACES: readonly (readonly [places: number, codes: readonly
 
 export function placesOfCurrency(code: string | null): number {
   return UNUSUAL_PLACES.find(([, codes]) => code !== null && codes.includes(code))?.[0] ?? USUAL_PLACES;
+}
+
+/** The currency's places, or more if the amount has more, as it may where its currency is hidden. */
+export function placesToShow(amount: Decimal, code: string | null): number {
+  let places = placesOfCurrency(code);
+  while (!amount.fitsPlaces(places)) places++;
+  return places;
+}
+
+/** As the API writes it. */
+export function amountText(amount: Decimal, code: string | null): string {
+  return amount.toFixed(placesToShow(amount, code));
 }

@@ -1,3 +1,4 @@
+import { placesToShow } from "./currencies.ts";
 import type { Decimal } from "./decimal.ts";
 import { MINUTE_MS, partsOfDuration } from "./duration.ts";
 import { hoursText } from "./hours.ts";
@@ -50,6 +51,21 @@ export function formatNumber(value: Decimal, { locale, places, currency }: Numbe
   }
   // Intl reads text exactly, where a float would lose all but 15 digits.
   return numberFormat(locale, options).format(value.toString() as Intl.StringNumericLiteral);
+}
+
+/** A formula can give any text as a currency, and Intl throws on what is not three letters. */
+const CURRENCY_CODE = /^[A-Z]{3}$/;
+
+export function currencySign(locale: string, currency: string): string {
+  if (!CURRENCY_CODE.test(currency)) return currency;
+  const parts = numberFormat(locale, { style: "currency", currency }).formatToParts(0);
+  return parts.find(({ type }) => type === "currency")?.value ?? currency;
+}
+
+/** Without a currency it has no sign. */
+export function formatAmount(amount: Decimal, code: string | null, locale: string): string {
+  const currency = code !== null && CURRENCY_CODE.test(code) ? code : undefined;
+  return formatNumber(amount, { locale, places: placesToShow(amount, code), currency });
 }
 
 /** `12.5%` for 0.125. */

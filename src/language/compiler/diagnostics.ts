@@ -39,6 +39,7 @@ export const SEVERITY = {
   unused: "warning",
   "widens-access": "warning",
   "constant-condition": "warning",
+  "mixed-currencies": "warning",
   shadowed: "note",
   // Found by the verifier.
   "dead-action": "warning",

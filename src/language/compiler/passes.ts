@@ -6,6 +6,11 @@ import { checkRequired } from "./checks/required.ts";
 import { checkStartingRows } from "./checks/starting-rows.ts";
 import { checkAutoClock, checkEnds, checkStates } from "./checks/states.ts";
 import { checkLimitNames, checkUnused } from "./checks/unused.ts";
+import { addCurrenciesToBodies } from "./currencies/display.ts";
+import { checkMixedCurrencies } from "./currencies/mixing.ts";
+import { resolveCurrencyPaths } from "./currencies/paths.ts";
+import { roundAmounts } from "./currencies/rounding.ts";
+import { addCurrencyValidations } from "./currencies/validations.ts";
 import { deriveDependencies } from "./derive/dependencies.ts";
 import { deriveManaged } from "./derive/managed.ts";
 import { deriveStored } from "./derive/stored.ts";
@@ -47,6 +52,7 @@ export function buildModel(
   const workflows = declareWorkflows(draft, topics(4));
   declareFields(draft, entityTopics, workflows);
   checkParts(draft, workflows);
+  resolveCurrencyPaths(draft);
   const declaredCalls = declareCalls(draft, topics(7));
   draft.procedures.declareEntities(workflowTopics);
   draft.procedures.declareOthers(topics(7));
@@ -74,9 +80,12 @@ export function buildModel(
   const effects = effectListsOf({ entities: draft.entities, calls, receivers, schedules }).map(
     (list) => list.effects,
   );
+  roundAmounts(draft, effects);
+  addCurrenciesToBodies(draft, calls.values());
   const dependencies = deriveDependencies(draft);
   deriveManaged(draft, effects);
   deriveStored(draft, dependencies);
+  addCurrencyValidations(draft);
   for (const [entity, topic] of entityTopics) {
     readEntityKeys(draft, entity, topic);
     readStartingRows(draft, entity, topic.startsWith);
@@ -113,6 +122,7 @@ export function buildModel(
   checkRequired(draft, model.grants, effects);
   checkStartingRows(draft);
   checkLimitNames(draft, source);
+  checkMixedCurrencies(draft, model);
   // An effect with a mistake in it may be the one use.
   if (!report.failed) checkUnused(draft, calls.values(), effects);
   if (!report.failed) draft.procedures.warnOfUnused();

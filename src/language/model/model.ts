@@ -3,6 +3,7 @@ import type { FieldType } from "../../common/protocol/field-type.ts";
 import type { JsonObject } from "../../common/protocol/json.ts";
 import type { Prose } from "../../common/protocol/prose.ts";
 import type { AskedField } from "../../common/protocol/records.ts";
+import type { Decimal } from "../../common/values/decimal.ts";
 import type { Value } from "../../common/values/value.ts";
 import type { Aggregate, Effect, Rule, Template } from "../rules/tree.ts";
 import type { Type } from "../rules/types.ts";
@@ -185,6 +186,13 @@ export interface Validation extends Located {
   readonly on: readonly string[];
   readonly field: string | null;
   readonly refusal: Refusal;
+  /** For one that the compiler adds for a `money in` field, whose line it has. */
+  readonly implied?: {
+    /** What a proof calls it. */
+    readonly name: string;
+    /** What is true of every record at the end of every write, since the write checks this validation. */
+    readonly ensures: Rule;
+  };
 }
 
 export interface Role extends Located, Renamed {
@@ -252,13 +260,16 @@ export type Measure =
 export interface Grouping {
   readonly path: Path;
   readonly period: Period | null;
+  /** The lower bound of each, ascending. */
+  readonly bands: readonly Decimal[] | null;
 }
 
 export interface Tile extends Named {
   readonly chart: Chart;
   readonly entity: string;
   readonly measure: Measure;
-  readonly by: Grouping | null;
+  /** Two at most. */
+  readonly by: readonly Grouping[];
   readonly where: Rule | null;
 }
 

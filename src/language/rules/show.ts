@@ -1,5 +1,6 @@
 import type { Decimal } from "../../common/values/decimal.ts";
 import {
+  formatAmount,
   formatDate,
   formatDuration,
   formatHours,
@@ -10,6 +11,7 @@ import {
   formatTimeZone,
 } from "../../common/values/format.ts";
 import type { ContextValue, JsonValue, RecordValue, Value } from "../../common/values/value.ts";
+import { writtenAmount } from "./amounts.ts";
 import type { Type } from "./types.ts";
 
 export interface ShowSettings {
@@ -49,13 +51,18 @@ export function showValue(
         .map((item) => showValue(item, type.item, settings, titleOf))
         .filter((shown) => shown !== "")
         .join(", ");
-    case "context":
+    case "context": {
+      const amount = writtenAmount(value as ContextValue, type, (each, code) =>
+        formatAmount(each, code, settings.locale),
+      );
+      if (amount) return [amount.text].flat().filter(Boolean).join(", ");
       return [...type.entries]
         .map(([key, entry]) => {
           const item = (value as ContextValue).get(key) ?? null;
           return `${key}: ${showValue(item, entry, settings, titleOf)}`;
         })
         .join(", ");
+    }
     case "json": {
       const { json } = value as JsonValue;
       return typeof json === "string" ? json : JSON.stringify(json);

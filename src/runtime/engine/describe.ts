@@ -1,3 +1,4 @@
+import { inputForm } from "../../common/field-types/values.ts";
 import type {
   EntityDescription,
   FieldDescription,
@@ -132,6 +133,11 @@ function describeScreen(access: Access, screen: Screen): ScreenDescription | nul
 
 function describeTile(model: Model, { name, label, chart, measure, by, ...tile }: Tile): TileDescription {
   const entity = entityOf(model, tile.entity);
+  const groupings = by.map(({ path, period, bands }) => {
+    const { type } = fieldAt(model, entity, path);
+    const keys = bands?.map((bound) => inputForm(type, bound) as string | number);
+    return { path: path.join("."), type, period, bands: keys ?? null };
+  });
   return {
     name,
     label,
@@ -140,6 +146,7 @@ function describeTile(model: Model, { name, label, chart, measure, by, ...tile }
     aggregate: measure.aggregate,
     measured: measure.aggregate === "count" ? null : measure.path.join("."),
     measure: measure.aggregate === "count" ? null : fieldAt(model, entity, measure.path).type,
-    by: by && { path: by.path.join("."), type: fieldAt(model, entity, by.path).type, period: by.period },
+    by: groupings[0] ?? null,
+    by2: groupings[1] ?? null,
   };
 }

@@ -128,6 +128,8 @@ export interface Dialect extends SchemaDialect {
 
   /** JSON text for one value or item as the API gives it; `null` for null. Not for records and files. */
   json(type: FieldType, term: Term): Sql;
+  /** The same for an amount, with the places of its currency, or more if it has more. */
+  amountJson(amount: Term, currency: Term): Sql;
   concatenate(texts: readonly Sql[]): Sql;
   /** The rows' texts with commas between them; empty if there are none. */
   concatenateRows(text: Sql, order: Sql): Sql;

@@ -1,6 +1,7 @@
 import type {
   AppDescription,
   EntityDescription,
+  GroupingDescription,
   ScreenDescription,
   ScreenView,
   SignedInUser,
@@ -47,6 +48,7 @@ const FIELD_TYPE = s.named(
       {
         kind: s.described(s.string, "Such as text, money, one of, reference or parts."),
         places: s.described(s.integer, "The decimal places of a number."),
+        path: s.described(s.strings, "For money in: the fields that lead to its currency."),
         choices: s.strings,
         entity: s.described(s.string, "The entity that it refers to."),
         via: s.described(s.string, "That entity's field which refers back."),
@@ -56,6 +58,16 @@ const FIELD_TYPE = s.named(
     additionalProperties: true,
   }),
 );
+
+const GROUPING = s.object<GroupingDescription>({
+  path: s.string,
+  type: FIELD_TYPE,
+  period: s.nullable(s.literal("day", "week", "month", "year")),
+  bands: s.described(
+    s.nullable(s.array(s.unchecked({ type: ["string", "number"] }))),
+    "The lower bound of each.",
+  ),
+});
 
 const USER = s.named(
   "SignedInUser",
@@ -139,18 +151,13 @@ const SCREEN = s.object<ScreenDescription>({
     s.object({
       name: s.string,
       label: s.string,
-      chart: s.literal("number", "bar", "line", "pie"),
+      chart: s.literal("number", "bar", "line", "pie", "table"),
       entity: s.string,
       aggregate: s.literal("count", "sum", "mean", "min", "max"),
       measure: s.described(s.nullable(FIELD_TYPE), "Null for a count."),
       measured: s.described(s.nullable(s.string), "The path of what is measured; null for a count."),
-      by: s.nullable(
-        s.object({
-          path: s.string,
-          type: FIELD_TYPE,
-          period: s.nullable(s.literal("day", "week", "month", "year")),
-        }),
-      ),
+      by: s.nullable(GROUPING),
+      by2: s.described(s.nullable(GROUPING), "The columns of a table, or the series of a chart."),
     }),
   ),
 });

@@ -35,7 +35,7 @@ const QUERY_TEXTS: Readonly<Record<QueryName, string>> = {
   lane: "One lane of the board that screen names, as JSON: a choice or an id in double quotes, true, false, or null for the empty lane.",
   view: "True adds _view to the reply.",
   measure: "count; or sum, mean, min or max, a colon and a field.",
-  by: "A field; or day, week, month or year, a colon and a field.",
+  by: "A field; or day, week, month or year, a colon and a field; or bands of a number, as in bands:days_late:0:30:60. A comma and a second one may follow.",
   format: "csv unless given.",
   status: "Keeps the jobs that have this status.",
   next: "The path of the page to show after signing in.",

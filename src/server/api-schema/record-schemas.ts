@@ -1,11 +1,17 @@
+import { currencyPathOf } from "../../language/model/currencies.ts";
 import { entityOf } from "../../language/model/lookup.ts";
-import type { Model } from "../../language/model/model.ts";
+import type { Entity, Model } from "../../language/model/model.ts";
 import { fieldText, readSchema } from "./field-schemas.ts";
 import { actionSchema, createSchema, updateSchema } from "./input-schemas.ts";
-import { arrayOf, BOOLEAN, described, named, objectOf, type Schema, STRING } from "./json-schema.ts";
+import { arrayOf, BOOLEAN, described, named, objectOf, orNull, type Schema, STRING } from "./json-schema.ts";
 import { namesOf } from "./names.ts";
 import { plainText } from "./plain-text.ts";
 import type { EntitySurface, ReadField } from "./surface.ts";
+
+const CURRENCIES = described(
+  { type: "object", additionalProperties: orNull(STRING) },
+  "The currency of each amount that has its own. Null if it is empty, or you may not see it.",
+);
 
 /** Every shape in which an entity is read or written, by its name. */
 export function entitySchemas(model: Model, surface: EntitySurface): Map<string, Schema> {
@@ -19,6 +25,7 @@ export function entitySchemas(model: Model, surface: EntitySurface): Map<string,
       ...fieldsSchema(
         model,
         reads.filter(({ field }) => field.type.kind !== "parts"),
+        isShownWithAmounts(model, entity),
       ),
       description: `${entity.label}, as a list gives it.`,
       // A screen's columns from other entities: `customer.city`.
@@ -33,13 +40,21 @@ export function entitySchemas(model: Model, surface: EntitySurface): Map<string,
   return schemas;
 }
 
-function fieldsSchema(model: Model, reads: readonly ReadField[]): Schema {
+/** Whether a screen shows an amount with a currency, which may be another entity's. */
+function isShownWithAmounts(model: Model, entity: Entity): boolean {
+  const screens = model.screens.filter((screen) => screen.entity === entity.name);
+  return screens.some(({ shows }) => shows.some((path) => currencyPathOf(model, entity, path)));
+}
+
+function fieldsSchema(model: Model, reads: readonly ReadField[], showsAmounts = false): Schema {
   const properties = reads.map(({ field }) => {
     if (field.type.kind !== "parts") return [field.name, readSchema(model, field)];
     const part = named(namesOf(model).type(entityOf(model, field.type.entity), "Part"));
     return [field.name, described(arrayOf(part), fieldText(field))];
   });
   const required = reads.filter(({ always }) => always).map(({ field }) => field.name);
+  if (reads.some(({ field }) => field.type.kind === "money in") || showsAmounts)
+    properties.push(["_currencies", CURRENCIES]);
   return objectOf(Object.fromEntries(properties), required);
 }
 

@@ -52,7 +52,13 @@ export const HISTORY_ENTRY: s.SchemaOf<HistoryEntry> = s.object<HistoryEntry>({
   operation: s.described(s.string, "create, update, or an action's name."),
   via: s.described(s.string, "The way in, such as page, api, mcp, import or timer."),
   schedule: s.optional(s.described(s.string, "If via is schedule: its label.")),
-  changes: s.record(s.object({ from: ANY_JSON, to: ANY_JSON })),
+  changes: s.record(
+    s.object({
+      from: ANY_JSON,
+      to: ANY_JSON,
+      currencies: s.optional(s.object({ from: s.nullable(s.string), to: s.nullable(s.string) })),
+    }),
+  ),
 });
 
 /** An entity of one of these names gets another name for its type, so add no more: use `s.named`. */
@@ -104,7 +110,14 @@ export const SHARED_SCHEMAS = {
   Totals: s.object<Totals>({
     items: s.array(
       s.object({
-        key: s.described(ANY_JSON, "As the field reads in a record; null without a grouping."),
+        key: s.described(
+          ANY_JSON,
+          "As the field reads in a record; null without a grouping. A band's is its lower bound, or below.",
+        ),
+        key2: s.optional(s.described(ANY_JSON, "The same, for a second grouping.")),
+        currency: s.optional(
+          s.described(s.nullable(s.string), "For amounts that have their own. Each has a total."),
+        ),
         value: s.unchecked({ type: ["string", "number", "null"] }),
       }),
     ),

@@ -157,7 +157,7 @@ function readSettings(unitOfWork: UnitOfWork, given: Readonly<Record<string, unk
     tile: view.tile ?? undefined,
   });
   readSort(unitOfWork.model, entity, view.sort);
-  readGrouping(unitOfWork.model, entity, view.group);
+  if (view.group) readGrouping(unitOfWork.model, entity, view.group);
   readSearch(view.search);
   return {
     ...view,

@@ -5,7 +5,7 @@ import { DATE, DATE_TIME } from "./date.ts";
 import type { FieldUi } from "./definition.ts";
 import { DURATION } from "./duration.ts";
 import { FILE, FILES } from "./file.ts";
-import { DECIMAL, INTEGER, MONEY } from "./number.ts";
+import { DECIMAL, INTEGER, MONEY, MONEY_IN } from "./number.ts";
 import { PERCENT } from "./percent.ts";
 import { MANY, PART_OF, PARTS, REFERENCE, REFERRERS } from "./relation.ts";
 import { EMAIL, LONG_TEXT, PHONE, SEQUENCE, TEXT, WEB_ADDRESS } from "./text.ts";
@@ -26,6 +26,7 @@ const FIELD_UI: { readonly [Kind in FieldKind]: FieldUi<FieldTypeOf<Kind>> } = {
   percent: PERCENT,
   money: MONEY,
   currency: CURRENCY,
+  "money in": MONEY_IN,
   duration: DURATION,
   "one of": ONE_OF,
   "any of": ANY_OF,

@@ -1,7 +1,8 @@
-import type { FieldType } from "../../common/protocol/field-type.ts";
+import type { FieldType, FieldTypeOf } from "../../common/protocol/field-type.ts";
 import type { Json } from "../../common/protocol/json.ts";
+import { amountText } from "../../common/values/currencies.ts";
 import { Decimal } from "../../common/values/decimal.ts";
-import { formatNumber } from "../../common/values/format.ts";
+import { currencySign, formatAmount, formatNumber } from "../../common/values/format.ts";
 import { t } from "../i18n/index.ts";
 import type { Formats } from "../values/formats.ts";
 import type { FieldUi, ParsedControl } from "./definition.ts";
@@ -88,4 +89,17 @@ export const MONEY: FieldUi<NumberType> = {
   input: ({ places }, formats) => ({ ...numberInput(places, formats), prefix: formats.currencySign }),
   layout: { ...DECIMAL.layout, needsLabel: false, isAmount: true },
   column: { ...DECIMAL.column, width: atLeast(8.5) },
+};
+
+export const MONEY_IN: FieldUi<FieldTypeOf<"money in">> = {
+  ...MONEY,
+  format({ currency = null }, value, { locale }) {
+    const number = Decimal.parse(String(value));
+    return number ? formatAmount(number, currency, locale) : String(value);
+  },
+  // The currency may yet change in the same form, so it is the server that holds the amount to its places.
+  input: ({ places, currency = null }, formats) => ({
+    ...numberInput(places, formats, (digits) => amountText(Decimal.parse(digits) as Decimal, currency)),
+    prefix: currency && currencySign(formats.locale, currency),
+  }),
 };

@@ -1,6 +1,7 @@
 import type { EntityDescription, FieldDescription } from "../../common/protocol/app.ts";
 import { type App, ownFields } from "../data/app.ts";
 import { read } from "../data/values.ts";
+import { currencyIn, inCurrency } from "../values/amounts.ts";
 import { type Draft, draftOf, type Edit, isUnused, moved, partsOf, withEdit, withParts } from "./draft.ts";
 import { type PlacedFailure, type PreviewResult, slotOf } from "./preview-result.ts";
 
@@ -109,7 +110,7 @@ export function formFields(
       name,
     );
     return {
-      field,
+      field: { ...field, type: inCurrency(field.type, currencyInForm(field, draft, previewResult)) },
       path,
       slot,
       edit,
@@ -122,6 +123,16 @@ export function formFields(
       set: (next) => change((now) => withEdit(now, name, next)),
     };
   });
+}
+
+/** One that is chosen beside the amount shows at once, and any other with the next preview. */
+function currencyInForm(
+  { name, type }: FieldDescription,
+  draft: Draft,
+  preview?: PreviewResult,
+): string | null {
+  const chosen = type.kind === "money in" && type.path.length === 1 && draft.edits.get(String(type.path));
+  return chosen ? (chosen.value as string | null) : currencyIn(preview?.values ?? draft.stored, name);
 }
 
 function formParts(

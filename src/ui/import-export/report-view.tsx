@@ -4,6 +4,7 @@ import type { ImportReport, PreviewedRow } from "../../common/protocol/transfer.
 import { Callout } from "../common/notice.tsx";
 import { useApp } from "../data/app.ts";
 import { t } from "../i18n/index.ts";
+import { typeIn } from "../values/amounts.ts";
 import { Value } from "../values/value.tsx";
 import type { Matches } from "./use-import.ts";
 
@@ -108,7 +109,12 @@ function PreviewCell(props: {
   const { name, type, system } = props.field;
   const { record, before, typed } = props.row;
   const draw = (values: PreviewedRow["record"]): ReactNode => (
-    <Value type={type} value={values[name] ?? null} stateOf={system ? props.entity : undefined} unlinked />
+    <Value
+      type={typeIn(type, values._currencies ? values : record, name)}
+      value={values[name] ?? null}
+      stateOf={system ? props.entity : undefined}
+      unlinked
+    />
   );
   const [isChanged, isRespelled] = [Object.hasOwn(before, name), Object.hasOwn(typed, name)];
   return (

@@ -15,6 +15,7 @@ import type { FormField } from "../form/form-tree.ts";
 import { LeaveDialog, LeaveGuard } from "../form/leave-guard.tsx";
 import { ChoiceSource, type FindChoices } from "../form/picker.tsx";
 import { t } from "../i18n/index.ts";
+import { typeIn } from "../values/amounts.ts";
 import { StatePill } from "../values/badges.tsx";
 import { useSeenVersion } from "../write/use-seen-version.ts";
 import { ChangedMeanwhile } from "../write/what-changed.tsx";
@@ -47,7 +48,7 @@ export function AskDialog({ entity, record, offer, action, several, onClose }: P
     // A required answer is given afresh; an optional one keeps what is stored.
     const blank = field.type.kind === "boolean" ? false : null;
     return {
-      field,
+      field: { ...field, type: typeIn(field.type, record, name) },
       edit,
       path: name,
       slot: name,

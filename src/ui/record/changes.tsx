@@ -2,9 +2,11 @@ import { VisuallyHidden } from "@mantine/core";
 import { IconArrowRight } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import type { EntityDescription, FieldDescription } from "../../common/protocol/app.ts";
+import type { Change } from "../../common/protocol/records.ts";
 import { fieldOf, ownFields, useApp } from "../data/app.ts";
 import { isEmpty, isSame, read, recordsOf, type Values } from "../data/values.ts";
 import { t } from "../i18n/index.ts";
+import { currencyIn, inCurrency } from "../values/amounts.ts";
 import { titleOf } from "../values/title.ts";
 import { Value } from "../values/value.tsx";
 import "./changes.css";
@@ -12,6 +14,17 @@ import "./changes.css";
 interface Difference {
   readonly from: unknown;
   readonly to: unknown;
+  readonly currencies?: Change["currencies"];
+}
+
+/** Of one field, between two versions of a record or a part. */
+export function differenceOf(
+  name: string,
+  before: Values | undefined,
+  after: Values | undefined,
+): Difference {
+  const currencies = { from: currencyIn(before, name), to: currencyIn(after, name) };
+  return { from: read(before, name), to: read(after, name), currencies };
 }
 
 /** What changed in a record or a part, field by field, the state first. */
@@ -34,13 +47,23 @@ export function Changes({
         {!isEmpty(change.from) && (
           <>
             <span className={stateOf ? undefined : "before"}>
-              <Value type={field.type} value={change.from} stateOf={stateOf} unlinked />
+              <Value
+                type={inCurrency(field.type, change.currencies?.from)}
+                value={change.from}
+                stateOf={stateOf}
+                unlinked
+              />
             </span>
             <IconArrowRight size={12} className="muted" aria-hidden />
             <VisuallyHidden> {t.history.becomes} </VisuallyHidden>
           </>
         )}
-        <Value type={field.type} value={change.to} stateOf={stateOf} unlinked />
+        <Value
+          type={inCurrency(field.type, change.currencies?.to)}
+          value={change.to}
+          stateOf={stateOf}
+          unlinked
+        />
       </li>
     );
   });
@@ -58,13 +81,13 @@ function PartChanges({ field, change }: { field: FieldDescription; change: Diffe
   return [...new Map([...before, ...after])].map(([id, part]) => {
     const [from, to] = [before.get(id), after.get(id)];
     const differences = ownFields(entity)
-      .map(({ name }) => [name, { from: read(from, name), to: read(to, name) }] as const)
+      .map(({ name }) => [name, differenceOf(name, from, to)] as const)
       .filter(([, values]) => !isSame(values.from, values.to));
     if (from && to && differences.length === 0) return null;
     const verb = from && to ? t.history.changed : to ? t.history.added : t.history.removed;
     const values = differences
       .filter(([name]) => name !== entity.title)
-      .map(([name, values]) => [name, { from: null, to: values.to ?? values.from }] as const);
+      .map(([name]) => [name, differenceOf(name, undefined, part)] as const);
     return (
       <li key={id}>
         <span className="muted">{verb(entity.label, titleOf(app, entity, part))}</span>

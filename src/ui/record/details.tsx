@@ -8,6 +8,7 @@ import { byGroup, ownFields, useApp } from "../data/app.ts";
 import { isEmpty, read, recordsOf, type Values } from "../data/values.ts";
 import { uiOf } from "../field-types/index.ts";
 import { t } from "../i18n/index.ts";
+import { typeIn } from "../values/amounts.ts";
 import { Value } from "../values/value.tsx";
 import { Previews } from "./previews.tsx";
 import { isInHeading, previewedFiles, shownFields, withFrozenTitles } from "./shown.ts";
@@ -41,7 +42,7 @@ export function Details({ entity, record }: { entity: EntityDescription; record:
                   {record._view?.frozen.includes(name) && <Hint text={t.record.frozen} icon={IconLock} />}
                 </dt>
                 <dd>
-                  <Value type={type} value={read(record, name)} />
+                  <Value type={typeIn(type, record, name)} value={read(record, name)} />
                 </dd>
               </div>
             ))}
@@ -126,7 +127,7 @@ export function PartsTable(props: {
                         : undefined
                     }
                   >
-                    <Value type={type} value={cell(index, name)} />
+                    <Value type={typeIn(type, row, name)} value={cell(index, name)} />
                   </td>
                 ))}
               </tr>

@@ -10,6 +10,7 @@ import { isEmpty, read } from "../data/values.ts";
 import { uiOf } from "../field-types/index.ts";
 import { t } from "../i18n/index.ts";
 import { stateOwner } from "../list/columns.ts";
+import { typeIn } from "../values/amounts.ts";
 import { titleOf } from "../values/title.ts";
 import { Value } from "../values/value.tsx";
 import type { LaneDescription } from "./lanes.ts";
@@ -91,7 +92,12 @@ function CardFields({
   return filled.map(({ path, label, type }) => (
     <span key={path} className="truncate" title={label} data-figure={path === figure || undefined}>
       {uiOf(type).layout.needsLabel && <span className="muted">{label} </span>}
-      <Value type={type} value={read(row, path)} stateOf={stateOwner(app, entity, path)} unlinked />
+      <Value
+        type={typeIn(type, row, path)}
+        value={read(row, path)}
+        stateOf={stateOwner(app, entity, path)}
+        unlinked
+      />
     </span>
   ));
 }

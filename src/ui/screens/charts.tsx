@@ -9,37 +9,31 @@ interface Props {
 }
 
 /** With more points than this, a line names only its first, last and highest, and the rest on hover. */
-const MAX_LABELLED_POINTS = 4;
+export const MAX_LABELLED_POINTS = 4;
 
 /** Each point is a link, and must be wide enough to hit. */
-const MIN_POINT_REM = 1.5625;
+export const MIN_POINT_REM = 1.5625;
 
-const SLICE_COLOURS = [
-  "#686fda",
-  "#2fa7a0",
-  "#e5a03a",
-  "#d9609b",
-  "#4b9be8",
-  "#7fb241",
-  "#9b6bdc",
-  "#8a8f9e",
-];
+const COLOURS = ["#686fda", "#2fa7a0", "#e5a03a", "#d9609b", "#4b9be8", "#7fb241", "#9b6bdc", "#8a8f9e"];
+
+export function colourOf(index: number): string {
+  return COLOURS[index % COLOURS.length] as string;
+}
 
 /** Places a value between 0 and 100, on a scale that always holds zero. */
-function scaleOf(points: readonly Point[]): (size: number) => number {
+export function scaleOf(points: readonly Pick<Point, "size">[]): (size: number) => number {
   const low = points.reduce((least, { size }) => Math.min(least, size), 0);
   const high = points.reduce((most, { size }) => Math.max(most, size), 0);
   return (size) => ((size - low) / (high - low || 1)) * 100;
 }
 
-function Figure({ points: [point] }: Props): ReactNode {
-  return (
-    point && (
-      <Link {...point.link} className="figure number">
-        {point.text}
-      </Link>
-    )
-  );
+/** More than one only for amounts in several currencies. */
+function Figures({ points }: Props): ReactNode {
+  return points.map(({ id, link, text }) => (
+    <Link key={id} {...link} className="figure number">
+      {text}
+    </Link>
+  ));
 }
 
 function Bars({ points }: Props): ReactNode {
@@ -68,7 +62,7 @@ function Bars({ points }: Props): ReactNode {
 }
 
 /** The places of the points that a line joins, in runs with a gap between them. */
-function runsOf(points: readonly Point[]): number[][] {
+export function runsOf(points: readonly Point[]): number[][] {
   const runs: number[][] = [[]];
   for (const [index, { hasKey, hasValue }] of points.entries()) {
     if (hasKey && hasValue) runs.at(-1)?.push(index);
@@ -135,7 +129,7 @@ function Pie({ points }: Props): ReactNode {
   const slices = points.map((point, index) => {
     const start = turned;
     turned += Math.max(point.size, 0) / whole;
-    return { ...point, path: arc(start, turned), colour: SLICE_COLOURS[index % SLICE_COLOURS.length] };
+    return { ...point, path: arc(start, turned), colour: colourOf(index) };
   });
   return (
     <div className="pie">
@@ -163,8 +157,8 @@ function Pie({ points }: Props): ReactNode {
   );
 }
 
-export const CHARTS: Readonly<Record<Chart, ComponentType<Props>>> = {
-  number: Figure,
+export const CHARTS: Readonly<Record<Exclude<Chart, "table">, ComponentType<Props>>> = {
+  number: Figures,
   bar: Bars,
   line: Line,
   pie: Pie,

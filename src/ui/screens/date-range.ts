@@ -17,6 +17,8 @@ interface Dated {
   readonly type: FieldType;
 }
 
+type Grouped = Pick<TileDescription, "by"> & Partial<Pick<TileDescription, "by2">>;
+
 export const PRESETS = ["last-30-days", "this-month", "last-month", "this-year", "last-year"] as const;
 
 function rangeOfPeriod(period: Period, key: string): DateRange {
@@ -37,9 +39,13 @@ export function presetRange(preset: (typeof PRESETS)[number], today: string): Da
 }
 
 /** The date that a range applies to: the one that the tile is grouped by, or else when a record was made. */
-export function dateOfTile({ by }: Pick<TileDescription, "by">): Dated {
-  if (by && uiOf(by.type).time) return by;
-  return { path: "created_at", type: { kind: "date-time" } };
+export function dateOfTile({ by, by2 }: Grouped): Dated {
+  return (
+    [by, by2].find((each) => each && uiOf(each.type).time) ?? {
+      path: "created_at",
+      type: { kind: "date-time" },
+    }
+  );
 }
 
 /** An instant's day is that of the specification's time zone, as it is when totals are grouped. */
@@ -50,19 +56,33 @@ export function rangeRule({ path, type }: Dated, { from, to }: DateRange): strin
     .join(" and ");
 }
 
-/** The rule for the records behind one of a tile's figures. */
-export function figureRule(tile: Pick<TileDescription, "by">, key: Json, range: DateRange): string {
-  const { by } = tile;
-  if (by?.period && key !== null) {
-    const { from, to } = rangeOfPeriod(by.period, String(key));
-    const startsLater = range.from > from;
-    const endsSooner = range.to !== "" && range.to < to;
-    return rangeRule(by, {
-      from: startsLater ? range.from : from,
-      to: endsSooner ? range.to : to,
-    });
-  }
-  return [rangeRule(dateOfTile(tile), range), by && keyRule(by.path, by.type, key)]
+function bandRule(path: string, bands: readonly Json[], key: Json): string {
+  const position = bands.indexOf(key);
+  const next = bands[position + 1];
+  return [position >= 0 && `${path} >= ${key}`, next !== undefined && `${path} < ${next}`]
     .filter(Boolean)
     .join(" and ");
+}
+
+/** The rule for the records behind one of a tile's figures. A total over a grouping has no key by it. */
+export function figureRule(tile: Grouped, key: Json | undefined, range: DateRange, key2?: Json): string {
+  const dated = dateOfTile(tile);
+  let days = range;
+  const rules = (
+    [
+      [tile.by, key],
+      [tile.by2, key2],
+    ] as const
+  ).flatMap(([by, value]) => {
+    if (!by || value === undefined) return [];
+    if (by.bands && value !== null) return bandRule(by.path, by.bands, value);
+    if (!by.period || value === null) return keyRule(by.path, by.type, value);
+    const { from, to } = rangeOfPeriod(by.period, String(value));
+    if (by !== dated) return rangeRule(by, { from, to });
+    const startsLater = range.from > from;
+    const endsSooner = range.to !== "" && range.to < to;
+    days = { from: startsLater ? range.from : from, to: endsSooner ? range.to : to };
+    return [];
+  });
+  return [rangeRule(dated, days), ...rules].filter(Boolean).join(" and ");
 }

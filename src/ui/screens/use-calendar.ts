@@ -9,6 +9,7 @@ import { useUrlState } from "../data/url.ts";
 import { read } from "../data/values.ts";
 import { uiOf } from "../field-types/index.ts";
 import { allOf } from "../list/use-filters.ts";
+import { typeIn } from "../values/amounts.ts";
 import { localDay } from "../values/local-time.ts";
 import { titleOf } from "../values/title.ts";
 import { stateTone } from "../values/tones.ts";
@@ -119,7 +120,9 @@ export function entriesOf(
   return rows.flatMap((row) => {
     const days = daysOf(row, from, to);
     if (!days) return [];
-    const shown = screen.shows.map(({ path, type }) => app.formats.value(type, read(row, path)));
+    const shown = screen.shows.map(({ path, type }) =>
+      app.formats.value(typeIn(type, row, path), read(row, path)),
+    );
     return {
       ...days,
       id: row.id,

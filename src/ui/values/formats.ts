@@ -1,6 +1,6 @@
 import type { FieldType } from "../../common/protocol/field-type.ts";
 import { Decimal } from "../../common/values/decimal.ts";
-import { formatInstant, formatNumber } from "../../common/values/format.ts";
+import { currencySign, formatInstant, formatNumber } from "../../common/values/format.ts";
 import { listOf } from "../data/values.ts";
 import { uiOf } from "../field-types/index.ts";
 import { dateText } from "./date-text.ts";
@@ -24,7 +24,6 @@ export interface Formats {
 
 export function createFormats(locale: string, currency: string): Formats {
   const { timeZone } = new Intl.DateTimeFormat().resolvedOptions();
-  const money = new Intl.NumberFormat(locale, { style: "currency", currency });
 
   function instant(text: string): string {
     return formatInstant(text, { locale, timeZone });
@@ -39,7 +38,7 @@ export function createFormats(locale: string, currency: string): Formats {
     currency,
     numberText: numberText(locale),
     dateText: dateText(locale),
-    currencySign: money.formatToParts(0).find((part) => part.type === "currency")?.value ?? currency,
+    currencySign: currencySign(locale, currency),
     instant,
     count,
     value: (type, value) =>

@@ -4,9 +4,9 @@ import type { EntityDescription } from "../../common/protocol/app.ts";
 import { Callout } from "../common/notice.tsx";
 import { api, DATA } from "../data/api.ts";
 import { ownFields } from "../data/app.ts";
-import { isSame, read } from "../data/values.ts";
+import { isSame } from "../data/values.ts";
 import { t } from "../i18n/index.ts";
-import { Changes } from "../record/changes.tsx";
+import { Changes, differenceOf } from "../record/changes.tsx";
 import { headlineOf } from "../record/history.tsx";
 import type { RecordChange } from "./use-seen-version.ts";
 
@@ -30,7 +30,7 @@ export function WhatChanged({ entity, change: { before, after } }: Props): React
     .reverse();
   const names = [...(entity.workflow ? ["state"] : []), ...ownFields(entity).map(({ name }) => name)];
   const changes = names
-    .map((name) => [name, { from: read(before, name), to: read(after, name) }] as const)
+    .map((name) => [name, differenceOf(name, before, after)] as const)
     .filter(([, { from, to }]) => !isSame(from, to));
   return (
     <>

@@ -8,7 +8,7 @@ import type { FindingCollector } from "./collector.ts";
 /** Null passes any validation, so rules contradict each other when no filled-in record meets them all. */
 export function examineValidations(collector: FindingCollector, entity: Entity): void {
   const { terms } = collector.any.context;
-  const { validations } = entity;
+  const validations = entity.validations.filter(({ implied }) => !implied);
   const occasions = [...new Set(["", ...validations.flatMap(({ on }) => on)])];
   const sets = occasions.map((occasion) =>
     validations.filter(({ on }) => on.length === 0 || on.includes(occasion)),

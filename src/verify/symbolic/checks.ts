@@ -4,6 +4,7 @@ import { Decimal, powerOfTen } from "../../common/values/decimal.ts";
 import { actionRowsOf } from "../../language/model/inventory.ts";
 import { entityOf, fieldOf } from "../../language/model/lookup.ts";
 import type { Entity, Field, Model } from "../../language/model/model.ts";
+import { readsOf } from "../../language/model/reads.ts";
 import {
   TRUE as ALWAYS,
   allOf,
@@ -81,8 +82,14 @@ function findChecks(model: Model, entity: Entity): Check[] {
     // A sequence passes over a number that is taken.
     return invariant(clash, entity.unique.includes(names) ? uniqueName(entity) : null);
   });
-  const validations = entity.validations.map(({ rule, on, line }): Check => {
-    const check = invariant(not(rule), `the validation on line ${line}`);
+  const validations = entity.validations.flatMap(({ rule, on, line, implied }): Check | Check[] => {
+    const check = invariant(not(rule), implied?.name ?? `the validation on line ${line}`);
+    if (implied && check.when !== "always") {
+      // Unless it reads the clock, only a change for which it is checked can make it false.
+      const fact = invariant(not(implied.ensures), null);
+      const isCertain = readsOf(model, rule).clock === null;
+      return isCertain ? [check, fact.when === "always" ? fact : { ...fact, when: "each write" }] : check;
+    }
     return on.length > 0 ? { ...check, when: on } : check;
   });
   // An `auto` that moves on is taken before the write ends.

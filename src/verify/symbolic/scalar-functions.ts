@@ -148,9 +148,16 @@ function exactly({ context, clock }: View, rule: RuleOf<"apply">, values: readon
     case "round": {
       const asked = placesOf(rule.items[1]);
       if (asked === null) return null;
-      const places = Math.min(asked, leftScale);
+      const rounding = ROUNDINGS[rule.operation];
+      function roundedTo(count: number): Term {
+        const places = Math.min(count, leftScale);
+        return rescaled(terms, rescaled(terms, left, leftScale, places, rounding), places, scale);
+      }
+      const isAsked = (count: number): Term =>
+        terms.equal(right, numeral(BigInt(count) * powerOfTen(rightScale)));
+      const [last = 0, ...others] = asked;
       return known(
-        rescaled(terms, rescaled(terms, left, leftScale, places, ROUNDINGS[rule.operation]), places, scale),
+        others.reduce((rest, count) => terms.ite(isAsked(count), roundedTo(count), rest), roundedTo(last)),
       );
     }
     case "now":
@@ -207,8 +214,12 @@ function guessed(
     : null;
 }
 
-/** Null unless it is written out, and of an everyday size. */
-function placesOf(rule: Rule | undefined): number | null {
+/** Each count that it can be, as a currency's places are one of a few. Null unless all are written out, and of an everyday size. */
+function placesOf(rule: Rule | undefined): number[] | null {
+  if (rule?.kind === "if") {
+    const [yes, no] = [placesOf(rule.yes), placesOf(rule.no)];
+    return yes && no && [...no, ...yes];
+  }
   const places = rule?.kind === "literal" && rule.value instanceof Decimal ? wholeNumberOf(rule.value) : null;
-  return places !== null && Math.abs(places) <= 18 ? places : null;
+  return places !== null && Math.abs(places) <= 18 ? [places] : null;
 }

@@ -16,6 +16,7 @@ export function valueFor(
     case "decimal":
     case "percent":
     case "money":
+    case "money in":
       return writer.value("number");
     case "boolean":
       return writer.condition();

@@ -4,6 +4,7 @@ import { Dice } from "../dice.ts";
 import { open } from "../model/app.ts";
 import { Undetermined } from "../model/outcome.ts";
 import { CALL_EFFECT_FEATURES, CALLS } from "./features/calls.ts";
+import { CURRENCIES } from "./features/currencies.ts";
 import { ENTITY_FEATURES } from "./features/entities.ts";
 import type { Feature } from "./features/feature.ts";
 import { FIELD_RULE_FEATURES } from "./features/field-rules.ts";
@@ -20,6 +21,7 @@ import { print } from "./print.ts";
 /** In the order in which they are added. Each can use what those before it have declared. */
 export const FEATURES: readonly Feature[] = [
   ...ENTITY_FEATURES,
+  CURRENCIES,
   ...FIELD_RULE_FEATURES,
   ...ACTION_FEATURES,
   CALLS,

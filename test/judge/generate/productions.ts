@@ -18,7 +18,7 @@ export interface Production<Result> {
 
 export const KINDS_OF: Readonly<Record<Sort, readonly FieldKind[]>> = {
   boolean: ["boolean"],
-  number: ["integer", "decimal", "percent", "money"],
+  number: ["integer", "decimal", "percent", "money", "money in"],
   text: ["text", "long text", "sequence"],
   date: ["date"],
   instant: ["date-time"],

@@ -3,6 +3,7 @@ import { fieldRule, thisRecord } from "../../../src/language/rules/build.ts";
 import type { Rule } from "../../../src/language/rules/tree.ts";
 import { NULL } from "../../../src/language/rules/types.ts";
 import type { Who } from "../steps.ts";
+import { currencyFailure } from "./currencies.ts";
 import type { Data } from "./data.ts";
 import { Refused } from "./outcome.ts";
 import { readsChanged } from "./reads.ts";
@@ -31,9 +32,12 @@ export function check(write: Write): void {
       if (write.data.refersTo(id, field, (target) => !write.data.rows.has(target)))
         fail("IN_USE", id, "a reference");
       if (!isChoosable(write, id, field)) fail("INVALID", id, "Choose from");
+      const ofCurrency = currencyFailure(write, id, field);
+      if (ofCurrency) fail(ofCurrency, id, "a currency");
     }
     for (const validation of entity.validations)
-      if (breaks(write, id, validation)) fail(validation.refusal.code, id, "a validation");
+      if (!validation.implied && breaks(write, id, validation))
+        fail(validation.refusal.code, id, "a validation");
     if (entity.unique.some((names) => hasTwin(write.data, entity, id, names)))
       fail("DUPLICATE", id, "Unique");
   }

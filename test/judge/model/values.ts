@@ -4,6 +4,7 @@ import { parseDuration } from "../../../src/common/values/duration.ts";
 import { parseDate, parseInstant } from "../../../src/common/values/time.ts";
 import type { Value } from "../../../src/common/values/value.ts";
 import type { Field } from "../../../src/language/model/model.ts";
+import { amountJson } from "./currencies.ts";
 import type { Data, Handle } from "./data.ts";
 import { Undetermined } from "./outcome.ts";
 
@@ -35,6 +36,7 @@ export function fitted(field: Field, value: Value): Value {
     case "decimal":
     case "percent":
     case "money":
+    case "money in":
       if ((value as Decimal).abs().compare(LARGEST) > 0) throw new Undetermined("a number has grown large");
       return (value as Decimal).round(type.places);
     case "duration":
@@ -78,7 +80,8 @@ export function fromJson(data: Data, field: Field, json: Json): Value | undefine
     case "integer":
     case "decimal":
     case "percent":
-    case "money": {
+    case "money":
+    case "money in": {
       const number = asDecimal(json);
       return number?.fitsPlaces(type.places) ? number : undefined;
     }
@@ -127,6 +130,8 @@ export function toJson({ type }: Field, value: Value, reference: (record: Handle
     case "percent":
     case "money":
       return (value as Decimal).toFixed(type.places);
+    case "money in":
+      return amountJson(value as Decimal, null);
     case "duration": {
       const ms = Math.abs(value as number);
       const time = `${Math.floor(ms / 3_600_000)}H${Math.floor(ms / 60_000) % 60}M${(ms % 60_000) / 1000}S`;

@@ -1,9 +1,11 @@
 import type { Json, JsonObject } from "../../../src/common/protocol/json.ts";
+import type { Decimal } from "../../../src/common/values/decimal.ts";
 import { whyFixed } from "../../../src/language/model/fields.ts";
 import { fieldOf } from "../../../src/language/model/lookup.ts";
 import type { Entity } from "../../../src/language/model/model.ts";
 import type { Who } from "../steps.ts";
 import { handleOf, mayRead, mayReadField, rightsOn } from "./access.ts";
+import { along, amountJson } from "./currencies.ts";
 import { type Data, type Handle, recordsIn } from "./data.ts";
 import { rowsFor } from "./requests.ts";
 import { toJson } from "./values.ts";
@@ -44,7 +46,13 @@ export class View {
         record[name] = recordsIn(value)
           .filter((each) => each.entity === "user" || this.shows(each.id))
           .map((each) => this.#reference(each));
-      else record[name] = toJson(field, value, (each) => this.#reference(each));
+      else if (type.kind === "money in") {
+        const currency = along(this.#data, id, type.path, (holder, step) => this.shows(holder, step)) as
+          | string
+          | null;
+        record[name] = value === null ? null : amountJson(value as Decimal, currency);
+        record._currencies = { ...(record._currencies as JsonObject), [name]: currency };
+      } else record[name] = toJson(field, value, (each) => this.#reference(each));
     }
     return record;
   }

@@ -150,6 +150,7 @@ function otherValues(data: Data, field: Field): Value[] {
     case "decimal":
     case "percent":
     case "money":
+    case "money in":
       return [Decimal.of(0), Decimal.of(97)];
     case "boolean":
       return [true, false];

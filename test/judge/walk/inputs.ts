@@ -109,6 +109,8 @@ export class Inputs {
         return dice.pick(AMOUNTS);
       case "boolean":
         return dice.chance(mayClear ? 0.55 : 0.35);
+      case "money in":
+        return dice.pick([...AMOUNTS, "1", "2", "1.125"]);
       case "duration":
         return dice.pick(["PT0S", "PT1H", "PT1H30M", "PT24H", "PT37H30M", "-PT1H"]);
       case "currency":

@@ -231,6 +231,14 @@ export const MISTAKES_OF_MEANING = {
       "parent != this and not(this in ancestors(parent, parent))",
     ],
   ],
+  "mixed-currencies": [
+    [
+      "an amount added to one in the app's currency",
+      {
+        3: `### Order\n${table("Field | Type | Formula", "Currency | currency | ", "Net | money in currency | ", "Fee | money | ", "Gross | money in currency | «net + fee»")}`,
+      },
+    ],
+  ],
   shadowed: [
     [
       "a KEEP_DELETED that is used",

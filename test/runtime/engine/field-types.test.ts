@@ -1,10 +1,12 @@
 // Driven by the table of field types, so that a new type is tried on both databases without a line here.
+
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { definitionOf, FIELD_KINDS, holdsList, valueTypeOf } from "../../../src/common/field-types/index.ts";
 import { inputForm, readInput } from "../../../src/common/field-types/values.ts";
 import { compileSpec } from "../../../src/language/compiler/compile.ts";
 import { sampleValue } from "../../../src/services/scenarios/sample-values.ts";
 import { uiOf } from "../../../src/ui/field-types/index.ts";
+import { inCurrency } from "../../../src/ui/values/amounts.ts";
 import { createFormats } from "../../../src/ui/values/formats.ts";
 import { underContract } from "../../server/api-schema/contract.ts";
 import { importing } from "../../services/transfer/support.ts";
@@ -39,7 +41,7 @@ const SPECIFICATION = `# Every type
 
 ### Thing
 
-${table([...FIELD_KINDS.flatMap(rowsFor), "| Other | Thing as others | |", "| People | many User | |"])}
+${table([...FIELD_KINDS.flatMap(rowsFor), '| Currency | currency | "KWD" |', "| Other | Thing as others | |", "| People | many User | |"])}
 
 ### Piece
 
@@ -60,7 +62,10 @@ const SAMPLES = Array.from({ length: 5 }, (_, index) =>
   Object.fromEntries(
     typed.map((field) => {
       const reading = readInput(field.type, sampleValue(field, index, 0, Date.UTC(2026, 3, 9)));
-      return [field.name, "value" in reading ? inputForm(field.type, reading.value) : reading];
+      return [
+        field.name,
+        "value" in reading ? inputForm(inCurrency(field.type, "KWD"), reading.value) : reading,
+      ];
     }),
   ),
 );
@@ -139,7 +144,7 @@ describe.each(cases(declared))("%s", (_, { name, type, ruleType }) => {
 
 test.each(cases(typed))("%s: what the app prints for editing, it reads back", (_, { name, type }) => {
   const formats = createFormats("de-DE", "KWD");
-  const control = uiOf(type).input(type, formats);
+  const control = uiOf(type).input(inCurrency(type, "KWD"), formats);
   for (const { [name]: value } of SAMPLES) {
     expect(formats.value(type, value)).not.toMatch(/^$|\[object|undefined|NaN/);
     if (control.kind === "parsed") expect(control.parse(control.print(String(value)))).toEqual({ value });

@@ -82,6 +82,10 @@ class Cell implements TypeCell {
     return entity?.name ?? null;
   }
 
+  pathAfter(prefix: RegExp): string[] | null {
+    return (!this.namesEntity && after(this.#at, prefix)?.text.split(".").map(nameOf)) || null;
+  }
+
   refuse(message: string, suggestion: string): null {
     return this.#report("bad-value", message, suggestion);
   }

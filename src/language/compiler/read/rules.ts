@@ -4,6 +4,7 @@ import type { Syntax } from "../../rules/syntax/syntax.ts";
 import type { Effect, Rule, Template } from "../../rules/tree.ts";
 import { BOOLEAN, type Type } from "../../rules/types.ts";
 import type { Checked, Permission, RuleContext } from "../../rules/vocabulary.ts";
+import { templateWithCurrencies } from "../currencies/display.ts";
 import { type Draft, markUncertain, place } from "../draft.ts";
 import type { Topic } from "../outline/topic.ts";
 
@@ -101,5 +102,6 @@ export function readEffects(
 
 export function readTemplate(draft: Draft, at: Snippet | null, location: RuleLocation): Template | null {
   const links = location.place === "a call";
-  return at && accept(draft, at, checkTemplate(at.text, contextOf(draft, location), { links }));
+  const template = at && accept(draft, at, checkTemplate(at.text, contextOf(draft, location), { links }));
+  return at && template && place(draft, templateWithCurrencies(draft, template), at);
 }

@@ -2,11 +2,13 @@ import { definitionOf, holdsList } from "../../../common/field-types/index.ts";
 import { inputForm } from "../../../common/field-types/values.ts";
 import type { Json } from "../../../common/protocol/json.ts";
 import { memoized } from "../../../common/values/cache.ts";
+import { amountText } from "../../../common/values/currencies.ts";
 import type { Decimal } from "../../../common/values/decimal.ts";
 import { durationText, monthsText } from "../../../common/values/duration.ts";
 import type { ContextValue, JsonValue, RecordValue, Value } from "../../../common/values/value.ts";
 import { entityOf } from "../../../language/model/lookup.ts";
 import type { Entity, Model } from "../../../language/model/model.ts";
+import { writtenAmount } from "../../../language/rules/amounts.ts";
 import { bind } from "../../../language/rules/scope.ts";
 import type { Type } from "../../../language/rules/types.ts";
 import { titleRule } from "../../policy/titles.ts";
@@ -39,6 +41,8 @@ export function* apiValue(
       return items;
     }
     case "context": {
+      const amount = writtenAmount(value as ContextValue, type, amountText);
+      if (amount) return amount.text;
       const members: [string, Json][] = [];
       for (const [key, entry] of type.entries) {
         members.push([
@@ -75,10 +79,15 @@ export function* apiValue(
 
 export function* wholeRecord(unitOfWork: UnitOfWork, record: RecordValue): Work<Json> {
   const members: [string, Json][] = [];
+  const currencies: Record<string, string | null> = {};
   for (const { name, type, ruleType } of entityOf(unitOfWork.model, record.entity).fields.values()) {
     if (type.kind === "referrers") continue;
     const value = yield* unitOfWork.resolve(() => unitOfWork.field(record, name));
-    if (definitionOf(type).holds === "values") members.push([name, inputForm(type, value)]);
+    if (type.kind === "money in") {
+      const currency = yield* unitOfWork.resolve(() => valueAlong(unitOfWork, record, type.path));
+      currencies[name] = currency as string | null;
+      members.push([name, inputForm({ ...type, currency: currencies[name] }, value)]);
+    } else if (definitionOf(type).holds === "values") members.push([name, inputForm(type, value)]);
     else if (type.kind === "parts" || !("entity" in type)) {
       members.push([name, yield* apiValue(unitOfWork, value, ruleType, null)]);
     } else {
@@ -88,7 +97,15 @@ export function* wholeRecord(unitOfWork: UnitOfWork, record: RecordValue): Work<
       members.push([name, holdsList(type) ? targets : (targets[0] ?? null)]);
     }
   }
+  if (Object.keys(currencies).length > 0) members.push(["_currencies", currencies]);
   return Object.fromEntries(members);
+}
+
+function valueAlong(unitOfWork: UnitOfWork, record: RecordValue, path: readonly string[]): Value {
+  return path.reduce<Value>(
+    (holder, name) => holder && unitOfWork.field(holder as RecordValue, name),
+    record,
+  );
 }
 
 function reference(unitOfWork: UnitOfWork, record: RecordValue): Work<Json> {
@@ -109,10 +126,13 @@ export function plainText(value: Value, type: Type): string {
       return (value as RecordValue).id;
     case "list":
       return (value as readonly Value[]).map((item) => plainText(item, type.item)).join(",");
-    case "context":
+    case "context": {
+      const amount = writtenAmount(value as ContextValue, type, amountText);
+      if (amount) return [amount.text].flat().join(",");
       return [...type.entries]
         .map(([key, entry]) => `${key}=${plainText((value as ContextValue).get(key) ?? null, entry)}`)
         .join(",");
+    }
     case "null":
     case "boolean":
     case "date":

@@ -21,6 +21,7 @@ import { storeStartingRows } from "../write/starting-rows.ts";
 import { Transaction } from "../write/transaction.ts";
 import { carryActorLinksOver } from "./actor-links.ts";
 import { checkAlteredValues } from "./altered-values.ts";
+import { checkAmounts, readFormerCurrencies } from "./amounts.ts";
 import { fillValues } from "./backfill.ts";
 import { describeBehaviour, describeWaitingAutos } from "./behaviour.ts";
 import { carryCallsOver } from "./calls.ts";
@@ -81,6 +82,7 @@ function* fitToModel(
   yield* checkCurrency(migration);
   const addedTimers = metadata ? yield* carryTimersOver(migration) : [];
   const formerValues = yield* saveFormerValues(migration);
+  const formerCurrencies = edited ? yield* readFormerCurrencies(migration) : null;
   yield* restructure(migration);
   if (!metadata) yield* executeAll(inDialect(dialect, SYSTEM_TABLES));
   yield* updateBookkeeping(migration);
@@ -101,6 +103,7 @@ function* fitToModel(
     yield* fillValues(migration, formerValues);
     yield* checkAlteredValues(migration, formerValues);
     yield* checkUnknownFormulas(migration);
+    if (formerCurrencies) yield* checkAmounts(migration, formerCurrencies);
   }
   yield* formerValues.discard();
   for (const each of pairs) yield* checkConstraints(migration, each);

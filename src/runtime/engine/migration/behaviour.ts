@@ -59,7 +59,7 @@ function entityItems(entity: Entity): Item[] {
     Ends: workflow?.ends ?? null,
     "On create": entity.onCreate,
     "On update": entity.onUpdate,
-    validations: entity.validations,
+    validations: entity.validations.filter(({ implied }) => !implied),
   };
   const startingRows = entity.startsWith.map(({ values, references }) => [
     Object.entries(values),

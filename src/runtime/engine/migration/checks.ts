@@ -88,7 +88,7 @@ interface Standard {
 function standardsOf(model: Model): Standard[] {
   const standards = [...model.entities.values()].flatMap((entity) => [
     ...entity.validations
-      .filter(({ on }) => on.length === 0)
+      .filter(({ on, implied }) => on.length === 0 && !implied)
       .map(({ rule, line }) => ({ entity, brokenIf: not(rule), name: `the validation on line ${line}` })),
     ...[...entity.fields.values()].flatMap((field) => {
       const { required, label, type } = field;

@@ -16,6 +16,7 @@ import type { LiveRecord } from "../unit-of-work/records.ts";
 import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
 import { COMMENTED, partsThatDiffer } from "../write/journal.ts";
 import { foreignCursor, orderMark, readCursor, writeCursor } from "./cursor.ts";
+import { entryWithCurrencies, valuesWithCurrencies } from "./history-currencies.ts";
 import { readLimit } from "./options.ts";
 import { pathsOf, permitsOn } from "./permissions.ts";
 
@@ -59,7 +60,8 @@ export function* historyOf(
         const rank = (yield* shownAt(reader, record, entry.at)).indexOf(position);
         return { items, next: writeCursor(MARK, [entry.at, BigInt(rank)]) };
       }
-      if (entry) items.push(entry);
+      const isShown = (field: string): boolean => Boolean(visibleField(reader, record.definition, "", field));
+      if (entry) items.push(yield* entryWithCurrencies(unitOfWork, record, entry, position, isShown));
       position--;
     }
     if (found.length <= limit) break;
@@ -175,7 +177,11 @@ export function* shownValues(
   values: JsonObject,
 ): Work<JsonObject> {
   const readable = new Set(entity.name === "user" ? [...paths, "name"] : paths);
-  return yield* shownMembers({ unitOfWork, readable }, entity, "", values);
+  return yield* valuesWithCurrencies(
+    unitOfWork,
+    entity,
+    yield* shownMembers({ unitOfWork, readable }, entity, "", values),
+  );
 }
 
 /** History holds references and files as ids, and shows them as the reader sees them today. */

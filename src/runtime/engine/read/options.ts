@@ -1,7 +1,9 @@
 import { definitionOf, isComparable } from "../../../common/field-types/index.ts";
 import type { Period } from "../../../common/protocol/app.ts";
 import { PERIODS } from "../../../common/syntax/keywords.ts";
+import { Decimal } from "../../../common/values/decimal.ts";
 import { isStorableText } from "../../../common/values/text.ts";
+import { problemWithBands } from "../../../language/model/bands.ts";
 import { entityOf, fieldAt } from "../../../language/model/lookup.ts";
 import type {
   Entity,
@@ -143,15 +145,32 @@ export function readMeasure(model: Model, entity: Entity, text = "count"): Measu
   return { aggregate: taken, path };
 }
 
-export function readGrouping(model: Model, entity: Entity, text: string | undefined): Grouping | null {
-  if (!text?.trim()) return null;
+export function readGroupings(model: Model, entity: Entity, text: string | undefined): Grouping[] {
+  const texts = text?.trim() ? text.split(",") : [];
+  if (texts.length > 2) throw badParameter("by", "a total has at most two groupings.");
+  return texts.map((each) => readGrouping(model, entity, each.trim()));
+}
+
+function readBands(model: Model, entity: Entity, text: string): Grouping {
+  const [, field = "", ...bounds] = text.split(":");
+  const path = readPath(model, entity, field, "by");
+  const bands = bounds.flatMap((bound) => Decimal.parse(bound) ?? []);
+  if (bands.length === 0 || bands.length < bounds.length)
+    throw badParameter("by", "write a field and the lower bound of each band: bands:days_late:0:30:60.");
+  const problem = problemWithBands(fieldAt(model, entity, path), bands);
+  if (problem) throw badParameter("by", problem);
+  return { path, period: null, bands };
+}
+
+export function readGrouping(model: Model, entity: Entity, text: string): Grouping {
+  if (text.startsWith("bands:")) return readBands(model, entity, text);
   const colon = text.indexOf(":");
   const path = readPath(model, entity, text.slice(colon + 1), "by");
-  if (colon < 0) return { path, period: null };
+  if (colon < 0) return { path, period: null, bands: null };
   const period = text.slice(0, colon);
   if (!PERIODS.some((each) => each === period))
     throw badParameter("by", `${quote(period)} is not one of ${PERIODS.join(", ")}.`);
   if (!definitionOf(fieldAt(model, entity, path).type).isDate)
     throw badParameter("by", `only a date has a ${period}.`);
-  return { path, period: period as Period };
+  return { path, period: period as Period, bands: null };
 }

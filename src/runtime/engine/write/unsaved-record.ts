@@ -1,7 +1,10 @@
 import { memoized, RecentCache } from "../../../common/values/cache.ts";
+import { amountText } from "../../../common/values/currencies.ts";
+import { asDecimal } from "../../../common/values/decimal.ts";
+import { pathRule } from "../../../language/model/currencies.ts";
 import { entityOf, fieldOf } from "../../../language/model/lookup.ts";
 import type { Entity, Field } from "../../../language/model/model.ts";
-import { FALSE, isTrue, TRUE } from "../../../language/rules/build.ts";
+import { FALSE, isTrue, TRUE, thisRecord } from "../../../language/rules/build.ts";
 import type { Access } from "../../policy/access.ts";
 import { titleRule } from "../../policy/titles.ts";
 import type { Work } from "../../storage/database.ts";
@@ -106,6 +109,11 @@ function* hideWhatInputRevealed(
   const holder = transaction.record(entity.name, values.id as string);
   for (const field of entity.fields.values()) {
     const { name, type } = field;
+    if (type.kind === "money in" && name in values) {
+      const currency = pathRule(transaction.model, thisRecord(entity.name), type.path);
+      if (!(yield* transaction.resolve(() => taint.isCleanRule(holder, currency))))
+        hideCurrency(values, name);
+    }
     if (!values[name]) continue;
     if (field.sequence && !(yield* transaction.resolve(() => taint.isCleanField(holder, field))))
       values[name] = null;
@@ -128,4 +136,11 @@ function* hideWhatInputRevealed(
     }
     if (type.kind === "many") values[name] = kept;
   }
+}
+
+/** The amount's places would tell of it too. */
+function hideCurrency(values: Values, name: string): void {
+  const amount = asDecimal(values[name]);
+  values[name] = amount && amountText(amount, null);
+  values._currencies = { ...(values._currencies as Values), [name]: null };
 }

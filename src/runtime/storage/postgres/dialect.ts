@@ -55,6 +55,12 @@ function json(type: FieldType, term: Term): Sql {
   return term.type.kind === "null" ? "'null'" : sql`coalesce(${jsonOrNull(type, term)}, 'null')`;
 }
 
+function amountJson(amount: Term, currency: Term): Sql {
+  if (amount.type.kind === "null") return "'null'";
+  const text = sql`nf_amount_text(${cast(amount.sql, amount.type)}, coalesce(${cast(currency.sql, TEXT)}, ''))`;
+  return sql`coalesce('"' || ${text} || '"', 'null')`;
+}
+
 function packItems(items: readonly Sql[]): Sql {
   const groups = inGroups(items).map((group) => sql`jsonb_build_array(${joined(group)})`);
   return items.length === 0 ? "jsonb_build_array()" : sql`(${joined(groups, " || ")})`;
@@ -95,6 +101,7 @@ export const POSTGRES: Dialect = {
     position: `${alias}.place`,
   }),
   json,
+  amountJson,
   concatenate,
   concatenateRows: (text, order) => sql`coalesce(string_agg(${text}, ',' ORDER BY ${order}), '')`,
   // In this collation lower() changes A to Z alone.

@@ -1,9 +1,18 @@
 import { holdsFiles } from "../../../common/field-types/index.ts";
 import type { FieldType } from "../../../common/protocol/field-type.ts";
 import { Decimal } from "../../../common/values/decimal.ts";
-import { entityOf, fieldAt, fieldsAlong } from "../../../language/model/lookup.ts";
+import { currencyPathOf, pathRule } from "../../../language/model/currencies.ts";
+import { entityOf, fieldAt, fieldOf } from "../../../language/model/lookup.ts";
 import type { Entity, Field, Path } from "../../../language/model/model.ts";
-import { fieldRule, isFalse, isTrue, thisRecord } from "../../../language/rules/build.ts";
+import {
+  about,
+  fieldRule,
+  isFalse,
+  isTrue,
+  onlyIf,
+  TRUE,
+  thisRecord,
+} from "../../../language/rules/build.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
 import { INTEGER, TEXT } from "../../../language/rules/types.ts";
 import type { Access } from "../../policy/access.ts";
@@ -36,32 +45,56 @@ export function readableShape(access: Access, withParts: boolean, extras: readon
 
 /** A path from a readable `this`, as the viewer may see it. */
 export function visiblePath(access: Access, entity: Entity, path: Path): Rule {
-  const rule = fieldsAlong(access.model, entity, path).reduce(fieldRule, thisRecord(entity.name));
+  const rule = pathRule(access.model, thisRecord(entity.name), path);
   return masked(access, rule, { readable: true });
 }
 
 export function recordJson(outer: Frame, shape: RecordShape, entity: Entity, row: Term): Sql {
   const frame = binding(outer, "this", row);
   const pieces: Sql[] = [textLiteral(OPENING), row.sql, `'"'`];
+  /** Each begins with a comma. */
+  const currencies: Sql[] = [];
+  function memberOf(path: Path, type: FieldType, value: Rule, shows: Rule): Sql[] {
+    const key = keySql(path.join("."));
+    const onlyShown = (member: Sql[]): Sql[] =>
+      isTrue(shows)
+        ? member
+        : [sql`CASE WHEN ${conditionSql(frame, shows)} THEN ${frame.dialect.concatenate(member)} END`];
+    const toCurrency = currencyPathOf(frame.model, entity, path);
+    if (!toCurrency) return onlyShown([key, ruleJson(frame, shape, type, value)]);
+    const currency = (): Term => valueTerm(frame, shownAlong(shape, entity, toCurrency));
+    currencies.push(...onlyShown([key, frame.dialect.json(PLAIN_TEXT, currency())]));
+    return onlyShown([key, frame.dialect.amountJson(valueTerm(frame, value), currency())]);
+  }
   for (const field of entity.fields.values()) {
     const { kind } = field.type;
     if (field.name === "id" || kind === "referrers" || (kind === "parts" && !shape.withParts)) continue;
     const shows = shape.shows(entity, field);
     if (isFalse(shows)) continue;
     const value = visibleItems(shape.access, fieldRule(thisRecord(entity.name), field), field);
-    const member = [keySql(field.name), ruleJson(frame, shape, field.type, value)];
-    if (isTrue(shows)) pieces.push(...member);
-    else
-      pieces.push(sql`CASE WHEN ${conditionSql(frame, shows)} THEN ${frame.dialect.concatenate(member)} END`);
+    pieces.push(...memberOf([field.name], field.type, value, shows));
   }
   for (const path of shape.extras ?? []) {
     const value = visiblePath(shape.access, entity, path);
-    pieces.push(
-      keySql(path.join(".")),
-      ruleJson(frame, shape, fieldAt(frame.model, entity, path).type, value),
-    );
+    pieces.push(...memberOf(path, fieldAt(frame.model, entity, path).type, value, TRUE));
+  }
+  if (currencies.length > 0) {
+    const members = frame.dialect.concatenate(["''", ...currencies]);
+    pieces.push(`',"_currencies":{'`, sql`substr(${members}, 2)`, "'}'");
   }
   return frame.dialect.concatenate([...pieces, "'}'"]);
+}
+
+/** A path from `this`, whose own fields and those of its holders show as the shape says. */
+function shownAlong(shape: RecordShape, entity: Entity, [name = "", ...rest]: Path): Rule {
+  const { model } = shape.access;
+  const field = fieldOf(entity, name);
+  const value = visibleItems(shape.access, fieldRule(thisRecord(entity.name), field), field);
+  if (!("entity" in field.type)) return onlyIf(shape.shows(entity, field), value);
+  const target = entityOf(model, field.type.entity);
+  if (field.type.kind === "part of") return about(value, shownAlong(shape, target, rest));
+  const further = masked(shape.access, pathRule(model, thisRecord(target.name), rest), { readable: false });
+  return onlyIf(shape.shows(entity, field), about(value, further));
 }
 
 /** From what `recordJson` gave. It spares a list one column, which costs as much as a field. */

@@ -127,6 +127,8 @@ export const SQLITE: Dialect = {
     position: `${alias}.key`,
   }),
   json,
+  amountJson: (amount, currency) =>
+    sql`json_quote(nf_amount_text(${amount.sql}, ${String(scaleOf(amount.type))}, ${currency.sql}))`,
   concatenate,
   concatenateRows: (text, order) => sql`coalesce(group_concat(${text}, ',' ORDER BY ${order}), '')`,
   textSortKey: (text) => sql`lower(substr(${text}, 1, ${String(SORTED_CHARACTERS)}))`,

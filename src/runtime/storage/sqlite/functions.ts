@@ -1,5 +1,6 @@
 import type Sqlite from "better-sqlite3";
 import { RecentCache } from "../../../common/values/cache.ts";
+import { amountText } from "../../../common/values/currencies.ts";
 import { Decimal, QUOTIENT_PLACES } from "../../../common/values/decimal.ts";
 import { isoHours } from "../../../common/values/hours.ts";
 import type { Value } from "../../../common/values/value.ts";
@@ -82,6 +83,9 @@ export function addFunctions(connection: Sqlite.Database): void {
   );
   connection.function("nf_print", EXACT, (units: Units, scale: bigint, places: bigint) =>
     units === null ? null : decimalOf(units, scale).toFixed(Number(places)),
+  );
+  connection.function("nf_amount_text", EXACT, (units: Units, scale: bigint, currency: string | null) =>
+    units === null ? null : amountText(decimalOf(units, scale), currency),
   );
   connection.function("nf_hours_text", EXACT, (ms: bigint | null) =>
     ms === null ? null : isoHours(Number(ms)),

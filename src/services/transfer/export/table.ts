@@ -6,12 +6,18 @@ import type { Json, JsonObject } from "../../../common/protocol/json.ts";
 import { entityOf } from "../../../language/model/lookup.ts";
 import type { Entity, Field } from "../../../language/model/model.ts";
 import { isFalse } from "../../../language/rules/build.ts";
+import { TEXT } from "../../../language/rules/types.ts";
 import type { RecordFinder, UnitOfWork } from "../../../runtime/engine/index.ts";
 import type { Access } from "../../../runtime/policy/access.ts";
 import type { Work } from "../../../runtime/storage/database.ts";
 
 /** A value as the API gives it, with records and files by name and lists as one text. */
-export type Plain = null | boolean | number | string;
+export type Plain = null | boolean | number | string | Amount;
+
+interface Amount {
+  readonly amount: string;
+  readonly currency: string | null;
+}
 
 const LAST = ["created_at", "created_by", "updated_at", "version"];
 
@@ -21,7 +27,15 @@ export function exportedFields(access: Access, entity: Entity): Field[] {
   return [...entity.fields.values()]
     .filter(({ type }) => !isWayBack(type))
     .filter((field) => !isFalse(access.readsFieldOfReadable(entity, field)))
-    .sort((a, b) => rank(a) - rank(b));
+    .sort((a, b) => rank(a) - rank(b))
+    .flatMap((field) => [field, currencyColumnOf(field) ?? []].flat());
+}
+
+/** An amount whose currency is another record's has it in the next column, which an import passes over. */
+export function currencyColumnOf(field: Field): Field | null {
+  const { type, label } = field;
+  if (type.kind !== "money in" || type.path.length === 1) return null;
+  return { ...field, label: `${label} (currency)`, type: { kind: "currency" }, ruleType: TEXT };
 }
 
 /** A record goes by its title, unless an import would take that for another. */
@@ -50,6 +64,12 @@ export function* plainRows(
     const row: Plain[] = [];
     for (const field of fields) {
       const value = Object.hasOwn(record, field.name) ? (record[field.name] ?? null) : null;
+      const currencies = (record._currencies ?? {}) as Readonly<Record<string, string | null>>;
+      if (value !== null && Object.hasOwn(currencies, field.name)) {
+        const currency = currencies[field.name] ?? null;
+        row.push(field.type.kind === "currency" ? currency : { amount: String(value), currency });
+        continue;
+      }
       const items: string[] = [];
       if (value && typeof value === "object")
         for (const item of [value].flat()) items.push(yield* nameOf(field, item));
@@ -61,6 +81,12 @@ export function* plainRows(
 }
 
 export function exportedCell(type: FieldType, value: NonNullable<Plain>): ExportedCell {
-  const text = String(value);
-  return cellsOfType(type)?.toFile(type, text) ?? { kind: "text", text };
+  const { amount: text, currency } =
+    typeof value === "object" ? value : { amount: String(value), currency: null };
+  return (
+    cellsOfType(type)?.toFile(type.kind === "money in" ? { ...type, currency } : type, text) ?? {
+      kind: "text",
+      text,
+    }
+  );
 }

@@ -1,6 +1,7 @@
 import { Readable } from "node:stream";
 import { ZipFile } from "yazl";
 import type { ExportedCell } from "../../../common/field-types/definition.ts";
+import { CURRENCIES } from "../../../common/values/currencies.ts";
 import { DAY_MS } from "../../../common/values/duration.ts";
 import { momentOf, wallClockAt } from "../../../common/values/time-zone.ts";
 import type { Entity, Field, Model } from "../../../language/model/model.ts";
@@ -17,22 +18,32 @@ const MAIN = `xmlns="${SCHEMAS}/spreadsheetml/2006/main"`;
 const RELATIONSHIPS = `${SCHEMAS}/officeDocument/2006/relationships`;
 const CONTENT_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml";
 
-/** By position in `cellXfs`. A number of n places has `number + n`. */
-const STYLE = { header: 1, text: 2, date: 3, moment: 4, percent: 5, minutes: 6, seconds: 7, number: 8 };
-const MOST_PLACES = 18;
+/** By position in `cellXfs`. The styles of `Formats` follow them. */
+const STYLE = { header: 1, text: 2 };
+const FIRST_OWN_STYLE = 3;
 const FIRST_OWN_FORMAT = 164;
 
 function xml(text: string): string {
   return escaped(text).replace(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 }
 
-function styles(): string {
-  const numbers = Array.from({ length: MOST_PLACES + 1 }, (_, places) =>
-    places ? `0.${"0".repeat(places)}` : "0",
-  );
-  const codes = ["yyyy\\-mm\\-dd", "yyyy\\-mm\\-dd\\ hh:mm", "0.00##%", "[h]:mm", "[h]:mm:ss", ...numbers];
+/** The number formats that cells have used. */
+class Formats {
+  readonly codes: string[] = [];
+
+  styleOf(code: string): number {
+    const index = this.codes.indexOf(code);
+    return FIRST_OWN_STYLE + (index < 0 ? this.codes.push(code) - 1 : index);
+  }
+}
+
+function numberFormat(places: number): string {
+  return places ? `0.${"0".repeat(places)}` : "0";
+}
+
+function styles({ codes }: Formats): string {
   const formats = codes.map(
-    (code, index) => `<numFmt numFmtId="${FIRST_OWN_FORMAT + index}" formatCode="${code}"/>`,
+    (code, index) => `<numFmt numFmtId="${FIRST_OWN_FORMAT + index}" formatCode="${xml(code)}"/>`,
   );
   const style = (format: number, font = 0): string =>
     `<xf numFmtId="${format}" fontId="${font}" fillId="0" borderId="0" xfId="0" applyNumberFormat="1" applyFont="1"/>`;
@@ -72,7 +83,6 @@ ${override("workbook", "sheet.main")}${override("worksheets/sheet1", "worksheet"
     "_rels/.rels": relationships({ officeDocument: "xl/workbook.xml" }),
     "xl/workbook.xml": `<workbook ${MAIN} xmlns:r="${RELATIONSHIPS}"><sheets><sheet name="${xml(name)}" sheetId="1" r:id="worksheet"/></sheets></workbook>`,
     "xl/_rels/workbook.xml.rels": relationships({ worksheet: "worksheets/sheet1.xml", styles: "styles.xml" }),
-    "xl/styles.xml": styles(),
   };
 }
 
@@ -86,33 +96,37 @@ function isExact(number: string): boolean {
 }
 
 /** What a spreadsheet would change, such as an 18-digit number or an hour that comes twice, is written as text. */
-function cellOf(cell: ExportedCell, timeZone: string): string {
+function cellOf(cell: ExportedCell, timeZone: string, formats: Formats): string {
   const { text } = cell;
   switch (cell.kind) {
     case "text":
       return textCell(text, STYLE.text);
     case "percent":
-      return isExact(cell.number) ? `s="${STYLE.percent}"><v>${cell.number}</v>` : textCell(text, STYLE.text);
+      return isExact(cell.number) ? `s="${formats.styleOf("0.00##%")}"><v>${cell.number}</v>` : textCell(text, STYLE.text);
     case "hours": {
       // Excel shows no negative time.
       const [isPlain, seconds] = /^\d{1,7}:\d\d(:\d\d)?$/.exec(text) ?? [];
       return isPlain
-        ? `s="${seconds ? STYLE.seconds : STYLE.minutes}"><v>${cell.number}</v>`
+        ? `s="${formats.styleOf(seconds ? "[h]:mm:ss" : "[h]:mm")}"><v>${cell.number}</v>`
         : textCell(text, STYLE.text);
     }
     case "boolean":
       return `t="b"><v>${Number(text === "true")}</v>`;
     case "number": {
+      const code = CURRENCIES.includes(cell.currency ?? "") ? `\\ "${cell.currency}"` : "";
       return isExact(text)
-        ? `s="${STYLE.number + cell.places}"><v>${text}</v>`
+        ? `s="${formats.styleOf(numberFormat(cell.places) + code)}"><v>${text}</v>`
         : textCell(`${text}${cell.places === 3 ? "0" : ""}`, STYLE.text);
     }
     case "date":
-      return serialCell(Date.parse(text), STYLE.date) ?? textCell(text, STYLE.text);
+      return serialCell(Date.parse(text), formats.styleOf("yyyy\\-mm\\-dd")) ?? textCell(text, STYLE.text);
     case "instant": {
       const moment = Date.parse(text);
       const clock = wallClockAt(moment, timeZone);
-      const serial = momentOf(clock, timeZone) === moment ? serialCell(clock, STYLE.moment) : null;
+      const serial =
+        momentOf(clock, timeZone) === moment
+          ? serialCell(clock, formats.styleOf("yyyy\\-mm\\-dd\\ hh:mm"))
+          : null;
       return serial ?? textCell(text, STYLE.text);
     }
   }
@@ -126,6 +140,7 @@ function serialCell(clock: number, style: number): string | null {
 
 async function* worksheet(
   timeZone: string,
+  formats: Formats,
   fields: readonly Field[],
   pages: AsyncIterable<readonly Plain[][]>,
 ): AsyncGenerator<string> {
@@ -147,10 +162,10 @@ async function* worksheet(
     const own = fields.map(({ type, label }, index) => {
       if (row[index] === null) return null;
       const cell = exportedCell(type, row[index] ?? "");
-      if (cell.kind !== "text") return cellOf(cell, timeZone);
+      if (cell.kind !== "text") return cellOf(cell, timeZone, formats);
       const [text, ...rest] = splitLongText(label, cell.text);
       overflow.push(...rest);
-      return cellOf({ kind: "text", text }, timeZone);
+      return cellOf({ kind: "text", text }, timeZone, formats);
     });
     return [...own, ...overflow.map((text) => textCell(text, STYLE.text))];
   }
@@ -168,12 +183,17 @@ export function xlsxOf(
 ): Readable {
   const zip = new ZipFile();
   const output = zip.outputStream as Readable;
-  const sheet = Readable.from(worksheet(timeZone, fields, pages), { objectMode: false });
+  const formats = new Formats();
+  const sheet = Readable.from(worksheet(timeZone, formats, fields, pages), { objectMode: false });
   sheet.on("error", (error) => output.destroy(error));
   output.on("close", () => sheet.destroy());
   for (const [name, text] of Object.entries(fixedParts(entity)))
     zip.addBuffer(Buffer.from(DECLARATION + text), name);
   zip.addReadStream(sheet, "xl/worksheets/sheet1.xml");
+  // The archive asks for its entries in order, so by then every format has been used.
+  zip.addReadStreamLazy("xl/styles.xml", (give) =>
+    give(null, Readable.from([DECLARATION + styles(formats)], { objectMode: false })),
+  );
   zip.end();
   return output;
 }

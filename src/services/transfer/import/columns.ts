@@ -8,6 +8,7 @@ import type { Entity, Field, Model } from "../../../language/model/model.ts";
 import { closest } from "../../../language/rules/names.ts";
 import type { UnitOfWork } from "../../../runtime/engine/index.ts";
 import { isSignedOut, mustSignIn, Problem, quote, requireEntity } from "../../../runtime/engine/index.ts";
+import { currencyColumnOf } from "../export/table.ts";
 import { topOf } from "../sheets/header.ts";
 import { columnLetters, type Sheet, type SheetRow, textOf } from "../sheets/sheet.ts";
 import type { ImportRequest } from "./api.ts";
@@ -178,9 +179,11 @@ export async function matchColumns(
   }
   const automatic = fieldsFor(model, entity, sheet, await topOf(sheet.rows));
   const labels = [...entity.fields.values()].map(({ label }) => label);
+  const currencyColumns = [...entity.fields.values()].map((field) => currencyColumnOf(field)?.label);
   for (const [index, header] of headers.entries()) {
     const name = chosen.has(header) ? chosen.get(header) : sheet.headers[index];
     const field = chosen.has(header) ? name && fieldNamed(model, entity, name) : automatic[index];
+    if (!field && currencyColumns.includes(header)) continue;
     if (name === "" && !field) unnamed.push(index);
     if (typeof name !== "string" || (name === "" && !field)) continue;
     const twin = columns.find((each) => each.field === field);

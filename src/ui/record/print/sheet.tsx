@@ -4,6 +4,7 @@ import type { SingleRecord } from "../../../common/protocol/records.ts";
 import { byGroup, useApp } from "../../data/app.ts";
 import { read } from "../../data/values.ts";
 import { uiOf } from "../../field-types/index.ts";
+import { typeIn } from "../../values/amounts.ts";
 import { titleOf } from "../../values/title.ts";
 import { PartsTable } from "../details.tsx";
 import { RelatedRecords } from "../related/related.tsx";
@@ -18,7 +19,8 @@ interface Props {
 /** A record as a printed document: its parties, its other fields, its lines, and then its amounts of money. */
 export function Sheet({ entity, record, contents }: Props): ReactNode {
   const app = useApp();
-  const text = ({ field, owner }: Item): string => app.formats.value(field.type, read(owner, field.name));
+  const text = ({ field, owner }: Item): string =>
+    app.formats.value(typeIn(field.type, owner, field.name), read(owner, field.name));
   const title = titleOf(app, entity, record);
   const items = contents.items.filter(contents.isOn);
   const tables = items.filter(({ field }) => field.type.kind === "parts");

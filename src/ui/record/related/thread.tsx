@@ -5,6 +5,7 @@ import type { RecordData } from "../../../common/protocol/records.ts";
 import { useApp } from "../../data/app.ts";
 import { isEmpty, read } from "../../data/values.ts";
 import { t } from "../../i18n/index.ts";
+import { typeIn } from "../../values/amounts.ts";
 import { Avatar } from "../../values/badges.tsx";
 import { referenceText } from "../../values/reference-text.ts";
 import { FileOwner, Value } from "../../values/value.tsx";
@@ -51,7 +52,9 @@ export function Thread({ relation: { source, via }, message, rows }: Props): Rea
                   {others.map(({ name, label, type }) => (
                     <span key={name} className="row">
                       <span className={type.kind === "boolean" ? "tag" : "muted"}>{label}</span>
-                      {type.kind !== "boolean" && <Value type={type} value={read(row, name)} />}
+                      {type.kind !== "boolean" && (
+                        <Value type={typeIn(type, row, name)} value={read(row, name)} />
+                      )}
                     </span>
                   ))}
                 </div>

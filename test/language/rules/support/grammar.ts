@@ -7,7 +7,7 @@ const LEAVES = {
   number: `count | unit_price | rate | total | share | owner.budget | me.budget | parent.unit_price | parent.share
     | this.rate | LIMIT | RATES.low | 0 | 1 | -1 | 2 | 0.5 | -2.5 | 0.005 | 3 | 20.10 | 999999999999999999
     | 0.000000000000000001 | 9223372036854775807 | -9223372036854775808 | 1e30`,
-  places: "0 | 1 | 2 | -1 | -3 | 13 | count | -200 | 7000",
+  places: "0 | 1 | 2 | -1 | -3 | 13 | count | -200 | 7000 | if urgent then 0 else if late then 3 else 2",
   text: `title | team | notes | email | site | phone | number | caption | id | owner.name | owner.team | me.team
     | me.manager.team | parent.title | parent.owner.team | this.title | env.HOST | env.UNSET | "" | "a" | "A" | "é"
     | "😀" | "\\uFFFD" | "ß" | "%" | "it's" | "1" | "[1,2]" | "2026-03-29" | "P1D" | "u1"`,

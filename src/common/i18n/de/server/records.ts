@@ -20,6 +20,8 @@ export const records: typeof english = {
     duration: "muss eine Dauer ohne Monate und Jahre in der Form PT37H30M sein",
     hours: "muss Stunden und Minuten wie 37:30 enthalten",
     currency: "muss ein Währungscode nach ISO 4217 wie EUR sein",
+    currencyPlaces: "hat mehr Nachkommastellen als die Währung",
+    bareAmount: "muss eine Zahl ohne Währungszeichen oder Währungscode sein",
     date: "muss ein gültiges Datum in der Form 2026-03-01 sein",
     instant: "muss ein gültiger Zeitpunkt mit Zeitzone in der Form 2026-03-01T09:30:00Z sein",
     oneOf: (choices) => `muss einen dieser Werte haben: ${choices}`,
@@ -44,6 +46,8 @@ export const records: typeof english = {
       `Das würde mehr als ${limit} Zahlen oder Tage durchlaufen. Verkürzen Sie den Bereich.`,
     tooManyParts: (entity, limit) =>
       `Ein Datensatz vom Typ „${entity}“ kann insgesamt höchstens ${limit} Einträge enthalten (MAX_PARTS).`,
+    currencyInUse:
+      "Eine Währung kann nicht geändert werden, solange andere Datensätze Beträge in ihr enthalten.",
     inUse: (entity, plural) =>
       `Dieser Datensatz (${entity}) kann nicht gelöscht werden: Datensätze in „${plural}“ verweisen darauf.`,
     inHiddenUse: (entity) =>

@@ -20,6 +20,8 @@ export const records = {
     duration: "must be a duration without months or years, written like PT37H30M",
     hours: "must be hours and minutes, such as 37:30",
     currency: "must be a currency's ISO 4217 code, such as EUR",
+    currencyPlaces: "has more decimal places than its currency has",
+    bareAmount: "must be a number without a currency's sign or code",
     date: "must be a real date, written like 2026-03-01",
     instant: "must be a real date and time with its offset, written like 2026-03-01T09:30:00Z",
     oneOf: (choices: string): string => `must be one of ${choices}`,
@@ -45,6 +47,7 @@ export const records = {
       `This would go through more than ${limit} numbers or days. Shorten the range.`,
     tooManyParts: (entity: string, limit: number): string =>
       `${entity} can hold at most ${limit} parts in all (MAX_PARTS).`,
+    currencyInUse: "A currency cannot change while other records hold amounts in it.",
     inUse: (entity: string, plural: string): string =>
       `This ${entity} cannot be deleted: ${plural} refer to it.`,
     inHiddenUse: (entity: string): string => `This ${entity} cannot be deleted: other records refer to it.`,

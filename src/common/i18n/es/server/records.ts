@@ -19,6 +19,8 @@ export const records: typeof english = {
     duration: "debe ser una duración sin meses ni años, escrita como PT37H30M",
     hours: "debe indicar horas y minutos, como 37:30",
     currency: "debe ser un código de moneda ISO 4217, como EUR",
+    currencyPlaces: "tiene más decimales que su moneda",
+    bareAmount: "debe ser un número sin símbolo ni código de moneda",
     date: "debe ser una fecha válida, escrita como 2026-03-01",
     instant: "debe ser una fecha y hora válidas con su zona horaria, como 2026-03-01T09:30:00Z",
     oneOf: (choices) => `debe tener uno de estos valores: ${choices}`,
@@ -42,6 +44,7 @@ export const records: typeof english = {
     rangeTooLong: (limit) => `Esto recorrería más de ${limit} números o días. Acorte el intervalo.`,
     tooManyParts: (entity, limit) =>
       `Un registro de tipo «${entity}» admite como máximo ${limit} elementos en total (MAX_PARTS).`,
+    currencyInUse: "No se puede cambiar una moneda mientras otros registros tengan importes en ella.",
     inUse: (entity, plural) =>
       `Este registro (${entity}) no se puede eliminar: hay registros de «${plural}» que se refieren a él.`,
     inHiddenUse: (entity) =>

@@ -1,9 +1,14 @@
+import { UNUSUAL_PLACES, USUAL_PLACES } from "../../../../common/values/currencies.ts";
 import { QUOTIENT_PLACES } from "../../../../common/values/decimal.ts";
 import { MAX_RANGE, MAX_WHOLE_DIGITS, RangeTooLong } from "../../../../language/rules/limits.ts";
 import { FEWEST_PLACES, MOST_PLACES } from "../../../../language/rules/scalar-functions.ts";
 import { returning, routine } from "./routine.ts";
 
 const GUARDED_PLACES = QUOTIENT_PLACES + 1;
+
+const CURRENCY_PLACES = UNUSUAL_PLACES.map(
+  ([places, codes]) => `WHEN currency IN ('${codes.join("', '")}') THEN ${places}`,
+).join(" ");
 
 export const NUMBER_ROUTINES: readonly string[] = [
   returning("nf_in_range(n numeric) RETURNS numeric", `CASE WHEN abs(n) < 1e${MAX_WHOLE_DIGITS} THEN n END`),
@@ -36,6 +41,11 @@ export const NUMBER_ROUTINES: readonly string[] = [
       IF last >= ${MAX_RANGE} THEN RAISE program_limit_exceeded USING MESSAGE = '${new RangeTooLong().message}'; END IF;
       RETURN to_jsonb(ARRAY(SELECT generate_series(0, CAST(greatest(last, -1) AS integer))));
     END`,
+  ),
+
+  returning(
+    "nf_amount_text(n numeric, currency text) RETURNS text",
+    `CAST(round(n, greatest(min_scale(n), (CASE ${CURRENCY_PLACES} ELSE ${USUAL_PLACES} END))) AS text)`,
   ),
 
   returning("nf_span(n numeric) RETURNS bigint", `CASE WHEN abs(n) <= ${Number.MAX_SAFE_INTEGER} THEN n END`),
