@@ -25,7 +25,9 @@ test("amounts, percents and durations are typed and shown as people write them",
   await call(page, "PATCH", `records/bill/${id}`, { amount: "120001", currency: "JPY" });
 });
 
-test("an aging report has a figure for each currency, right totals, and links to its records", async ({ page }) => {
+test("an aging report has a figure for each currency, right totals, and links to its records", async ({
+  page,
+}) => {
   const bills = [
     ["Leeds Paper", "GBP", "100.50", -10, 0.1],
     ["Leeds Paper", "GBP", "200", 10, 0.1],
@@ -36,18 +38,36 @@ test("an aging report has a figure for each currency, right totals, and links to
   ] as const;
   for (const [supplier, currency, amount, late, discount] of bills) {
     const name = `${supplier} ${amount}`;
-    await call(page, "POST", "records/bill", { name, supplier, currency, amount, discount, due: daysAgo(late), time: "PT1H15M" });
+    await call(page, "POST", "records/bill", {
+      name,
+      supplier,
+      currency,
+      amount,
+      discount,
+      due: daysAgo(late),
+      time: "PT1H15M",
+    });
   }
   await page.goto("/aging");
   const aging = page.getByRole("table", { name: "By age" });
   const leeds = aging.getByRole("row", { name: "Leeds Paper" }).getByRole("cell");
-  await expect(aging.getByRole("columnheader")).toContainText(["Supplier", "Below 0", "0 – 29", "30 – 59", "60 or more", "Total"]);
+  await expect(aging.getByRole("columnheader")).toContainText([
+    "Supplier",
+    "Below 0",
+    "0 – 29",
+    "30 – 59",
+    "60 or more",
+    "Total",
+  ]);
   await expect(leeds).toContainText(["£100.50", "£200.00", "£40.00JP¥9,000", "—", "£340.50JP¥9,000"]);
   await expect(aging.getByRole("row").last().getByRole("cell").last()).toContainText("£625.50");
   // The mean of its four records, and not of its two cells.
   const usual = page.getByRole("table", { name: "Usual discount" }).getByRole("row", { name: "Leeds Paper" });
   await expect(usual.getByRole("cell")).toHaveText(["10%", "50%", "20%"]);
-  await expect(page.getByRole("region", { name: "Stacked" }).getByRole("heading", { level: 3 })).toHaveText(["GBP", "JPY"]);
+  await expect(page.getByRole("region", { name: "Stacked" }).getByRole("heading", { level: 3 })).toHaveText([
+    "GBP",
+    "JPY",
+  ]);
   await inspect(page, "aging");
 
   await leeds.getByRole("link", { name: "£40.00" }).click();

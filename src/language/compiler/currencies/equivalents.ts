@@ -89,10 +89,15 @@ function ofFormula(rule: RuleOf<"field">, { draft }: Knowledge): Equality[] {
 /** What is so of an item, for being in its list. */
 function ofList(item: Rule, { draft, variables }: Knowledge): Equality[] {
   const bound =
-    item.kind === "variable" ? variables.get(item.name) : item.kind === "index" ? item : undefined;
+    item.kind === "variable"
+      ? variables.get(item.name)
+      : item.kind === "index" || item.kind === "item-at"
+        ? item
+        : undefined;
   let list = bound && "list" in bound ? bound.list : undefined;
   const found: Equality[] = [];
-  for (; list?.kind === "filter"; list = list.list) {
+  for (; list && "list" in list && list.kind !== "map"; list = list.list) {
+    if (list.kind !== "filter") continue;
     const { variable, body } = list;
     for (const each of conjunctsOf(body)) {
       if (each.kind === "equal" && freeVariables(each).has(variable))

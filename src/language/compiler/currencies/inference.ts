@@ -60,8 +60,7 @@ export function denominationOf(rule: Rule, known: Knowledge): Denomination {
   if (rule.kind === "field") return ofField(rule, known) ?? plain;
   if (rule.kind === "apply") return ofOperation(rule, known) ?? plain;
   if (rule.kind === "if") return merged(of(rule.yes), of(rule.no));
-  if (rule.kind === "list") return rule.items.map(of).reduce(merged, WHOLE);
-  if (rule.kind === "filter" || rule.kind === "index") return of(rule.list);
+  if (rule.kind === "list" || rule.kind === "concatenate") return rule.items.map(of).reduce(merged, WHOLE);
   if (rule.kind === "aggregate") {
     if (rule.aggregate === "count") return WHOLE;
     return rule.aggregate === "mean" ? inexact(of(rule.list)) : of(rule.list);
@@ -72,6 +71,9 @@ export function denominationOf(rule: Rule, known: Knowledge): Denomination {
     const currencies = each.currencies.filter((currency) => !freeVariables(currency).has(rule.variable));
     return currencies.length > 0 ? { ...each, currencies } : MIXED;
   }
+  if (rule.kind === "range") return WHOLE;
+  // The others pick among its items, or order them.
+  if ("list" in rule) return of(rule.list);
   const bound = rule.kind === "variable" ? known.variables.get(rule.name) : undefined;
   // To know nothing is safe: such a number is rounded when it is stored, and is shown without a sign.
   return bound ? of("list" in bound ? bound.list : bound.value) : UNKNOWN;

@@ -66,7 +66,8 @@ function mixes(rule: Rule, known: Knowledge): boolean {
   const sides = sidesOf(rule).map((side) => denominationOf(side, known));
   const amounts = sides.filter(({ kind }) => kind === "in" || kind === "mixed");
   if (amounts.length > 1 && amounts.reduce(merged).kind === "mixed") return true;
-  const inner = "variable" in rule ? binding(known, rule.variable, { list: rule.list }) : known;
+  const inner =
+    "variable" in rule && "list" in rule ? binding(known, rule.variable, { list: rule.list }) : known;
   return childrenOf(rule).some((child) => mixes(child, inner));
 }
 
