@@ -12,6 +12,7 @@ const AS_TEXT: Partial<Record<Type["kind"], Operation>> = {
   boolean: "booleanText",
   date: "dateText",
   "date-time": "instantText",
+  duration: "durationText",
 };
 
 /** The text that names `this`. A title that is a reference is that record's title. */

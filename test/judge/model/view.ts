@@ -1,5 +1,6 @@
 import type { Json, JsonObject } from "../../../src/common/protocol/json.ts";
 import type { Decimal } from "../../../src/common/values/decimal.ts";
+import { durationText } from "../../../src/common/values/duration.ts";
 import { whyFixed } from "../../../src/language/model/fields.ts";
 import { fieldOf } from "../../../src/language/model/lookup.ts";
 import type { Entity } from "../../../src/language/model/model.ts";
@@ -78,6 +79,7 @@ export class View {
     if (ruleType.kind === "record")
       return named.includes(entity) ? null : this.#title((value as Handle).id, [...named, entity]);
     // As `string()` writes it.
+    if (ruleType.kind === "duration") return durationText(value as number);
     return ruleType.kind === "date-time" ? (value as string).replace(".000Z", "Z") : String(value);
   }
 }
