@@ -59,7 +59,7 @@ describe("the example", () => {
     });
     expect(model.screens[3]?.tiles[1]).toMatchObject({
       measure: { aggregate: "sum", path: ["total"] },
-      by: { path: ["paid_on"], period: "month" },
+      by: [{ path: ["paid_on"], period: "month" }],
     });
     expect(model.calls.get("send_to_payroll")?.delivery).toMatchObject({
       method: "POST",
