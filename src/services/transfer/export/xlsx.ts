@@ -102,7 +102,9 @@ function cellOf(cell: ExportedCell, timeZone: string, formats: Formats): string 
     case "text":
       return textCell(text, STYLE.text);
     case "percent":
-      return isExact(cell.number) ? `s="${formats.styleOf("0.00##%")}"><v>${cell.number}</v>` : textCell(text, STYLE.text);
+      return isExact(cell.number)
+        ? `s="${formats.styleOf("0.00##%")}"><v>${cell.number}</v>`
+        : textCell(text, STYLE.text);
     case "hours": {
       // Excel shows no negative time.
       const [isPlain, seconds] = /^\d{1,7}:\d\d(:\d\d)?$/.exec(text) ?? [];

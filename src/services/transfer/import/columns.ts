@@ -92,6 +92,7 @@ function fitsSign({ locale, currency }: Model, { type, label }: Field, header: s
   const [sign] = header.normalize("NFKC").match(/[%\p{Sc}]/u) ?? [];
   if (!sign || label.includes(sign)) return true;
   if (type.kind === "percent") return sign === "%";
+  if (type.kind === "money in") return false;
   return (
     type.kind !== "money" ||
     currencySigns(locale, currency).some((own) => own.normalize("NFKC").includes(sign))

@@ -7,6 +7,7 @@ import { isId, keyText, quote } from "../../../runtime/engine/index.ts";
 import { cellText, hasCutDigits, keyTextOf, readCellAs } from "../sheets/cell-values.ts";
 import { cellOfJson } from "../sheets/json.ts";
 import { type Cell, columnLetters, isBlank, type Sheet, type SheetRow, textOf } from "../sheets/sheet.ts";
+import { statedCurrency, withoutSignOf } from "./amount-columns.ts";
 import type { ImportCounts } from "./counts.ts";
 import type { FormedColumn } from "./first-pass.ts";
 import { isDoubtfulPercent, withSignOfHeader } from "./percent-columns.ts";
@@ -97,7 +98,7 @@ export function rowReader(reading: RowReading, counts: ImportCounts): (row: Shee
     let id: string | null = null;
     for (const column of columns) {
       const { field, index } = column;
-      const cell = cells[index] ?? "";
+      const cell = withoutSignOf(statedCurrency(sheet, columns, column, cells), cells[index] ?? "");
       if (typeof cell === "object" && cell.kind === "absent") continue;
       if (field.type.kind === "parts" && typeof cell === "object" && cell.kind === "list") {
         parts[field.name] = cell.items;
