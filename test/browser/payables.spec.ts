@@ -72,6 +72,8 @@ test("an aging report has a figure for each currency, right totals, and links to
 
   await leeds.getByRole("link", { name: "£40.00" }).click();
   await expect(page.getByRole("table").getByRole("link")).toHaveText(["Leeds Paper 40"]);
+  await page.goto("/");
+  await expect(page.locator("tfoot")).toContainText(/£625\.50JP¥[\d,]+/);
   await page.goto("/aging");
   await page.getByTitle("Gulf Freight, 60 or more: £310.00").click();
   await expect(page.getByRole("table").getByRole("link")).toHaveText(["Gulf Freight 310"]);

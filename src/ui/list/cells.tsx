@@ -7,6 +7,7 @@ import { useApp } from "../data/app.ts";
 import { rowPath } from "../data/paths.ts";
 import { isEmpty, read } from "../data/values.ts";
 import { uiOf } from "../field-types/index.ts";
+import { typeIn } from "../values/amounts.ts";
 import { titleOf } from "../values/title.ts";
 import { Value } from "../values/value.tsx";
 import { stateOwner } from "./columns.ts";
@@ -38,7 +39,9 @@ export function Cells(props: {
   return columns.map(({ path, label, type }, index) => {
     const value = read(row, path);
     const { column, layout } = uiOf(type);
-    const shown = <Value type={type} value={value} stateOf={stateOwner(app, entity, path)} unlinked />;
+    const shown = (
+      <Value type={typeIn(type, row, path)} value={value} stateOf={stateOwner(app, entity, path)} unlinked />
+    );
     return (
       <td
         key={path}

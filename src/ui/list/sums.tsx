@@ -5,6 +5,7 @@ import type { Total } from "../../common/protocol/records.ts";
 import { useApp } from "../data/app.ts";
 import { useTotals } from "../data/queries.ts";
 import { uiOf } from "../field-types/index.ts";
+import { inCurrency } from "../values/amounts.ts";
 
 export function isSummed({ path, type }: ColumnDescription): boolean {
   return uiOf(type).column.numeric && !path.includes(".");
@@ -19,8 +20,15 @@ interface FiguresProps {
 /** Whatever figures the totals give for one column, of a group or of a whole list. */
 export function Figures({ column, totals }: FiguresProps): ReactNode {
   const { formats } = useApp();
-  const text = totals?.map(({ value }) => formats.value(column.type, value)).join(" · ") ?? "…";
-  return <span title={text}>{text}</span>;
+  const texts = totals?.map(({ value, currency }) =>
+    formats.value(inCurrency(column.type, currency), value),
+  ) ?? ["…"];
+  // Amounts have a figure for each currency, and a column has room for one on a line.
+  return texts.map((text) => (
+    <span key={text} title={text} style={texts.length > 1 ? { display: "block" } : undefined}>
+      {text}
+    </span>
+  ));
 }
 
 export function SumCell(props: FiguresProps): ReactNode {

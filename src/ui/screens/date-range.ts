@@ -1,5 +1,5 @@
 import { quote } from "../../client/rule-text.ts";
-import type { Period, TileDescription } from "../../common/protocol/app.ts";
+import type { GroupingDescription, Period } from "../../common/protocol/app.ts";
 import type { FieldType } from "../../common/protocol/field-type.ts";
 import type { Json } from "../../common/protocol/json.ts";
 import { uiOf } from "../field-types/index.ts";
@@ -17,7 +17,13 @@ interface Dated {
   readonly type: FieldType;
 }
 
-type Grouped = Pick<TileDescription, "by"> & Partial<Pick<TileDescription, "by2">>;
+type Grouping = Omit<GroupingDescription, "bands"> & Partial<Pick<GroupingDescription, "bands">>;
+
+/** A tile, or a grouped list. */
+interface Grouped {
+  readonly by: Grouping | null;
+  readonly by2?: Grouping | null;
+}
 
 export const PRESETS = ["last-30-days", "this-month", "last-month", "this-year", "last-year"] as const;
 

@@ -206,6 +206,10 @@ test.each(["csv", "xlsx", "json"])("an export as %s is imported again without a 
 test("a sign in a file's cell is refused, since it may not be the record's", async () => {
   const { failures } = await importing(app.engine, "order", Buffer.from("Currency,Deposit\nUSD,€5\n"));
   expect(JSON.stringify(failures)).toContain("without a currency's sign");
+  const file = `Order,Amount,Amount (currency)\n${(await order("GBP", "9")).id},5,USD\n`;
+  expect((await importing(app.engine, "invoice", Buffer.from(file))).failures).toMatchObject([
+    { row: 2, detail: 'Amount would be in GBP, but the row says "USD".' },
+  ]);
 });
 
 describe("a migration", () => {

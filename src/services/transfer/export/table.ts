@@ -31,7 +31,7 @@ export function exportedFields(access: Access, entity: Entity): Field[] {
     .flatMap((field) => [field, currencyColumnOf(field) ?? []].flat());
 }
 
-/** An amount whose currency is another record's has it in the next column, which an import passes over. */
+/** An amount whose currency is another record's has it in the next column, which an import checks and does not store. */
 export function currencyColumnOf(field: Field): Field | null {
   const { type, label } = field;
   if (type.kind !== "money in" || type.path.length === 1) return null;

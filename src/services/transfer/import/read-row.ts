@@ -19,6 +19,8 @@ import { isDoubtfulPercent, withSignOfHeader } from "./percent-columns.ts";
 export interface ReadRow extends SheetRow {
   readonly id: string | null;
   readonly values: ReadonlyMap<Field, Value>;
+  /** For each `money in` that has an amount, the currency that the row says it is in. */
+  readonly currencies: ReadonlyMap<Field, string>;
   /** The lists of parts that a JSON record may hold, as the API takes them. */
   readonly parts: Readonly<Record<string, readonly unknown[]>>;
 }
@@ -95,10 +97,13 @@ export function rowReader(reading: RowReading, counts: ImportCounts): (row: Shee
     const failuresBefore = counts.failureCount;
     const values = new Map<Field, Value>();
     const parts: Record<string, readonly unknown[]> = {};
+    const currencies = new Map<Field, string>();
     let id: string | null = null;
     for (const column of columns) {
       const { field, index } = column;
-      const cell = withoutSignOf(statedCurrency(sheet, columns, column, cells), cells[index] ?? "");
+      const currency = statedCurrency(reading, field, cells);
+      const cell = withoutSignOf(currency, cells[index] ?? "");
+      if (currency !== null && !isBlank(cell)) currencies.set(field, currency);
       if (typeof cell === "object" && cell.kind === "absent") continue;
       if (field.type.kind === "parts" && typeof cell === "object" && cell.kind === "list") {
         parts[field.name] = cell.items;
@@ -122,6 +127,6 @@ export function rowReader(reading: RowReading, counts: ImportCounts): (row: Shee
         columns.find(({ field }) => (id === null ? field === match : field.name === "id")) ?? null;
       counts.fail(number, column, "DUPLICATE", (t) => t.importing.sameRecord(earlier));
     } else if (key !== null) seen.set(key, number);
-    return counts.failureCount === failuresBefore ? { number, cells, id, values, parts } : null;
+    return counts.failureCount === failuresBefore ? { number, cells, id, values, currencies, parts } : null;
   };
 }

@@ -14,6 +14,7 @@ import {
   writeAsIs,
 } from "../../../runtime/engine/index.ts";
 import type { Work } from "../../../runtime/storage/database.ts";
+import { requireStatedCurrencies } from "./amount-columns.ts";
 import { type Outcome, ownFailure } from "./counts.ts";
 import { previewOf } from "./preview.ts";
 import type { ReadRow } from "./read-row.ts";
@@ -82,6 +83,8 @@ function* outcomeOf(
   record: LiveRecord,
   previewed: boolean,
 ): Work<Written["outcomes"][number]> {
+  if (planned.row.currencies.size > 0)
+    yield* transaction.resolve(() => requireStatedCurrencies(transaction, record, planned.row));
   const outcome = isUnchanged(planned) ? "unchanged" : planned.existing ? "updated" : "created";
   const told = { row: planned.row.number, outcome, id: record.id } as const;
   if (!previewed) return told;

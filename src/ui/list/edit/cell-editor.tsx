@@ -14,6 +14,7 @@ import { LeaveGuard } from "../../form/leave-guard.tsx";
 import { ChoiceSource, type FindChoices } from "../../form/picker.tsx";
 import { holdKeysDuring } from "../../form/type-ahead.ts";
 import { t } from "../../i18n/index.ts";
+import { typeIn } from "../../values/amounts.ts";
 import { titleOf } from "../../values/title.ts";
 import { ChangedMeanwhile } from "../../write/what-changed.tsx";
 import { toolText } from "../messages.ts";
@@ -108,19 +109,22 @@ export function CellEditor({ entity, task, onStored, onClose }: Props): ReactNod
     event.preventDefault();
   }
 
-  const state = singleField(field, {
-    edit,
-    writable,
-    value: edit && writable ? edit.value : read(write.seen, field.name),
-    required: field.required || (record?._view?.required.includes(field.name) ?? false),
-    error: writable ? (tried && edit?.parseError) || write.error : text.locked,
-    set(next) {
-      if (saving.current) return;
-      if (next.value !== edit?.value) write.clearError();
-      latest.current = next;
-      setEdit(next);
+  const state = singleField(
+    { ...field, type: typeIn(field.type, write.seen, field.name) },
+    {
+      edit,
+      writable,
+      value: edit && writable ? edit.value : read(write.seen, field.name),
+      required: field.required || (record?._view?.required.includes(field.name) ?? false),
+      error: writable ? (tried && edit?.parseError) || write.error : text.locked,
+      set(next) {
+        if (saving.current) return;
+        if (next.value !== edit?.value) write.clearError();
+        latest.current = next;
+        setEdit(next);
+      },
     },
-  });
+  );
   const findChoices: FindChoices = (name, search, signal) =>
     api.choices(entity.name, { field: name, search, id: row.id }, signal);
   const name = text.name(field.label, titleOf(app, entity, row));

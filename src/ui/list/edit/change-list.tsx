@@ -4,6 +4,7 @@ import type { EntityDescription } from "../../../common/protocol/app.ts";
 import { statusOf } from "../../data/api.ts";
 import { useApp } from "../../data/app.ts";
 import { read } from "../../data/values.ts";
+import { typeIn } from "../../values/amounts.ts";
 import { titleOf } from "../../values/title.ts";
 import { outcomeText } from "../bulk/bulk-dialog.tsx";
 import type { Outcome } from "../bulk/run-each.ts";
@@ -53,7 +54,8 @@ export const ChangeList = memo(function ChangeList({ entity, changes, outcomes }
             {[...values].map(([{ name, label, type }, value]) => (
               <p key={name} className="small">
                 <span className="muted">{label}: </span>
-                {app.formats.value(type, read(row, name)) || "—"} → {app.formats.value(type, value) || "—"}
+                {app.formats.value(typeIn(type, row, name), read(row, name)) || "—"} →{" "}
+                {app.formats.value(typeIn(type, row, name), value) || "—"}
               </p>
             ))}
           </li>

@@ -7,6 +7,7 @@ import { useApp } from "../../data/app.ts";
 import { rowPath } from "../../data/paths.ts";
 import { read } from "../../data/values.ts";
 import { uiOf } from "../../field-types/index.ts";
+import { typeIn } from "../../values/amounts.ts";
 import { titleOf } from "../../values/title.ts";
 import { Value } from "../../values/value.tsx";
 import { stateOwner } from "../columns.ts";
@@ -35,7 +36,9 @@ export const GridCells = memo(function GridCells({
   const app = useApp();
   return columns.map(({ path, type }, index) => {
     const value = read(row, path);
-    const shown = <Value type={type} value={value} stateOf={stateOwner(app, entity, path)} unlinked />;
+    const shown = (
+      <Value type={typeIn(type, row, path)} value={value} stateOf={stateOwner(app, entity, path)} unlinked />
+    );
     const state = {
       role: "gridcell",
       "aria-selected": index >= from && index <= to,

@@ -146,7 +146,7 @@ export function useGroups(
     content: contentOf(group.id),
     sums: (path: string) => {
       const result = sums[summed.indexOf(path)];
-      return result?.error ? undefined : result?.data?.get(group.id);
+      return result?.data && !result.error ? (result.data.get(group.id) ?? []) : undefined;
     },
     toggle() {
       const next = new Map(toggled).set(group.id, !results.has(group.id));

@@ -21,6 +21,7 @@ export const records: typeof english = {
     hours: "muss Stunden und Minuten wie 37:30 enthalten",
     currency: "muss ein Währungscode nach ISO 4217 wie EUR sein",
     currencyPlaces: "hat mehr Nachkommastellen als die Währung",
+    otherCurrency: (actual, stated) => `wäre in ${actual}, aber in der Zeile steht ${stated}`,
     bareAmount: "muss eine Zahl ohne Währungszeichen oder Währungscode sein",
     date: "muss ein gültiges Datum in der Form 2026-03-01 sein",
     instant: "muss ein gültiger Zeitpunkt mit Zeitzone in der Form 2026-03-01T09:30:00Z sein",

@@ -21,6 +21,8 @@ export const records = {
     hours: "must be hours and minutes, such as 37:30",
     currency: "must be a currency's ISO 4217 code, such as EUR",
     currencyPlaces: "has more decimal places than its currency has",
+    otherCurrency: (actual: string, stated: string): string =>
+      `would be in ${actual}, but the row says ${stated}`,
     bareAmount: "must be a number without a currency's sign or code",
     date: "must be a real date, written like 2026-03-01",
     instant: "must be a real date and time with its offset, written like 2026-03-01T09:30:00Z",

@@ -20,6 +20,7 @@ export const records: typeof english = {
     hours: "debe indicar horas y minutos, como 37:30",
     currency: "debe ser un código de moneda ISO 4217, como EUR",
     currencyPlaces: "tiene más decimales que su moneda",
+    otherCurrency: (actual, stated) => `estaría en ${actual}, pero la fila indica ${stated}`,
     bareAmount: "debe ser un número sin símbolo ni código de moneda",
     date: "debe ser una fecha válida, escrita como 2026-03-01",
     instant: "debe ser una fecha y hora válidas con su zona horaria, como 2026-03-01T09:30:00Z",
