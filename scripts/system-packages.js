@@ -51,6 +51,14 @@ export function findPgBouncer() {
   return findProgram(["pgbouncer"]) ?? ["/usr/sbin/pgbouncer"].find((path) => existsSync(path));
 }
 
+/**
+ * Poppler's reader, with which the tests read the PDFs that Ninefold makes.
+ * @returns {string | undefined}
+ */
+export function findPoppler() {
+  return findProgram(["pdftotext"]);
+}
+
 const SEAWEED_FOLDER = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "ninefold", "seaweedfs");
 
 /**

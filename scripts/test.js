@@ -5,6 +5,7 @@ import {
   findChromium,
   findHeadlessShell,
   findPgBouncer,
+  findPoppler,
   findPostgres,
   provide,
   provideSeaweed,
@@ -18,6 +19,7 @@ const installed = once(installer, "exit");
 provide({
   postgresql: findPostgres,
   pgbouncer: findPgBouncer,
+  "poppler-utils": findPoppler,
   chromium: findChromium,
   "chromium-headless-shell": findHeadlessShell,
 });
@@ -28,6 +30,7 @@ const skipped = [
   !hasChromium && "the browser suite. Install Chromium, or set CHROMIUM_PATH to a browser of that family.",
   // These skip themselves without their server.
   !findPgBouncer() && "the tests behind a pooler. Install PgBouncer.",
+  !findPoppler() && "the tests that read PDFs. Install Poppler's pdftotext.",
   !provideSeaweed() &&
     "the tests of files in S3. Put SeaweedFS's weed on the PATH, or micromamba, which installs it.",
 ].filter(Boolean);

@@ -11,6 +11,7 @@ import {
 } from "../runtime/engine/index.ts";
 import type { Database } from "../runtime/storage/database.ts";
 import { openDatabase } from "../runtime/storage/open.ts";
+import { makePdf } from "../services/documents/pdf.ts";
 import { InputError } from "../services/input-errors.ts";
 
 /** The path beside a specification that has its name and another extension. */
@@ -78,7 +79,7 @@ export async function withEngine<Result>(
 ): Promise<Result> {
   const { location, ...options } = from;
   const database = await openDatabase(location);
-  const engine = await openEngine({ log: console.error, migrate: false, ...options, database });
+  const engine = await openEngine({ log: console.error, migrate: false, makePdf, ...options, database });
   try {
     return await work(engine);
   } finally {

@@ -10,6 +10,8 @@ export interface EntityTypes {
   readonly delete?: true;
   /** What each action asks for. */
   readonly actions?: object;
+  /** The names of its documents. */
+  readonly documents?: string;
 }
 
 /** The `Schema` that `ninefold types` prints. */

@@ -176,6 +176,17 @@ export class TypedClient<Schema extends AppSchema> {
     const params = { entity, id, file: fileId };
     return (await request(this.#options, ROUTES.download, { ...options, params })).blob();
   }
+
+  /** The PDF of one of the record's documents. */
+  async document<Name extends EntityWith<Schema, "documents">>(
+    entity: Name,
+    id: string,
+    screen: MemberOf<Schema[Name], "documents"> & string,
+    options: ReadOptions = {},
+  ): Promise<Blob> {
+    const params = { entity, id, screen };
+    return (await request(this.#options, ROUTES.document, { ...options, params })).blob();
+  }
 }
 
 export function createClient<Schema extends AppSchema>(options: ClientOptions = {}): TypedClient<Schema> {

@@ -1,6 +1,7 @@
 import { createReadStream } from "node:fs";
 import { type Compiled, compileSpec } from "../language/compiler/compile.ts";
 import { MAX_SPEC_BYTES } from "../language/compiler/decode.ts";
+import { withImages } from "./images.ts";
 
 const REASONS = new Map([
   ["ENOENT", "there is no such file"],
@@ -28,5 +29,5 @@ export async function compileFile(path: string | URL): Promise<Compiled> {
     } as const;
     return { model: null, diagnostics: [diagnostic], gaps: [], source: "" };
   }
-  return compileSpec(Buffer.concat(chunks));
+  return withImages(compileSpec(Buffer.concat(chunks)), path);
 }

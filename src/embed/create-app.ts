@@ -9,9 +9,11 @@ import { openServerContext, type AppOptions as ServerAppOptions } from "../serve
 import { type AppServer, createServer } from "../server/server.ts";
 import { createApiToken } from "../services/accounts/api-tokens.ts";
 import { addUser } from "../services/accounts/users.ts";
+import { makePdf } from "../services/documents/pdf.ts";
 import type { App, AppOptions, ListenOptions } from "./api.ts";
 import { compileFile } from "./compile-file.ts";
 import { checkHost, embed } from "./embed.ts";
+import { withImages } from "./images.ts";
 import { ORIGIN_HINT, readOrigin } from "./origin.ts";
 import { SpecificationError } from "./specification-error.ts";
 
@@ -31,7 +33,8 @@ function checkOptions({ specification, database, functions = {}, publicUrl }: Ap
 }
 
 async function compile({ specification: given, log = console.error }: AppOptions): Promise<Model> {
-  const compiled = "path" in given ? await compileFile(given.path) : compileSpec(given.text);
+  const compiled =
+    "path" in given ? await compileFile(given.path) : withImages(compileSpec(given.text), null);
   const shown = showDiagnostics("path" in given ? String(given.path) : "specification", compiled).trimEnd();
   if (!compiled.model) throw new SpecificationError(shown, compiled.diagnostics);
   if (compiled.diagnostics.length > 0) log(shown);
@@ -49,6 +52,7 @@ export async function createApp(options: AppOptions): Promise<App> {
     model: await compile(options),
     fileStore: await openFileStore(variable),
     database: await openDatabase(options.database),
+    makePdf,
     clock,
     env: variable,
     log: log ?? console.error,

@@ -9,7 +9,7 @@ import {
 } from "@modelcontextprotocol/server";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { memoized } from "../common/values/cache.ts";
-import type { Actor, JsonText } from "../runtime/engine/index.ts";
+import type { Actor, FileContent, JsonText } from "../runtime/engine/index.ts";
 import { didYouMean, quote } from "../runtime/engine/index.ts";
 import type { Access } from "../runtime/policy/access.ts";
 import { instructionsFor } from "./api-schema/mcp/instructions.ts";
@@ -31,6 +31,16 @@ function resultOf(text: JsonText, isError: boolean): CallToolResult {
   return { content: [{ type: "text", text }], structuredContent: JSON.parse(text), isError };
 }
 
+function resultOfFile({ name, type, bytes }: FileContent): CallToolResult {
+  const facts = resultOf(JSON.stringify({ name, type, size: bytes.length }), false);
+  const resource = {
+    uri: `file:///${encodeURIComponent(name)}`,
+    mimeType: type,
+    blob: Buffer.from(bytes).toString("base64"),
+  };
+  return { ...facts, content: [...facts.content, { type: "resource", resource }] };
+}
+
 /** The low-level `Server`, since `McpServer` would check input itself, and refuse it without the engine's codes. */
 function serverFor(context: ServerContext, actor: Actor, reply: FastifyReply): Server {
   const { engine } = context;
@@ -49,7 +59,8 @@ function serverFor(context: ServerContext, actor: Actor, reply: FastifyReply): S
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, detail);
     }
     try {
-      return resultOf(await tool.call(engine, actor, given), false);
+      const answer = await tool.call(engine, actor, given);
+      return typeof answer === "string" ? resultOf(answer, false) : resultOfFile(answer);
     } catch (error) {
       return resultOf(JSON.stringify(problemDocument(context, reply, await causeOf(context, error))), true);
     }

@@ -12,6 +12,7 @@ import { migrate, openEngine, runtimeOf } from "../runtime/engine/index.ts";
 import { type Database, UnusableDatabase } from "../runtime/storage/database.ts";
 import { openDatabase } from "../runtime/storage/open.ts";
 import { createServer } from "../server/server.ts";
+import { makePdf } from "../services/documents/pdf.ts";
 import { offlineJobs } from "../services/jobs/offline.ts";
 import { Sampler } from "../services/scenarios/samples.ts";
 import type { DemoClock } from "../services/scenarios/simulated-clock.ts";
@@ -72,8 +73,9 @@ export async function discard({ database, folder }: Data): Promise<void> {
 /** Throws `UnusableDatabase` if the data does not fit the model, or breaks one of its rules. */
 async function runOn(data: Data, model: Model, demo?: Demo): Promise<Run> {
   const { database, clock } = data;
-  // A half-typed address must never be called, so the app gets no variables, and its own jobs are not started.
-  const options = { model, database, clock: () => clock.moment ?? Date.now(), env: () => null };
+  // A half-typed address must never be called, so the app gets no variables but its fonts, and its own jobs are not started.
+  const env = (name: string): string | null => (name === "NINEFOLD_FONTS" && process.env[name]) || null;
+  const options = { model, database, clock: () => clock.moment ?? Date.now(), env, makePdf };
   // These records are for trying things, so they follow every edit that they can.
   const consent = { recompute: true, relabelCurrency: true, lookAlikes: true };
   const { breaches } = await migrate(runtimeOf(options), database, consent);

@@ -1,6 +1,7 @@
 import { unwatchFile, watchFile } from "node:fs";
 import { basename } from "node:path";
 import type { StudioState } from "../common/protocol/studio.ts";
+import { withImages } from "../embed/images.ts";
 import { compileSpec } from "../language/compiler/compile.ts";
 import type { Model } from "../language/model/model.ts";
 import { openDirectory } from "../services/accounts/directory.ts";
@@ -74,7 +75,7 @@ export class LiveReloader {
   };
 
   #compile(file: SpecFile): StudioState["file"] {
-    const compiled = compileSpec(file.text);
+    const compiled = withImages(compileSpec(file.text), this.#options.path);
     if (compiled.model) {
       this.#wanted = { model: compiled.model, version: file.version };
       this.#prover.prove(compiled.model, file.version);

@@ -19,7 +19,7 @@ export function fileStateOf({ text, version }: SpecFile, { diagnostics, gaps }: 
 /** The names that the editor completes, and the diagrams draw. */
 export function outlineOf(
   model: Model,
-): Pick<RunningState, "locale" | "entities" | "roles" | "constants" | "errors" | "calls"> {
+): Pick<RunningState, "locale" | "entities" | "roles" | "constants" | "errors" | "calls" | "documents"> {
   return {
     locale: model.locale,
     entities: [...model.entities.values()].map(({ name, label, line, parent, fields, workflow }) => ({
@@ -42,5 +42,6 @@ export function outlineOf(
     ],
     errors: [...model.errors.keys()],
     calls: [...model.calls.keys()],
+    documents: [...model.documents.values()].map(({ name, label, entity }) => ({ name, label, entity })),
   };
 }

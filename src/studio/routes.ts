@@ -4,10 +4,11 @@ import { STUDIO_ROUTES } from "../common/protocol/routes/studio.ts";
 import type { StudioState } from "../common/protocol/studio.ts";
 import { withSection } from "../language/scaffold/sections.ts";
 import { withStarter } from "../language/scaffold/starters.ts";
-import { anonymous, Problem } from "../runtime/engine/index.ts";
+import { type Actor, anonymous, type Engine, Problem } from "../runtime/engine/index.ts";
 import { addRoute, type Handler, sent } from "../server/handlers.ts";
 import { API_HEADERS } from "../server/headers.ts";
 import { UnusableFile } from "../services/transfer/unusable-file.ts";
+import { previewDocument } from "./document-preview.ts";
 import type { LiveReloader } from "./live-reloader.ts";
 import { why } from "./why.ts";
 
@@ -34,8 +35,17 @@ const SCHEMAS: Readonly<Record<RouteName, FastifySchema>> = {
     { none: { type: "boolean" } },
   ),
   why: bodySchema({ entity: TEXT }, { email: TEXT, id: TEXT }),
+  document: bodySchema({ name: TEXT }, { email: TEXT, id: TEXT }),
   resetData: {},
 };
+
+async function runningAs(reloader: LiveReloader, email: string | undefined): Promise<[Engine, Actor]> {
+  await reloader.settled();
+  const engine = reloader.run?.engine;
+  if (!engine) throw Problem.of("NOT_FOUND", "The app is not running.");
+  const actor = email === undefined ? null : await engine.actorByEmail(email, "page");
+  return [engine, actor ?? anonymous("page")];
+}
 
 function handlersOf(reloader: LiveReloader): { readonly [Name in RouteName]: Handler<StudioRoutes[Name]> } {
   return {
@@ -66,11 +76,12 @@ function handlersOf(reloader: LiveReloader): { readonly [Name in RouteName]: Han
 
     async why({ body }) {
       const { entity, email, id } = body as Checked<"why">;
-      await reloader.settled();
-      const engine = reloader.run?.engine;
-      if (!engine) throw Problem.of("NOT_FOUND", "The app is not running.");
-      const actor = email === undefined ? null : await engine.actorByEmail(email, "page");
-      return why(engine, actor ?? anonymous("page"), entity, id ?? null);
+      return why(...(await runningAs(reloader, email)), entity, id ?? null);
+    },
+
+    async document({ body }) {
+      const { name, email, id } = body as Checked<"document">;
+      return previewDocument(...(await runningAs(reloader, email)), name, id);
     },
 
     resetData: () => reloader.resetData(),

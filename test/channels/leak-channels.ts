@@ -128,6 +128,8 @@ export const READING_CHANNELS = {
   files: channel(fc.tuple(fc.nat(7), fc.nat(1)), ([at, which], client, { ids, files }) =>
     orders(client).file(ids[at], files[2 * at + which]),
   ),
+  // The same content gives the same bytes.
+  documents: channel(anyRecord, (at, client, { ids }) => client.get(`${ORDERS}/${ids[at]}/documents/sheet`)),
   jobs: channel(anyRecord, (at, client, { ids }) => client.get(`${ORDERS}/${ids[at]}/jobs`)),
   "error messages": channel(
     fc.tuple(anyRecord, fc.option(anyRecord, { freq: 2 })),

@@ -11,7 +11,15 @@ const SPEC = {
     Flags | board by Flagged | Order | Name
     Sizes | board by Band | Order | Name
     Twins | board by Twin | Order | Name
-    States | board | Order | Name`,
+    States | board | Order | Name
+    Sheet | document | Order
+    ### Sheet
+    - File name: {name} {secret} {twin}
+    - Footer: {echo} {created_by.motto}
+    > {cost} {grade} {twin.secret} {friends} {count(twins)} {count(Order)} {sum(lines.margin)} {Order[secret = "amber"]}
+    > {table of lines: What, Margin}
+    > {table of twins: Name, Secret, twin.name, Size}
+    > {table of Line[margin > 1]: What, Order}`,
   entities: `
     ### User
     Field | Type

@@ -45,6 +45,7 @@ const NODES: Kinds<Rule["kind"]> = {
   not: true,
   if: true,
   apply: true,
+  document: true,
   "json-get": true,
   "json-as": true,
 };
@@ -133,6 +134,7 @@ const PLACES: Kinds<RulePlace> = {
   grant: true,
   promise: true,
   screen: "it grants nothing",
+  document: true,
   call: true,
   receiver: true,
 };

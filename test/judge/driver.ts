@@ -92,7 +92,10 @@ export class Driver {
   /** `request` gives JSON text, or anything that can be made into that. */
   async ask(request: () => Promise<unknown>): Promise<Reply> {
     const parsed = (result: unknown): Json =>
-      JSON.parse(this.readable(typeof result === "string" ? result : JSON.stringify(result ?? null)));
+      JSON.parse(
+        this.readable(typeof result === "string" ? result : JSON.stringify(result ?? null)),
+        (_, value) => (value?.type === "application/pdf" ? value.name : value),
+      );
     try {
       return { codes: null, body: parsed(await request()) };
     } catch (error) {

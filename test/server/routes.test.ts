@@ -25,6 +25,9 @@ const SPEC = specOf({
     Board | board | Job | Name
     Due | calendar by Due | Job
     Figures | dashboard
+    Sheet | document | Job
+    ### Sheet
+    > {name}
     ### Figures
     Tile | Chart | Of | Measure | By
     Hours | bar | Job | sum of Hours | month of Due`,
@@ -64,6 +67,14 @@ const SPEC = specOf({
     - For: Job
     - On: create
     - Run: tell
+    ### Post
+    - For: Job
+    - On: create
+    - When: paper != null
+    - Email: created_by
+    - Subject: Job
+    - Attach: Paper
+    > {table of Job: Name, Hours}
     ### Ordered
     - Receive: /hooks/shop/ordered
     - Verify with: env.SECRET
@@ -342,6 +353,10 @@ test("every route gives a reply that its schema accepts", async () => {
   const roof = (await call("createRecord", admin, { ...jobs, body: input })).body.id;
   const job = { params: { entity: "job", id } };
   await call("download", admin, { params: { entity: "job", id: roof, file: paper } });
+  await call("document", admin, { params: { entity: "job", id: roof, screen: "sheet" } });
+  await app.jobs.runDue();
+  const posted = (await call("listOutbox", admin)).body.items.find(({ attachments }) => attachments);
+  await call("downloadFromOutbox", admin, { params: { id: posted.id, file: paper } });
   await call("updateRecord", admin, { ...job, body: { owner: clerk.id } });
   expect((await call("heldWork", admin, ofClerk)).body.items).toHaveLength(2);
   for (const name of ["getRecord", "history"] as const) await call(name, admin, job);

@@ -7,6 +7,7 @@ import { createServer, type ServerOptions } from "../../src/server/server.ts";
 import { createApiToken } from "../../src/services/accounts/api-tokens.ts";
 import { startSession } from "../../src/services/accounts/sessions.ts";
 import { addUser } from "../../src/services/accounts/users.ts";
+import { makePdf } from "../../src/services/documents/pdf.ts";
 import { freshDatabase, storedText } from "./database.ts";
 import { httpClient } from "./http.ts";
 
@@ -42,6 +43,7 @@ export async function startApp(
     model,
     database: await openDatabase(location),
     clock,
+    makePdf,
     env: (name) => env[name] ?? null,
     fileStore: await openFileStore((name) => env[name] ?? null),
   });

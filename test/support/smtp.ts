@@ -11,6 +11,7 @@ export interface ReceivedMail {
   /** As sent, by name in lower case. */
   readonly headers: Record<string, string>;
   readonly replyTo: string | null;
+  readonly attachments: { name: string | undefined; type: string; bytes: Buffer }[];
 }
 
 export type TestSmtp = Awaited<ReturnType<typeof startSmtp>>;
@@ -57,6 +58,11 @@ export async function startSmtp(
             html: mail.html || "",
             headers: headersOf(mail),
             replyTo: mail.replyTo?.value[0]?.address ?? null,
+            attachments: mail.attachments.map((each) => ({
+              name: each.filename,
+              type: each.contentType,
+              bytes: each.content,
+            })),
           });
           done();
         }, done);

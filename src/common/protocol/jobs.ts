@@ -1,5 +1,7 @@
 // Timers, schedules and calls, which run in the background.
 
+import type { Attachment } from "./records.ts";
+
 /** A job of a schedule is its next run, and has a new id for each. */
 export type JobKind = "call" | "timer" | "schedule";
 
@@ -68,10 +70,19 @@ export interface OutboxMail {
   readonly replyTo: string | null;
   readonly subject: string;
   readonly body: readonly MailPiece[];
+  /** Left out if it has none. */
+  readonly attachments?: readonly Attachment[];
 }
 
-/** Plain text, in which a blank line ends a paragraph, or a link that the app itself made. */
-export type MailPiece = string | { readonly link: string };
+/** Plain text, in which a blank line ends a paragraph; a link that the app itself made; or a table. */
+export type MailPiece = string | { readonly link: string } | { readonly table: MailTable };
+
+/** Its cells are plain text. */
+export interface MailTable {
+  readonly head: readonly string[];
+  readonly align: readonly ("left" | "center" | "right")[];
+  readonly rows: readonly (readonly string[])[];
+}
 
 export interface WebhookReply {
   /** `ignored` if the call's When is false, and `repeated` if its `Once per` value, or else its id, has been seen. */

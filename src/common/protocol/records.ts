@@ -67,6 +67,13 @@ export interface RecordView extends FieldLayout {
   readonly actions: readonly ActionOffer[];
   /** The layout of each part, by its path (`lines.0`). */
   readonly parts: Readonly<Record<string, FieldLayout>>;
+  /** The PDFs that the viewer is offered; left out if there is none. */
+  readonly documents?: readonly DocumentOffer[];
+}
+
+export interface DocumentOffer {
+  readonly name: string;
+  readonly label: string;
 }
 
 export interface SingleRecord extends RecordData {

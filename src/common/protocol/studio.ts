@@ -80,6 +80,7 @@ export interface RunningState {
   readonly constants: readonly string[];
   readonly errors: readonly string[];
   readonly calls: readonly string[];
+  readonly documents: readonly { readonly name: string; readonly label: string; readonly entity: string }[];
 }
 
 export interface PromiseState extends Omit<PromiseVerdict, "result"> {
@@ -143,4 +144,43 @@ export interface Why {
   readonly total: number;
   readonly id: string | null;
   readonly verdicts: readonly Verdict[];
+}
+
+/** One thing on a page, in points from its top left corner. The `y` of text is its baseline. */
+export type PageMark = { readonly x: number; readonly y: number; readonly width: number } & (
+  | {
+      readonly kind: "text";
+      readonly text: string;
+      readonly size: number;
+      readonly colour: string;
+      readonly bold: boolean;
+      readonly italic: boolean;
+    }
+  | { readonly kind: "box"; readonly height: number; readonly colour: string }
+  | { readonly kind: "image"; readonly height: number; readonly source: string }
+);
+
+/** The first pages of a document, as its PDF has them. */
+export interface DocumentPages {
+  readonly width: number;
+  readonly height: number;
+  /** How many pages the whole has. */
+  readonly count: number;
+  readonly pages: readonly (readonly PageMark[])[];
+}
+
+export interface DocumentRequest {
+  readonly name: string;
+  /** Whom it is shown to; left out for someone who is not signed in. */
+  readonly email?: string;
+  /** The record; left out for the newest that offers it. */
+  readonly id?: string;
+}
+
+export interface DocumentPreview extends DocumentPages {
+  readonly fileName: string;
+  readonly id: string;
+  readonly records: readonly { readonly id: string; readonly title: string }[];
+  /** False if the record's page does not offer it to that person. It then holds all data, as it does in a mail. */
+  readonly isOffered: boolean;
 }

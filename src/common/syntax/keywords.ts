@@ -45,11 +45,12 @@ export type Column = (typeof TABLES)[TableKind]["columns"][number];
 
 const KEYS = {
   1: ["Locale", "Time zone", "Currency", "Sign-up"],
+  2: ["Paper", "File name", "Footer"],
   3: ["Title", "Plural", "Unique", "Within"],
   4: ["Starts", "Ends", "On create", "On update"],
   7: [
     ...["For", "On", "When", "Request", "Header", "Body", "Sign with", "Email", "Subject", "Reply to"],
-    ...["Run", "Then", "Failing", "Receive", "Verify with", "Once per"],
+    ...["Attach", "Run", "Then", "Failing", "Receive", "Verify with", "Once per"],
   ],
 } as const;
 
@@ -68,16 +69,20 @@ export const TOPICS: ReadonlyMap<number, string> = new Map([
   [7, "call"],
 ]);
 
+/** A document is declared as a screen, but is no page of the app. */
+export type WrittenView = ViewKind | "document";
+
 /** A "required" or "optional" `by` names the field that the view goes by: `board by Stage`. */
-export const VIEWS: Readonly<Record<ViewKind, { readonly by: "required" | "optional" | "none" }>> = {
+export const VIEWS: Readonly<Record<WrittenView, { readonly by: "required" | "optional" | "none" }>> = {
   list: { by: "none" },
   board: { by: "optional" },
   calendar: { by: "required" },
   form: { by: "none" },
   dashboard: { by: "none" },
+  document: { by: "none" },
 };
 
-export const VIEW_KINDS = Object.keys(VIEWS) as readonly ViewKind[];
+export const VIEW_KINDS = Object.keys(VIEWS) as readonly WrittenView[];
 
 /** How many groupings its By may name. */
 export const MOST_GROUPINGS: Readonly<Record<Chart, number>> = {

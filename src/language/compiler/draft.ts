@@ -10,7 +10,7 @@ import type {
   Validation,
   Workflow,
 } from "../model/model.ts";
-import type { NamedRule, Vocabulary } from "../rules/vocabulary.ts";
+import type { DocumentWords, NamedRule, Vocabulary } from "../rules/vocabulary.ts";
 import type { Row } from "./outline/tables.ts";
 import { ProcedureTable } from "./read/procedures.ts";
 import type { Report } from "./report.ts";
@@ -55,6 +55,7 @@ export interface VocabularyDraft extends Vocabulary {
   entities: Vocabulary["entities"];
   readonly calls: Map<string, { readonly entity: string | null }>;
   readonly namedRules: Map<string, NamedRule>;
+  readonly documents: Map<string, DocumentWords>;
   readonly broken: Set<string>;
 }
 
@@ -72,6 +73,7 @@ export function newDraft(report: Report, settings: Settings): Draft {
       namedRules: new Map(),
       usedConstants: new Set(),
       calls: new Map(),
+      documents: new Map(),
       broken: new Set(),
     },
     procedures: new ProcedureTable(report),

@@ -21,7 +21,8 @@ import { helpOf, rowsOf } from "./outline/topic.ts";
 import { translateBuiltInLabels } from "./read/built-in-fields.ts";
 import { declareCalls, readCalls, readReceivers } from "./read/calls.ts";
 import { readConstants } from "./read/constants.ts";
-import { declareEntities, readEntityKeys } from "./read/entities.ts";
+import { readDocuments } from "./read/documents.ts";
+import { declareEntities, readEntityKeys, readTitle } from "./read/entities.ts";
 import { Catalogue } from "./read/errors.ts";
 import { readFieldRules } from "./read/field-rules.ts";
 import { declareFields } from "./read/fields.ts";
@@ -67,6 +68,8 @@ export function buildModel(
       if (row) readFieldRules(draft, entity, field, row);
     }
   }
+  for (const [entity, topic] of entityTopics) readTitle(draft, entity, topic);
+  const documents = readDocuments(draft, topics(2));
   for (const [entity, declared] of workflows) readTransitions(draft, entity, declared, catalogue);
   for (const row of rowsOf(topics(5), "validations")) readValidation(draft, row, catalogue);
   const calls = readCalls(draft, declaredCalls);
@@ -99,6 +102,8 @@ export function buildModel(
     signUpAs: readSignUp(draft, signUp),
     gaps,
     screens: readScreens(draft, topics(2)),
+    documents,
+    images: new Map(),
     entities: draft.entities,
     roles: [...draft.roles.values()],
     grants: readGrants(draft, rowsOf(topics(6), "grants"), dependencies),

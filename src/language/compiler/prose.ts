@@ -24,13 +24,16 @@ export function proseOf(markdown: string): Prose {
   return chunksOf(markdown).flatMap((chunk): Prose => {
     if (chunk.trim() === "") return [];
     length += chunk.length;
-    if (length > MAX_FORMATTED || !fits(chunk.length, marksIn(chunk)) || DEEP_NESTING.test(chunk))
-      return [{ tag: "p", children: [chunk.trim()] }];
+    if (length > MAX_FORMATTED || !isQuickToParse(chunk)) return [{ tag: "p", children: [chunk.trim()] }];
     const root = fromMarkdown(chunk);
     const targets = new Map<string, string>();
     for (const node of root.children) if (node.type === "definition") targets.set(node.identifier, node.url);
     return convert(root, targets, 0);
   });
+}
+
+export function isQuickToParse(markdown: string): boolean {
+  return fits(markdown.length, marksIn(markdown)) && !DEEP_NESTING.test(markdown);
 }
 
 function marksIn(markdown: string): number {

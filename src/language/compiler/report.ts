@@ -59,15 +59,19 @@ export class Report {
     return low + 1;
   }
 
+  positionOf(at: Snippet): { line: number; column: number } {
+    const line = this.lineOf(at);
+    return { line, column: at.start - (this.#lineStarts[line - 1] ?? 0) + 1 };
+  }
+
   add(code: DiagnosticCode, at: Snippet, message: string, suggestion: string): void {
     const severity = SEVERITY[code];
-    const line = this.lineOf(at);
+    const { line, column } = this.positionOf(at);
     const key = `${at.start} ${code}`;
     if (this.#found.has(key) || this.#silenced.has(line)) return;
     if ((code === "unknown-name" || code === "unknown-value") && this.isExcused(at.text)) return;
     const lineEnd = (this.#lineStarts[line] ?? this.#source.length + 1) - 1;
     const end = Math.min(offsetAt(at, Math.max(0, at.text.length - 1)) + 1, lineEnd);
-    const column = at.start - (this.#lineStarts[line - 1] ?? 0) + 1;
     const length = Math.max(1, end - at.start);
     this.#found.set(key, { severity, code, message, suggestion, line, column, length });
     if (severity === "error" && ++this.#errors === MAX_ERRORS) throw new TooManyErrors();

@@ -120,6 +120,7 @@ export function dependenciesOf(model: Model, subject: string, rule: Rule): Depen
       case "distinct":
       case "concatenate":
       case "range":
+      case "document":
       case "json-get":
       case "json-as": {
         const origins = childrenOf(node).flatMap((child) => visit(child, variables));

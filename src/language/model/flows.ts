@@ -183,7 +183,8 @@ function flowsOfCall(model: Model, call: Call): Flow[] {
 export function rulesOfAddress({ delivery }: Call): Rule[] {
   switch (delivery.kind) {
     case "email":
-      return [delivery.to];
+      // A PDF that cannot be made fails its mail.
+      return [delivery.to, ...delivery.attach];
     case "request":
       return delivery.url.flatMap((piece) => (piece.kind === "text" ? [] : piece.rule));
     case "run":

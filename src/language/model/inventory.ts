@@ -1,6 +1,7 @@
 import { memoized } from "../../common/values/cache.ts";
-import type { Effect, Rule, Template } from "../rules/tree.ts";
+import type { Effect, Rule } from "../rules/tree.ts";
 import { effectsIn, rulesOfEffect } from "../rules/walk.ts";
+import { cellRulesOf, piecesOfDocument, rulesOfTemplate } from "./documents.ts";
 import type { Action, Delivery, Entity, Field, Model, Transition } from "./model.ts";
 
 // Which rules and effects a model has. Whoever needs all of them asks here, so that nobody keeps a list of their own.
@@ -63,6 +64,7 @@ export type RulePlace =
   | "grant"
   | "promise"
   | "screen"
+  | "document"
   | "call"
   | "receiver";
 
@@ -108,6 +110,15 @@ export const rulesOf: (model: Model) => readonly PlacedRule[] = memoized((model:
   for (const screen of model.screens) {
     for (const { entity, where } of [screen, ...screen.tiles]) add("screen", entity, where);
   }
+  for (const document of model.documents.values()) {
+    const pieces = piecesOfDocument(document);
+    const withTitles = model.vocabulary.documents?.get(document.name)?.reads ?? [];
+    add("document", document.entity, ...new Set([...rulesOfTemplate(pieces), ...withTitles]));
+    for (const { entity, rule } of cellRulesOf(pieces)) add("document", entity, rule);
+  }
+  for (const { delivery } of model.calls.values())
+    for (const { entity, rule } of cellRulesOf(delivery.kind === "email" ? delivery.body : []))
+      add("call", entity, rule);
   for (const call of model.calls.values())
     add("call", call.entity, call.when, ...rulesOfDelivery(call.delivery));
   for (const { when, oncePer } of model.receivers) add("receiver", null, when, oncePer);
@@ -117,10 +128,6 @@ export const rulesOf: (model: Model) => readonly PlacedRule[] = memoized((model:
 export function rulesOfSequence({ sequence }: Field): Rule[] {
   const pieces = sequence ? [...sequence.prefix, ...sequence.suffix] : [];
   return pieces.flatMap((piece) => (piece.kind === "value" ? piece.rule : []));
-}
-
-function rulesOfTemplate(template: Template): Rule[] {
-  return template.flatMap((piece) => (piece.kind === "text" ? [] : piece.rule));
 }
 
 /** The rules that make up what a call sends. */
@@ -136,6 +143,7 @@ export function rulesOfDelivery(delivery: Delivery): Rule[] {
         delivery.replyTo ?? [],
         rulesOfTemplate(delivery.subject),
         rulesOfTemplate(delivery.body),
+        delivery.attach,
       ].flat();
     case "run":
       return delivery.body ? [delivery.body] : [];

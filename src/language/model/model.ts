@@ -8,6 +8,7 @@ import type { Value } from "../../common/values/value.ts";
 import type { Aggregate, Effect, Rule, Template } from "../rules/tree.ts";
 import type { Type } from "../rules/types.ts";
 import type { Vocabulary } from "../rules/vocabulary.ts";
+import type { Document, MailBody } from "./documents.ts";
 import type { Recurrence } from "./recurrence.ts";
 
 /** A compiled specification. Everything in it has been checked, and nothing changes it. */
@@ -26,6 +27,10 @@ export interface Model {
   /** Section numbers, ascending. */
   readonly gaps: readonly number[];
   readonly screens: readonly Screen[];
+  /** The templates of the screens whose view is `document`, by name. */
+  readonly documents: ReadonlyMap<string, Document>;
+  /** The images that those name, by path. Only a specification that was read from a file has any. */
+  readonly images: ReadonlyMap<string, Uint8Array>;
   /** By name, in the file's order. `user` is always there. */
   readonly entities: ReadonlyMap<string, Entity>;
   /** The declared roles and Admin: those that a User can hold. */
@@ -242,9 +247,10 @@ export interface SortKey {
 }
 
 export interface Screen extends Named, Renamed {
+  /** Empty for a document. */
   readonly route: string;
   readonly help: Prose;
-  readonly view: ScreenView;
+  readonly view: ScreenView | { readonly kind: "document" };
   readonly entity: string | null;
   readonly shows: readonly Path[];
   readonly where: Rule | null;
@@ -301,7 +307,9 @@ export type Delivery =
       readonly to: Rule;
       readonly replyTo: Rule | null;
       readonly subject: Template;
-      readonly body: Template;
+      readonly body: MailBody;
+      /** Each gives a file or a list of files. */
+      readonly attach: readonly Rule[];
     }
   | { readonly kind: "run"; readonly function: string; readonly body: Rule | null };
 

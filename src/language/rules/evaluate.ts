@@ -136,6 +136,8 @@ function compileNode(rule: Rule, compile: Compile): Evaluator {
     }
     case "apply":
       return compileApplication(rule, compile);
+    case "document":
+      throw new Error("A document is made by the engine, and never evaluated");
     case "json-get": {
       const of = compile(rule.of);
       return (scope) => jsonMember((of(scope) as JsonValue | null)?.json ?? null, rule.key);

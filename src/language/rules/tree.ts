@@ -59,6 +59,16 @@ type RuleNode =
   /** A null condition takes `no`. */
   | { readonly kind: "if"; readonly condition: Rule; readonly yes: Rule; readonly no: Rule }
   | { readonly kind: "apply"; readonly operation: Operation; readonly items: readonly Rule[] }
+  /**
+   * `document(name)` of `record`: a new file at each use, so only an effect or an `Attach` has one, as its whole value.
+   * `items` are never evaluated. They read all that the template does, for the analyses.
+   */
+  | {
+      readonly kind: "document";
+      readonly document: string;
+      readonly record: Rule;
+      readonly items: readonly Rule[];
+    }
   /** A member of a JSON object, or an item of a JSON array as `index` counts. */
   | { readonly kind: "json-get"; readonly of: Rule; readonly key: string | number }
   /** JSON as this node's type; null (or an empty list) if it does not fit. */

@@ -13,6 +13,7 @@ export interface Vocabulary {
   readonly usedConstants?: Set<string>;
   /** Each call's name, and the entity that it is For. */
   readonly calls: ReadonlyMap<string, { readonly entity: string | null }>;
+  readonly documents?: ReadonlyMap<string, DocumentWords>;
   /**
    * Names that are declared, but whose declaration was reported as a mistake: `NAME` for a
    * constant, an entity or a call, `entity.name` for a field or an action, `name()` for a named rule. A rule that uses one
@@ -27,6 +28,12 @@ export interface NamedRule {
   readonly text: string;
   readonly syntax: Syntax;
   readonly line: number;
+}
+
+export interface DocumentWords {
+  readonly entity: string;
+  /** Rules about `this` that together read all that it shows. */
+  readonly reads: readonly Rule[];
 }
 
 export interface EntityWords {

@@ -16,6 +16,8 @@ export function mapChildren(rule: Rule, change: (child: Rule) => Rule): Rule {
     case "about":
     case "ancestors":
       return { ...rule, record: change(rule.record), body: change(rule.body) };
+    case "document":
+      return { ...rule, record: change(rule.record), items: rule.items.map((item) => change(item)) };
     case "readable":
       return { ...rule, record: change(rule.record) };
     case "list":
@@ -135,6 +137,7 @@ export function inputOf(node: Rule): Input | null {
     case "range":
     case "ancestors":
     case "item-at":
+    case "document":
       return null;
   }
 }

@@ -2,6 +2,7 @@ import type { EntityDescription, ScreenDescription, SignedInUser } from "../../c
 import type { Attachment, Choices, HistoryEntry, Page, Totals } from "../../common/protocol/records.ts";
 import type { Entity, Model } from "../../language/model/model.ts";
 import type { Contention, Database, Row, SqlValue, Work } from "../storage/database.ts";
+import type { Documents } from "./documents/api.ts";
 import type { Deleted } from "./erasure/api.ts";
 import type { UnitOfWork } from "./unit-of-work/unit-of-work.ts";
 import type { Transaction } from "./write/transaction.ts";
@@ -103,6 +104,7 @@ export interface Engine {
   readonly env: (name: string) => string | null;
   readonly newId: () => string;
   readonly deleted: Deleted;
+  readonly documents: Documents;
 
   /** Runs a read of Ninefold's own. `work` must itself check what the actor may see. */
   inspect<Result>(actor: Actor, work: (unitOfWork: UnitOfWork) => Work<Result>): Promise<Result>;

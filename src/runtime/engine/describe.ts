@@ -105,10 +105,11 @@ function mayUse(access: Access, view: ScreenView, entity: Entity): boolean {
   }
 }
 
-/** Null if the grants leave nothing on it. */
+/** Null if the grants leave nothing on it, and for a document, which only a record offers. */
 function describeScreen(access: Access, screen: Screen): ScreenDescription | null {
   const { model } = access;
   const { name, label, route, help, view } = screen;
+  if (view.kind === "document") return null;
   const entity = screen.entity === null ? null : entityOf(model, screen.entity);
   if (entity && !mayUse(access, view, entity)) return null;
   const shows = screen.shows.flatMap((path) => {

@@ -88,15 +88,10 @@ export function* attachmentOf(id: string): Work<Attachment> {
 /** `bytes` is null for a file that is kept outside the database. */
 export type StoredFile = Omit<FileContent, "bytes"> & { bytes: Uint8Array | null };
 
-export function* download(
-  unitOfWork: UnitOfWork,
-  name: string,
-  id: string,
-  fileId: string,
-): Work<StoredFile> {
+/** Throws unless the actor may download this file of the record. */
+export function* requireFile(unitOfWork: UnitOfWork, name: string, id: string, fileId: string): Work<void> {
   const record = yield* readableRecord(unitOfWork, requireEntity(unitOfWork, name, "read"), id);
   if (!(yield* unitOfWork.resolve(() => showsFile(unitOfWork, record, fileId)))) throw noSuchFile();
-  return yield* storedFile(fileId);
 }
 
 export function* storedFile(fileId: string): Work<StoredFile> {

@@ -85,8 +85,16 @@ export { Watchers } from "./write/watchers.ts";
 export type { CallContent } from "./background/call-content.ts";
 export type { FiredUntil } from "./background/imported-timers.ts";
 export { storeCall } from "./background/calls.ts";
-export { type Placeholder, piecesOf } from "./background/placeholders.ts";
+export { type Placeholder, piecesOf, piecesOfBody } from "./background/placeholders.ts";
 export { type Reception, runAfterCall, takeDelivery } from "./background/system-writes.ts";
 export { fireTimer, fireTimersInOrder } from "./background/timer-firing.ts";
 export { findTimer, timersOf } from "./background/timers.ts";
 export { advanceRun, runSchedule, storedRuns } from "./background/schedules.ts";
+export { attachmentsOfCall } from "./background/attachments.ts";
+export { releaseAttachments } from "./erasure/files.ts";
+
+// For what makes and offers documents.
+export type { PdfMaker } from "./documents/api.ts";
+export type { DocumentContent, Text } from "./documents/content.ts";
+export { fullContent } from "./documents/kept.ts";
+export { documentsFor, documentsOn, offeredContent } from "./documents/offers.ts";

@@ -9,10 +9,11 @@ import { tableOf } from "../storage/schema/tables.ts";
 import { actorOf, currentWriter, selectUserSql } from "./actors.ts";
 import { type Actor, type ActorLookup, anonymous, type Engine, operator } from "./api.ts";
 import { describeFor } from "./describe.ts";
+import { documentsOf, type PdfMaker, withPdfSizes } from "./documents/api.ts";
 import { deletedOf } from "./erasure/api.ts";
 import { removeErasedBytes } from "./erasure/erased-bytes.ts";
-import { fetchOutside, uploadOutside } from "./external-files.ts";
-import { attachmentOf, download, requireFit, requireUploader, storeUpload } from "./files.ts";
+import { uploadOutside } from "./external-files.ts";
+import { attachmentOf, requireFile, requireFit, requireUploader, storeUpload } from "./files.ts";
 import { createIfEmpty, migrate, requireMigrated } from "./migration/migrate.ts";
 import { bulleted } from "./migration/report.ts";
 import { readWithDeadline, withConcurrencyLimit } from "./read/deadlines.ts";
@@ -37,6 +38,8 @@ export interface EngineOptions {
   readonly database: Database;
   /** Where new files' bytes go; into the database unless given. */
   readonly fileStore?: FileStore;
+  /** Without it, a document is kept as its content, and cannot be opened. */
+  readonly makePdf?: PdfMaker;
   /** Milliseconds since 1970; the system's clock unless given. */
   readonly clock?: () => number;
   /** Gives what `env.NAME` stands for; the process's environment unless given. */
@@ -83,7 +86,7 @@ export async function openEngine(options: EngineOptions): Promise<Engine> {
     throw error;
   }
   const revision = revisionOf(model, database.dialect);
-  return engineOf(runtime, fencedByFormat(database), clock, revision, options.fileStore);
+  return engineOf(runtime, fencedByFormat(database), clock, revision, options);
 }
 
 function engineOf(
@@ -91,9 +94,10 @@ function engineOf(
   database: FencedDatabase,
   clock: () => number,
   revision: string,
-  store: FileStore | undefined,
+  { fileStore: store, makePdf }: EngineOptions,
 ): Engine {
   const { model } = runtime;
+  const documents = documentsOf(runtime, database, store, makePdf);
   const byEmail = lookUpBy("email = ?");
 
   function lookUpBy(condition: string): ActorLookup {
@@ -124,7 +128,7 @@ function engineOf(
     // The sweep does this once for many timers. It also does what fails here, and logs why.
     if (last?.retention.hasErased && actor.channel !== "timer")
       await Promise.allSettled([removeErasedBytes(database, store)]);
-    return result;
+    return last?.keptDocuments.length ? withPdfSizes(documents, last.keptDocuments, result) : result;
   }
 
   function dryRun<Result>(actor: Actor, work: (transaction: Transaction) => Work<Result>): Promise<Result> {
@@ -140,6 +144,8 @@ function engineOf(
     deleted: deletedOf(runtime, database, store, (actor, lock, work) =>
       write(actor, { locks: [lock] }, work),
     ),
+
+    documents,
 
     inspect: read,
     unitOfWork: (actor) => new UnitOfWork(runtime, actor),
@@ -179,8 +185,8 @@ function engineOf(
     history: (actor, entity, id, options = {}) =>
       read(actor, (unitOfWork) => historyOf(unitOfWork, entity, id, options)),
     async download(actor, entity, id, fileId) {
-      const file = await read(actor, (unitOfWork) => download(unitOfWork, entity, id, fileId));
-      return { ...file, bytes: file.bytes ?? (await fetchOutside(store, fileId)) };
+      await read(actor, (unitOfWork) => requireFile(unitOfWork, entity, id, fileId));
+      return documents.file(fileId);
     },
     async choices(actor, entity, request) {
       const unitOfWork = new UnitOfWork(runtime, actor);

@@ -4,7 +4,7 @@ import { identifiers } from "./identifiers.ts";
 import { SHARED_SCHEMAS } from "./shared-schemas.ts";
 
 const TOOL_VERBS = ["list", "get", "create", "update", "delete"] as const;
-const OTHER_VERBS = ["history", "totals", "export", "preview", "choices", "download"] as const;
+const OTHER_VERBS = ["history", "totals", "export", "preview", "choices", "download", "document"] as const;
 const TABLES = ["", "Row", "Part", "Create", "Update"] as const;
 const RESERVED_TYPES = [...Object.keys(SHARED_SCHEMAS), "ErrorCode", "Schema"];
 

@@ -39,3 +39,10 @@ export function actionText(entity: Entity, { action, rows }: ActionSurface): Ope
   const lead = moves.size > 1 ? "Depending on the record, it" : "It";
   return { summary: `${action.label}: ${entity.label}`, description: `${lead} ${[...moves].join(", or ")}.` };
 }
+
+export function documentText(entity: Entity): OperationText {
+  return {
+    summary: `Get a document of ${entity.label}`,
+    description: "A PDF, made now, of what you may read. A record that does not offer it gives NOT_FOUND.",
+  };
+}

@@ -45,6 +45,7 @@ export const PATH_PARAMETERS: Readonly<Record<PathName, Schema>> = {
   entity: described(STRING, "The entity's name."),
   id: described(ID, "The record's id."),
   action: described(STRING, "The action's name."),
+  screen: described(STRING, "The name of a screen whose View is document."),
   file: described(ID, "The file's id."),
   comment: described(ID, "The comment's id."),
   "*": described(STRING, "The rest of the path."),

@@ -90,6 +90,12 @@ export const SHARED_SCHEMAS = {
         }),
       ),
       parts: s.record(s.object<FieldLayout>(LAYOUT)),
+      documents: s.optional(
+        s.described(
+          s.array(s.object({ name: s.string, label: s.string })),
+          "The PDFs that the record offers you.",
+        ),
+      ),
     }),
     "What a page needs to draw one record.",
   ),

@@ -1,6 +1,6 @@
-import type { Action, Entity, Field, Transition } from "../../language/model/model.ts";
+import type { Action, Entity, Field, Screen, Transition } from "../../language/model/model.ts";
 import { isFalse, isTrue } from "../../language/rules/build.ts";
-import { rowsFor } from "../../runtime/engine/index.ts";
+import { documentsFor, rowsFor } from "../../runtime/engine/index.ts";
 import type { Access } from "../../runtime/policy/access.ts";
 
 /** What a set of roles could ever do with an entity. The grants may allow less on a given record. */
@@ -13,6 +13,7 @@ export interface EntitySurface {
   readonly updates: ReadonlySet<string> | null;
   readonly deletes: boolean;
   readonly actions: readonly ActionSurface[];
+  readonly documents: readonly Screen[];
 }
 
 export interface ReadField {
@@ -41,6 +42,7 @@ export function surfaceOf(access: Access, readers: readonly Access[] = [access])
       updates: readable ? writablePaths(access, entity, "update") : null,
       deletes: readable && access.permits(entity, "delete").length > 0,
       actions: readable ? takenActions(access, entity) : [],
+      documents: readable ? documentsFor(access, entity) : [],
     };
   });
 }

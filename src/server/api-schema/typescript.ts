@@ -28,7 +28,7 @@ export function typeScriptOf(model: Model, surfaces: readonly EntitySurface[]): 
 
 /** What the roles cannot do is left out. The client's `EntityTypes` says what each member is for. */
 function entityTypes(model: Model, surface: EntitySurface, all: readonly EntitySurface[]): Schema {
-  const { entity, reads, creates, updates, deletes, actions } = surface;
+  const { entity, reads, creates, updates, deletes, actions, documents } = surface;
   const { type } = namesOf(model);
   const shape = (suffix: Shape): Schema => named(type(entity, suffix));
   const asks = actions.map(({ action }) => [action.name, named(type(entity, action))]);
@@ -38,6 +38,7 @@ function entityTypes(model: Model, surface: EntitySurface, all: readonly EntityS
     ...(updates && { update: shape("Update") }),
     ...(deletes && { delete: { const: true } }),
     ...(asks.length > 0 && { actions: objectOf(Object.fromEntries(asks)) }),
+    ...(documents.length > 0 && { documents: { enum: documents.map(({ name }) => name) } }),
   });
 }
 

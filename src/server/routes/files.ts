@@ -58,7 +58,7 @@ export function fileReply(reply: FastifyReply, { name, type, bytes }: FileConten
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 }
 
-export function fileHandlers({ engine }: ServerContext): Handlers<"upload" | "download"> {
+export function fileHandlers({ engine }: ServerContext): Handlers<"upload" | "download" | "document"> {
   return {
     async upload({ actor, headers, request }) {
       engine.requireUploader(actor);
@@ -67,5 +67,8 @@ export function fileHandlers({ engine }: ServerContext): Handlers<"upload" | "do
 
     download: async ({ actor, params: { entity, id, file }, reply }) =>
       fileReply(reply, await engine.download(actor, entity, id, file)),
+
+    document: async ({ actor, params: { entity, id, screen }, reply }) =>
+      fileReply(reply, await engine.documents.open(actor, entity, id, screen)),
   };
 }

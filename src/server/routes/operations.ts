@@ -4,12 +4,19 @@ import type { OPERATION_ROUTES } from "../../common/protocol/routes/operations.t
 import { type Actor, isId, Problem, type UnitOfWork } from "../../runtime/engine/index.ts";
 import type { Work } from "../../runtime/storage/database.ts";
 import { cancelJob, noSuchJob, retryJob, summarize } from "../../services/jobs/admin.ts";
-import { findJob, jobsOfRecord, listJobs, listOutbox } from "../../services/jobs/listing.ts";
+import {
+  findJob,
+  jobsOfRecord,
+  listJobs,
+  listOutbox,
+  requireOutboxFile,
+} from "../../services/jobs/listing.ts";
 import { skipRun } from "../../services/jobs/schedules.ts";
 import { NOTHING_WITHHELD, type Withheld, withheldFrom } from "../../services/jobs/withheld.ts";
 import type { ServerContext } from "../context.ts";
 import type { Handler, Handlers, OnStop } from "../handlers.ts";
 import { assuranceHandler } from "./assurance.ts";
+import { fileReply } from "./files.ts";
 import { monitoringHandlers } from "./monitoring.ts";
 import { webhookHandler } from "./webhooks.ts";
 
@@ -79,6 +86,10 @@ export function operationHandlers(
     cancelSchedule: change("schedule", (_engine, _kind, id) => skipRun(engine, id)),
     listOutbox: ({ actor, query }) =>
       inspect(actor, (unitOfWork, withheld) => listOutbox(unitOfWork, withheld, query)),
+    async downloadFromOutbox({ actor, params: { id, file }, reply }) {
+      await inspect(actor, (unitOfWork, withheld) => requireOutboxFile(unitOfWork, withheld, id, file));
+      return fileReply(reply, await engine.documents.file(file));
+    },
     receiveWebhook: webhookHandler(context),
     assurance: assuranceHandler(context, onStop),
     ...monitoringHandlers(context),

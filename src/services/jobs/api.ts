@@ -1,6 +1,6 @@
 import type { MailPiece } from "../../common/protocol/jobs.ts";
 import type { Json, JsonObject } from "../../common/protocol/json.ts";
-import type { Engine } from "../../runtime/engine/index.ts";
+import type { Engine, FileContent } from "../../runtime/engine/index.ts";
 
 /** What a `Run` function is given beside its input. */
 export interface RunContext {
@@ -30,6 +30,7 @@ export interface Mail {
   readonly replyTo: string | null;
   readonly subject: string;
   readonly body: readonly (MailPiece | GuardedLink)[];
+  readonly attachments?: readonly FileContent[];
 }
 
 /** A mail of Ninefold's own, such as an invitation. `queueNotice` queues one. */

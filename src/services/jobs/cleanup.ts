@@ -1,6 +1,7 @@
 import { DAY_MS } from "../../common/values/duration.ts";
 import { instant } from "../../common/values/time.ts";
 import { rows } from "../../runtime/storage/database.ts";
+import { releaseSpentAttachments } from "../documents/sweep.ts";
 import type { Settings } from "./settings.ts";
 
 /** For calls that have ended well or been cancelled, the outbox, and Idempotency-Keys. */
@@ -29,6 +30,7 @@ export function sweepOldRows({ engine }: Pick<Settings, "engine">): Promise<bool
   return engine.database.write(function* () {
     let removed = (yield* rows(OLD_INBOX_ITEMS, [instant(engine.clock() - INBOX_KEPT_MS)])).length;
     for (const removal of REMOVALS) removed += (yield* rows(removal, [before])).length;
+    removed += yield* releaseSpentAttachments();
     return removed > 0;
   });
 }

@@ -5,7 +5,9 @@ import { sameValue } from "../../language/rules/compare.ts";
 import type { CallContent, LiveRecord, UnitOfWork } from "../../runtime/engine/index.ts";
 import {
   findTimer,
+  isId,
   orderMark,
+  Problem,
   pathsOf,
   permitsOn,
   readableRecord,
@@ -180,6 +182,21 @@ export function* listOutbox(
   const mails: OutboxMail[] = [];
   for (const row of items) mails.push(yield* outboxMailOf(unitOfWork, row));
   return { items: mails, next };
+}
+
+/** For Admin. Throws unless the outbox shows this file with this mail. */
+export function* requireOutboxFile(
+  unitOfWork: UnitOfWork,
+  withheld: Withheld,
+  id: string,
+  file: string,
+): Work<void> {
+  const [row] = isId(id)
+    ? yield* rows(`${SELECT_OUTBOX} AND ${isMailShownSql(withheld)} AND id = ?`, [id])
+    : [];
+  const mail = row && (yield* outboxMailOf(unitOfWork, row));
+  if (!mail?.attachments?.some((each) => each.id === file))
+    throw Problem.of("NOT_FOUND", "The outbox has no such file.");
 }
 
 function* pageOf(

@@ -1,5 +1,6 @@
 import { inspect } from "node:util";
 import { HOUR_MS } from "../../common/values/duration.ts";
+import { waitingPdfMaker } from "../documents/sweep.ts";
 import type { JobOptions, Jobs } from "./api.ts";
 import { CallRunner } from "./call-runner.ts";
 import { sweepOldRows } from "./cleanup.ts";
@@ -26,6 +27,7 @@ export function openJobs(options: JobOptions): Jobs {
   const calls = new Loop(() => runner.sweep());
   const timers = new Loop(() => sweepTimers(settings));
   const cleanup = new Loop(() => sweepOldRows(settings));
+  const pdfs = new Loop(waitingPdfMaker(engine, (text) => logLine(settings, text)));
   const erasures = new Loop(() => engine.deleted.sweep());
   const dueNotices = new Loop(() => queueDueNotices(settings.notices.values()));
   const intervals: NodeJS.Timeout[] = [];
@@ -55,8 +57,10 @@ export function openJobs(options: JobOptions): Jobs {
       every(ERASE_EVERY_MS, erasures);
       every(QUEUE_NOTICES_EVERY_MS, dueNotices);
       every(HOUR_MS, cleanup);
+      every(HOUR_MS, pdfs);
       // Also at the start, since a process may not live for an hour.
       inBackground(cleanup);
+      inBackground(pdfs);
     },
     async runDue() {
       for (let busy = true; busy; ) {
@@ -70,7 +74,7 @@ export function openJobs(options: JobOptions): Jobs {
     async stop() {
       for (const interval of intervals.splice(0)) clearInterval(interval);
       await Promise.all([timers.stop(), calls.stop(), cleanup.stop(), erasures.stop(), dueNotices.stop()]);
-      await runner.stop();
+      await Promise.all([pdfs.stop(), runner.stop()]);
     },
     warnings() {
       const blocked = [...queues.values()].flatMap(({ label, blockedBy }) =>

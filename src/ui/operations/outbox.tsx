@@ -7,6 +7,7 @@ import { api } from "../data/api.ts";
 import { useApp } from "../data/app.ts";
 import { usePaged } from "../data/queries.ts";
 import { t } from "../i18n/index.ts";
+import { MailAttachments, TableInMail } from "./mail-parts.tsx";
 
 export function Outbox({ inUse, refreshMs }: { inUse: boolean; refreshMs: number }): ReactNode {
   const mails = usePaged(["outbox"], (after) => api.operations.outbox({ after }), refreshMs);
@@ -46,7 +47,8 @@ function Mail({ mail }: { mail: OutboxMail }): ReactNode {
         </summary>
         <div className="stack mail-body">
           {mail.replyTo && <p className="muted small">{t.outbox.replyTo(mail.replyTo)}</p>}
-          <p className="long-text">{mail.body.map(draw)}</p>
+          <div className="long-text">{mail.body.map(draw)}</div>
+          <MailAttachments mail={mail} />
         </div>
       </details>
     </li>
@@ -56,6 +58,7 @@ function Mail({ mail }: { mail: OutboxMail }): ReactNode {
 /** Only links that the app itself made are drawn as links. An address in a user's text stays text. */
 function draw(piece: MailPiece, position: number): ReactNode {
   if (typeof piece === "string") return piece;
+  if ("table" in piece) return <TableInMail key={position} table={piece.table} />;
   return (
     <a key={position} href={piece.link} className="link">
       {piece.link}

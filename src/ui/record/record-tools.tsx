@@ -7,6 +7,7 @@ import type { SingleRecord } from "../../common/protocol/records.ts";
 import { newPath } from "../data/paths.ts";
 import { t } from "../i18n/index.ts";
 import { DeleteButton } from "./delete-button.tsx";
+import { DocumentLinks } from "./document-links.tsx";
 
 interface Props {
   readonly entity: EntityDescription;
@@ -19,6 +20,7 @@ export function RecordTools({ entity, record, title }: Props): ReactNode {
   const path = recordPath(entity.name, record.id);
   return (
     <>
+      <DocumentLinks entity={entity.name} record={record} />
       {record._can.update.length > 0 && (
         <Button
           variant="default"

@@ -6,6 +6,7 @@ import type { ProofState, RunningState, StudioState } from "../../common/protoco
 import { Notice } from "../common/notice.tsx";
 import { WorkflowDiagram } from "../record/workflow/diagram.tsx";
 import { ask } from "./api.ts";
+import { DocumentPanel } from "./document-panel.tsx";
 import type { Editor } from "./editor/use-editor.ts";
 import { EntityDiagram } from "./entity-diagram.tsx";
 import { PromisesPanel } from "./promises-panel.tsx";
@@ -75,6 +76,9 @@ export function Preview({ state, editor }: { state: StudioState; editor: Editor 
           <Tabs.Tab value="app">App</Tabs.Tab>
           <Tabs.Tab value="why">Why?</Tabs.Tab>
           <Tabs.Tab value="diagrams">Diagrams</Tabs.Tab>
+          {(running.documents.length > 0 || tab === "documents") && (
+            <Tabs.Tab value="documents">Documents</Tabs.Tab>
+          )}
           <Tabs.Tab value="promises" rightSection={proofSummary(proofs, isOutdated)}>
             Promises
           </Tabs.Tab>
@@ -104,6 +108,9 @@ export function Preview({ state, editor }: { state: StudioState; editor: Editor 
       </Tabs.Panel>
       <Tabs.Panel value="diagrams" tabIndex={0}>
         <Diagrams running={running} />
+      </Tabs.Panel>
+      <Tabs.Panel value="documents" tabIndex={0}>
+        <DocumentPanel running={running} email={app.email} />
       </Tabs.Panel>
       <Tabs.Panel value="promises" tabIndex={0}>
         <PromisesPanel proofs={proofs} isOutdated={isOutdated} editor={editor} />

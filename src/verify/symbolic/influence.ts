@@ -206,6 +206,7 @@ export class Influence {
       case "compare":
       case "not":
       case "apply":
+      case "document":
       case "json-get":
       case "json-as":
         return terms.or(...childrenOf(rule).map(of));
@@ -387,6 +388,7 @@ export class Influence {
       case "or":
       case "not":
       case "apply":
+      case "document":
       case "json-get":
         // No specification's rule gives a tainted list in one of these ways, so the worst is assumed.
         return [...itemsOf(view, rule), sure(known("0"))].map((item) => marked(item, TRUE, TRUE));

@@ -121,6 +121,7 @@ export function itemsOf(view: View, rule: Rule, needs: Needs = "order"): Item[] 
     case "or":
     case "not":
     case "apply":
+    case "document":
     case "json-get":
       return context.slots ? [] : [anyItems(view, rule, [anyValue(view, { kind: "json" }).value])];
   }

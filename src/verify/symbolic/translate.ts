@@ -105,6 +105,8 @@ export function symOf(view: View, rule: Rule): Sym {
     }
     case "item-at":
       return itemAtPosition(view, rule);
+    case "document":
+      return { none: symOf(view, rule.record).none, value: anyValue(view, rule.type).value };
     case "json-get":
       return jsonAt(view, symOf(view, rule.of), rule.key);
     case "json-as":

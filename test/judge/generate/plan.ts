@@ -53,6 +53,7 @@ export class Plan {
   readonly grants: Cells[] = [];
   readonly promises: Cells[] = [];
   readonly calls: PlannedCall[] = [];
+  readonly documents: { readonly row: Cells; readonly template: string }[] = [];
   readonly errors: Cells[] = [];
   readonly constants: Cells[] = [];
   readonly user: PlannedEntity;

@@ -43,7 +43,11 @@ export function print(plan: Plan): string {
   const roles = table(plan.roles.map((Role) => ({ Role, Who: "Someone" })));
   const sections = [
     ["What the product does", "A generated app.", keys(plan.productKeys)],
-    ["Screens"],
+    [
+      "Screens",
+      table(plan.documents.map(({ row }) => row)),
+      ...plan.documents.map(({ template }) => template),
+    ],
     ["Entities", ...entities],
     ["States", ...workflows, topic("### Schedules", table(plan.schedules))],
     ["Validation", table(plan.validations)],

@@ -6,6 +6,7 @@ import type { Assignment, Effect } from "../../../src/language/rules/tree.ts";
 import { queueCall } from "./calls.ts";
 import { type Data, type Handle, recordsIn, type Variables } from "./data.ts";
 import { fillDefaults } from "./defaults.ts";
+import { keptDocument } from "./documents.ts";
 import { Refused, Undetermined } from "./outcome.ts";
 import { fitted, fromJson } from "./values.ts";
 import type { Write } from "./write.ts";
@@ -95,6 +96,7 @@ function assigned(
   variables: Variables,
 ): Value {
   const field = fieldOf(entity, name);
+  if (rule.kind === "document") return keptDocument(data, rule, name, variables);
   const value = data.evaluate(rule, variables);
   if (recordsIn(value).some(({ id }) => data.deleted.has(id))) throw new Refused([], "any");
   if (rule.type.kind !== "json") return fitted(field, value);

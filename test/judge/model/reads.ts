@@ -94,6 +94,7 @@ function readings(rule: Rule, id: string, data: Data, bound: Bound, cells?: Cell
       case "not":
       case "if":
       case "apply":
+      case "document":
       case "json-get":
       case "reverse":
       case "distinct":

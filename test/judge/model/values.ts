@@ -6,6 +6,7 @@ import type { Value } from "../../../src/common/values/value.ts";
 import type { Field } from "../../../src/language/model/model.ts";
 import { amountJson } from "./currencies.ts";
 import type { Data, Handle } from "./data.ts";
+import { fileNameOf } from "./documents.ts";
 import { Undetermined } from "./outcome.ts";
 
 // What each type of field holds, and how the API writes it: docs/language.md, section 3, and docs/api.md.
@@ -149,9 +150,10 @@ export function toJson({ type }: Field, value: Value, reference: (record: Handle
     case "date-time":
     case "one of":
     case "any of":
-    case "file":
     case "files":
       return value as Json;
+    case "file":
+      return fileNameOf(value as string);
     case "reference":
     case "part of":
       return reference(value as Handle);

@@ -51,6 +51,12 @@ export const OPERATION_ROUTES = {
     query: PAGING,
     reply: json<Page<OutboxMail>>(),
   },
+  downloadFromOutbox: {
+    method: "GET",
+    path: "/api/operations/outbox/:id/files/:file",
+    access: "admin",
+    reply: RAW,
+  },
   receiveWebhook: {
     method: "POST",
     path: "/hooks/*",

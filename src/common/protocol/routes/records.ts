@@ -103,6 +103,12 @@ export const RECORD_ROUTES = {
     reply: json<Choices>(),
   },
   download: { method: "GET", path: "/api/records/:entity/:id/files/:file", access: "anyone", reply: RAW },
+  document: {
+    method: "GET",
+    path: "/api/records/:entity/:id/documents/:screen",
+    access: "anyone",
+    reply: RAW,
+  },
   upload: {
     method: "POST",
     path: "/api/files",

@@ -1,4 +1,12 @@
-import { type SpecVersion, STUDIO_PATH, type StarterRequest, type Why, type WhyRequest } from "../studio.ts";
+import {
+  type DocumentPreview,
+  type DocumentRequest,
+  type SpecVersion,
+  STUDIO_PATH,
+  type StarterRequest,
+  type Why,
+  type WhyRequest,
+} from "../studio.ts";
 import { json, RAW, type RouteTable } from "./route.ts";
 
 const API = `${STUDIO_PATH}/api` as const;
@@ -21,5 +29,12 @@ export const STUDIO_ROUTES = {
     reply: json<Pick<SpecVersion, "text">>(),
   },
   why: { method: "POST", path: `${API}/why`, access: "secret", body: json<WhyRequest>(), reply: json<Why>() },
+  document: {
+    method: "POST",
+    path: `${API}/document`,
+    access: "secret",
+    body: json<DocumentRequest>(),
+    reply: json<DocumentPreview>(),
+  },
   resetData: { method: "POST", path: `${API}/reset`, access: "secret" },
 } as const satisfies RouteTable;

@@ -65,6 +65,7 @@ function isStorable(draft: Draft, rule: Rule): boolean {
       case "or":
       case "not":
       case "apply":
+      case "document":
       case "json-get":
       case "json-as":
         return false;

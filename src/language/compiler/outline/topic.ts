@@ -19,7 +19,7 @@ export interface Topic {
   readonly entries: Entry[];
   readonly tables: Table[];
   readonly startsWith: Grid[];
-  /** The lines of an email's block quote, without their marks. */
+  /** The lines of an email's or a screen's block quotes, without their marks. */
   readonly body: Snippet[];
   /** Markdown, a line an item. */
   readonly prose: string[];
@@ -93,12 +93,14 @@ export function readTopic(
       else if (table) topic.tables.push(table);
       else topic.damaged = true;
       topic.prose.push("");
-    } else if (block.kind === "quote" && isEmail) {
+    } else if (block.kind === "quote" && (isEmail || section === 2)) {
+      // Under a screen it is help text too, unless the screen turns out to be a document.
+      if (!isEmail) topic.prose.push(...block.lines.map(({ text }) => text));
       const [first] = block.lines;
       if (first && topic.body.length > 0) topic.body.push(slice(first, 0, 0));
       for (const line of block.lines) topic.body.push(unquoted(line));
     } else if (!notProse.has(block)) {
-      if (block.kind === "quote") checkQuotedTable(block, report);
+      if (block.kind === "quote") checkQuotedTable(block.lines.map(unquoted), report);
       for (const line of block.lines) topic.prose.push(line.text);
     }
     for (let line = firstLine; line < topic.prose.length; line++)
@@ -150,11 +152,9 @@ function isStartsWith(title: Snippet, report: Report): boolean {
   return true;
 }
 
-function checkQuotedTable(quote: Passage, report: Report): void {
-  const header = quote.lines
-    .map(unquoted)
-    .find((line) => line.text.includes("|") && isHeader(gridRow(line).cells));
+export function checkQuotedTable(lines: readonly Snippet[], report: Report): void {
+  const header = lines.find((line) => line.text.includes("|") && isHeader(gridRow(line).cells));
   if (!header) return;
   report.add("misplaced", header, "A table in a block quote is not read.", "Remove the > before its rows.");
-  for (const line of quote.lines) report.excuse(line.text);
+  for (const line of lines) report.excuse(line.text);
 }

@@ -16,7 +16,7 @@ const OUTGOING: readonly Key[] = ["For", "On", "When", "Then", "Failing"];
 /** The key that decides what a call is, and the other keys that it then takes. */
 const KINDS = new Map<Key, readonly Key[]>([
   ["Request", [...OUTGOING, "Header", "Body", "Sign with"]],
-  ["Email", [...OUTGOING, "Subject", "Reply to"]],
+  ["Email", [...OUTGOING, "Subject", "Reply to", "Attach"]],
   ["Run", [...OUTGOING, "Body"]],
   ["Receive", ["Verify with", "Once per", "When", "Then"]],
 ]);

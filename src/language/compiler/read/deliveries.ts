@@ -1,5 +1,5 @@
 import type { Key } from "../../../common/syntax/keywords.ts";
-import { cut, join, type Snippet, slice } from "../../../common/syntax/markdown/snippet.ts";
+import { cut, type Snippet, slice } from "../../../common/syntax/markdown/snippet.ts";
 import type { Delivery } from "../../model/model.ts";
 import { literal } from "../../rules/build.ts";
 import type { Rule, Template } from "../../rules/tree.ts";
@@ -7,8 +7,10 @@ import { TEXT } from "../../rules/types.ts";
 import type { Draft } from "../draft.ts";
 import { lacksKey, type Topic, valueOfKey } from "../outline/topic.ts";
 import { quote } from "../report.ts";
+import { readAttachments } from "./documents.ts";
 import { findWord } from "./resolve.ts";
 import { type RuleLocation, readRule, readTemplate } from "./rules.ts";
+import { readMailBody } from "./table-of.ts";
 
 const METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"];
 const BARE_ADDRESS = /^[^\s"@{}]+@[^\s"@{}]+$/;
@@ -144,8 +146,9 @@ function readEmail(draft: Draft, topic: Topic, at: Snippet, location: RuleLocati
     );
     return null;
   }
-  const body = readTemplate(draft, join(topic.body, "\n"), location);
-  return to && subject && body ? { kind: "email", to, replyTo, subject, body } : null;
+  const body = readMailBody(draft, topic.body, location);
+  const attach = readAttachments(draft, valueOfKey(topic, "Attach"), location);
+  return to && subject && body ? { kind: "email", to, replyTo, subject, body, attach } : null;
 }
 
 /** It is a mail header as much as a rule, so it is also written as the other headers are. */

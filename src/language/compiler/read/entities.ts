@@ -72,9 +72,8 @@ function newEntity(draft: Draft, label: string, line: number): EntityDraft {
   };
 }
 
-/** Title, Unique and Within, which need the fields and their formulas. */
+/** Unique and Within, which need the fields and their formulas. */
 export function readEntityKeys(draft: Draft, entity: EntityDraft, topic: Topic): void {
-  readTitle(draft, entity, valueOfKey(topic, "Title"));
   for (const { key, value } of topic.entries)
     if (key === "Unique" && value.text) readUnique(draft, entity, value);
   const within = valueOfKey(topic, "Within");
@@ -90,7 +89,8 @@ function canBeTitle(field: Field): boolean {
   return isComparable(field.type) && !isKind(field, "part of");
 }
 
-function readTitle(draft: Draft, entity: EntityDraft, at: Snippet | null): void {
+export function readTitle(draft: Draft, entity: EntityDraft, topic: Topic): void {
+  const at = valueOfKey(topic, "Title");
   const field = at && findField(draft, entity, at);
   if (!at || !field) {
     entity.title ??=

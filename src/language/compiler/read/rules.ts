@@ -34,6 +34,7 @@ const ALLOWS = {
   "a promise": ["me", "clock"],
   "a promise about what exists": ["clock"],
   "a screen": ["me", "clock"],
+  "a document": ["clock"],
   "a call": ["clock", "old", "env"],
   "a schedule": ["clock"],
   "a Receive": ["clock", "env"],

@@ -1,6 +1,6 @@
 import { isComparable, isWayBack } from "../../../common/field-types/index.ts";
-import type { ViewKind } from "../../../common/protocol/app.ts";
 import { RESERVED_SEGMENTS } from "../../../common/protocol/app.ts";
+import type { WrittenView } from "../../../common/syntax/keywords.ts";
 import { listItems } from "../../../common/syntax/markdown/inline.ts";
 import { after, type Snippet } from "../../../common/syntax/markdown/snippet.ts";
 import { whyFixed } from "../../model/fields.ts";
@@ -19,12 +19,13 @@ import { readView, viewKindOf } from "./views.ts";
 const ROUTE = /^(?:\/[\p{L}\p{N}_][\p{L}\p{M}\p{N}_~-]*)+$/u;
 
 /** What each view shows, which decides the columns that its row may fill. */
-const SUBJECTS: Readonly<Record<ViewKind, "records" | "new record" | "tiles">> = {
+const SUBJECTS: Readonly<Record<WrittenView, "records" | "one record" | "new record" | "tiles">> = {
   list: "records",
   board: "records",
   calendar: "records",
   form: "new record",
   dashboard: "tiles",
+  document: "one record",
 };
 
 export function readScreens(draft: Draft, topics: readonly Topic[]): Screen[] {
@@ -56,8 +57,8 @@ export function readScreens(draft: Draft, topics: readonly Topic[]): Screen[] {
       label: label.label,
       was: formerNameOf(label),
       line: draft.report.lineOf(label.at),
-      route: readRoute(draft, row.get("Route"), label, routes),
-      help: topic ? helpOf(topic) : [],
+      route: kind === "document" ? "" : readRoute(draft, row.get("Route"), label, routes),
+      help: topic && kind !== "document" ? helpOf(topic) : [],
       roles: row.get("For") ? findRoles(draft, row.get("For")) : ["Member"],
       tiles: readTiles(draft, tileRows),
       ...readContent(draft, row, kind),
@@ -128,7 +129,7 @@ function readRoute(draft: Draft, written: Snippet | null, label: Label, seen: Ma
 
 type Content = Pick<Screen, "view" | "entity" | "shows" | "where" | "sort">;
 
-function readContent(draft: Draft, row: Row, kind: ViewKind | null): Content {
+function readContent(draft: Draft, row: Row, kind: WrittenView | null): Content {
   const empty: Content = { view: { kind: "dashboard" }, entity: null, shows: [], where: null, sort: [] };
   // A view that could not be read has been reported, and the rest of its row is checked as a list's.
   const subject = SUBJECTS[kind ?? "list"];
@@ -147,6 +148,16 @@ function readContent(draft: Draft, row: Row, kind: ViewKind | null): Content {
     case "records": {
       const where = readCondition(draft, row.get("Where"), { place: "a screen", entity: entity.name });
       return { view, entity: entity.name, shows, where, sort: readSort(draft, entity, row.get("Sort")) };
+    }
+    case "one record": {
+      for (const column of ["Route", "Shows", "Sort"] as const)
+        row.refuse(column, "for a document, which its record's page offers and its template fills");
+      if (entity.parent) {
+        const message = `${entity.label} is a part, which has no page to offer a document.`;
+        draft.report.add("not-allowed-here", of, message, "Make this a document of the parent.");
+      }
+      const where = readCondition(draft, row.get("Where"), { place: "a screen", entity: entity.name });
+      return { ...empty, view, entity: entity.name, where };
     }
     case "new record":
       for (const column of ["Where", "Sort"] as const)

@@ -1,8 +1,8 @@
 import { definitionOf, FIELD_KINDS } from "../../../common/field-types/index.ts";
-import type { ScreenView, ViewKind } from "../../../common/protocol/app.ts";
 import type { FieldKind } from "../../../common/protocol/field-type.ts";
-import { VIEW_KINDS, VIEWS } from "../../../common/syntax/keywords.ts";
+import { VIEW_KINDS, VIEWS, type WrittenView } from "../../../common/syntax/keywords.ts";
 import { after, cut, type Snippet } from "../../../common/syntax/markdown/snippet.ts";
+import type { Screen } from "../../model/model.ts";
 import { nameOf } from "../../rules/names.ts";
 import type { Draft, EntityDraft } from "../draft.ts";
 import { either, quote } from "../report.ts";
@@ -12,7 +12,7 @@ const LANES = FIELD_KINDS.filter((kind) => definitionOf({ kind }).lanes !== null
 const DAYS = FIELD_KINDS.filter((kind) => definitionOf({ kind }).isDate);
 
 /** A blank is a list. Null, and reported, if the cell is no view. */
-export function viewKindOf(draft: Draft, at: Snippet | null): ViewKind | null {
+export function viewKindOf(draft: Draft, at: Snippet | null): WrittenView | null {
   if (!at) return "list";
   const [word, rest] = cut(at, / /);
   const kind = findWord(draft, word, VIEW_KINDS, "a view");
@@ -25,7 +25,12 @@ export function viewKindOf(draft: Draft, at: Snippet | null): ViewKind | null {
   return null;
 }
 
-export function readView(draft: Draft, entity: EntityDraft, kind: ViewKind, at: Snippet | null): ScreenView {
+export function readView(
+  draft: Draft,
+  entity: EntityDraft,
+  kind: WrittenView,
+  at: Snippet | null,
+): Screen["view"] {
   function fieldOfKind(name: Snippet, kinds: readonly FieldKind[]): string {
     const field = findField(draft, entity, name);
     if (field && !kinds.includes(field.type.kind)) {
@@ -44,6 +49,7 @@ export function readView(draft: Draft, entity: EntityDraft, kind: ViewKind, at: 
     case "list":
     case "form":
     case "dashboard":
+    case "document":
       return { kind };
     case "board":
       if (by) return { kind, by: fieldOfKind(by, LANES) };

@@ -62,6 +62,7 @@ function lengthOf(rule: Rule): number {
     case "or":
     case "not":
     case "apply":
+    case "document":
     case "json-get":
     case "json-as":
       return GUESSED_LENGTH;

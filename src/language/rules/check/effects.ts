@@ -6,6 +6,7 @@ import type { Assignment, Effect, Rule } from "../tree.ts";
 import { BOOLEAN, itemType, NULL, recordType, type Type } from "../types.ts";
 import type { Checker } from "./checker.ts";
 import { conform } from "./conform.ts";
+import { checkAssigned } from "./documents.ts";
 import { check, checkCondition, checkKeysDiffer } from "./expression.ts";
 import { asList } from "./lists.ts";
 import { fieldOf, thisRecord } from "./names.ts";
@@ -177,9 +178,20 @@ function checkAssignment(
   return value && { field: name.text, value };
 }
 
+function typeOfField(checker: Checker, target: Target | null, name: Name | null): Type | undefined {
+  if (!target || !name) return undefined;
+  return checker.context.vocabulary.entities.get(target.entity)?.fields.get(name.text)?.ruleType;
+}
+
 function checkAssign(checker: Checker, effect: Written<"assign">): Effect | null {
   const target = targetOf(checker, effect.target);
-  const value = check(checker, effect.value);
+  const name = "name" in effect.target ? effect.target.name : null;
+  const value = checkAssigned(
+    checker,
+    effect.value,
+    typeOfField(checker, target, name),
+    target?.record ?? null,
+  );
   if (!target || !("name" in effect.target)) return null;
   const assignment = checkAssignment(checker, target, effect.target.name, value, false);
   return assignment && { kind: "assign", ...target, ...assignment };
@@ -220,7 +232,7 @@ function checkCreate(checker: Checker, effect: Written<"create">): Effect | null
   checkKeysDiffer(checker, effect.entries);
   const values = complete(
     effect.entries.map(({ key, value }) => {
-      const given = check(checker, value);
+      const given = checkAssigned(checker, value, typeOfField(checker, target, key), null);
       return target && checkAssignment(checker, target, key, given, true);
     }),
   );

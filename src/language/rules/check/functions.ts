@@ -69,6 +69,10 @@ export function checkCall(checker: Checker, syntax: SyntaxOf<"call">): Rule | nu
     const fits = hasForm(checker, syntax, [named.parameters.join(", ")]);
     return fits && items ? expandNamedRule(checker, syntax, named, items) : null;
   }
+  if (name === "document") {
+    const suggestion = 'Write "field := document(name)", naming a screen whose View is "document".';
+    return checker.report("not-allowed-here", syntax, "A document can only be kept in a field.", suggestion);
+  }
   const builtIn = BUILT_INS.get(name);
   const items = builtIn && "checkPair" in builtIn ? null : checkAll(checker, syntax.items);
   if (!builtIn) return unknownFunction(checker, syntax);

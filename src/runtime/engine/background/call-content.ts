@@ -9,9 +9,12 @@ import { showValue } from "../../../language/rules/show.ts";
 import type { Rule, Template, TemplatePiece } from "../../../language/rules/tree.ts";
 import type { Type } from "../../../language/rules/types.ts";
 import type { Work } from "../../storage/database.ts";
+import { TemplateFiller } from "../documents/content.ts";
+import { fullReader } from "../documents/readers.ts";
 import { Problem } from "../problem.ts";
 import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
 import { apiValue, fullTitleOf, plainText, wholeRecord } from "./api-values.ts";
+import { attachedFiles } from "./attachments.ts";
 import { piecesOf, placeholderText, withPlaceholders } from "./placeholders.ts";
 
 /** What a queued call will send. Any text in it may hold placeholders. */
@@ -32,6 +35,8 @@ export type CallContent =
       readonly replyTo: readonly string[];
       readonly subject: string;
       readonly body: string;
+      /** The ids of its files, which `_call_file` keeps. */
+      readonly attachments?: readonly string[];
     }
   | { readonly kind: "run"; readonly input: Json }
   | { readonly kind: "notice"; readonly data: JsonObject };
@@ -100,14 +105,23 @@ export function* contentOf(
       const body = delivery.body ? { body: yield* jsonOf(delivery.body) } : {};
       return { kind: "request", method: delivery.method, url, headers, ...body };
     }
-    case "email":
-      return yield* unitOfWork.resolve(() => ({
-        kind: "email",
+    case "email": {
+      const heading = yield* unitOfWork.resolve(() => ({
         to: addressesOf(delivery.to),
         replyTo: addressesOf(delivery.replyTo),
         subject: filled(delivery.subject, forPeople),
-        body: filled(delivery.body, forPeople),
       }));
+      const filler = new TemplateFiller(unitOfWork, fullReader(unitOfWork));
+      let body = "";
+      for (const piece of delivery.body) {
+        body +=
+          piece.kind === "table of"
+            ? placeholderText({ table: yield* filler.table(piece, scope) })
+            : yield* unitOfWork.resolve(() => textOf(piece, forPeople));
+      }
+      const attachments = yield* attachedFiles(unitOfWork, delivery.attach, scope);
+      return { kind: "email", ...heading, body, ...(attachments.length > 0 && { attachments }) };
+    }
     case "run":
       if (delivery.body) return { kind: "run", input: yield* jsonOf(delivery.body) };
       return { kind: "run", input: record && (yield* wholeRecord(unitOfWork, record)) };

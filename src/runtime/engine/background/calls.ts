@@ -6,6 +6,7 @@ import { execute, type Work } from "../../storage/database.ts";
 import { noteCallSources } from "../erasure/calls.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import type { Transaction } from "../write/transaction.ts";
+import { attachToCall } from "./attachments.ts";
 import { type CallContent, contentOf } from "./call-content.ts";
 
 const INSERT = `INSERT INTO _call (id, name, entity, record, queued_at, status, stage, due_at, tries, content)
@@ -46,6 +47,7 @@ export function* queueCall(transaction: Transaction, call: Call, record: LiveRec
   const id = transaction.runtime.newId();
   yield* storeCall({ id, name: call.name, record, content }, transaction.now);
   yield* noteCallSources(id, reads);
+  if (content.kind === "email") yield* attachToCall(id, content.attachments ?? []);
 }
 
 const callsOn = memoized((model: Model) =>

@@ -1,3 +1,4 @@
+import type { MailTable } from "../../../common/protocol/jobs.ts";
 import { memoized } from "../../../common/values/cache.ts";
 import { literal } from "../../../language/rules/build.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
@@ -12,8 +13,13 @@ export type Placeholder = ({ readonly env: string } | { readonly path: string })
   readonly encoded?: boolean;
 };
 
-export function placeholderText(placeholder: Placeholder): string {
+export function placeholderText(placeholder: Placeholder | { readonly table: MailTable }): string {
   return `\0${JSON.stringify(placeholder)}\0`;
+}
+
+/** Only a mail's body can hold tables, which are kept in the same way. */
+export function piecesOfBody(body: string): (string | Placeholder | { readonly table: MailTable })[] {
+  return piecesOf(body);
 }
 
 export function piecesOf(text: string): (string | Placeholder)[] {

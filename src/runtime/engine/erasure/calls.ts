@@ -3,6 +3,7 @@ import { readsOf } from "../../../language/model/reads.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
 import { itemType } from "../../../language/rules/types.ts";
 import { execute, rows, type Work } from "../../storage/database.ts";
+import { releaseAttachments } from "./files.ts";
 
 // A call that is still to be sent is sent, since it may be the one that tells another system of the erasure. So erasing
 // only marks a call, and its content goes once it has ended.
@@ -69,6 +70,7 @@ export function* emptyEndedCalls(): Work<void> {
       yield* execute("UPDATE _call SET stage = 'send', content = NULL, response = NULL WHERE id = ?", call);
       yield* execute("UPDATE _try SET outcome = 'Erased.' WHERE job = ?", call);
       yield* execute("DELETE FROM _outbox WHERE call_id = ?", call);
+      yield* releaseAttachments(call[0] as string);
       yield* execute("DELETE FROM _call_source WHERE call_id = ?", call);
     }
   }

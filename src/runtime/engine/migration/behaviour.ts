@@ -121,6 +121,12 @@ const ITEMS: Readonly<Record<keyof Model, ((model: Model, print: Fingerprint) =>
     schedules.flatMap((each) => item(`the schedule ${each.label}`, ["schedule", each.name], each)),
   errors: ({ errors }) =>
     [...errors].flatMap(([code, entry]) => item(`the error ${code}`, ["error", code], entry)),
+  documents: ({ documents }) =>
+    [...documents.values()].flatMap(({ name, label, images: _, ...template }) =>
+      item(`the template of ${label}`, ["template", name], template),
+    ),
+  // They are no part of the text that the database keeps.
+  images: null,
   screens: ({ screens }) =>
     screens.flatMap((each) => item(`the screen ${each.label}`, ["screen", each.name], each)),
 };

@@ -5,7 +5,7 @@ import { Problem } from "../problem.ts";
 import { ConcurrencyLimiter } from "./concurrency-limiter.ts";
 import { readOptimistically } from "./optimistic-read.ts";
 
-const QUERY_SECONDS = 5;
+export const QUERY_SECONDS = 5;
 
 /** How long a statement may run among the quick reads, which on SQLite have the main thread. */
 const QUICK_MS = 25;

@@ -1,4 +1,4 @@
-import type { Abilities } from "../../../common/protocol/records.ts";
+import type { Abilities, RecordView } from "../../../common/protocol/records.ts";
 import { memoized } from "../../../common/values/cache.ts";
 import type { Decimal } from "../../../common/values/decimal.ts";
 import type { Entity } from "../../../language/model/model.ts";
@@ -9,12 +9,19 @@ import { type RecordStatements, recordStatements } from "../../storage/queries/s
 import { requestOf } from "../../storage/sql/fragment.ts";
 import { newFrame } from "../../storage/sql/frame.ts";
 import type { RecordReply } from "../api.ts";
+import { documentsOn } from "../documents/offers.ts";
 import { notFound, requireEntity } from "../request-checks.ts";
 import type { Runtime } from "../runtime.ts";
 import { isId } from "../unit-of-work/ids.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
-import { abilitiesOf, permissionsOn, readerVisibility, viewOf } from "./permissions.ts";
+import {
+  abilitiesOf,
+  permissionsOn,
+  type RecordPermissions,
+  readerVisibility,
+  viewOf,
+} from "./permissions.ts";
 
 const statementsFor = memoized((runtime: Runtime) =>
   memoized((access: Access) =>
@@ -48,6 +55,12 @@ function abilitiesJson(can: Abilities): string {
   return `{"update":${list(can.update)},"delete":${can.delete},"actions":${list(can.actions)}}`;
 }
 
+function pageViewOf(unitOfWork: UnitOfWork, record: LiveRecord, permissions: RecordPermissions): RecordView {
+  const view = viewOf(unitOfWork, record, permissions, readerVisibility(unitOfWork));
+  const documents = documentsOn(unitOfWork, record);
+  return documents.length > 0 ? { ...view, documents } : view;
+}
+
 /** The record as the API gives it, or null if the actor may not read it. */
 export function* presentRecord(
   unitOfWork: UnitOfWork,
@@ -59,9 +72,7 @@ export function* presentRecord(
   if (text === null) return null;
   const extras = yield* unitOfWork.resolve(() => {
     const permissions = permissionsOn(unitOfWork, record);
-    const layout = view
-      ? `,"_view":${JSON.stringify(viewOf(unitOfWork, record, permissions, readerVisibility(unitOfWork)))}`
-      : "";
+    const layout = view ? `,"_view":${JSON.stringify(pageViewOf(unitOfWork, record, permissions))}` : "";
     return `,"_can":${abilitiesJson(abilitiesOf(permissions))}${layout}`;
   });
   return { id: record.id, version: versionOf(unitOfWork, record), json: `${text.slice(0, -1)}${extras}}` };

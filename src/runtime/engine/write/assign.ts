@@ -7,14 +7,16 @@ import type { JsonValue, RecordValue, Value } from "../../../common/values/value
 import { entityOf } from "../../../language/model/lookup.ts";
 import type { Field } from "../../../language/model/model.ts";
 import type { Scope } from "../../../language/rules/scope.ts";
-import type { Rule } from "../../../language/rules/tree.ts";
+import type { Rule, RuleOf } from "../../../language/rules/tree.ts";
 import type { Work } from "../../storage/database.ts";
+import { keepDocument } from "../documents/kept.ts";
 import { isId } from "../unit-of-work/ids.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import type { Cause, Transaction } from "./transaction.ts";
 
 /** What a default or an effect gives, as the field would hold it. */
 export function valueFor(transaction: Transaction, field: Field, rule: Rule, scope: Scope): Work<Reading> {
+  if (rule.kind === "document") return documentFor(transaction, rule, scope);
   return transaction.resolve(() => {
     const value = transaction.evaluate(rule, scope);
     const fromJson = rule.type.kind === "json" && value !== null;
@@ -28,6 +30,12 @@ export function valueFor(transaction: Transaction, field: Field, rule: Rule, sco
       ? reading
       : { problem: (t) => t.field.existing(entityOf(transaction.model, entity).label) };
   });
+}
+
+function* documentFor(transaction: Transaction, rule: RuleOf<"document">, scope: Scope): Work<Reading> {
+  const value = yield* keepDocument(transaction, rule, scope);
+  if (value !== null) transaction.keptDocuments.push(value);
+  return { value };
 }
 
 export function* store(

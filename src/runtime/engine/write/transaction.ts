@@ -74,6 +74,8 @@ export class Transaction extends UnitOfWork {
   beforeAction: ((record: LiveRecord, action: string, me: LiveRecord | null) => Work<void>) | null = null;
   /** The record that a preview is of. No effect deletes it or its parts, since the form goes on showing them. */
   previewed: LiveRecord | null = null;
+  /** The files that effects have made of documents, whose PDFs are made after the commit. */
+  readonly keptDocuments: string[] = [];
   /** How many effects have run. */
   effectCount = 0;
 

@@ -38,6 +38,7 @@ function ownList({ entity: shown, view, where, sort, roles }: Screen, entity: En
       return [sort.length > 0 ? list : { ...list, sort: [{ path: [view.by], descending: false }] }];
     case "form":
     case "dashboard":
+    case "document":
       return [];
   }
 }

@@ -1,6 +1,7 @@
 import type { Dialect } from "../dialect.ts";
 import { ACCOUNT_TABLES } from "./account-tables.ts";
 import { COLLABORATION_TABLES } from "./collaboration-tables.ts";
+import { DOCUMENT_TABLES } from "./document-tables.ts";
 import { ERASURE_TABLES } from "./erasure-tables.ts";
 import { JOB_TABLES } from "./job-tables.ts";
 import { RECORD_TABLES } from "./record-tables.ts";
@@ -17,6 +18,7 @@ export const SYSTEM_TABLES: readonly string[] = [
   ...JOB_TABLES,
   ...COLLABORATION_TABLES,
   ...ERASURE_TABLES,
+  ...DOCUMENT_TABLES,
 ];
 
 /** A backup holds every table but these, each given with the reason why a restore can do without it. */

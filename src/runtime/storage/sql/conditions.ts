@@ -60,6 +60,7 @@ export function conditionSql(frame: Frame, rule: Rule): Sql {
     case "not":
     case "if":
     case "apply":
+    case "document":
     case "json-get":
     case "json-as":
       return valueTerm(frame, rule).sql;

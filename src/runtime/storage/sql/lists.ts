@@ -117,6 +117,7 @@ export function listOf(frame: Frame, rule: Rule): ListSql {
     case "or":
     case "not":
     case "apply":
+    case "document":
     case "json-get":
     case "json-as":
       throw new Error(`A rule of kind "${rule.kind}" is not a list in SQL`);

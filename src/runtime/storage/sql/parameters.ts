@@ -44,6 +44,7 @@ function onlyEvaluated(rule: Rule): boolean {
       return true;
     case "apply":
       return rule.operation === "now" || rule.operation === "today";
+    case "document":
     case "field":
     case "all":
     case "about":

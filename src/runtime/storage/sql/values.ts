@@ -133,6 +133,7 @@ function translate(frame: Frame, rule: Rule): Term {
     case "concatenate":
     case "range":
     case "ancestors":
+    case "document":
     case "json-get":
     case "json-as":
       throw new Error(`A rule of kind "${rule.kind}" is not one value in SQL`);

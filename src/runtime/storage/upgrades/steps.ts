@@ -70,4 +70,14 @@ export const UPGRADES: readonly Upgrade[] = [
       "ALTER TABLE _history ADD COLUMN confirmed TEXT",
     ],
   },
+  {
+    version: 2,
+    summary: "Keep documents until their PDFs are made, and the files that mails carry.",
+    sql: [
+      "CREATE TABLE _document (id TEXT PRIMARY KEY REFERENCES _file (id) ON DELETE CASCADE, content TEXT NOT NULL)",
+      `CREATE TABLE _call_file (
+    call_id TEXT NOT NULL, ordinal INTEGER NOT NULL, file TEXT NOT NULL REFERENCES _file (id), PRIMARY KEY (call_id, ordinal))`,
+      "CREATE INDEX _call_file__file ON _call_file (file)",
+    ],
+  },
 ];

@@ -1,10 +1,17 @@
 import { ROUTES } from "../../../common/protocol/routes/index.ts";
 import type { Action, Model } from "../../../language/model/model.ts";
-import type { Actor, Engine, JsonText, ListOptions, WriteOptions } from "../../../runtime/engine/index.ts";
+import type {
+  Actor,
+  Engine,
+  FileContent,
+  JsonText,
+  ListOptions,
+  WriteOptions,
+} from "../../../runtime/engine/index.ts";
 import { actionSchema, createSchema, updateSchema } from "../input-schemas.ts";
 import { described, INTEGER, type Properties, type Schema } from "../json-schema.ts";
 import { namesOf, type Verb } from "../names.ts";
-import { actionText, type OperationText, recordTexts } from "../operation-text.ts";
+import { actionText, documentText, type OperationText, recordTexts } from "../operation-text.ts";
 import { queryParameters } from "../parameters.ts";
 import { paragraphs, plainText } from "../plain-text.ts";
 import { ID } from "../shared-schemas.ts";
@@ -18,10 +25,15 @@ export interface Tool {
   readonly inputSchema: Schema;
   readonly annotations: { readonly readOnlyHint: boolean; readonly destructiveHint: boolean };
   /** Throws a `Problem` for a refusal. */
-  call(engine: Engine, actor: Actor, given: Arguments): Promise<JsonText>;
+  call(engine: Engine, actor: Actor, given: Arguments): Promise<JsonText | FileContent>;
 }
 
-type Run = (engine: Engine, actor: Actor, own: Arguments, fields: Arguments) => Promise<JsonText>;
+type Run = (
+  engine: Engine,
+  actor: Actor,
+  own: Arguments,
+  fields: Arguments,
+) => Promise<JsonText | FileContent>;
 
 // No field that can be written has one of these names.
 const RECORD = { id: described(ID, "The record's id.") };
@@ -61,13 +73,13 @@ function fieldList(reads: readonly ReadField[]): string {
 }
 
 export function toolsOf(model: Model, surface: EntitySurface): Tool[] {
-  const { entity, reads, creates, updates, deletes, actions } = surface;
+  const { entity, reads, creates, updates, deletes, actions, documents } = surface;
   const { name } = entity;
   const texts = recordTexts(entity);
   const tools: Tool[] = [];
 
   function add(what: Verb | Action, text: OperationText, signature: Signature, run: Run, more = ""): void {
-    const readOnlyHint = what === "list" || what === "get";
+    const readOnlyHint = what === "list" || what === "get" || what === "document";
     tools.push({
       name: namesOf(model).operation(entity, what),
       title: text.summary,
@@ -86,6 +98,13 @@ export function toolsOf(model: Model, surface: EntitySurface): Tool[] {
     add("list", texts.list, signatureOf(listParameters(model)), list, fieldList(reads));
     const get: Run = async (engine, actor, { id }) => (await engine.get(actor, name, String(id))).json;
     add("get", texts.get, signatureOf(RECORD), get);
+  }
+  if (documents.length > 0) {
+    const names = documents.map((each) => each.name);
+    const which = described({ type: "string", enum: names }, `Which document; ${names[0]} unless given.`);
+    add("document", documentText(entity), signatureOf({ ...RECORD, document: which }), (engine, actor, own) =>
+      engine.documents.open(actor, name, String(own.id), String(own.document ?? names[0])),
+    );
   }
   if (creates) {
     const create: Run = async (engine, actor, own, fields) =>

@@ -1,9 +1,10 @@
+import type { MailTable } from "../../../common/protocol/jobs.ts";
 import { JOB_STATUSES, type Job, type JobKind, type WebhookReply } from "../../../common/protocol/jobs.ts";
 import type { Routes } from "../../../common/protocol/routes/index.ts";
 import type { OPERATION_ROUTES } from "../../../common/protocol/routes/operations.ts";
 import { ASSURANCE } from "../assurance-schemas.ts";
-import { isReadableRoot, type RouteDoc, type RouteDocs } from "../route-docs.ts";
-import { pageOf } from "../shared-schemas.ts";
+import { BYTES, isReadableRoot, type RouteDoc, type RouteDocs } from "../route-docs.ts";
+import { ATTACHMENT, pageOf } from "../shared-schemas.ts";
 import * as s from "../typed-schema.ts";
 
 export const JOB = s.named(
@@ -32,6 +33,14 @@ export const JOB = s.named(
     canCancel: s.boolean,
   }),
 );
+
+const MAIL_TABLE = s.object<{ readonly table: MailTable }>({
+  table: s.object<MailTable>({
+    head: s.strings,
+    align: s.array(s.literal("left", "center", "right")),
+    rows: s.array(s.strings),
+  }),
+});
 
 const WEBHOOK_REPLY = s.object<WebhookReply>({
   result: s.described(
@@ -104,10 +113,21 @@ export const OPERATION_DOCS: RouteDocs<typeof OPERATION_ROUTES> = {
         replyTo: s.nullable(s.string),
         subject: s.string,
         body: s.array(
-          s.union(s.string, s.described(s.object<{ link: string }>({ link: s.string }), "A link.")),
+          s.union(
+            s.string,
+            s.described(s.object<{ link: string }>({ link: s.string }), "A link."),
+            MAIL_TABLE,
+          ),
         ),
+        attachments: s.optional(s.array(ATTACHMENT)),
       }),
     ),
+  },
+  downloadFromOutbox: {
+    summary: "Download a file from the outbox",
+    description: "An attachment of a mail that was kept.",
+    parameters: { id: "The mail's id." },
+    responses: { 200: { description: "The file.", content: { "*/*": { schema: BYTES } } } },
   },
   receiveWebhook: ({ model }) =>
     model.receivers.map(({ name, label, path }) => ({

@@ -7,7 +7,7 @@ import { actionSchema, createSchema, updateSchema } from "../input-schemas.ts";
 import { described, INTEGER, named, objectOf, type Schema, STRING } from "../json-schema.ts";
 import { namesOf, type Shape, type Verb } from "../names.ts";
 import type { Response } from "../openapi/types.ts";
-import { actionText, recordTexts } from "../operation-text.ts";
+import { actionText, documentText, recordTexts } from "../operation-text.ts";
 import { type Audience, BYTES, type OperationDoc, type RouteDocs, type Variant } from "../route-docs.ts";
 import { ATTACHMENT, CHOICES, ID, pageOf } from "../shared-schemas.ts";
 import type { EntitySurface } from "../surface.ts";
@@ -226,6 +226,16 @@ export const RECORD_DOCS: RouteDocs<typeof RECORD_ROUTES> = {
         summary: `Download a file of ${entity.label}`,
         description: "A file of the record or of one of its parts.",
         responses: { 200: { description: "The file.", content: { "*/*": { schema: BYTES } } } },
+      },
+  ),
+
+  document: perEntity(
+    "document",
+    ({ entity, documents }) =>
+      documents.length > 0 && {
+        ...documentText(entity),
+        parameters: { screen: `One of: ${documents.map(({ name }) => name).join(", ")}.` },
+        responses: { 200: { description: "The PDF.", content: { "application/pdf": { schema: BYTES } } } },
       },
   ),
 

@@ -2,11 +2,13 @@ import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { isEmailAddress } from "../../../common/values/email.ts";
 import { instant } from "../../../common/values/time.ts";
-import { piecesOf } from "../../../runtime/engine/index.ts";
+import { piecesOfBody } from "../../../runtime/engine/index.ts";
 import { execute, firstRow } from "../../../runtime/storage/database.ts";
 import type { Mail, Notice } from "../api.ts";
 import type { Settings } from "../settings.ts";
+import { loadAttachments } from "./attachments.ts";
 import { type Attempt, filledText, type Outcome, untilAborted, valueOfPlaceholder } from "./delivery.ts";
+import { textOfPiece } from "./mail-body.ts";
 import { withoutQuotations } from "./redaction.ts";
 
 const NOBODY: Outcome = { kind: "skipped", detail: "There is no recipient." };
@@ -18,11 +20,15 @@ export async function sendEmail(attempt: Attempt<"email">): Promise<Outcome> {
   const shown = settings.env("SMTP_URL") ? settings : { ...settings, env: (name: string) => `{env.${name}}` };
   const addressIn = (text: string): string => filledText(settings, text).trim().toLowerCase();
   const replyTo = content.replyTo.find((text) => isEmailAddress(addressIn(text)));
+  const attachments =
+    content.to.length + (content.refused?.length ?? 0) > 0 ? await loadAttachments(attempt) : [];
+  if (!Array.isArray(attachments)) return attachments;
   const message = {
+    attachments,
     replyTo: replyTo === undefined ? null : filledText(shown, replyTo).trim(),
     subject: filledText(shown, content.subject).replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, " "),
-    body: piecesOf(content.body).map((piece) => {
-      if (typeof piece === "string") return piece;
+    body: piecesOfBody(content.body).map((piece) => {
+      if (typeof piece === "string" || "table" in piece) return piece;
       return "path" in piece ? { link: valueOfPlaceholder(shown, piece) } : valueOfPlaceholder(shown, piece);
     }),
   };
@@ -111,7 +117,7 @@ async function post({ settings, id, signal }: Attempt, mail: Mail): Promise<Outc
     );
     // Only a reply to DATA can quote the mail itself, which may hold a sign-in link.
     const hasReadMail = (error as { command?: string }).command === "DATA";
-    const body = mail.body.map((piece) => (typeof piece === "string" ? piece : piece.link));
+    const body = mail.body.map(textOfPiece);
     const sent = [isUser ? null : mail.to, hasReadMail ? [mail.replyTo, mail.subject, body] : null];
     return { ...failure, serverSaid: withoutQuotations(failure.serverSaid ?? "", sent) };
   }

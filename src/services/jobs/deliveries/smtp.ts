@@ -1,10 +1,10 @@
 import { isIP } from "node:net";
 import { createTransport } from "nodemailer";
-import type { MailPiece } from "../../../common/protocol/jobs.ts";
 import { isLoopback } from "../../loopback.ts";
 import type { Mail } from "../api.ts";
 import type { Settings } from "../settings.ts";
 import { codeOf, type Outcome } from "./delivery.ts";
+import { htmlOf, textOfPiece } from "./mail-body.ts";
 
 export interface MailIdentity {
   readonly idempotencyKey: string;
@@ -27,8 +27,16 @@ export async function sendBySmtp(
       to: { name: "", address: mail.to },
       replyTo: mail.replyTo === null ? undefined : { name: "", address: mail.replyTo },
       subject: mail.subject,
-      text: mail.body.map((piece) => (typeof piece === "string" ? piece : piece.link)).join(""),
+      text: mail.body.map(textOfPiece).join(""),
       html: htmlOf(mail.body),
+      // As base64, or nodemailer would rewrite the line ends of a text file.
+      attachments: mail.attachments?.map(({ name, type, bytes }) => ({
+        filename: name,
+        contentType: /^(?:multipart|message)\//i.test(type) ? "application/octet-stream" : type,
+        contentDisposition: "attachment",
+        contentTransferEncoding: "base64",
+        content: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength),
+      })),
       messageId: `<${identity.messageId}@${domain}>`,
       headers: { "Idempotency-Key": identity.idempotencyKey, "Auto-Submitted": "auto-generated" },
       disableFileAccess: true,
@@ -91,22 +99,4 @@ function withDefaults(smtpUrl: string, timeoutMs: number): string {
   for (const [name = "", value = ""] of defaults)
     if (!url.searchParams.has(name)) url.searchParams.set(name, value);
   return url.href;
-}
-
-function escaped(text: string): string {
-  return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
-}
-
-function htmlOf(body: readonly MailPiece[]): string {
-  const html = body.map((piece) =>
-    typeof piece === "string"
-      ? escaped(piece)
-      : `<a href="${escaped(piece.link)}">${escaped(piece.link)}</a>`,
-  );
-  const paragraphs = html
-    .join("")
-    .trim()
-    .split(/(?:\r?\n){2,}/);
-  const content = paragraphs.map((paragraph) => `<p>${paragraph.replace(/\r?\n/g, "<br>")}</p>`).join("\n");
-  return `<div style="font: 15px/1.5 system-ui, sans-serif; max-width: 40em">\n${content}\n</div>`;
 }

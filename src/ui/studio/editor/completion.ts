@@ -12,6 +12,7 @@ import type { EntityOutline, FileState, RunningState, StudioState } from "../../
 import { SECTION_KEYS } from "../../../common/syntax/keywords.ts";
 import { cellsOf } from "../../../common/syntax/markdown/grid.ts";
 import { tableAt } from "./tables.ts";
+import { templateWords } from "./template-words.ts";
 import { cellWords, isRuleCell, quotedWords, ruleWords } from "./vocabulary.ts";
 
 /** Where the cursor is, in the language's terms. */
@@ -75,6 +76,14 @@ function entityAt(
   return entities.find(({ name, label }) => name === wanted || label.toLowerCase() === wanted);
 }
 
+function headingAbove(doc: Text, number: number): string | undefined {
+  for (let above = number; above > 0; above--) {
+    const heading = /^### +(.*\S)/.exec(doc.line(above).text)?.[1];
+    if (heading) return heading;
+  }
+  return undefined;
+}
+
 /** Finds the section by the text of the saved headings, since typing has changed their line numbers. */
 function sectionAt({ text, sections }: FileState, doc: Text, number: number): number {
   const saved = text.split("\n");
@@ -111,6 +120,16 @@ export function completions(current: () => StudioState): CompletionSource {
     const key = /^- ([A-Za-z -]*)$/.exec(line.text.slice(0, pos - line.from))?.[1];
     if (key !== undefined)
       return result(key, SECTION_KEYS.get(section)?.map((label) => ({ label, apply: `${label}: ` })) ?? []);
+    const inBraces = /^\s*>.*\{([^{}]*)$/.exec(line.text.slice(0, pos - line.from))?.[1];
+    if (inBraces !== undefined && running && [2, 7].includes(section)) {
+      const subject = running.documents.find(({ label }) => label === headingAbove(doc, line.number))?.entity;
+      const { begun, options } = templateWords(
+        running,
+        entityAt(running, doc, line.number, subject),
+        inBraces,
+      );
+      return { from: pos - begun.length, options };
+    }
     const place = placeAt(doc, pos);
     if (!place || !running) return null;
     const { heading, typed, subject } = place;
@@ -126,7 +145,11 @@ export function completions(current: () => StudioState): CompletionSource {
     const path = /[\p{L}\p{N}_.]*$/u.exec(typed)?.[0].split(".") ?? [];
     const begun = path.pop() ?? "";
     const options = ruleWords(running, entity, path);
-    if (path.length === 0 && [4, 7].includes(section)) options.push(...procedureWords(doc));
+    if (path.length === 0 && [4, 7].includes(section))
+      options.push(
+        ...procedureWords(doc),
+        ...running.documents.map(({ name }) => ({ label: `document(${name})`, detail: "PDF" })),
+      );
     if (path.length === 0 && section === 4 && !entity)
       options.push({ label: "scheduled", detail: "date-time" });
     return path.length > 0 ? { from: pos - begun.length, options } : result(begun, options);

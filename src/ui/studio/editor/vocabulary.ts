@@ -92,6 +92,7 @@ interface Names {
   readonly actions: readonly string[];
   readonly states: readonly string[];
   readonly errors: readonly string[];
+  readonly documents: readonly string[];
 }
 
 type Content = "rule" | "free text" | ((names: Names) => Completion[]);
@@ -109,6 +110,10 @@ const CONTENTS: Readonly<Record<Column | Key, Content>> = {
     ...options(entities.flatMap((label) => [`many ${label}`, `part of ${label} as `])),
   ],
   View: () => options(VIEW_KINDS.map((kind) => (VIEWS[kind].by === "required" ? `${kind} by ` : kind))),
+  Paper: () => options(["A4", "Letter"]),
+  "File name": "free text",
+  Footer: "free text",
+  Attach: ({ documents, fields }) => options([...documents, ...fields]),
   Chart: () => options(CHARTS),
   Every: () => options(RECURRENCES),
   Schedule: "free text",
@@ -208,5 +213,6 @@ export function cellWords(
     actions: entity?.workflow?.actions.map(({ label }) => label) ?? [],
     states: entity?.workflow?.states ?? [],
     errors: running.errors,
+    documents: running.documents.map(({ label }) => label),
   });
 }

@@ -105,6 +105,28 @@ function addMark(plan: Plan): void {
   if (effect) add(condition ? `if ${condition} (${effect})` : effect);
 }
 
+/** A document that one effect keeps. Its file's name shows a number, since the judge reads no PDF. */
+function addDocument(plan: Plan): void {
+  const { dice } = plan;
+  const sites = sitesOf(plan).flatMap((each) =>
+    each.filter(({ place }) => plan.roots.includes(place.entity as PlannedEntity)),
+  );
+  if (sites.length === 0) return;
+  const { place, add } = dice.pick(sites);
+  const entity = place.entity as PlannedEntity;
+  const number = (): string => written(plan, { entity }, (writer) => writer.value("number")) || "1";
+  const list = entity.fields.find(({ kind }) => kind === "parts" || kind === "referrers");
+  const body = ["{", number(), "}", list ? `\n>\n> {table of ${list.name}: n}` : ""].join("");
+  plan.documents.push({
+    row: { Screen: "Sheet", View: "document", Of: entity.label },
+    template: `### Sheet\n\n- File name: N{string(${number()})}N\n\n> ${body}`,
+  });
+  const { name } = addField(entity, "sheet", { kind: "file" }, { Type: "file" });
+  promise(plan, entity, [`update ${name}`], `(${name} != null)`);
+  promise(plan, entity, ["exist"], `(${name} != null)`);
+  add(`${name} := document(sheet)`);
+}
+
 /** Takes a new field out of the grants to read, but for those of one role. */
 export function hideField({ grants }: Plan, { label }: PlannedEntity, name: string, butFor?: string): void {
   for (const grant of grants) {
@@ -141,4 +163,5 @@ export const PROBE_FEATURES: readonly Feature[] = [
   },
   { name: "canaries", share: 0.2, add: (plan) => addCanary(plan, plan.dice.pick(plan.roots)) },
   { name: "fields that one effect sets", share: 0.5, add: (plan) => repeat(plan, 1, 3, () => addMark(plan)) },
+  { name: "documents", share: 0.2, add: addDocument },
 ];

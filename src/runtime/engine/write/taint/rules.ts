@@ -76,6 +76,7 @@ function flowOfNode(sources: Sources, rule: Rule, variables: Variables): Flow {
     case "not":
     case "if":
     case "apply":
+    case "document":
       return joined(childrenOf(rule).map((child) => flow(child)));
   }
 }
