@@ -18,6 +18,7 @@ export interface ImportOptions {
   readonly asIs?: boolean;
   readonly firedUntil?: string;
   readonly dryRun?: boolean;
+  readonly confirm?: boolean;
 }
 
 function columnsOf({ column = [], skip = [] }: ImportOptions): Record<string, string | null> {
@@ -42,9 +43,9 @@ function printError(text: string): void {
   console.error((process.stderr.isTTY ? CLEAR_LINE : "") + printable(text));
 }
 
-function showFailure(file: string, { row, column, detail }: ImportFailure): void {
+function showFailure(file: string, { row, column, detail }: ImportFailure, kind = ""): void {
   const place = [row === null ? [] : `row ${row}`, column === null ? [] : `column "${column}"`].flat();
-  printError(`${[file, ...place].join(", ")}: ${detail}`);
+  printError(`${[file, ...place].join(", ")}: ${kind}${detail}`);
 }
 
 function printReport(report: ImportReport, dryRun: boolean): number {
@@ -57,6 +58,14 @@ function printReport(report: ImportReport, dryRun: boolean): number {
       );
     printError(`error: ${counted(failureCount, "problem")}, so nothing was stored.`);
     return 1;
+  }
+  if (report.unconfirmed.length > 0) {
+    const warnings = counted(report.warningCount, "warning");
+    const advice = "To import the rows all the same, add --confirm.";
+    printError(
+      dryRun ? `note: ${warnings}. ${advice}` : `error: ${warnings}, so nothing was stored. ${advice}`,
+    );
+    if (!dryRun) return 1;
   }
   if (process.stderr.isTTY) process.stderr.write(CLEAR_LINE);
   const counts = `${counted(rows, "row")}: ${created} created, ${updated} updated, ${unchanged} unchanged`;
@@ -95,6 +104,8 @@ export async function importFile(
     },
     onProgress: process.stderr.isTTY ? showProgress : undefined,
     onFailure: (failure: ImportFailure) => showFailure(path, failure),
+    onWarning: (warning: ImportFailure) => showFailure(path, warning, `warning ${warning.code}: `),
+    confirm: options.confirm ? ("all" as const) : [],
   };
   const run = (location: string, isScratch: boolean): Promise<number> =>
     withEngine({ model, location, migrate: isScratch || !dryRun ? "if empty" : false }, async (engine) =>

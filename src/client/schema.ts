@@ -73,6 +73,8 @@ export interface WriteOptions extends ReadOptions {
   readonly ifMatch?: number;
   /** For a create, an action or an upload, which then takes effect once. */
   readonly idempotencyKey?: string;
+  /** For a create, an update or an action: the codes of the warnings to go past, from an `UNCONFIRMED` error. */
+  readonly confirm?: readonly string[];
 }
 
 /** The input can be left out if nothing in it is required. */

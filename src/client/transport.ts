@@ -39,7 +39,13 @@ export type Input<R extends Route> = UrlInput<R> &
 export type Arguments<R extends Route> =
   Record<never, never> extends Input<R> ? [input?: Input<R>] : [input: Input<R>];
 
-interface AnyInput extends WriteHeaders {
+/** What any try of a write is sent with. */
+export interface Attempt extends WriteHeaders {
+  /** For a create, an update or an action: the codes of the warnings to go past. */
+  readonly confirm?: readonly string[];
+}
+
+interface AnyInput extends Attempt {
   readonly params?: Readonly<Record<string, string>>;
   readonly query?: object;
   readonly body?: unknown;
@@ -63,14 +69,14 @@ export function urlOf<R extends Route>(
   route: R,
   input: UrlInput<R>,
 ): string {
-  const { params = {}, query = {} } = input as AnyInput;
+  const { params = {}, query = {}, confirm } = input as AnyInput;
   const kinds = typeof route.query === "object" ? route.query : {};
   const texts = Object.entries(query).map(([name, value]) => [
     name,
     kinds[name] === "scalar" ? JSON.stringify(value) : value,
   ]);
   const path = fillPath(route, (name) => encodeURIComponent(String(params[name])));
-  return baseUrl + path + queryString(Object.fromEntries(texts));
+  return baseUrl + path + queryString({ confirm: confirm?.join(), ...Object.fromEntries(texts) });
 }
 
 /** Gives a reply that succeeded, with its body unread. */

@@ -16,6 +16,7 @@ const SETTINGS: Readonly<Record<keyof ImportSettings, (value: unknown) => boolea
   columns: (value) =>
     isPlainObject(value) && Object.values(value).every((each) => each === null || isText(each)),
   nulls: (value) => Array.isArray(value) && value.every(isText),
+  confirm: (value) => Array.isArray(value) && value.every(isText),
   match: isText,
   sheet: isText,
   encoding: isText,

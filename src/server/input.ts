@@ -138,3 +138,8 @@ export function bodyReader({ body }: Route): Reader<unknown> {
       return () => undefined;
   }
 }
+
+/** The parameter `confirm`: codes with commas between. */
+export function confirmedCodes(confirm = ""): string[] {
+  return confirm.split(",").map((code) => code.trim());
+}

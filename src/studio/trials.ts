@@ -72,7 +72,7 @@ export function afterTryingCreate(
         (field.required === true || !field.managed) && permit?.fields.has(path) === true;
       return sampleInput(engine, entity, "", isWanted, attempt);
     },
-    write: (transaction, input) => createRecord(transaction, entity.name, input, {}),
+    write: (transaction, input) => createRecord(transaction, entity.name, input, { confirm: "unasked" }),
   });
 }
 
@@ -112,6 +112,7 @@ export async function afterTryingAction(
   }
   return tried(engine, actor, verdict, {
     inputFor: asks.length > 0 ? inputFor : null,
-    write: (transaction, input) => actOnRecord(transaction, entity.name, id, action.name, input, {}),
+    write: (transaction, input) =>
+      actOnRecord(transaction, entity.name, id, action.name, input, { confirm: "unasked" }),
   });
 }

@@ -1,3 +1,4 @@
+import { WarningQuestions } from "./write/warnings.tsx";
 import "@mantine/core/styles.layer.css";
 import "@mantine/notifications/styles.layer.css";
 import "@fontsource-variable/inter/wght.css";
@@ -37,6 +38,7 @@ loadMessages(document.documentElement).then(() =>
         <QueryClientProvider client={queryClient}>
           <Notifications position="bottom-center" limit={2} />
           <Connection />
+          <WarningQuestions />
           <RouterProvider router={router} />
         </QueryClientProvider>
       </MantineProvider>

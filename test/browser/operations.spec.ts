@@ -154,3 +154,66 @@ test("an ordinary field named State is edited, and shown in a conflict, like any
   await button(page, "Save").click();
   await expect(page.getByRole("definition").filter({ hasText: "Utah" })).toBeVisible();
 });
+
+test("the page asks about a warning in a form, a bulk action, a cell and an import", async ({ page }) => {
+  const question = page.getByRole("dialog", { name: "Continue in spite of this?" });
+  const count = async (contents: string) =>
+    (await call(page, "GET", `records/parcel?where=contents="${contents}"`)).items.length;
+  await page.goto("/records/parcel/new");
+  await field(page, "Contents").fill("Anvil");
+  await button(page, "Save").click();
+  await expect(question).toContainText("Anvil needs two to carry.");
+  await page.keyboard.press("Escape");
+  await expect(question).toBeHidden();
+  expect(await count("Anvil")).toBe(0);
+  await button(page, "Save").click();
+  await button(page, "Continue anyway").dblclick();
+  await expect(page.getByRole("region", { name: "History" })).toContainText("Confirmed warnings: HEAVY");
+  expect(await count("Anvil")).toBe(1);
+
+  for (let made = 0; made < 3; made++) await call(page, "POST", "records/parcel", { contents: "Fine glass" });
+  await page.goto("/records/parcel");
+  for (const index of [0, 1, 2])
+    await page
+      .getByRole("row", { name: /Fine glass/ })
+      .nth(index)
+      .getByRole("checkbox")
+      .check();
+  await button(page, "Insure").click();
+  await page.getByRole("dialog").getByRole("button", { name: "Insure" }).click();
+  await expect(button(page, "Leave it out")).toBeFocused();
+  await page.keyboard.press("Escape");
+  await question.getByRole("checkbox").check();
+  await inspect(page, "warning-in-bulk");
+  await button(page, "Continue anyway").click();
+  await expect(page.getByRole("dialog").getByRole("status")).toContainText("2 of 3");
+
+  await call(page, "POST", "records/parcel", { contents: "Feather" });
+  await page.goto("/records/parcel");
+  await page.getByRole("gridcell", { name: "Feather", exact: true }).focus();
+  await page.keyboard.type("Anvil\n");
+  await expect(question.getByRole("button", { name: "Cancel" })).toBeFocused();
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Enter");
+  await expect.poll(() => count("Anvil")).toBe(2);
+
+  await page.goto("/records/parcel/import");
+  const buffer = Buffer.from("Contents\nPillow\nAnvil\n");
+  await page.locator("input[type=file]").setInputFiles({ name: "parcels.csv", mimeType: "text/csv", buffer });
+  await page.getByRole("button", { name: /^Check/ }).click();
+  await expect(page.getByRole("region", { name: "Warning" })).toContainText(
+    "3ContentsAnvil needs two to carry.",
+  );
+  await inspect(page, "import-warnings");
+  await button(page, "Import in spite of the warnings").click();
+  await expect.poll(() => count("Anvil")).toBe(3);
+});
+
+test("Admin sees a schedule's next run, and leaves it out", async ({ page }) => {
+  await page.goto("/_/operations?tab=schedules");
+  const year = Number((await job(page, "Stocktake").innerText()).match(/\d{4}/));
+  await inspect(page, "schedules");
+  await button(page, "Cancel Stocktake").click();
+  await button(page, "Cancel this run").click();
+  await expect(job(page, "Stocktake")).toContainText(String(year + 1));
+});

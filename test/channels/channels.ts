@@ -63,7 +63,11 @@ function recordChannel(name: string, clientOf: (fixture: Fixture) => HttpClient)
       ];
       return texts([
         ...lists,
-        ...ids.flatMap((id) => [order.get(`${id}?view=true`), order.update(id, { size: -1 })]),
+        ...ids.flatMap((id) => [
+          order.get(`${id}?view=true`),
+          order.update(id, { size: -1 }),
+          order.update(id, { size: 100 }),
+        ]),
       ]);
     },
     change: (fixture, id, input) => codeOf(records(clientOf(fixture), "order").update(id, input)),
@@ -131,6 +135,7 @@ export const CHANNELS: readonly Channel[] = [
           call("get_order", { id }),
           call("update_order", { id, size: -1 }),
           call("resize_order", { id, size: -1 }),
+          call("resize_order", { id, size: 100 }),
         ]),
       ]);
       const searched = await found(
@@ -174,7 +179,7 @@ export const CHANNELS: readonly Channel[] = [
   {
     name: "import",
     async look({ clerk }, ids) {
-      const rows = ids.flatMap((id) => [2, -1].map((size) => [{ id, size }]));
+      const rows = ids.flatMap((id) => [2, -1, 100].map((size) => [{ id, size }]));
       const told = [];
       for (const each of rows)
         told.push(await texts([sendImport(clerk, "order", JSON.stringify(each), { dryRun: true })]));
@@ -187,7 +192,8 @@ export const CHANNELS: readonly Channel[] = [
     },
     async change({ clerk }, id, input) {
       const csv = `id,${Object.keys(input)}\n${id},${Object.values(input)}`;
-      return (await sendImport(clerk, "order", csv)).body.failures[0]?.code ?? null;
+      const { body } = await sendImport(clerk, "order", csv);
+      return body.failures[0]?.code ?? body.code ?? null;
     },
   },
   { name: "history", look: (fixture, ids) => texts(ids.map((id) => orders(fixture).history(id))) },

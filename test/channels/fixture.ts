@@ -58,8 +58,9 @@ const SPEC = {
     Schedule | Every | Does
     Chores | hour | for c in Chore[way = "schedule" and state = "Waiting"] (take do on c)`,
   validations: `
-    Entity | Rule | Field | Error
-    Order | size >= 0 | Size | NEGATIVE`,
+    Entity | Rule | Field | Error | Level
+    Order | size >= 0 | Size | NEGATIVE
+    Order | size < 100 | Size | LARGE | warn`,
   grants: `
     Role | Who
     Clerk | Keeps their own orders
@@ -88,7 +89,8 @@ const SPEC = {
     - Then: for order in Order[id = request.id] (take resize on order; order.size := request.size)`,
   errors: `
     Code | Message
-    NEGATIVE | {name} {secret} {echo} {twin.name} {twin.secret} cannot be negative.`,
+    NEGATIVE | {name} {secret} {echo} {twin.name} {twin.secret} cannot be negative.
+    LARGE | {name} {secret} {echo} {twin.name} {twin.secret} is large.`,
 };
 
 const PASSWORD = "correct horse battery staple";

@@ -129,6 +129,7 @@ const PLACES: Kinds<RulePlace> = {
   When: true,
   After: true,
   validation: true,
+  warning: true,
   message: true,
   effect: true,
   grant: true,
@@ -142,6 +143,8 @@ const PLACES: Kinds<RulePlace> = {
 /** What the model notes as it runs a write. Those that do not refuse count only in writes that are stored. */
 const EVENTS = [
   "a validation refuses",
+  "a warning refuses",
+  "a warning is confirmed",
   "a validation refuses through another record",
   "Required refuses",
   "a Required rule refuses",

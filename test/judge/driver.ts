@@ -17,7 +17,7 @@ import { openDatabase } from "../../src/runtime/storage/open.ts";
 import { type Data, settingOf } from "./model/data.ts";
 import { timerKey } from "./model/timers.ts";
 import { OPERATOR, type Reader } from "./model/view.ts";
-import { entityOfId, MODEL_ID, START, type Step } from "./steps.ts";
+import { confirms, entityOfId, MODEL_ID, START, type Step } from "./steps.ts";
 
 /** Gives an empty database. `location` is what `--db` takes. */
 export type NewDatabase = () => Promise<{ readonly location: string; remove(): Promise<void> }>;
@@ -127,17 +127,19 @@ export class Driver {
     const { engine } = this;
     const actor = await this.actor("by" in step ? step.by : OPERATOR);
     const input: JsonObject = "input" in step ? this.translated(step.input) : {};
+    const options = { confirm: confirms(step) ? ("all" as const) : [] };
     switch (step.kind) {
       case "account":
         return (await engine.create(actor, "user", input)).json;
       case "create":
-        return (await engine.create(actor, step.entity, input)).json;
+        return (await engine.create(actor, step.entity, input, options)).json;
       case "update":
-        return (await engine.update(actor, entityOfId(step.id), this.id(step.id), input)).json;
+        return (await engine.update(actor, entityOfId(step.id), this.id(step.id), input, options)).json;
       case "delete":
         return engine.delete(actor, entityOfId(step.id), this.id(step.id));
       case "action":
-        return (await engine.act(actor, entityOfId(step.id), this.id(step.id), step.action, input)).json;
+        return (await engine.act(actor, entityOfId(step.id), this.id(step.id), step.action, input, options))
+          .json;
       case "timer": {
         const timer = (await this.timers()).find(
           ({ key }) => key === timerKey(step.id, step.action, step.row),

@@ -48,6 +48,11 @@ export interface Case {
 /** A Monday, some days before the clocks change in Europe. */
 export const START = "2030-03-25T09:00:00.000Z";
 
+/** Two steps in three confirm whatever warnings they give, and the third none. */
+export function confirms({ number }: Step): boolean {
+  return number % 3 !== 0;
+}
+
 export const MODEL_ID = /\b[a-z_][a-z0-9_]*#\d+(?:\.\d+)?/g;
 
 export function entityOfId(id: string): string {

@@ -75,3 +75,19 @@ test.for([
   if (result === "broken")
     expect(verdict.steps.at(-1)).toMatch(/days later, the schedule Sweep runs \(line \d+\)/);
 });
+
+test.for([
+  ["count < 5", "Invoice | exist | count >= 5", "broken"],
+  ["count < 5", GUESSED, "proved"],
+  ["count < secret", GUESSED, "broken"],
+])("with the warning %s, %s is %s", async ([rule, promise, result]) => {
+  const source = specOf({
+    entities: ENTITIES,
+    validations: `Entity | Rule | Error | Level\nInvoice | ${rule} | MANY | warn`,
+    grants: `${GRANTS.replace("Guest | read | Log", "Guest | update | Invoice | | Count")}\nIt holds | ${promise}`,
+    errors: "Code | Message\nMANY | That is many.",
+  });
+  const [verdict] = (await verify(compileSpec(source).model ?? expect.unreachable(), { findings: false }))
+    .promises;
+  expect(verdict.result, verdict.reason).toBe(result);
+});

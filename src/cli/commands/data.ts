@@ -51,6 +51,7 @@ export function addDataCommands(program: Command): void {
       ).conflicts("as"),
     )
     .option("--fired-until <time>", "with --as-is, up to when timers have fired: a date-time, now or never")
+    .option("--confirm", "store the rows in spite of their warnings")
     .option("--dry-run", "check every row, and store nothing")
     .action(async (spec: string, entity: string, file: string, options: ImportOptions) => {
       const { importFile } = await import("../import.ts");

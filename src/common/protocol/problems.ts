@@ -37,3 +37,6 @@ export interface ProblemDocument {
 
 /** The `field` of a failure that is about the request's key: it was used before, or its write may have been stored. */
 export const IDEMPOTENCY_KEY = "Idempotency-Key";
+
+/** The code of a 409 whose `errors` are warnings. It is no `BuiltInCode`, so a specification's error of this name keeps its meaning. */
+export const UNCONFIRMED = "UNCONFIRMED";

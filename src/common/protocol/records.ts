@@ -141,6 +141,8 @@ export interface HistoryEntry {
   readonly via: string;
   /** If `via` is `schedule`: its label. */
   readonly schedule?: string;
+  /** The codes of the warnings that the actor confirmed, as far as the reader may know of them. */
+  readonly confirmed?: readonly string[];
   /**
    * Values are written as in a record. For parts, `from` and `to` list only the parts that
    * changed: one that was added is in `to` alone, one that was removed in `from` alone.

@@ -40,6 +40,8 @@ export interface ImportSettings {
   /** How the file writes dates and numbers, where its columns leave that open. */
   readonly locale?: string;
   readonly dryRun?: boolean;
+  /** The codes of the warnings to go past. */
+  readonly confirm?: readonly string[];
 }
 
 export interface ImportProgress {
@@ -81,7 +83,7 @@ export interface ImportCall {
 }
 
 export interface ImportReport {
-  /** False after a dry run, and if any row failed. */
+  /** False after a dry run, if any row failed, and while a warning is unconfirmed. */
   readonly stored: boolean;
   readonly rows: number;
   readonly created: number;
@@ -91,6 +93,11 @@ export interface ImportReport {
   readonly failureCount: number;
   /** The first 1,000. */
   readonly failures: readonly ImportFailure[];
+  readonly warningCount: number;
+  /** The first 1,000, confirmed or not. */
+  readonly warnings: readonly ImportFailure[];
+  /** The codes among all of them that are not confirmed. */
+  readonly unconfirmed: readonly string[];
   /** The first 20 rows that are sound. */
   readonly preview: readonly PreviewedRow[];
   /** Empty if any row failed. */

@@ -31,7 +31,7 @@ export const TABLES = {
     columns: ["Action", "From", "To", "By", "When", "Else", "After", "Asks", "Does"],
   },
   schedules: { section: 4, needs: 3, columns: ["Schedule", "Every", "Does"] },
-  validations: { section: 5, needs: 2, columns: ["Entity", "Rule", "On", "Field", "Error"] },
+  validations: { section: 5, needs: 2, columns: ["Entity", "Rule", "On", "Field", "Error", "Level"] },
   roles: { section: 6, needs: 1, columns: ["Role", "Who"] },
   grants: { section: 6, needs: 3, columns: ["Role", "Can", "Entity", "Where", "Fields"] },
   promises: { section: 6, needs: 3, columns: ["Promise", "Entity", "Never", "When"] },

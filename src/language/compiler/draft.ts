@@ -29,6 +29,7 @@ export interface EntityDraft extends Writable<Entity> {
   unique: string[][];
   workflow: WorkflowDraft | null;
   validations: Validation[];
+  warnings: Validation[];
 }
 
 export type Settings = Pick<Model, "locale" | "localeGiven" | "timeZone" | "currency">;

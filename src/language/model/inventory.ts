@@ -59,6 +59,7 @@ export type RulePlace =
   | "When"
   | "After"
   | "validation"
+  | "warning"
   | "message"
   | "effect"
   | "grant"
@@ -95,6 +96,10 @@ export const rulesOf: (model: Model) => readonly PlacedRule[] = memoized((model:
     }
     for (const { rule, refusal } of entity.validations) {
       add("validation", name, rule);
+      add("message", name, ...rulesOfTemplate(refusal.message));
+    }
+    for (const { rule, refusal } of entity.warnings) {
+      add("warning", name, rule);
       add("message", name, ...rulesOfTemplate(refusal.message));
     }
     for (const { row } of actionRowsOf(entity)) {

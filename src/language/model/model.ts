@@ -81,6 +81,8 @@ export interface Entity extends Named, Renamed {
   readonly onCreate: readonly Effect[];
   readonly onUpdate: readonly Effect[];
   readonly validations: readonly Validation[];
+  /** The rows whose Level is `warn`. They are kept apart, since a stored record may break any of them. */
+  readonly warnings: readonly Validation[];
   readonly startsWith: readonly StartingRow[];
 }
 

@@ -63,7 +63,12 @@ export interface TotalsOptions extends FilterOptions {
   readonly by?: string;
 }
 
+/** The codes of the warnings that a write may go past. */
+export type Confirmation = readonly string[] | "all";
+
 export interface WriteOptions {
+  /** `unasked` is for a write that Ninefold makes up, of whose warnings nobody hears. */
+  readonly confirm?: Confirmation | "unasked";
   /** The version that the record must still have. */
   readonly ifMatch?: number;
   readonly idempotencyKey?: string;

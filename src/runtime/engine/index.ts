@@ -7,6 +7,7 @@ export {
   type Actor,
   anonymous,
   type Batches,
+  type Confirmation,
   type Engine,
   type FileContent,
   type JsonText,
@@ -79,6 +80,7 @@ export { asInput, type Input, requireWhole } from "./write/permission.ts";
 export { actOnRecord, createRecord, deleteRecord, save, updateRecord } from "./write/record-writes.ts";
 export { Transaction } from "./write/transaction.ts";
 export { presentUnsaved } from "./write/unsaved-record.ts";
+export { isConfirmed } from "./write/warnings.ts";
 export { Watchers } from "./write/watchers.ts";
 
 // For the runner of timers and calls.

@@ -1,4 +1,4 @@
-import { BUILT_IN_STATUS, type BuiltInCode } from "../../common/protocol/problems.ts";
+import { BUILT_IN_STATUS, type BuiltInCode, UNCONFIRMED } from "../../common/protocol/problems.ts";
 import type { Model } from "../../language/model/model.ts";
 
 export interface ErrorEntry {
@@ -26,7 +26,7 @@ const MEANINGS: Readonly<Record<BuiltInCode, string>> = {
 };
 
 /** The specification's codes, then the built-in ones that it does not reword. */
-export function errorCatalogue({ errors }: Model): ErrorEntry[] {
+export function errorCatalogue({ errors, entities }: Model): ErrorEntry[] {
   const own = [...errors].map(([code, { status, message }]) => ({
     code,
     status,
@@ -36,7 +36,10 @@ export function errorCatalogue({ errors }: Model): ErrorEntry[] {
   const builtIn = (Object.keys(MEANINGS) as BuiltInCode[])
     .filter((code) => !errors.has(code))
     .map((code) => ({ code, status: BUILT_IN_STATUS[code], meaning: MEANINGS[code] }));
-  return [...own, ...builtIn];
+  const warns =
+    [...entities.values()].some(({ warnings }) => warnings.length > 0) && !errors.has(UNCONFIRMED);
+  const meaning = "The write has warnings, which are in errors. Send it again with their codes in confirm.";
+  return [...own, ...builtIn, ...(warns ? [{ code: UNCONFIRMED, status: 409, meaning }] : [])];
 }
 
 function withoutPlaceholders(message: string): string {

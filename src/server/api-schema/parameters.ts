@@ -34,6 +34,8 @@ const QUERY_TEXTS: Readonly<Record<QueryName, string>> = {
   count: "True adds count, the number of matches on all pages.",
   lane: "One lane of the board that screen names, as JSON: a choice or an id in double quotes, true, false, or null for the empty lane.",
   view: "True adds _view to the reply.",
+  confirm:
+    "The codes of the warnings to go past, with commas between. An UNCONFIRMED reply has them in its errors.",
   measure: "count; or sum, mean, min or max, a colon and a field.",
   by: "A field; or day, week, month or year, a colon and a field; or bands of a number, as in bands:days_late:0:30:60. A comma and a second one may follow.",
   format: "csv unless given.",

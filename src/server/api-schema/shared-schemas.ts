@@ -52,6 +52,7 @@ export const HISTORY_ENTRY: s.SchemaOf<HistoryEntry> = s.object<HistoryEntry>({
   operation: s.described(s.string, "create, update, or an action's name."),
   via: s.described(s.string, "The way in, such as page, api, mcp, import or timer."),
   schedule: s.optional(s.described(s.string, "If via is schedule: its label.")),
+  confirmed: s.optional(s.described(s.strings, "The codes of the warnings that the actor confirmed.")),
   changes: s.record(
     s.object({
       from: ANY_JSON,

@@ -3,6 +3,7 @@ import type { RECORD_ROUTES } from "../../common/protocol/routes/records.ts";
 import type { RecordReply } from "../../runtime/engine/index.ts";
 import type { ServerContext } from "../context.ts";
 import { type Handlers, serialized, type UntypedReply } from "../handlers.ts";
+import { confirmedCodes } from "../input.ts";
 import { fileHandlers } from "./files.ts";
 
 function record(reply: FastifyReply, { version, json }: RecordReply): UntypedReply {
@@ -18,23 +19,42 @@ export function recordHandlers(context: ServerContext): Handlers<keyof typeof RE
     getRecord: async ({ actor, params: { entity, id }, query, reply }) =>
       record(reply, await engine.get(actor, entity, id, query)),
 
-    async createRecord({ actor, params: { entity }, query: { view }, headers, body, reply }) {
+    async createRecord({ actor, params: { entity }, query: { view, confirm }, headers, body, reply }) {
       const { idempotencyKey } = headers;
-      const created = await engine.create(actor, entity, body, { idempotencyKey, view });
+      const created = await engine.create(actor, entity, body, {
+        idempotencyKey,
+        view,
+        confirm: confirmedCodes(confirm),
+      });
       const location = `/api/records/${encodeURIComponent(entity)}/${encodeURIComponent(created.id)}`;
       return record(reply.header("location", location), created);
     },
 
-    updateRecord: async ({ actor, params: { entity, id }, query: { view }, headers, body, reply }) =>
-      record(reply, await engine.update(actor, entity, id, body, { ...headers, view })),
+    updateRecord: async ({ actor, params: { entity, id }, query: { view, confirm }, headers, body, reply }) =>
+      record(
+        reply,
+        await engine.update(actor, entity, id, body, { ...headers, view, confirm: confirmedCodes(confirm) }),
+      ),
 
     deleteRecord: ({ actor, params: { entity, id }, headers }) => engine.delete(actor, entity, id, headers),
 
-    async takeAction({ actor, params: { entity, id, action }, query: { view }, headers, body = {}, reply }) {
+    async takeAction({
+      actor,
+      params: { entity, id, action },
+      query: { view, confirm },
+      headers,
+      body = {},
+      reply,
+    }) {
       const { ifMatch, idempotencyKey } = headers;
       return record(
         reply,
-        await engine.act(actor, entity, id, action, body, { ifMatch, idempotencyKey, view }),
+        await engine.act(actor, entity, id, action, body, {
+          ifMatch,
+          idempotencyKey,
+          view,
+          confirm: confirmedCodes(confirm),
+        }),
       );
     },
 

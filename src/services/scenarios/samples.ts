@@ -130,6 +130,7 @@ export class Sampler {
             attempt.actor,
             entity.name,
             await sampleInput(this.#engine, entity, "", mayWrite, attempt),
+            { confirm: "unasked" },
           )
         ).id;
       },
@@ -160,7 +161,8 @@ export class Sampler {
       for (const { field, optional } of move.offer.asks)
         if (!optional)
           input[field] = await sampleOf(this.#engine, fieldOf(entity, field), field, () => true, attempt);
-      return (await engine.act(move.actor, entity.name, id, move.offer.name, input)).id;
+      return (await engine.act(move.actor, entity.name, id, move.offer.name, input, { confirm: "unasked" }))
+        .id;
     });
   }
 

@@ -42,7 +42,9 @@ export class ScriptRunner {
   /** Gives the user's id. */
   async addAccount(name: string, values: Values): Promise<string> {
     const actor = operator("cli");
-    const { id } = await this.engine.create(actor, "user", await this.resolve(values, actor));
+    const { id } = await this.engine.create(actor, "user", await this.resolve(values, actor), {
+      confirm: "unasked",
+    });
     this.remember(name, { entity: "user", id });
     return id;
   }
@@ -51,7 +53,7 @@ export class ScriptRunner {
     const actor = by === null ? operator("cli") : await this.actorNamed(by);
     const input = await this.resolve(values, actor);
     if (operation.kind === "create") {
-      const { id } = await this.engine.create(actor, operation.entity, input);
+      const { id } = await this.engine.create(actor, operation.entity, input, { confirm: "all" });
       if (operation.name !== null) this.remember(operation.name, { entity: operation.entity, id });
     } else if (operation.kind === "find") {
       const { entity, where, name } = operation;
@@ -63,8 +65,8 @@ export class ScriptRunner {
       await this.receive(operation.receiver, input as Json);
     } else {
       const { entity, id } = this.named(operation.record);
-      if (operation.kind === "update") await this.engine.update(actor, entity, id, input);
-      else await this.engine.act(actor, entity, id, operation.action, input);
+      if (operation.kind === "update") await this.engine.update(actor, entity, id, input, { confirm: "all" });
+      else await this.engine.act(actor, entity, id, operation.action, input, { confirm: "all" });
     }
   }
 

@@ -9,6 +9,12 @@ let playing = false;
 
 function hold(event: KeyboardEvent): void {
   if (!event.isTrusted || event.isComposing) return;
+  // The save itself may be waiting for the answer to a warning.
+  if (
+    event.target instanceof Element &&
+    event.target.closest("[role=dialog]")?.querySelector("[data-question]")
+  )
+    return;
   const isText = [...event.key].length === 1 && !event.metaKey && (!event.ctrlKey || event.altKey);
   if (!isText && !PLAYABLE.test(event.key)) return;
   event.preventDefault();

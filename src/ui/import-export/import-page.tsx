@@ -13,7 +13,7 @@ import { useRouteRecord } from "../data/url.ts";
 import { t } from "../i18n/index.ts";
 import { ColumnsStep, undecided } from "./columns-step.tsx";
 import { FileStep } from "./file-step.tsx";
-import { Calls, Failures, Notes, Preview } from "./report-view.tsx";
+import { Calls, Failures, Notes, Preview, Warnings } from "./report-view.tsx";
 import { type Import, useImport } from "./use-import.ts";
 import "./transfer.css";
 
@@ -52,6 +52,7 @@ function Result(props: { entity: EntityDescription; survey: ImportSurvey; state:
     <section ref={section} tabIndex={-1} aria-label={transfer.result}>
       <Notes notes={report?.notes ?? survey.notes} />
       {report && !sound && <Failures report={report} />}
+      {report && <Warnings report={report} />}
       {sound?.stored && (
         <Callout tone="green" title={transfer.done}>
           {counts}
@@ -84,7 +85,11 @@ function Result(props: { entity: EntityDescription; survey: ImportSurvey; state:
               disabled={undecided(survey, choices.matches).length > 0}
               onClick={() => state.run(!sound)}
             >
-              {sound ? transfer.run(sound.rows, count(sound.rows)) : transfer.check}
+              {sound?.warningCount
+                ? t.warnings.importAnyway
+                : sound
+                  ? transfer.run(sound.rows, count(sound.rows))
+                  : transfer.check}
             </Button>
           )}
         </div>

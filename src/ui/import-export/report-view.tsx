@@ -37,25 +37,49 @@ export function Failures({ report: { failures, failureCount } }: { report: Impor
         {transfer.mend}
         {failureCount > failures.length && ` ${transfer.firstOnly(formats.count(failures.length))}`}
       </Callout>
-      <ScrollableTable label={transfer.problem}>
-        <thead>
-          <tr>
-            <th scope="col">{transfer.row}</th>
-            <th scope="col">{transfer.column}</th>
-            <th scope="col">{transfer.problem}</th>
-          </tr>
-        </thead>
-        <tbody>
-          {failures.map(({ row, column, detail }) => (
-            <tr key={`${row} ${column} ${detail}`}>
-              <td className="number">{row}</td>
-              <td>{column}</td>
-              <td className="import-detail">{detail}</td>
-            </tr>
-          ))}
-        </tbody>
-      </ScrollableTable>
+      <RowMessages label={transfer.problem} messages={failures} />
     </>
+  );
+}
+
+export function Warnings({
+  report: { warnings, warningCount, stored },
+}: {
+  report: ImportReport;
+}): ReactNode {
+  const { formats } = useApp();
+  if (warningCount === 0 || stored) return null;
+  return (
+    <>
+      <Callout tone="amber" title={t.warnings.counted(warningCount, formats.count(warningCount))}>
+        {warningCount > warnings.length && t.transfer.firstOnly(formats.count(warnings.length))}
+      </Callout>
+      <RowMessages label={t.warnings.one} messages={warnings} />
+    </>
+  );
+}
+
+function RowMessages({ label, messages }: { label: string; messages: ImportReport["failures"] }): ReactNode {
+  const { transfer } = t;
+  return (
+    <ScrollableTable label={label}>
+      <thead>
+        <tr>
+          <th scope="col">{transfer.row}</th>
+          <th scope="col">{transfer.column}</th>
+          <th scope="col">{label}</th>
+        </tr>
+      </thead>
+      <tbody>
+        {messages.map(({ row, column, detail }) => (
+          <tr key={`${row} ${column} ${detail}`}>
+            <td className="number">{row}</td>
+            <td>{column}</td>
+            <td className="import-detail">{detail}</td>
+          </tr>
+        ))}
+      </tbody>
+    </ScrollableTable>
   );
 }
 

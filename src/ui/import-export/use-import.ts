@@ -127,8 +127,15 @@ export function useImport(): Import {
       setChoices({ ...choices, ...changes });
     },
     run(dryRun) {
+      // The button that stores the rows says that it goes past the warnings which are on the page.
+      const confirm = importing.reply?.warnings.length
+        ? [...(importing.request?.settings.confirm ?? []), ...importing.reply.unconfirmed]
+        : [];
       if (source && survey)
-        importing.start({ ...source, settings: { ...settingsOf(source, survey, choices), dryRun } });
+        importing.start({
+          ...source,
+          settings: { ...settingsOf(source, survey, choices), dryRun, confirm: dryRun ? [] : confirm },
+        });
     },
   };
 }

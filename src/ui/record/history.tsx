@@ -112,6 +112,7 @@ export function ChangeEntry({
         {(via === "effect" || via === "mcp" || via === "import") && (
           <span className="muted small"> · {t.history[via]}</span>
         )}
+        {entry.confirmed && <p className="muted small">{t.warnings.confirmed(entry.confirmed.join(", "))}</p>}
         {operation === "create" ? (
           <details>
             <summary className="muted small">{t.history.values}</summary>

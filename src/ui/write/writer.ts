@@ -1,8 +1,9 @@
 import { ApiError, UNREACHABLE } from "../../client/api-error.ts";
+import type { Attempt } from "../../client/transport.ts";
 import { IDEMPOTENCY_KEY } from "../../common/protocol/problems.ts";
-import type { WriteHeaders } from "../../common/protocol/routes/route.ts";
 import { isUnreachable, statusOf } from "../data/api.ts";
 import { t } from "../i18n/index.ts";
+import { askToConfirm, type OneOfSeveral, warningsIn } from "./warnings.tsx";
 
 /** A write that may or may not have been stored. */
 export class Unanswered extends ApiError {
@@ -17,7 +18,10 @@ export class ArrivedEarlier extends Error {
 }
 
 export interface WriteDefinition<Request, Reply> {
-  send(request: Request, headers: WriteHeaders): Promise<Reply>;
+  /** It must pass the whole of `attempt` on to the client, which also holds the confirmed warnings. */
+  send(request: Request, attempt: Attempt): Promise<Reply>;
+  /** For a write among several, whose warnings can be answered for all at once. */
+  readonly several?: OneOfSeveral;
   /** The version of the record that the user saw. */
   version?(request: Request): number | undefined;
   /** Asks for the reply to a try that had arrived, in place of failing with `ArrivedEarlier`. */
@@ -52,6 +56,27 @@ function isUncertain(error: unknown): boolean {
 }
 
 /**
+ * Asks the user about the warnings, and sends the write again with their codes. A refusal uses no key up, so the key
+ * and the version stay the same. If the user declines, the warnings are its refusal.
+ */
+async function sendConfirming<Request, Reply>(
+  definition: WriteDefinition<Request, Reply>,
+  request: Request,
+  attempt: Attempt,
+): Promise<Reply> {
+  try {
+    return await definition.send(request, attempt);
+  } catch (error) {
+    const warnings = warningsIn(error);
+    const confirm = [...new Set([...(attempt.confirm ?? []), ...warnings.map(({ code }) => code)])];
+    // A keyless write may be made of others, which have asked for themselves.
+    const isNews = !definition.keyless && confirm.length > (attempt.confirm?.length ?? 0);
+    if (!isNews || !(await askToConfirm(warnings, definition.several))) throw error;
+    return sendConfirming(definition, request, { ...attempt, confirm });
+  }
+}
+
+/**
  * One write after another, each stored at most once. Every try of a write has the same idempotency key, even
  * if the user has changed it or a try was refused, until the server says that one of them was stored.
  */
@@ -73,7 +98,7 @@ export class Writer<Request, Reply> {
     for (const candidate of [request, ...(definition.recover ? this.#unanswered : [])]) {
       try {
         const headers = { idempotencyKey: this.#key, ifMatch: definition.version?.(candidate) };
-        const reply = await definition.send(candidate, headers);
+        const reply = await sendConfirming(definition, candidate, headers);
         if (definition.stored?.(reply) === false) return { reply, request: candidate, retried: false };
         this.end();
         return { reply, request: candidate, retried };

@@ -254,5 +254,6 @@ const NO_BEHAVIOUR = {
   onCreate: [],
   onUpdate: [],
   validations: [],
+  warnings: [],
   startsWith: [],
 } as const satisfies Partial<Entity>;

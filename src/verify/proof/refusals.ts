@@ -10,6 +10,7 @@ import { writableFields } from "../symbolic/input.ts";
 import { permitsFor } from "../symbolic/policy.ts";
 import { isByPerson } from "../symbolic/triggers.ts";
 import type { View } from "../symbolic/view.ts";
+import { warningChecksOf } from "../symbolic/warnings.ts";
 import { disclosuresByEffects, disclosuresByWrite, formulasToFit } from "../symbolic/write-disclosures.ts";
 import type { Block } from "./blocks.ts";
 import { swaysEffectCount } from "./effect-limit.ts";
@@ -97,7 +98,7 @@ export function blocksAtRisk(
 ): Set<Block> {
   const { model } = any.context;
   const names = [...model.entities.values()].flatMap((entity) => {
-    const checks = checksOf(model, entity).filter(
+    const checks = [...checksOf(model, entity), ...warningChecksOf(entity)].filter(
       ({ name, fails }) =>
         name !== null && (influence.isRead(fails) || influence.mayHold(existsColumn(entity.name))),
     );

@@ -74,6 +74,8 @@ class Replay {
   readonly #entities = new Map<Term, string>();
   readonly #describer: StepDescriber;
   readonly #moments: Moment[] = [];
+  /** Those that the reader's own steps were given, as more that they have been shown. */
+  readonly #warnings = new Map<string, string>();
   #step = 0;
 
   constructor(sandbox: Sandbox, promise: SpecPromise, starting: ReadonlyMap<Term, string>) {
@@ -149,6 +151,7 @@ class Replay {
     );
     this.#moments.push({
       ...observation,
+      shown: new Map([...this.#warnings, ...observation.shown]),
       step: this.#step,
       ending: this.#describer.ending(transaction, this.#promise),
     });
@@ -202,16 +205,18 @@ class Replay {
 
     switch (trigger.kind) {
       case "create":
-        yield* createRecord(transaction, trigger.entity.name, input, {});
+        yield* createRecord(transaction, trigger.entity.name, input, { confirm: "all" });
         break;
       case "update":
-        yield* updateRecord(transaction, trigger.entity.name, id, input, {});
+        yield* updateRecord(transaction, trigger.entity.name, id, input, { confirm: "all" });
         break;
       case "delete":
         yield* deleteRecord(transaction, trigger.entity.name, id, {});
         break;
       case "action":
-        yield* actOnRecord(transaction, trigger.entity.name, id, trigger.action.name, input, {});
+        yield* actOnRecord(transaction, trigger.entity.name, id, trigger.action.name, input, {
+          confirm: "all",
+        });
         break;
       case "timer":
         yield* fireTimer(transaction, timer);
@@ -241,6 +246,11 @@ class Replay {
       default:
         trigger satisfies never;
     }
+    if (step.by === reader && isByPerson(trigger))
+      this.#warnings.set(
+        `the warnings of step ${this.#step + 1}`,
+        transaction.warnings.map(({ code }) => code).join(),
+      );
     for (const [entity, slots] of step.fills) {
       const made = [...transaction.touched].filter((record) => record.isNew && record.entity === entity);
       for (const [index, record] of made.slice(0, slots.length).entries()) {

@@ -25,6 +25,7 @@ import { someRecord } from "./lists.ts";
 import { hasAnyRole, mayRead, ownerOf, permitsFor } from "./policy.ts";
 import { holds, storedSym } from "./translate.ts";
 import { about, anyValue, atStart, binding, type View } from "./view.ts";
+import { warningChecksOf } from "./warnings.ts";
 import { columnsOf, columnsOfRecord, type Flow, type Progress, type Write } from "./write.ts";
 import { isRepeatable } from "./write-set.ts";
 
@@ -143,6 +144,16 @@ export function disclosuresByWrite(
     found.push(
       ...disclosuresByCheck(write, check, influence, ending).map((each) => ({ ...each, at: write.progress })),
     );
+  const isWarned = trigger.kind === "create" || trigger.kind === "update" || trigger.kind === "action";
+  for (const warning of isWarned
+    ? familyOf(model, trigger.entity).flatMap((each) => warningChecksOf(each))
+    : [])
+    found.push(
+      ...disclosuresByCheck(write, warning, influence, ending, id).map((each) => ({
+        ...each,
+        at: write.progress,
+      })),
+    );
   if (!context.slots)
     found.push(...disclosuresByFormulas(write, influence).map((each) => ({ ...each, at: write.progress })));
   return found.filter(({ isSwayed }) => isSwayed !== FALSE);
@@ -214,7 +225,14 @@ const columnsStoredBy: (write: Write) => ReadonlySet<string> = memoized(
     ]),
 );
 
-function disclosuresByCheck(write: Write, check: Check, influence: Influence, ending: Ending): Disclosure[] {
+/** With a `subject`, the check is asked only of that record and its parts. */
+function disclosuresByCheck(
+  write: Write,
+  check: Check,
+  influence: Influence,
+  ending: Ending,
+  subject?: Term,
+): Disclosure[] {
   const { context, heap, origin } = write;
   const { terms, model } = context;
   const { entity, fails, when, name } = check;
@@ -259,7 +277,8 @@ function disclosuresByCheck(write: Write, check: Check, influence: Influence, en
         ? context.choose(anyValue(view, BOOLEAN).none, NONE, origin.actor)
         : ending.meFor(entity, id);
       const at = binding(view, "me", me);
-      const verdict = verdictOf(influence, at, fails, isAsked(at, id));
+      const isOwn = subject === undefined ? TRUE : terms.equal(ownerOf(at, entity, id), subject);
+      const verdict = verdictOf(influence, at, fails, terms.and(isOwn, isAsked(at, id)));
       const more = inOccasion(at, id);
       return {
         ...verdict,

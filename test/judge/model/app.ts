@@ -1,10 +1,10 @@
 import { instantPlusDuration } from "../../../src/common/values/time.ts";
 import type { Model } from "../../../src/language/model/model.ts";
 import { jsonValue } from "../../../src/language/rules/json.ts";
-import { START, type Step, type StepOf } from "../steps.ts";
+import { confirms, START, type Step, type StepOf } from "../steps.ts";
 import { peopleOf } from "./access.ts";
 import { queueCallsOn } from "./calls.ts";
-import { check } from "./checks.ts";
+import { check, checkWarnings } from "./checks.ts";
 import { Data } from "./data.ts";
 import { runEffects, takeRow } from "./effects.ts";
 import { Refused, Undetermined } from "./outcome.ts";
@@ -51,7 +51,7 @@ export function perform(
   const state = { ...previous, data: previous.data.at(now) };
   const actor = "by" in step ? step.by : null;
   if (!peopleOf(state.data).includes(actor)) return new Undetermined(`${actor} cannot sign in`);
-  return transact(state, new Write(state, step.number, actor), (write) => start(state, write, step));
+  return transact(state, new Write(state, step.number, actor), (write) => start(state, write, step), step);
 }
 
 /** Gives what the app remembers besides its records, if the step changes that. */
@@ -87,12 +87,18 @@ function start(state: State, write: Write, step: Step): State {
   }
 }
 
-function transact(state: State, write: Write, begin: (write: Write) => State): Outcome | Undetermined {
+function transact(
+  state: State,
+  write: Write,
+  begin: (write: Write) => State,
+  step?: Step,
+): Outcome | Undetermined {
   try {
     const rest = withEffects(write, begin);
     if (write.events.has("deep")) return new Undetermined("effects are near their limit of depth");
     freeze(write);
     check(write);
+    if (step && ["create", "update", "action"].includes(step.kind)) checkWarnings(write, confirms(step));
     queueCallsOn(write);
     const { data, counters, received } = write;
     // Every formula of every record.

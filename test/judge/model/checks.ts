@@ -57,6 +57,27 @@ export function check(write: Write): void {
   if (failures.length > 0) throw new Refused(failures);
 }
 
+/** For a person's own create, update or action that has passed its checks. */
+export function checkWarnings(write: Write, confirms: boolean): void {
+  const { data, subject } = write;
+  if (subject === null) return;
+  const isGone = data.deleted.has(subject);
+  const codes = data.withParts(subject).flatMap(({ id, entity }) =>
+    entity.warnings.flatMap((warning) => {
+      const isFalseFor = (me: Who): boolean => data.evaluate(warning.rule, write.about(id, me)) === false;
+      const isGiven = isGone
+        ? write.taken.some(
+            (each) => each.id === subject && warning.on.includes(each.action) && isFalseFor(each.me),
+          )
+        : breaks(write, id, warning);
+      return isGiven ? warning.refusal.code : [];
+    }),
+  );
+  if (codes.length === 0) return;
+  write.events.add(confirms ? "a warning is confirmed" : "a warning refuses");
+  if (!confirms) throw new Refused(codes);
+}
+
 function hasActiveAdmin(data: Data): boolean {
   const isAdmin = (id: string): boolean => (data.get(id, "roles") as string[]).includes("Admin");
   return data.all("user").some(({ id }) => data.get(id, "active") === true && isAdmin(id));

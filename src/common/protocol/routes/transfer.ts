@@ -23,6 +23,7 @@ export const TRANSFER_ROUTES = {
     method: "POST",
     path: "/api/import/:entity",
     access: "user",
+    query: { confirm: "text" },
     headers: ["idempotencyKey"],
     body: MULTIPART,
     reply: json<ImportReport>(),

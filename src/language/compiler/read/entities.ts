@@ -68,6 +68,7 @@ function newEntity(draft: Draft, label: string, line: number): EntityDraft {
     onCreate: [],
     onUpdate: [],
     validations: [],
+    warnings: [],
     startsWith: [],
   };
 }

@@ -78,7 +78,7 @@ export function* eraseUser(transaction: Transaction, id: string): Work<void> {
   const user = yield* readableRecord(transaction, requireEntity(transaction, "user", "update"), id);
   const { retention, model } = transaction;
   const standIns = { name: messagesFor(model.locale).user.erased, email: erasedAddress(id) };
-  yield* updateRecord(transaction, "user", id, { ...standIns, active: false }, {});
+  yield* updateRecord(transaction, "user", id, { ...standIns, active: false }, { confirm: "unasked" });
   yield* eraseTracesOfUser(id, yield* storedHistory(id), standIns.name);
   for (const field of user.definition.fields.values()) {
     if (field.system || field.formula || field.name === "roles" || "via" in field.type) continue;

@@ -60,6 +60,7 @@ function entityItems(entity: Entity): Item[] {
     "On create": entity.onCreate,
     "On update": entity.onUpdate,
     validations: entity.validations.filter(({ implied }) => !implied),
+    warnings: entity.warnings,
   };
   const startingRows = entity.startsWith.map(({ values, references }) => [
     Object.entries(values),

@@ -15,6 +15,7 @@ import { isReadable, readableRecord, requireEntity } from "../request-checks.ts"
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
 import { COMMENTED, partsThatDiffer } from "../write/journal.ts";
+import { visibleCodes } from "./confirmed-warnings.ts";
 import { foreignCursor, orderMark, readCursor, writeCursor } from "./cursor.ts";
 import { entryWithCurrencies, valuesWithCurrencies } from "./history-currencies.ts";
 import { readLimit } from "./options.ts";
@@ -115,9 +116,26 @@ function* entryOf(reader: Reader, record: LiveRecord, row: Row): Work<HistoryEnt
   }
   if (operation === "update" && changes.length === 0) return null;
   const entry = { at, by, operation, via, ...scheduleOf(reader, row), changes: Object.fromEntries(changes) };
-  return (yield* namesActor(reader, record, entry, recorded))
-    ? entry
-    : { ...entry, by: null, withheld: true };
+  const seesActor = yield* namesActor(reader, record, entry, recorded);
+  const confirmed = confirmedIn(reader, record, row, seesActor);
+  return {
+    ...entry,
+    ...(confirmed.length > 0 && { confirmed }),
+    ...(!seesActor && { by: null, withheld: true }),
+  };
+}
+
+function confirmedIn(
+  { unitOfWork, readable }: Reader,
+  record: LiveRecord,
+  row: Row,
+  seesActor: boolean,
+): string[] {
+  if (row[7] === null) return [];
+  const codes = JSON.parse(row[7] as string) as string[];
+  const { access, actor, me } = unitOfWork;
+  if (actor.operator || (me && me.id === row[1])) return codes;
+  return visibleCodes({ access, root: record.definition, readable, seesActor }, codes);
 }
 
 /** One that the specification has lost goes by its name. */

@@ -9,6 +9,7 @@ import { checkRanges } from "./ranges.ts";
 import { react } from "./reactions.ts";
 import type { Transaction } from "./transaction.ts";
 import { validate } from "./validation.ts";
+import { checkWarnings, type OwnWrite } from "./warnings.ts";
 
 /** Effects, then `auto` actions, then freezing, then validation. Leaves every failure in the transaction's list. */
 export function* runAndValidate(transaction: Transaction, effects: Work<void>): Work<void> {
@@ -28,10 +29,16 @@ export function* runAndValidate(transaction: Transaction, effects: Work<void>): 
   yield* validate(transaction);
 }
 
-/** The second half of every write: all that `runAndValidate` does, then history, calls, timers and erasing. */
-export function* finish(transaction: Transaction, trigger: TriggerKind, effects: Work<void>): Work<void> {
+/** The second half of every write: all that `runAndValidate` does, then warnings, history, calls, timers and erasing. */
+export function* finish(
+  transaction: Transaction,
+  trigger: TriggerKind,
+  effects: Work<void>,
+  own?: OwnWrite,
+): Work<void> {
   yield* runAndValidate(transaction, effects);
   throwIfAny(transaction.failures);
+  if (own) yield* checkWarnings(transaction, own);
   yield* transaction.journal.write(trigger);
   yield* queueCallsOnChanges(transaction);
   yield* endSignInsOfDeactivated(transaction);

@@ -80,6 +80,8 @@ const recordedFields = memoized((entity: Entity) =>
 export class Journal {
   /** The name of the schedule whose run this write is. */
   schedule: string | null = null;
+  /** The warnings that were confirmed, which go into the first entry of the record that the request was about. */
+  confirmed: { readonly record: LiveRecord; readonly codes: readonly string[] } | null = null;
   readonly #transaction: Transaction;
   readonly #open = new Map<LiveRecord, Operation>();
   /** The values that earlier entries of this write ended with. */
@@ -107,7 +109,10 @@ export class Journal {
     for (const record of touched) {
       if (!record.definition.parent && !this.#open.has(record)) yield* this.#close(record);
     }
-    for (const { record, operation, changes } of this.#entries) {
+    const own = this.#entries.find(({ record }) => record === this.confirmed?.record);
+    for (const entry of this.#entries) {
+      const { record, operation, changes } = entry;
+      const confirmed = entry === own ? JSON.stringify(this.confirmed?.codes) : null;
       const { name, cause } = operation;
       const via = cause.via === "effect" ? VIA_OF_EFFECTS[trigger] : cause.via;
       const schedule = via === "schedule" ? this.schedule : null;
@@ -120,7 +125,7 @@ export class Journal {
         via,
         changes,
         schedule,
-        null,
+        confirmed,
       ]);
       yield* notifyOfEntry(this.#transaction, record, name, via);
     }

@@ -23,6 +23,7 @@ import {
 } from "./permission.ts";
 import type { Transaction } from "./transaction.ts";
 import { isEmpty } from "./validation.ts";
+import type { OwnWrite } from "./warnings.ts";
 
 // The four writes, each in the order that docs/language.md gives under "The order of a write".
 
@@ -155,7 +156,12 @@ function* act(
     if (missing && !optional)
       transaction.refuse(record, fieldOf(entity, field), (t) => t.field.required, "REQUIRED");
   }
-  yield* finish(transaction, "action", makeTransition(transaction, record, action, row, transaction.cause));
+  yield* finish(
+    transaction,
+    "action",
+    makeTransition(transaction, record, action, row, transaction.cause),
+    ownWrite(transaction, record, options),
+  );
   return yield* conclude(transaction, record, options);
 }
 
@@ -175,8 +181,19 @@ export function* save(
     transaction,
     record.isNew ? creation : "update",
     runOnCreate(transaction, made, transaction.cause),
+    ownWrite(transaction, record, options),
   );
   return yield* conclude(transaction, record, options);
+}
+
+/** The operator makes accounts for sign-up and single sign-on, where nobody could be asked, so it is warned only if it says so. */
+function ownWrite(
+  { actor }: Transaction,
+  record: LiveRecord,
+  { confirm }: WriteOptions,
+): OwnWrite | undefined {
+  if (confirm === "unasked" || (confirm === undefined && actor.operator)) return undefined;
+  return { record, confirm: confirm ?? [] };
 }
 
 function* conclude(transaction: Transaction, record: LiveRecord, { alongside }: WriteOptions): Work<Outcome> {

@@ -57,6 +57,8 @@ export interface PendingChange {
 export class Transaction extends UnitOfWork {
   /** Input and validation failures. They are gathered, so that the caller hears of all at once. */
   readonly failures: Failure[] = [];
+  /** The warnings that a person's own write has given, confirmed or not. */
+  readonly warnings: Failure[] = [];
   readonly journal: Journal = new Journal(this);
   readonly freezer: Freezer = new Freezer(this);
   readonly retention: Retention = new Retention(this);

@@ -109,7 +109,7 @@ export function* validate(transaction: Transaction): Work<void> {
 }
 
 /** For each record, `create` or `update`, and the actions taken on it or its holder. */
-function* occasionsIn(
+export function* occasionsIn(
   transaction: Transaction,
   changes: ReadonlyMap<LiveRecord, unknown>,
 ): Work<Map<LiveRecord, Occasion[]>> {
@@ -134,9 +134,9 @@ function withCheckedParts(
 ): LiveRecord[] {
   const isChecked = ({ type }: Field): boolean => {
     if (type.kind !== "parts") return false;
-    const { validations, fields } = entityOf(transaction.model, type.entity);
+    const { validations, warnings, fields } = entityOf(transaction.model, type.entity);
     return (
-      validations.some(({ on }) => on.some((name) => actions.has(name))) ||
+      [...validations, ...warnings].some(({ on }) => on.some((name) => actions.has(name))) ||
       [...fields.values()].some(isChecked)
     );
   };
@@ -196,7 +196,7 @@ function runCheck(
 }
 
 /** A part learns its position when its parent's list is loaded. */
-function loadPosition(transaction: Transaction, record: LiveRecord): void {
+export function loadPosition(transaction: Transaction, record: LiveRecord): void {
   const { parent } = record.definition;
   const holder = transaction.parentOf(record);
   if (!parent || !holder) return;

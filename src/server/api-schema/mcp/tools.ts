@@ -1,4 +1,5 @@
 import { ROUTES } from "../../../common/protocol/routes/index.ts";
+import { rootOf } from "../../../language/model/lookup.ts";
 import type { Action, Model } from "../../../language/model/model.ts";
 import type {
   Actor,
@@ -8,6 +9,7 @@ import type {
   ListOptions,
   WriteOptions,
 } from "../../../runtime/engine/index.ts";
+import { confirmedCodes } from "../../input.ts";
 import { actionSchema, createSchema, updateSchema } from "../input-schemas.ts";
 import { described, INTEGER, type Properties, type Schema } from "../json-schema.ts";
 import { namesOf, type Verb } from "../names.ts";
@@ -52,8 +54,20 @@ const ONCE = {
   },
 } as const;
 
-function writeOptions({ version, _idempotency_key }: Arguments): WriteOptions {
-  return { ifMatch: version as number | undefined, idempotencyKey: _idempotency_key as string | undefined };
+const CONFIRM = {
+  _confirm: {
+    type: "string",
+    description:
+      "After an UNCONFIRMED refusal: the codes of its warnings, with commas between. Give them only once the person has seen the warnings and agrees.",
+  },
+} as const;
+
+function writeOptions({ version, _idempotency_key, _confirm }: Arguments): WriteOptions {
+  return {
+    ifMatch: version as number | undefined,
+    idempotencyKey: _idempotency_key as string | undefined,
+    confirm: confirmedCodes(_confirm as string | undefined),
+  };
 }
 
 /** Those of the API's list, less the ones that name a part of a screen. */
@@ -77,6 +91,10 @@ export function toolsOf(model: Model, surface: EntitySurface): Tool[] {
   const { name } = entity;
   const texts = recordTexts(entity);
   const tools: Tool[] = [];
+  const warns = [...model.entities.values()].some(
+    (each) => each.warnings.length > 0 && rootOf(model, each).root === entity,
+  );
+  const confirm: Properties = warns ? CONFIRM : {};
 
   function add(what: Verb | Action, text: OperationText, signature: Signature, run: Run, more = ""): void {
     const readOnlyHint = what === "list" || what === "get" || what === "document";
@@ -109,12 +127,22 @@ export function toolsOf(model: Model, surface: EntitySurface): Tool[] {
   if (creates) {
     const create: Run = async (engine, actor, own, fields) =>
       (await engine.create(actor, name, fields, writeOptions(own))).json;
-    add("create", texts.create, signatureOf(ONCE, createSchema(model, entity, creates)), create);
+    add(
+      "create",
+      texts.create,
+      signatureOf({ ...ONCE, ...confirm }, createSchema(model, entity, creates)),
+      create,
+    );
   }
   if (updates) {
     const update: Run = async (engine, actor, own, fields) =>
       (await engine.update(actor, name, String(own.id), fields, writeOptions(own))).json;
-    add("update", texts.update, signatureOf(VERSIONED, updateSchema(model, entity, updates)), update);
+    add(
+      "update",
+      texts.update,
+      signatureOf({ ...VERSIONED, ...confirm }, updateSchema(model, entity, updates)),
+      update,
+    );
   }
   if (deletes) {
     add("delete", texts.delete, signatureOf(VERSIONED), async (engine, actor, own) => {
@@ -125,7 +153,7 @@ export function toolsOf(model: Model, surface: EntitySurface): Tool[] {
   for (const each of actions) {
     const act: Run = async (engine, actor, own, fields) =>
       (await engine.act(actor, name, String(own.id), each.action.name, fields, writeOptions(own))).json;
-    const signature = signatureOf({ ...VERSIONED, ...ONCE }, actionSchema(model, entity, each));
+    const signature = signatureOf({ ...VERSIONED, ...ONCE, ...confirm }, actionSchema(model, entity, each));
     add(each.action, actionText(entity, each), signature, act, plainText(entity.workflow?.help ?? []));
   }
   return tools;

@@ -29,6 +29,7 @@ const SETTINGS = s.object<ImportSettings>({
   locale: s.optional(
     s.described(s.string, "How the file writes dates and numbers, if its cells leave that open."),
   ),
+  confirm: s.optional(s.described(s.strings, "The codes of the warnings to go past.")),
   dryRun: s.optional(s.described(s.boolean, "True checks every row, and stores nothing.")),
 });
 
@@ -60,7 +61,10 @@ const FAILURE = s.named(
 );
 
 const REPORT_OBJECT = s.object<ImportReport>({
-  stored: s.described(s.boolean, "False after a dry run, and if any row failed."),
+  stored: s.described(
+    s.boolean,
+    "False after a dry run, if any row failed, and while a warning is unconfirmed.",
+  ),
   rows: s.integer,
   created: s.integer,
   updated: s.integer,
@@ -68,6 +72,9 @@ const REPORT_OBJECT = s.object<ImportReport>({
   notes: s.strings,
   failureCount: s.integer,
   failures: s.described(s.array(FAILURE), "The first 1,000."),
+  warningCount: s.integer,
+  warnings: s.described(s.array(FAILURE), "The first 1,000, confirmed or not."),
+  unconfirmed: s.described(s.strings, "The codes among all of the warnings that are not confirmed."),
   preview: s.described(
     s.array(
       s.object({
@@ -154,6 +161,11 @@ export const TRANSFER_DOCS: RouteDocs<typeof TRANSFER_ROUTES> = {
       200: {
         description: "The report. With Accept: application/x-ndjson, lines of progress come before it.",
         content: { "application/json": { schema: REPORT }, "application/x-ndjson": { schema: EVENT } },
+      },
+      409: {
+        description:
+          "Nothing was stored, since a warning is not confirmed. The problem also holds the report.",
+        content: { "application/problem+json": { schema: { anyOf: [FAILED_REPORT, PROBLEM] } } },
       },
       422: {
         description: "Nothing was stored. If rows failed, the problem also holds the report.",

@@ -1,6 +1,8 @@
 import type { ImportFailure, ImportProgress, ImportSettings } from "../../../common/protocol/transfer.ts";
+import type { Confirmation } from "../../../runtime/engine/index.ts";
 
-export interface ImportRequest extends ImportSettings {
+export interface ImportRequest extends Omit<ImportSettings, "confirm"> {
+  readonly confirm?: Confirmation;
   readonly entity: string;
   /** A file on this machine, which is read more than once. */
   readonly path: string;
@@ -13,6 +15,8 @@ export interface ImportRequest extends ImportSettings {
   readonly onProgress?: (progress: ImportProgress) => void;
   /** Called for every failure. The report keeps only the first ones. */
   readonly onFailure?: (failure: ImportFailure) => void;
+  /** The same for every warning. */
+  readonly onWarning?: (warning: ImportFailure) => void;
   /** Ends the import with nothing stored. */
   readonly signal?: AbortSignal;
 }

@@ -2,7 +2,8 @@ import { type Message, messagesFor, translate } from "../../../common/i18n/serve
 import type { BuiltInCode } from "../../../common/protocol/problems.ts";
 import type { ImportFailure, ImportReport, PreviewedRow } from "../../../common/protocol/transfer.ts";
 import type { Model } from "../../../language/model/model.ts";
-import { type Failure, failure, onTheWire } from "../../../runtime/engine/index.ts";
+import { type Failure, failure, isConfirmed, onTheWire } from "../../../runtime/engine/index.ts";
+import type { ImportRequest } from "./api.ts";
 
 const KEPT_FAILURES = 1000;
 export const PREVIEWED_ROWS = 20;
@@ -20,16 +21,19 @@ interface Place {
 /** The running counts, failures and preview of an import. */
 export class ImportCounts {
   readonly #model: Model;
-  readonly #onFailure: ((failure: ImportFailure) => void) | undefined;
+  readonly #request: Pick<ImportRequest, "onFailure" | "onWarning" | "confirm">;
   readonly #counts = { created: 0, updated: 0, unchanged: 0 };
   readonly #notes: string[] = [];
   readonly #failures: ImportFailure[] = [];
+  readonly #warnings: ImportFailure[] = [];
+  readonly #warned = new Set<string>();
+  readonly #unconfirmed = new Set<string>();
   readonly #preview: PreviewedRow[] = [];
   failureCount = 0;
 
-  constructor(model: Model, onFailure?: (failure: ImportFailure) => void) {
+  constructor(model: Model, request: Pick<ImportRequest, "onFailure" | "onWarning" | "confirm"> = {}) {
     this.#model = model;
-    this.#onFailure = onFailure;
+    this.#request = request;
   }
 
   get wantsPreview(): boolean {
@@ -52,7 +56,21 @@ export class ImportCounts {
   refuse(row: number | null, column: string | null, cause: Failure): void {
     const told = { row, column, ...onTheWire(this.#model, cause) };
     if (this.failureCount++ < KEPT_FAILURES) this.#failures.push(told);
-    this.#onFailure?.(told);
+    this.#request.onFailure?.(told);
+  }
+
+  warn(row: number, column: string | null, warning: Failure): void {
+    const told = { row, column, ...onTheWire(this.#model, warning) };
+    // A row in a cycle of references is written twice.
+    const key = `${row} ${told.code} ${told.field}`;
+    if (this.#warned.has(key)) return;
+    if (this.#warned.add(key).size <= KEPT_FAILURES) this.#warnings.push(told);
+    if (!isConfirmed(this.#request.confirm ?? [], told.code)) this.#unconfirmed.add(told.code);
+    this.#request.onWarning?.(told);
+  }
+
+  get isConfirmed(): boolean {
+    return this.#unconfirmed.size === 0;
   }
 
   succeed({ row, outcome, preview }: Outcome): void {
@@ -70,6 +88,9 @@ export class ImportCounts {
       notes: this.#notes,
       failureCount,
       failures,
+      warningCount: this.#warned.size,
+      warnings: this.#warnings.toSorted((a, b) => (a.row ?? 0) - (b.row ?? 0)),
+      unconfirmed: [...this.#unconfirmed],
       preview: this.#preview,
       calls: [],
     };

@@ -1,5 +1,5 @@
 import type { Field } from "../../../language/model/model.ts";
-import type { Batches, Transaction } from "../../../runtime/engine/index.ts";
+import type { Batches, Failure, Transaction } from "../../../runtime/engine/index.ts";
 import { keyText } from "../../../runtime/engine/index.ts";
 import { execute, type Work } from "../../../runtime/storage/database.ts";
 import { type ImportCounts, PREVIEWED_ROWS } from "./counts.ts";
@@ -156,11 +156,11 @@ export class RowWriter {
     return results;
   }
 
-  #report({ outcomes, failures }: Written): void {
+  #report({ outcomes, failures, warnings = [] }: Written): void {
+    const headerOf = ({ field: path }: Failure): string | null =>
+      this.#job.columns.find(({ field }) => field.name === path?.split(".")[0])?.header ?? null;
     for (const outcome of outcomes) this.#counts.succeed(outcome);
-    for (const { row, failure } of failures) {
-      const column = this.#job.columns.find(({ field }) => field.name === failure.field?.split(".")[0]);
-      this.#counts.refuse(row, column?.header ?? null, failure);
-    }
+    for (const { row, failure } of failures) this.#counts.refuse(row, headerOf(failure), failure);
+    for (const { row, failure } of warnings) this.#counts.warn(row, headerOf(failure), failure);
   }
 }

@@ -76,7 +76,7 @@ export async function importRows(
   const firedUntil = firedUntilOf(model, request);
   const entity = await requireImporter(engine, actor, request.entity);
   const sheet = await openSheetFor(model, entity, request);
-  const counts = new ImportCounts(model, request.onFailure);
+  const counts = new ImportCounts(model, request);
   counts.note(...sheet.notes);
 
   const { columns: named, unnamed, problems } = await matchColumns(model, entity, sheet, request);
@@ -122,12 +122,12 @@ export async function importRows(
       await storing.finish();
       signal?.throwIfAborted();
       if (counts.failureCount > 0) throw new Rollback(counts.report(count, false));
-      const counted = counts.report(count, !dryRun);
+      const counted = counts.report(count, !dryRun && counts.isConfirmed);
       const report = {
         ...counted,
         calls: await batches((begin) => callsSince(begin(), mark, entity, counted)),
       };
-      if (dryRun) throw new Rollback(report);
+      if (!report.stored) throw new Rollback(report);
       const { rows, created, updated, unchanged } = report;
       await batches((begin) => keepResult(begin(), attempt, { rows, created, updated, unchanged }));
       return report;

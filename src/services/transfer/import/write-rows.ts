@@ -27,6 +27,7 @@ export interface Written {
   readonly outcomes: readonly (Outcome & { readonly id: string })[];
   /** With any of these, the caller must undo the write. */
   readonly failures: readonly { readonly row: number; readonly failure: Failure }[];
+  readonly warnings?: Written["failures"];
 }
 
 interface Planned {
@@ -49,7 +50,8 @@ function* write(
   const draft = yield* existing
     ? draftUpdate(transaction, entity, existing.id, input)
     : draftCreate(transaction, entity, input);
-  yield* save(transaction, draft, {});
+  // Every row is written, so that all of the warnings are known. The import is undone unless they are confirmed.
+  yield* save(transaction, draft, { confirm: "all" });
   return draft.record;
 }
 
@@ -113,7 +115,12 @@ export function* writeRowGroup(
       existing && isUnchanged(planned)
         ? existing
         : yield* write(transaction, job, job.entity, existing, input);
-    return { outcomes: [yield* outcomeOf(transaction, job, planned, record, previewed)], failures: [] };
+    const warnings = transaction.warnings.map((failure) => ({ row: row.number, failure }));
+    return {
+      outcomes: [yield* outcomeOf(transaction, job, planned, record, previewed)],
+      failures: [],
+      warnings,
+    };
   } catch (error) {
     return { outcomes: [], failures: failuresIn(error, row.number) };
   }
@@ -165,15 +172,18 @@ function* writeParts(transaction: Transaction, job: Job, unit: RowGroup, preview
   const { whole, input, place } = yield* transaction.resolve(() =>
     nestedInAncestors(transaction, found, { [list]: items }, list),
   );
+  const firstRow = (plans[0]?.row ?? unit[0]).number;
+  /** What is about one of the parts is told at that part's row. */
+  function atItsRow(failure: Failure): Written["failures"][number] {
+    const [, index, field = null] =
+      /^\.(\d+)(?:\.(.+))?$/.exec(failure.field?.replace(place, "") ?? "") ?? [];
+    const culprit = plans.find((each) => positions.get(each) === Number(index));
+    return culprit ? { row: culprit.row.number, failure: { ...failure, field } } : { row: firstRow, failure };
+  }
   try {
     if (!plans.every(isUnchanged)) yield* write(transaction, job, whole.definition, whole, input);
   } catch (error) {
-    for (const { row, failure } of failuresIn(error, (plans[0]?.row ?? unit[0]).number)) {
-      const [, index, field = null] =
-        /^\.(\d+)(?:\.(.+))?$/.exec(failure.field?.replace(place, "") ?? "") ?? [];
-      const culprit = plans.find((each) => positions.get(each) === Number(index));
-      failures.push(culprit ? { row: culprit.row.number, failure: { ...failure, field } } : { row, failure });
-    }
+    failures.push(...failuresIn(error, firstRow).map(({ failure }) => atItsRow(failure)));
   }
   if (failures.length > 0) return { outcomes: [], failures };
   const parts = transaction.partsOf(found, list);
@@ -182,7 +192,7 @@ function* writeParts(transaction: Transaction, job: Job, unit: RowGroup, preview
     outcomes.push(
       yield* outcomeOf(transaction, job, each, each.existing ?? (parts[position] as LiveRecord), previewed),
     );
-  return { outcomes, failures };
+  return { outcomes, failures, warnings: transaction.warnings.map(atItsRow) };
 }
 
 /**

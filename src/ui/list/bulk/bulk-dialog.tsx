@@ -30,7 +30,7 @@ interface Props {
 /** Asks once, writes each record through the ordinary route, and shows what became of each. */
 export function BulkDialog({ entity, rows, samples, task, onCancel, onDone }: Props): ReactNode {
   const { formats } = useApp();
-  const run = useRun(rows);
+  const run = useRun(entity, rows);
   const begun = useRef(false);
   const label = task === "delete" ? t.bulk.delete : task.label;
   const title = t.bulk.heading(label, rows.length, formats.count(rows.length));

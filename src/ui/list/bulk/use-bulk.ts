@@ -4,6 +4,8 @@ import type { EntityDescription } from "../../../common/protocol/app.ts";
 import type { RecordData, SingleRecord } from "../../../common/protocol/records.ts";
 import type { WriteHeaders } from "../../../common/protocol/routes/route.ts";
 import { api, DATA, isRateLimit, refreshData } from "../../data/api.ts";
+import { useApp } from "../../data/app.ts";
+import { titleOf } from "../../values/title.ts";
 import { useWrite } from "../../write/use-write.ts";
 import { Unanswered, Writer } from "../../write/writer.ts";
 import { type Outcome, runEach } from "./run-each.ts";
@@ -49,10 +51,12 @@ export interface Run {
   stop(): void;
 }
 
-export function useRun(rows: readonly RecordData[]): Run {
+export function useRun(entity: EntityDescription, rows: readonly RecordData[]): Run {
+  const app = useApp();
   const [phase, setPhase] = useState<Run["phase"]>("ready");
   const [outcomes, setOutcomes] = useState<Run["outcomes"]>(new Map());
   const [writers] = useState(() => new Map<string, Writer<RecordData, unknown>>());
+  const [answers] = useState(() => new Map<string, boolean>());
   const control = useRef<AbortController>(null);
   // Stops the run on unmount, since its results could not be shown.
   useEffect(() => () => control.current?.abort(), []);
@@ -60,7 +64,10 @@ export function useRun(rows: readonly RecordData[]): Run {
   function writeOne(send: Send, row: RecordData): Promise<unknown> {
     const writer = writers.get(row.id) ?? new Writer();
     writers.set(row.id, writer);
-    return writer.write({ send, version: ({ version }) => version }, row);
+    return writer.write(
+      { send, version: ({ version }) => version, several: { title: titleOf(app, entity, row), answers } },
+      row,
+    );
   }
 
   const run = useWrite({

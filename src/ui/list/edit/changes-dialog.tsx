@@ -51,7 +51,10 @@ export function ChangesDialog({ entity, title, plan: makePlan, onCancel, onDone 
     () => plan?.changes.filter(({ values, problems }) => values.size > 0 && problems.length === 0) ?? [],
     [plan],
   );
-  const run = useRun(due.map(({ row }) => row));
+  const run = useRun(
+    entity,
+    due.map(({ row }) => row),
+  );
   const stored = useRef(new Map<string, Change>());
   const saveButton = useRef<HTMLButtonElement>(null);
   useEffect(() => {

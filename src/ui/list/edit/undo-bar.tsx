@@ -27,7 +27,10 @@ export function UndoBar({ entity, changes, onEnd }: Props): ReactNode {
   const app = useApp();
   const { count } = app.formats;
   const text = toolText().undo;
-  const run = useRun(changes.map(({ row }) => row));
+  const run = useRun(
+    entity,
+    changes.map(({ row }) => row),
+  );
 
   function undo(): void {
     const byId = new Map(changes.map((change) => [change.row.id, change]));

@@ -117,6 +117,7 @@ const CONTENTS: Readonly<Record<Column | Key, Content>> = {
   Chart: () => options(CHARTS),
   Every: () => options(RECURRENCES),
   Schedule: "free text",
+  Level: () => options(["warn"]),
   Required: () => options(["yes"]),
   Can: () => options(ABILITIES),
   Never: ({ actions }) => options([...PROMISE_VERBS, ...actions]),

@@ -5,7 +5,7 @@ import { type Feature, factAt, newError, personal, repeat, written } from "./fea
 // Section 5.
 
 /** Mostly for records that have been switched on in some way, so that new ones can be made. */
-function addValidation(plan: Plan, entity: PlannedEntity, On: string, isTimeless: boolean): void {
+function addValidation(plan: Plan, entity: PlannedEntity, On: string, isTimeless: boolean, Level = ""): void {
   const { dice } = plan;
   const place = isTimeless ? { entity } : { ...personal(plan, entity), old: dice.chance(0.6) };
   const fact = factAt(plan, place);
@@ -22,6 +22,7 @@ function addValidation(plan: Plan, entity: PlannedEntity, On: string, isTimeless
       Entity: entity.label,
       Rule: off ? `(${off} or ${fact})` : fact,
       On,
+      Level,
       Error: newError(plan, entity),
     });
 }
@@ -61,6 +62,19 @@ export const VALIDATION_FEATURES: readonly Feature[] = [
     name: "validations of me, old and the clock",
     share: 0.3,
     add: (plan) => repeat(plan, 1, 2, () => addValidation(plan, plan.anyEntity(), "", false)),
+  },
+  {
+    name: "warnings",
+    share: 0.3,
+    add: (plan) =>
+      repeat(plan, 1, 3, () => {
+        const { dice } = plan;
+        const entity = plan.anyEntity();
+        const On = dice.chance(0.6)
+          ? []
+          : dice.some(["create", "update", ...actionsOf(rootOf(entity))], 1, 2);
+        addValidation(plan, entity, On.join(", "), dice.chance(0.6), "warn");
+      }),
   },
   {
     name: "validations with On",

@@ -17,6 +17,16 @@ export const common: typeof english = {
   },
   unhappyStates:
     /(?<!\p{L})(abgelehnt|abgewiesen|zurückgewiesen|storniert|abgebrochen|abgesagt|verweigert|fehlgeschlagen|gescheitert|ungültig|verloren|abgelaufen|verfallen|überfällig|zurückgezogen|gesperrt|blockiert)/iu,
+  warnings: {
+    title: "Trotzdem fortfahren?",
+    goOn: "Trotzdem fortfahren",
+    leaveOut: "Auslassen",
+    forAll: "Für die übrigen mit dieser Warnung ebenso",
+    confirmed: (codes) => `Bestätigte Warnungen: ${codes}`,
+    one: "Warnung",
+    counted: (count, shown) => (count === 1 ? "1 Warnung" : `${shown} Warnungen`),
+    importAnyway: "Trotz der Warnungen importieren",
+  },
   failure: {
     unanswered:
       "Der Server ist nicht erreichbar. Vielleicht ist es dennoch angekommen. Versuchen Sie es erneut: Es wird nur einmal ausgeführt.",

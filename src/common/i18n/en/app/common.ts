@@ -15,6 +15,16 @@ export const common = {
   },
   /** States whose names match are shown in red. */
   unhappyStates: /\b(reject|cancel|declin|denied|refus|fail|void|lost|expir|overdue|withdrawn|blocked)/i,
+  warnings: {
+    title: "Continue in spite of this?",
+    goOn: "Continue anyway",
+    leaveOut: "Leave it out",
+    forAll: "Do the same for the others with this warning",
+    confirmed: (codes: string): string => `Confirmed warnings: ${codes}`,
+    one: "Warning",
+    counted: (count: number, shown: string): string => (count === 1 ? "1 warning" : `${shown} warnings`),
+    importAnyway: "Import in spite of the warnings",
+  },
   failure: {
     unanswered: "The server cannot be reached. This may have arrived. Try again: it takes effect only once.",
     confirmed: "The earlier try got no answer. This took effect once.",

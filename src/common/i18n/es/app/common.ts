@@ -17,6 +17,16 @@ export const common: typeof english = {
   },
   unhappyStates:
     /(?<!\p{L})(rechazad|cancelad|denegad|anulad|fallid|perdid|caducad|expirad|vencid|atrasad|retirad|bloquead)/iu,
+  warnings: {
+    title: "¿Continuar a pesar de esto?",
+    goOn: "Continuar de todos modos",
+    leaveOut: "Omitir",
+    forAll: "Hacer lo mismo con los demás que tengan este aviso",
+    confirmed: (codes) => `Avisos confirmados: ${codes}`,
+    one: "Aviso",
+    counted: (count, shown) => (count === 1 ? "1 aviso" : `${shown} avisos`),
+    importAnyway: "Importar a pesar de los avisos",
+  },
   failure: {
     unanswered:
       "No se puede conectar con el servidor. Puede que haya llegado. Inténtelo de nuevo: solo se aplica una vez.",
