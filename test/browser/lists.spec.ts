@@ -203,6 +203,18 @@ test.describe("filters, views and long lists", () => {
     await page.keyboard.press("ControlOrMeta+z");
     await expect(cell(page, 1, 2)).toHaveText("—");
 
+    // One key takes a choice and saves it.
+    await cell(page, 2, 3).click();
+    for (const key of ["l", "a", "Enter", "ArrowRight", "q", "u", "Tab", "ArrowUp"])
+      await page.keyboard.press(key);
+    await expect(cell(page, 1, 5)).toBeFocused();
+    expect((await stored("size", "customer"))[2]).toEqual(["Large", "Quay & Co"]);
+    await cell(page, 2, 3).click();
+    for (const key of ["Shift+ArrowRight", "Delete"]) await page.keyboard.press(key);
+    await button(editor, "Change 1 record").press("Enter");
+    await button(editor, "Done").press("Enter");
+    await expect(cell(page, 2, 4)).toBeFocused();
+
     await cell(page, 0, 4).dblclick();
     await choose(field(editor, "Customer"), "Quay & Co");
     await cell(page, 0, 0).click({ force: true });

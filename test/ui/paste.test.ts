@@ -98,9 +98,10 @@ test("a record is taken by its whole title, and never guessed", async () => {
   expect(await read("many", "Bolt, long; Washer; washer")).toEqual({ value: [items[1], items[4]] });
 });
 
-test("a row of headings is dropped only if it is all headings, with rows below", () => {
+test("a row of headings is known by two labels, and by rows below it", () => {
   const labels = ["What", "Amount", "Note"];
   expect(withoutHeadings(parseCells("what\tAmount\nTaxi\t5"), labels)).toEqual([["Taxi", "5"]]);
+  expect(withoutHeadings(parseCells("What\tAmount\tRemark\nTaxi\t5"), labels)).toHaveLength(1);
   expect(withoutHeadings(parseCells("What\t4\nTaxi\t5"), labels)).toHaveLength(2);
   expect(withoutHeadings(parseCells("What\tAmount"), labels)).toHaveLength(1);
 });

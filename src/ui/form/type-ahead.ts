@@ -4,7 +4,8 @@ import { focusNext } from "./keys.ts";
 
 const held: KeyboardEvent[] = [];
 const PLAYABLE = /^(Enter|Tab|Backspace|Delete|F2|Arrow\w+|Page\w+|Home|End)$/;
-let waiting = false;
+/** A search can end in a save, so two waits can overlap. */
+let waits = 0;
 let playing = false;
 
 function hold(event: KeyboardEvent): void {
@@ -39,23 +40,23 @@ function play(event: KeyboardEvent): void {
 
 /** Holds keys until `work` ends. If it gives false they are dropped, since they were meant for the fields after. */
 export async function holdKeysDuring(work: Promise<boolean>): Promise<void> {
-  waiting = true;
+  waits++;
   window.addEventListener("keydown", hold, { capture: true });
   // A click moves the focus away from where the keys were meant to go.
   const drop = (): void => void held.splice(0);
   window.addEventListener("pointerdown", drop, { capture: true });
   if (!(await work)) drop();
   window.removeEventListener("pointerdown", drop, { capture: true });
-  waiting = false;
+  waits--;
   if (playing) return;
   playing = true;
   // A key that is played may begin another search, whose end then plays the rest.
-  while (!waiting && held.length > 0) {
+  while (waits === 0 && held.length > 0) {
     // React draws what each key did before the next.
     await new Promise((resolve) => setTimeout(resolve));
     const next = held.shift();
     if (next) play(next);
   }
   playing = false;
-  if (!waiting) window.removeEventListener("keydown", hold, { capture: true });
+  if (waits === 0) window.removeEventListener("keydown", hold, { capture: true });
 }

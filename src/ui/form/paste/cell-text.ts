@@ -123,11 +123,9 @@ export async function lookUp(
   return { value: isList ? [...found.values()] : ([...found.values()][0] ?? null) };
 }
 
-/** Drops a first row that only repeats the labels of the columns that it would go into. */
+/** Drops a first row that has the labels of the columns that it would go into: two of them, or its only one. */
 export function withoutHeadings(rows: readonly string[][], labels: readonly string[]): readonly string[][] {
-  const [first = []] = rows;
-  const isHeading = first
-    .slice(0, labels.length)
-    .every((cell, index) => loosely(cell) === loosely(labels[index] ?? ""));
-  return rows.length > 1 && isHeading ? rows.slice(1) : rows;
+  const first = rows[0]?.slice(0, labels.length) ?? [];
+  const headings = first.filter((cell, index) => loosely(cell) === loosely(labels[index] ?? ""));
+  return rows.length > 1 && headings.length >= Math.min(first.length, 2) ? rows.slice(1) : rows;
 }

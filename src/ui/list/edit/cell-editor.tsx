@@ -7,6 +7,7 @@ import { api, refreshData } from "../../data/api.ts";
 import { useApp } from "../../data/app.ts";
 import { useRecordToEdit } from "../../data/queries.ts";
 import { read } from "../../data/values.ts";
+import { uiOf } from "../../field-types/index.ts";
 import type { Edit } from "../../form/draft.ts";
 import { FieldInput } from "../../form/field-input.tsx";
 import { controlsIn, isPlainEnter } from "../../form/keys.ts";
@@ -46,6 +47,8 @@ export function CellEditor({ entity, task, onStored, onClose }: Props): ReactNod
   // A picker sets its value and the same key then saves it, before another render.
   const latest = useRef(edit);
   const saving = useRef(false);
+  // Enter or Tab in a list of choices takes one, perhaps after a search, and is then to save it too.
+  const exitOnChoice = useRef<Exit>(null);
   const [tried, setTried] = useState(false);
   // Typing does not wait for this. If a save comes first, the server refuses it.
   const record = useRecordToEdit(entity.name, row.id).data;
@@ -76,6 +79,7 @@ export function CellEditor({ entity, task, onStored, onClose }: Props): ReactNod
 
   function save(exit: Exit): void {
     const now = latest.current;
+    exitOnChoice.current = null;
     if (saving.current) return;
     if (!now || !writable) return void close(exit);
     setTried(true);
@@ -91,40 +95,41 @@ export function CellEditor({ entity, task, onStored, onClose }: Props): ReactNod
     );
   }
 
-  /** Before the input closes its own list or calendar, which is all that Escape then does. */
-  function onEscape({ key, target, currentTarget }: KeyboardEvent): void {
-    const isOwn =
-      target instanceof Element && currentTarget.contains(target) && !target.matches("[data-expanded]");
-    if (key === "Escape" && isOwn) cancel();
+  function beforeInput(event: KeyboardEvent): void {
+    const { key, target, currentTarget } = event;
+    const isOwn = target instanceof Element && currentTarget.contains(target);
+    const chooses = isOwn && target instanceof HTMLInputElement && !uiOf(field.type).isList;
+    exitOnChoice.current = chooses ? exitBy(event) : null;
+    // Escape only closes the input's list or calendar, if that is open.
+    if (key === "Escape" && isOwn && !target.matches("[data-expanded]")) cancel();
   }
 
   function onKeyDown(event: KeyboardEvent): void {
-    const { key, shiftKey, target } = event;
-    const step = shiftKey ? -1 : 1;
+    const { key, shiftKey, ctrlKey, metaKey, target } = event;
+    const exit = exitBy(event);
     const leavesField = target === controlsIn(box.current).at(shiftKey ? 0 : -1) || !writable;
-    if (key === "Tab" && leavesField && !event.isDefaultPrevented()) save({ down: 0, right: step });
-    else if (isPlainEnter(event) || (key === "Enter" && (event.ctrlKey || event.metaKey)))
-      save({ down: step, right: 0 });
-    else return;
+    const leaves =
+      key === "Tab" ? leavesField && !event.isDefaultPrevented() : isPlainEnter(event) || ctrlKey || metaKey;
+    if (!exit || !leaves) return;
     event.preventDefault();
+    save(exit);
   }
 
-  const state = singleField(
-    { ...field, type: typeIn(field.type, write.seen, field.name) },
-    {
-      edit,
-      writable,
-      value: edit && writable ? edit.value : read(write.seen, field.name),
-      required: field.required || (record?._view?.required.includes(field.name) ?? false),
-      error: writable ? (tried && edit?.parseError) || write.error : text.locked,
-      set(next) {
-        if (saving.current) return;
-        if (next.value !== edit?.value) write.clearError();
-        latest.current = next;
-        setEdit(next);
-      },
+  const typed = { ...field, type: typeIn(field.type, write.seen, field.name) };
+  const state = singleField(typed, {
+    edit,
+    writable,
+    value: edit && writable ? edit.value : read(write.seen, field.name),
+    required: field.required || (record?._view?.required.includes(field.name) ?? false),
+    error: writable ? (tried && edit?.parseError) || write.error : text.locked,
+    set(next) {
+      if (saving.current) return;
+      if (next.value !== edit?.value) write.clearError();
+      latest.current = next;
+      setEdit(next);
+      if (exitOnChoice.current && !next.parseError) save(exitOnChoice.current);
     },
-  );
+  });
   const findChoices: FindChoices = (name, search, signal) =>
     api.choices(entity.name, { field: name, search, id: row.id }, signal);
   const name = text.name(field.label, titleOf(app, entity, row));
@@ -142,7 +147,10 @@ export function CellEditor({ entity, task, onStored, onClose }: Props): ReactNod
         role="dialog"
         aria-label={name}
         noValidate
-        onKeyDownCapture={onEscape}
+        onKeyDownCapture={beforeInput}
+        onPointerDownCapture={() => {
+          exitOnChoice.current = null;
+        }}
         onKeyDown={onKeyDown}
         onSubmit={(event) => {
           event.preventDefault();
@@ -155,7 +163,7 @@ export function CellEditor({ entity, task, onStored, onClose }: Props): ReactNod
         {write.conflict && <ChangedMeanwhile entity={entity} change={write.conflict} />}
         <div className="row">
           <span className="muted small truncate">{name}</span>
-          <Button variant="default" className="push" onClick={cancel}>
+          <Button variant="default" className="push" tabIndex={writable ? -1 : 0} onClick={cancel}>
             {t.common.cancel}
           </Button>
           {writable && (
@@ -168,6 +176,12 @@ export function CellEditor({ entity, task, onStored, onClose }: Props): ReactNod
       <LeaveGuard isUnsaved={() => writable && !!edit && (!!edit.parseError || write.differs(edit.value))} />
     </>
   );
+}
+
+function exitBy({ key, shiftKey, nativeEvent }: KeyboardEvent): Exit | null {
+  const step = shiftKey ? -1 : 1;
+  if (nativeEvent.isComposing) return null;
+  return key === "Tab" ? { down: 0, right: step } : key === "Enter" ? { down: step, right: 0 } : null;
 }
 
 /** Keeps the box within the window, and where it was if the cell has gone. */

@@ -89,7 +89,7 @@ export function UndoBar({ entity, changes, onEnd }: Props): ReactNode {
         flex="none"
         aria-keyshortcuts="Control+Z Meta+Z"
         leftSection={<IconArrowBackUp size={15} />}
-        loading={run.phase === "running"}
+        disabled={run.phase === "running"}
         onClick={undo}
       >
         {text.label}
