@@ -25,7 +25,7 @@ export interface ViewSettings {
   readonly where: string;
   readonly sort: string;
   readonly search: string;
-  /** As a total's `by`. */
+  /** A path, perhaps after a period: `month:due`. */
   readonly group: string;
   /** Paths; empty for the usual ones. */
   readonly columns: readonly string[];

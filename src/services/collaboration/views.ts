@@ -120,7 +120,10 @@ const CHECKS: Readonly<Record<keyof ViewSettings, Check>> = {
   where: TEXT,
   sort: TEXT,
   search: TEXT,
-  group: TEXT,
+  group: [
+    "one field, or a period and a date",
+    (value) => isText(value) && /^(\w+:)?[^,:]*$/.test(String(value)),
+  ],
   columns: [
     `a list of up to ${MAX_COLUMNS} fields or paths`,
     (value) => Array.isArray(value) && value.length <= MAX_COLUMNS && value.every(isPath),

@@ -61,6 +61,7 @@ test.each([
   [{ widths: { name: 3 } }, "422 INVALID@widths"],
   [{ waiting: "yes" }, "422 INVALID@waiting"],
   [{ group: "month:size" }, "400 BAD_REQUEST@by"],
+  [{ group: "checker,month:created_at" }, "422 INVALID@group"],
   [{ tile: "big" }, "422 INVALID@tile"],
   [{ dashboard: "figures", tile: "small" }, "400 BAD_REQUEST@tile"],
   [{ sharedWith: "Admin" }, "422 INVALID@sharedWith"],

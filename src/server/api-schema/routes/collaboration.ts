@@ -24,7 +24,7 @@ const ANY_ROW = s.unchecked<RecordData>({
 const COLUMNS = s.described(s.strings, "Fields or paths; empty for the usual ones.");
 
 const WIDTHS = s.described(s.record(s.integer), "In pixels, by column.");
-const GROUP = s.described(s.string, "As a total's `by`.");
+const GROUP = s.described(s.string, "A field or path, perhaps after a period: `month:due`.");
 const DASHBOARD = s.described(
   s.nullable(s.string),
   "The screen that has the tile. Such a view has no `screen`.",

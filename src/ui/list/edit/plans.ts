@@ -7,6 +7,7 @@ import { api } from "../../data/api.ts";
 import type { App } from "../../data/app.ts";
 import { read } from "../../data/values.ts";
 import { cellText, lookUp, readCell } from "../../form/paste/cell-text.ts";
+import { typeIn } from "../../values/amounts.ts";
 import { runEach } from "../bulk/run-each.ts";
 import { toolText } from "../messages.ts";
 import { bodyOf, type Change, editableField, holds } from "./changes.ts";
@@ -127,7 +128,7 @@ export async function planPaste(planning: Planning, task: PasteTask): Promise<Pl
       if (!field || cell === undefined || cell === cellText(field.type, read(row, field.name), formats))
         continue;
       const edit =
-        readCell(field.type, cell, formats) ??
+        readCell(typeIn(field.type, row, field.name), cell, formats) ??
         (await lookUp(field.type, cell, (search) =>
           api.choices(entity.name, { id: row.id, field: field.name, search }, signal),
         ));
