@@ -1,7 +1,6 @@
 import type {
   Comment,
   CommentAudience,
-  Mention,
   NewComment,
   NewView,
   SavedView,
@@ -13,7 +12,7 @@ import type { Choices, Page } from "../common/protocol/records.ts";
 import type { WriteHeaders } from "../common/protocol/routes/route.ts";
 import { BaseClient } from "./base-client.ts";
 
-/** Overviews, saved views, comments and mentions. */
+/** Overviews, saved views and comments. */
 export class CollaborationClient extends BaseClient {
   waiting(): Promise<Waiting> {
     return this.call("waiting");
@@ -58,13 +57,5 @@ export class CollaborationClient extends BaseClient {
 
   people(entity: string, id: string, search: string, signal?: AbortSignal): Promise<Choices> {
     return this.call("listPeople", { params: { entity, id }, query: { search }, signal });
-  }
-
-  mentions(): Promise<{ readonly items: readonly Mention[] }> {
-    return this.call("listMentions");
-  }
-
-  markMentionsSeen(entity: string, id: string): Promise<void> {
-    return this.call("markMentionsSeen", { params: { entity, id } });
   }
 }

@@ -55,6 +55,11 @@ const routeTree = root.addChildren([
     page(shell, paths.users, UsersPage),
     page(
       shell,
+      paths.inbox,
+      lazy(() => import("./inbox/inbox-page.tsx"), "InboxPage"),
+    ),
+    page(
+      shell,
       paths.account,
       lazy(() => import("./account/account-page.tsx"), "AccountPage"),
     ),

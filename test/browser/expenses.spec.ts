@@ -51,7 +51,12 @@ test("a claim is filed, approved and paid, and its history shows it all", async 
   await page.goto("/mine");
   await button(page, /Maya Okafor/).click();
   await expect(page.getByRole("heading", { name: "My claims" })).toBeVisible();
-  await expect(page.getByRole("navigation").getByRole("link")).toHaveText([/^Home/, "My claims", /^Claims/]);
+  await expect(page.getByRole("navigation").getByRole("link")).toHaveText([
+    /^Home/,
+    /^Inbox/,
+    "My claims",
+    /^Claims/,
+  ]);
 
   await page.getByRole("link", { name: "New claim" }).click();
   await field(page, "Purpose").fill("Trade fair in Leeds");

@@ -52,11 +52,12 @@ test.describe("home, bulk actions and the palette", () => {
     const [{ count }] = (await call(page, "GET", "waiting")).items;
     await expect(page.getByRole("link", { name: `Claims ${count} waiting for you` })).toBeVisible();
     await expect(page.getByRole("region", { name: "Waiting for you" })).toContainText("Bulk three");
-    await expect(page.getByRole("region", { name: "Mentions" })).toContainText(comment.text);
+    await expect(page.getByRole("row", { name: "Bulk three" })).toContainText(claims[2].created_by.title);
+    await expect(page.getByRole("region", { name: "New for you" })).toContainText(comment.text);
     await expect(page.getByRole("link", { name: "Cost centres" })).toHaveCount(0);
     await inspect(page, "waiting");
-    await button(page, /as seen/).click();
-    await expect(page.getByRole("region", { name: "Mentions" })).toHaveCount(0);
+    await button(page, `Mark ${claims[0].number} as read`).click();
+    await expect(page.getByText(comment.text)).toHaveCount(0);
 
     await page.getByRole("link", { name: `See all (${count})` }).click();
     await expect(page.getByText(`${count} records`)).toBeVisible();

@@ -74,6 +74,7 @@ test("Admin cancels a timer from its record's page, after being asked", async ({
   await page.getByRole("tab", { name: "Timers" }).click();
   await job(page, "Give up").getByRole("link", { name: "Lamp" }).click();
   await expect(page.getByRole("heading", { name: "Lamp" })).toBeVisible();
+  await page.getByRole("region", { name: "Workflow" }).locator("summary").click();
   await button(page, "Cancel Give up").click();
   await button(page, "Keep it").click();
   expect(await coming()).toHaveLength(1);
@@ -128,6 +129,10 @@ test("with no mail server an invitation waits in the outbox, and its user has no
   await expect(page.getByRole("link", { name: "Operations" })).toHaveCount(0);
 
   await page.goto(`/records/parcel/${id}`);
+  await page
+    .getByRole("region", { name: "Workflow" })
+    .getByText(/^Give up: /)
+    .click();
   await expect(job(page, "Give up")).toContainText("Due");
   await expect(job(page, "Give up").getByRole("button")).toHaveCount(0);
   await page.goto("/_/operations");

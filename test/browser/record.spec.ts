@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
+import { signInAsAdmin } from "./support/admin.ts";
 import { inspect } from "./support/inspect.ts";
 import { EXPENSES, HELPDESK } from "./support/server.ts";
-import { button, call, expect, field, serve, signInAs, test } from "./support/test.ts";
+import { button, call, choose, expect, field, save, serve, signInAs, test } from "./support/test.ts";
 
 async function find(page: Page, entity: string, where: string) {
   return (await call(page, "GET", `records/${entity}?where=${encodeURIComponent(where)}`)).items[0];
@@ -20,6 +21,8 @@ test.describe("a ticket", () => {
     const { id } = await find(page, "ticket", 'state = "Open" and assignee = me');
     await page.goto(`/records/ticket/${id}`);
     const replies = region(page, "Replies");
+    await expect(replies.getByRole("listitem").or(replies.getByRole("textbox")).first()).toBeInViewport();
+    await region(page, "Workflow").locator("summary").click();
     const answer = `${"A long answer. ".repeat(12)}\n<b>The end</b>`;
     await replies.getByRole("textbox").fill(answer);
     await button(replies, "Add reply").click();
@@ -29,7 +32,10 @@ test.describe("a ticket", () => {
     await expect(region(page, "Workflow").getByRole("img").first()).toHaveAccessibleName(
       /is Answered.*New, .*Open, Answered/,
     );
-    await expect(page.locator("[data-arrows=timer] title")).toHaveText("Lapse: from Answered to Closed");
+    await expect(page.locator("[data-arrows=timer]")).toHaveAttribute(
+      "title",
+      "Lapse: from Answered to Closed",
+    );
 
     const box = page.getByRole("textbox", { name: "Comment" });
     await expect(box).toHaveAccessibleDescription(
@@ -195,10 +201,64 @@ test.describe("orders", () => {
 test.describe("a claim", () => {
   serve(EXPENSES);
 
+  test("that is sent back tells its author why, each time, until they leave it", async ({
+    page,
+    browser,
+    baseURL,
+  }) => {
+    const manager = await (await browser.newContext({ baseURL })).newPage();
+    await signInAs(manager, "daniel");
+    await signInAs(page, "priya");
+    await call(page, "POST", "inbox/read", {});
+    const { id, number } = await call(page, "POST", "records/claim", {
+      purpose: "Taxi",
+      cost_centre: (await find(page, "cost_centre", "true")).id,
+      lines: [{ what: "Taxi", category: "Travel", spent_on: "2026-01-05", amount: 9 }],
+    });
+    await call(page, "POST", `records/claim/${id}/actions/submit`);
+    const sendBack = () =>
+      call(manager, "POST", `records/claim/${id}/actions/send_back`, { reason: "No <b>receipt</b>" });
+    const home = page.getByRole("link", { name: /^Home/ });
+    await page.goto("/");
+    for (const round of [1, 2]) {
+      await sendBack();
+      await expect(page.getByRole("link", { name: "Inbox 1 unread" })).toBeVisible();
+      await expect(region(page, "New for you")).toContainText(
+        /Daniel Whitfield chose Send back.*Reason: No <b>receipt<\/b>/,
+      );
+      await region(page, "New for you").getByRole("link", { name: number }).click();
+      await expect(page.getByRole("link", { name: "Inbox", exact: true })).toBeVisible();
+      if (round === 2) await button(page, "Unfollow").click();
+      await button(page, "Submit").click();
+      await expect(page.locator(".record-title .pill")).toHaveText("Submitted");
+      await expect(button(page, round === 2 ? "Follow" : "Unfollow")).toBeVisible();
+      await home.click();
+    }
+    await sendBack();
+    await call(page, "POST", `records/claim/${id}/actions/submit`);
+    await call(manager, "POST", `records/claim/${id}/comments`, {
+      text: "Thanks",
+      mentions: [(await call(page, "GET", "app")).user.id],
+    });
+    await page.getByRole("link", { name: "Inbox 1 unread" }).click();
+    await expect(page.getByText("Daniel Whitfield mentioned you")).toBeVisible();
+    for (const mail of ["daily", "never"]) {
+      await page.getByLabel("By mail").selectOption(mail);
+      await expect.poll(async () => (await call(page, "GET", "inbox/summary")).mail).toBe(mail);
+    }
+    await inspect(page, "inbox");
+    await button(page, "Mark all as read").click();
+    await page.getByLabel("Only unread").check();
+    await expect(page.getByText("Nothing new")).toBeVisible();
+    await manager.context().close();
+  });
+
   test("shows a line's PDF in the page", async ({ page }) => {
     await signInAs(page, "grace");
     const { id } = await find(page, "claim", 'state = "Finance review"');
     await page.goto(`/records/claim/${id}`);
+    await expect(page.getByRole("table", { name: "Lines" })).toBeInViewport({ ratio: 1 });
+    await region(page, "Workflow").locator("summary").click();
     await page.getByText("All steps").click();
     await expect(page.getByRole("row", { name: "Finance review Clear Approved A person" })).toBeVisible();
     await button(page, /^Preview .*\.pdf$/)
@@ -213,5 +273,91 @@ test.describe("a claim", () => {
           .join(),
       )
       .toContain("chrome-extension:");
+  });
+});
+
+test.describe("a purchase", () => {
+  const server = serve("test/browser/specs/approvals.md", { demo: false });
+
+  test("shows near the top who has approved it and who is next", async ({ page }) => {
+    await signInAsAdmin(page, server());
+    const { id } = await call(page, "POST", "records/purchase", { name: "Forklift", amount: 9000 });
+    for (const [level, name] of ["Ann Lee", "Bob Ray", "Cy Dunn"].entries()) {
+      const user = await call(page, "POST", "records/user", { name, email: `${level}@example.com` });
+      await call(page, "POST", "records/approval", { purchase: id, approver: user.id, level });
+    }
+    await page.goto(`/records/purchase/${id}`);
+    const approvals = region(page, "Approvals");
+    await expect(approvals).toContainText("Waiting for Ann Lee");
+    await button(approvals, /^Actions for/).click();
+    await page.getByRole("menuitem", { name: "Approve" }).click();
+    await field(page.getByRole("dialog"), "Comment").fill("Fine");
+    await button(page.getByRole("dialog"), "Approve").click();
+    await expect(approvals).toContainText("Waiting for Bob Ray");
+    await expect(approvals.locator("tbody tr")).toHaveText([
+      /Ann Lee.*Approved/,
+      /Bob Ray.*Pending/,
+      /Cy Dunn.*Queued/,
+    ]);
+    await inspect(page, "approvals");
+  });
+});
+
+test.describe("an empty helpdesk", () => {
+  const server = serve(HELPDESK, { demo: false });
+
+  test("leads its Admin to a first ticket, whose page says which mail did not go", async ({ page }) => {
+    await signInAsAdmin(page, server());
+    await page.goto("/help");
+    await field(page, "Topic").click();
+    await expect(page.getByText("There is nothing to choose from yet")).toBeVisible();
+    await page.goto("/records/ticket");
+    await expect(
+      page.getByText("These records are for the roles: Customer, Agent, Supervisor."),
+    ).toBeVisible();
+    const home = page.getByRole("link", { name: /^Home/ });
+    const steps = region(page, "First steps");
+    await home.click();
+    await expect(steps).toContainText(/Teams: .* Supervisor\.Topics: .* Supervisor\./);
+    await inspect(page, "first-steps");
+    await steps.getByRole("link", { name: "Give yourself a role" }).click();
+    await page.getByRole("checkbox", { name: "Supervisor" }).check();
+    await save(page);
+    for (const [entity, choices] of [
+      ["team", { Lead: "First Admin" }],
+      ["topic", { Team: "Our team", Priority: "P4 Low" }],
+    ] as const) {
+      await home.click();
+      await steps.getByRole("link", { name: `Add ${entity}` }).click();
+      await field(page, "Name").fill(`Our ${entity}`);
+      for (const [label, option] of Object.entries(choices)) await choose(field(page, label), option);
+      await save(page);
+    }
+    await home.click();
+    await expect(page.getByRole("heading", { name: "Your screens" })).toBeVisible();
+    await expect(steps).toHaveCount(0);
+
+    // Mail to an inactive user has no recipient.
+    const email = "gone@example.com";
+    await call(page, "POST", "records/user", { name: "Gone", email, active: false });
+    const topic = (await find(page, "topic", "true")).id;
+    const { id } = await call(page, "POST", "records/ticket", {
+      subject: "Help",
+      description: "Please",
+      name: "Gone",
+      email,
+      topic,
+    });
+    await page.goto(`/records/ticket/${id}`);
+    const replies = region(page, "Replies");
+    const unsent = "The mail “Send answer” did not go: it has no recipient.";
+    for (const count of [1, 2]) {
+      await replies.getByRole("textbox").fill("An answer");
+      await button(replies, "Add reply").click();
+      await expect(replies.getByText(unsent)).toHaveCount(count);
+    }
+    await replies.getByRole("listitem").first().getByRole("link").click();
+    await expect(page.getByRole("heading", { name: "An answer" })).toBeVisible();
+    await expect(page.getByText(unsent)).toBeVisible();
   });
 });

@@ -9,6 +9,7 @@ import { messageField } from "../../src/ui/record/related/relations.ts";
 import { mentionAt, mentioned, splitMentions } from "../../src/ui/record/timeline/mentions.ts";
 import { merge } from "../../src/ui/record/timeline/merge.ts";
 import { layOut, linksOf, stateOrder } from "../../src/ui/record/workflow/layout.ts";
+import { statesAhead, statesBehind } from "../../src/ui/record/workflow/steps.ts";
 
 /** Each move is two letters, from and to. */
 function workflow(states: string, ends: string, moves: string): WorkflowDescription {
@@ -39,21 +40,42 @@ describe("the workflow diagram", () => {
 
   test("joins actions between the same states, and dashes only what no person chooses", () => {
     expect(linksOf(workflow("ABZ", "Z", "AB AB! BB BZ!"))).toEqual([
-      { from: "A", to: "B", labels: ["AB", "AB!"], unattended: false },
-      { from: "B", to: "Z", labels: ["BZ!"], unattended: true },
+      { from: "A", to: "B", labels: ["AB", "AB!"], unattended: false, timed: false },
+      { from: "B", to: "Z", labels: ["BZ!"], unattended: true, timed: true },
     ]);
   });
 
-  test("starts each arrow at its state and keeps it in the picture, when every state leads to every other", () => {
+  test("draws each move once, from its own state, when every state leads to every other", () => {
     const moves = [..."ABCDE"].flatMap((from) => [..."ABCDE"].map((to) => from + to));
-    const { boxes, arrows, height } = layOut(workflow("ABCDE", "", moves.join(" ")));
-    expect(new Set(arrows.map(({ path }) => /^M[\d.]+ \d+/.exec(path)?.[0])).size).toBe(20);
-    for (const { from, path } of arrows) {
-      const { x = Number.NaN, width = 0 } = boxes.find(({ state }) => state === from) ?? {};
-      expect(Math.abs(Number.parseFloat(path.slice(1)) - x - width / 2)).toBeLessThanOrEqual(width / 2);
-      for (const [, y] of path.matchAll(/V(-?\d+)/g))
-        expect(Math.abs(Number(y) - height / 2)).toBeLessThan(height / 2);
-    }
+    const rows = layOut(workflow("ABCDE", "", moves.join(" ")));
+    const drawn = rows.flatMap(({ state, down, side }) =>
+      [down ?? [], ...side].flat().map(({ to }) => state + to),
+    );
+    expect(drawn.sort()).toEqual(moves.filter(([from, to]) => from !== to));
+    expect(rows.map(({ down }) => down?.to)).toEqual([...rows.slice(1).map(({ state }) => state), undefined]);
+  });
+});
+
+describe("the line of steps", () => {
+  test.each([
+    ["no short cut", workflow("ABCZ", "Z", "AZ AB BC CZ"), "A", "BCZ"],
+    ["no detour by a timer", workflow("ALBZ", "Z", "AL! LB AB BZ"), "A", "BZ"],
+    ["a timer, if nothing else leads on", workflow("AZ", "Z", "AZ!"), "A", "Z"],
+    ["no unhappy end", workflow("ABXZ", "XZ", "AB BX AZ"), "A", "Z"],
+    ["the way back from a siding", workflow("ABSZ", "Z", "AB BS SA BZ"), "S", "ABZ"],
+    ["nothing after an end", workflow("AZ", "Z", "AZ"), "Z", ""],
+    ["one round of a cycle", workflow("ABC", "", "AB BC CA"), "A", "BC"],
+  ])("shows ahead %s", (_, flow, state, ahead) => {
+    expect(statesAhead(flow, state, (each) => each === "X").join("")).toBe(ahead);
+  });
+
+  test.each([
+    ["AB BC", "C", "AB"],
+    ["AB BA AB", "B", "A"],
+    ["AB BA", "A", ""],
+  ])("shows behind %s no round trip", (moves, state, behind) => {
+    const taken = moves.split(" ").map(([from, to]) => ({ from, to }));
+    expect(statesBehind(taken, state).join("")).toBe(behind);
   });
 });
 

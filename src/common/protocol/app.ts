@@ -16,7 +16,13 @@ export interface AppDescription {
   /** The declared screens that this user may open, in menu order. */
   readonly screens: readonly ScreenDescription[];
   /** The roles that can be given to a user. Empty unless an Admin asks. */
-  readonly roles: readonly { readonly name: string; readonly who: string }[];
+  readonly roles: readonly {
+    readonly name: string;
+    readonly who: string /** The entities that it has a grant to create. */;
+    readonly creates: readonly string[];
+    /** Those that it has a grant to read. */
+    readonly reads: readonly string[];
+  }[];
   readonly maxUploadBytes: number;
   readonly maxPageSize: number;
   /** Whether the first Admin has yet to be made. */

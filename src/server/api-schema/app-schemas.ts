@@ -175,7 +175,17 @@ export const APP_DESCRIPTION: s.SchemaOf<AppDescription> = s.object({
   user: s.nullable(USER),
   entities: s.array(s.named("Entity", ENTITY)),
   screens: s.array(s.named("Screen", SCREEN)),
-  roles: s.described(s.array(s.object({ name: s.string, who: s.string })), "Empty unless an Admin asks."),
+  roles: s.described(
+    s.array(
+      s.object({
+        name: s.string,
+        who: s.string,
+        creates: s.described(s.strings, "The entities that it has a grant to create."),
+        reads: s.described(s.strings, "Those that it has a grant to read."),
+      }),
+    ),
+    "Empty unless an Admin asks.",
+  ),
   maxUploadBytes: s.integer,
   maxPageSize: s.integer,
   needsAdmin: s.described(s.boolean, "Whether the first Admin has yet to be made."),

@@ -2,6 +2,7 @@ import { messagesFor } from "../../common/i18n/server.ts";
 import type { SignInDescription } from "../../common/protocol/accounts.ts";
 import type { AppDescription, SignedInUser } from "../../common/protocol/app.ts";
 import type { APP_ROUTES } from "../../common/protocol/routes/app.ts";
+import type { Ability, Model } from "../../language/model/model.ts";
 import type { Actor } from "../../runtime/engine/index.ts";
 import { awaitedUser } from "../../services/accounts/sessions.ts";
 import { allowsPasswords } from "../../services/accounts/sso/settings.ts";
@@ -32,6 +33,11 @@ async function describeSignIn(
   return { passwords: allowsPasswords(engine), provider: sso?.name ?? null, awaitsCode: Boolean(awaited) };
 }
 
+function grantedTo({ grants }: Model, role: string, ability: Ability): string[] {
+  const own = grants.filter(({ can, roles }) => can === ability && roles.includes(role));
+  return [...new Set(own.map(({ entity }) => entity))];
+}
+
 async function describeApp(
   context: ServerContext,
   actor: Actor,
@@ -50,7 +56,14 @@ async function describeApp(
       .filter(({ section }) => gaps.includes(section)),
     user: actor.user && publicUser(actor.user),
     ...engine.describe(actor),
-    roles: isAdmin(actor) ? roles.map(({ label, who }) => ({ name: label, who })) : [],
+    roles: isAdmin(actor)
+      ? roles.map(({ label, who }) => ({
+          name: label,
+          who,
+          creates: grantedTo(engine.model, label, "create"),
+          reads: grantedTo(engine.model, label, "read"),
+        }))
+      : [],
     maxUploadBytes: limits.maxUploadBytes,
     maxPageSize: limits.maxPageSize,
     needsAdmin: !(await engine.hasAdmin()),

@@ -1,11 +1,12 @@
 import { Button } from "@mantine/core";
 import { IconAlertTriangle, IconHourglass, IconLock, IconMapSearch, IconPlugOff } from "@tabler/icons-react";
-import { Link, useRouter } from "@tanstack/react-router";
+import { Link, useParams, useRouter } from "@tanstack/react-router";
 import { type ReactNode, use, useEffect } from "react";
 import { isRateLimit, isUnreachable, statusOf } from "../data/api.ts";
 import { AppContext, useApp } from "../data/app.ts";
 import { useOffline } from "../data/connection.ts";
-import { homePath, paths } from "../data/paths.ts";
+import { homePath, ownUserFormPath, paths } from "../data/paths.ts";
+import type { UrlState } from "../data/url.ts";
 import { t } from "../i18n/index.ts";
 import { messageOf } from "./messages.ts";
 import { Notice } from "./notice.tsx";
@@ -39,8 +40,24 @@ export function Missing(): ReactNode {
 
 export function Refusal({ denied }: { denied: boolean }): ReactNode {
   const app = useApp();
+  const { entity = "" }: UrlState = useParams({ strict: false });
   if (!app.user) return <ToSignIn />;
-  const { failure } = t;
+  const { failure, firstSteps } = t;
+  // Only Admin is told of the roles, and can take one.
+  const readers = app.entity(entity)?.can.read ? [] : app.roles.filter(({ reads }) => reads.includes(entity));
+  if (readers.length > 0) {
+    return (
+      <Notice
+        icon={IconLock}
+        title={failure.denied}
+        text={firstSteps.readers(readers.map(({ name }) => name).join(", "))}
+      >
+        <Button variant="default" component={Link} to={ownUserFormPath(app)}>
+          {firstSteps.takeRole}
+        </Button>
+      </Notice>
+    );
+  }
   return (
     <Notice
       icon={denied ? IconLock : IconMapSearch}

@@ -1,9 +1,11 @@
 import { type EntityDescription, recordPath } from "../../common/protocol/app.ts";
+import { INBOX_PATH } from "../../common/protocol/inbox.ts";
 import { type App, USER_ENTITY } from "./app.ts";
 import { read, recordsOf, type Values } from "./values.ts";
 
 export const paths = {
   home: "/_/home",
+  inbox: INBOX_PATH,
   signIn: "/_/sign-in",
   setup: "/_/setup",
   password: "/_/password",
@@ -24,6 +26,10 @@ export function homePath(app: App): string {
 
 export function newPath(entity: EntityDescription): string {
   return `/records/${encodeURIComponent(entity.name)}/new`;
+}
+
+export function ownUserFormPath({ user }: App): string {
+  return `${recordPath(USER_ENTITY, user?.id ?? "")}/edit`;
 }
 
 export function importPath(entity: EntityDescription): string {

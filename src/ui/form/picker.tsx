@@ -66,7 +66,11 @@ export function Picker({ state }: FieldProps): ReactNode {
     label: referenceText(reference),
   });
   const more = choices.data?.more ? [{ value: MORE, label: t.form.narrow, disabled: true }] : [];
-  const waiting = choices.isFetching ? t.common.loading : t.list.noMatch;
+  const waiting = choices.isFetching
+    ? t.common.loading
+    : typed === undefined
+      ? t.form.noChoices
+      : t.list.noMatch;
 
   function onInput({ currentTarget: { value: text } }: FormEvent<HTMLInputElement>): void {
     if (text !== "") state.set({ value: state.value, text, parseError: t.form.notChosen });

@@ -1,6 +1,6 @@
 import { type Icon, IconInbox, IconStack2 } from "@tabler/icons-react";
 import { Link } from "@tanstack/react-router";
-import type { ReactNode } from "react";
+import { lazy, type ReactNode, Suspense, useRef } from "react";
 import { Notice } from "../common/notice.tsx";
 import { Page } from "../common/page.tsx";
 import { ProseText } from "../common/prose-text.tsx";
@@ -8,23 +8,31 @@ import { useApp } from "../data/app.ts";
 import { entityPath } from "../data/paths.ts";
 import { useCount } from "../data/queries.ts";
 import { t } from "../i18n/index.ts";
+import { useInboxSummary } from "../inbox/use-inbox.ts";
 import { VIEW_UI } from "../screens/views.ts";
 import { rankEntities } from "../shell/places.ts";
 import { Gaps } from "./gaps.tsx";
-import { Mentions } from "./mentions.tsx";
 import { Waiting } from "./waiting.tsx";
+
+const Unread = lazy(async () => ({ default: (await import("../inbox/unread.tsx")).Unread }));
+const FirstSteps = lazy(async () => ({ default: (await import("./first-steps.tsx")).FirstSteps }));
 
 export function HomePage(): ReactNode {
   const app = useApp();
   const entities = rankEntities(app).major;
+  const unread = useInboxSummary().data?.unread ?? 0;
+  const heading = useRef<HTMLHeadingElement>(null);
   return (
     <Page title={t.shell.home} headingInBody>
       <div className="page-body stack loose">
         <div className="stack">
-          <h1>{app.name}</h1>
+          <h1 ref={heading} tabIndex={-1}>
+            {app.name}
+          </h1>
           <ProseText prose={app.purpose} />
         </div>
-        <Mentions />
+        <Suspense>{app.isAdmin && <FirstSteps />}</Suspense>
+        <Suspense>{unread > 0 && <Unread onMarked={() => heading.current?.focus()} />}</Suspense>
         <Waiting />
         {app.screens.length > 0 && (
           <Shortcuts title={t.home.screens}>

@@ -1,5 +1,5 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
-import type { Mention, Waiting } from "../../common/protocol/collaboration.ts";
+import type { Waiting } from "../../common/protocol/collaboration.ts";
 import { api, DATA } from "../data/api.ts";
 import { useApp } from "../data/app.ts";
 
@@ -7,14 +7,6 @@ export function useWaiting(): UseQueryResult<Waiting["items"]> {
   return useQuery({
     queryKey: [DATA, "waiting"],
     queryFn: async () => (await api.collaboration.waiting()).items,
-    enabled: useApp().user !== null,
-  });
-}
-
-export function useMentions(): UseQueryResult<readonly Mention[]> {
-  return useQuery({
-    queryKey: [DATA, "mentions"],
-    queryFn: async () => (await api.collaboration.mentions()).items,
     enabled: useApp().user !== null,
   });
 }

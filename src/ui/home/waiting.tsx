@@ -2,10 +2,11 @@ import { IconCircleCheck } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { type ReactNode, useId } from "react";
-import type { EntityDescription } from "../../common/protocol/app.ts";
+import type { ColumnDescription, EntityDescription } from "../../common/protocol/app.ts";
+import type { RecordData } from "../../common/protocol/records.ts";
 import { Loaded } from "../common/loaded.tsx";
 import { api, DATA } from "../data/api.ts";
-import { useApp } from "../data/app.ts";
+import { type App, fieldOf, useApp } from "../data/app.ts";
 import { entityPath } from "../data/paths.ts";
 import { t } from "../i18n/index.ts";
 import { defaultColumns } from "../list/columns.ts";
@@ -43,6 +44,14 @@ export function Waiting(): ReactNode {
   );
 }
 
+/** Where the records are other people's, the second column says whose. */
+function columnsOf(app: App, entity: EntityDescription, rows: readonly RecordData[]): ColumnDescription[] {
+  const creator = fieldOf(entity, "created_by");
+  if (!creator || !rows.some(({ created_by }) => created_by && created_by.id !== app.user?.id))
+    return defaultColumns(entity);
+  return defaultColumns(entity, 5).toSpliced(1, 0, { ...creator, path: creator.name });
+}
+
 function Queue({ entity, count }: { entity: EntityDescription; count: number }): ReactNode {
   const app = useApp();
   const query = { ...FIRST_FEW, limit: Math.min(FIRST_FEW.limit, app.maxPageSize) };
@@ -54,13 +63,15 @@ function Queue({ entity, count }: { entity: EntityDescription; count: number }):
     <div className="card queue">
       <div className="row queue-head">
         <h3 className="truncate">{entity.plural}</h3>
-        <Link to={entityPath(app, entity)} search={{ waiting: "true" }} className="link push">
+        <Link to={entityPath(app, entity)} search={{ waiting: "true" }} className="link push touch">
           {t.home.seeAll(app.formats.count(count))}
         </Link>
       </div>
       <div className="table-card">
         <Loaded query={records}>
-          {({ items }) => <RecordTable entity={entity} columns={defaultColumns(entity)} rows={items} />}
+          {({ items }) => (
+            <RecordTable entity={entity} columns={columnsOf(app, entity, items)} rows={items} />
+          )}
         </Loaded>
       </div>
     </div>

@@ -30,25 +30,29 @@ export function Details({ entity, record }: { entity: EntityDescription; record:
   const files = previewedFiles(app, entity, record, record._view);
   return (
     <>
-      {byGroup(plain).map(([group, fields]) => (
-        <section key={group} className="stack">
-          <h2>{group ?? t.record.details}</h2>
-          <dl className="details">
-            {fields.map(({ name, label, help, type }) => (
-              <div key={name} data-span={spanOf(type, read(record, name))}>
-                <dt className="row">
-                  {label}
-                  {help && <Hint text={help} icon={IconHelpCircle} />}
-                  {record._view?.frozen.includes(name) && <Hint text={t.record.frozen} icon={IconLock} />}
-                </dt>
-                <dd>
-                  <Value type={typeIn(type, record, name)} value={read(record, name)} />
-                </dd>
-              </div>
-            ))}
-          </dl>
-        </section>
-      ))}
+      {plain.length > 0 && (
+        <div>
+          {byGroup(plain).map(([group, fields]) => (
+            <section key={group} className="detail-group">
+              <h2>{group ?? t.record.details}</h2>
+              <dl className="details">
+                {fields.map(({ name, label, help, type }) => (
+                  <div key={name} data-span={spanOf(type, read(record, name))}>
+                    <dt className="row">
+                      {label}
+                      {help && <Hint text={help} icon={IconHelpCircle} />}
+                      {record._view?.frozen.includes(name) && <Hint text={t.record.frozen} icon={IconLock} />}
+                    </dt>
+                    <dd>
+                      <Value type={typeIn(type, record, name)} value={read(record, name)} />
+                    </dd>
+                  </div>
+                ))}
+              </dl>
+            </section>
+          ))}
+        </div>
+      )}
       {shown
         .filter(({ type }) => type.kind === "parts")
         .map((field) => (

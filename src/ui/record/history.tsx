@@ -72,13 +72,18 @@ function authorsOf(entry: HistoryEntry): { by: HistoryEntry["by"]; nobody: Autho
   return { by: machine ? null : entry.by, nobody: machine ?? anonymousAuthor(entry) };
 }
 
+export function authorOf(entry: HistoryEntry): string {
+  const { by, nobody } = authorsOf(entry);
+  return by ? referenceText(by) : nobody.name;
+}
+
 /** Who did what, as a sentence. */
 export function headlineOf(entity: EntityDescription, entry: HistoryEntry): ReactNode {
-  const { by, nobody } = authorsOf(entry);
+  const { by } = authorsOf(entry);
   const { operation } = entry;
   return sentence(
     sentenceOf(entry, by !== null),
-    <strong>{by ? referenceText(by) : nobody.name}</strong>,
+    <strong>{authorOf(entry)}</strong>,
     <strong>{isAccountEvent(operation) ? subjectOf(entry) : actionLabel(entity, operation)}</strong>,
   );
 }

@@ -11,6 +11,7 @@ import { entityPath, rowPath } from "../data/paths.ts";
 import { useHistory, useRecord } from "../data/queries.ts";
 import { useRouteRecord, useUrlState } from "../data/url.ts";
 import { t } from "../i18n/index.ts";
+import { FollowButton } from "../inbox/follow-button.tsx";
 import { useRecordJobs } from "../operations/use-record-jobs.ts";
 import { StatePill } from "../values/badges.tsx";
 import { titleOf } from "../values/title.ts";
@@ -18,9 +19,11 @@ import { FileOwner } from "../values/value.tsx";
 import { Actions } from "./actions.tsx";
 import { Details } from "./details.tsx";
 import { RecordTools } from "./record-tools.tsx";
+import { Decisions } from "./related/decisions.tsx";
 import { Related } from "./related/related.tsx";
-import { relationsOf } from "./related/relations.ts";
+import { personField, rankOf, relationsOf } from "./related/relations.ts";
 import { Timeline } from "./timeline/timeline.tsx";
+import { UnsentMail, UnsentNotes, useUnsentMail } from "./unsent-mail.tsx";
 import { Progress } from "./workflow/progress.tsx";
 import "./printing.css";
 import "./record.css";
@@ -68,6 +71,10 @@ function Overview({
   const { id, state } = record;
   const history = useHistory(entity.name, id);
   const jobs = useRecordJobs(entity.name, id);
+  const unsent = useUnsentMail(entity.name, id);
+  const relations = relationsOf(app.entities, entity, id, record._view?.hidden).toSorted(
+    (a, b) => rankOf(a) - rankOf(b),
+  );
   const title = titleOf(app, entity, record);
   const heading = useRef<HTMLHeadingElement>(null);
   return (
@@ -78,33 +85,56 @@ function Overview({
       tools={<RecordTools entity={entity} record={record} title={title} />}
     >
       <FileOwner value={{ entity: entity.name, id }}>
-        <div className="record printable">
-          <div className="page-body stack loose">
-            <div className="stack">
-              <div>
-                <div className="row wrap record-title">
-                  <h1 ref={heading} tabIndex={-1}>
-                    {title}
-                  </h1>
-                  {entity.workflow && state && <StatePill entity={entity} state={state} />}
+        <UnsentMail value={unsent}>
+          <div className="record printable">
+            <div className="page-body stack">
+              <div className="stack">
+                <div className="row record-head">
+                  <div>
+                    <div className="row wrap record-title">
+                      <h1 ref={heading} tabIndex={-1}>
+                        {title}
+                      </h1>
+                      {entity.workflow && state && <StatePill entity={entity} state={state} />}
+                    </div>
+                    <p className="muted">
+                      {t.record.created(
+                        app.formats.instant(record.created_at),
+                        record.created_by?.title ?? null,
+                      )}
+                    </p>
+                  </div>
+                  {app.user && <FollowButton entity={entity.name} id={id} />}
                 </div>
-                <p className="muted">
-                  {t.record.created(app.formats.instant(record.created_at), record.created_by?.title ?? null)}
-                </p>
+                <Actions entity={entity} record={record} onFocusLost={() => heading.current?.focus()} />
+                {entity.name === USER_ENTITY && app.isAdmin && <UserAccess user={record} name={title} />}
+                <UnsentNotes id={id} />
+                {entity.workflow && state && (
+                  <Progress
+                    workflow={entity.workflow}
+                    state={state}
+                    history={history.data ?? []}
+                    jobs={jobs}
+                  />
+                )}
               </div>
-              <Actions entity={entity} record={record} onFocusLost={() => heading.current?.focus()} />
-              {entity.name === USER_ENTITY && app.isAdmin && <UserAccess user={record} name={title} />}
+              {relations.map((relation) => {
+                const person = personField(entity, relation);
+                return (
+                  person && <Decisions key={relation.name} relation={relation} person={person} id={id} />
+                );
+              })}
+              <Details entity={entity} record={record} />
+              {relations.map(
+                (relation) =>
+                  !personField(entity, relation) && (
+                    <Related key={relation.name} relation={relation} id={id} />
+                  ),
+              )}
             </div>
-            {entity.workflow && state && (
-              <Progress workflow={entity.workflow} state={state} history={history.data ?? []} jobs={jobs} />
-            )}
-            <Details entity={entity} record={record} />
-            {relationsOf(app.entities, entity, id, record._view?.hidden).map((relation) => (
-              <Related key={relation.name} relation={relation} id={id} />
-            ))}
+            <Timeline entity={entity} id={id} history={history} jobs={jobs} />
           </div>
-          <Timeline entity={entity} id={id} history={history} jobs={jobs} />
-        </div>
+        </UnsentMail>
       </FileOwner>
     </Page>
   );

@@ -1,8 +1,8 @@
-import { type Icon, IconBookmark, IconHome, IconStack2 } from "@tabler/icons-react";
+import { type Icon, IconBookmark, IconHome, IconInbox, IconStack2 } from "@tabler/icons-react";
 import type { EntityDescription } from "../../common/protocol/app.ts";
 import type { SavedView } from "../../common/protocol/collaboration.ts";
 import { type App, menuEntities } from "../data/app.ts";
-import { entityPath, homePath } from "../data/paths.ts";
+import { entityPath, homePath, paths } from "../data/paths.ts";
 import type { UrlState } from "../data/url.ts";
 import { t } from "../i18n/index.ts";
 import { urlOfView } from "../list/saved-views.ts";
@@ -29,6 +29,10 @@ export function rankEntities(app: App): Record<"major" | "minor", EntityDescript
 
 export function homePlace(app: App): Place {
   return { key: "home", label: t.shell.home, icon: IconHome, path: homePath(app) };
+}
+
+export function inboxPlace(): Place {
+  return { key: "inbox", label: t.inbox.title, icon: IconInbox, path: paths.inbox };
 }
 
 export function screenPlaces(app: App): Place[] {

@@ -10,15 +10,25 @@ import {
 import { Link, useLocation } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import type { EntityDescription } from "../../common/protocol/app.ts";
+import { MAX_UNREAD_COUNT } from "../../common/protocol/inbox.ts";
 import { USER_ENTITY, useApp } from "../data/app.ts";
 import { entityPath, paths } from "../data/paths.ts";
 import { useOperations } from "../data/queries.ts";
-import { useMentions, useWaiting } from "../home/use-waiting.ts";
+import { useWaiting } from "../home/use-waiting.ts";
 import { t } from "../i18n/index.ts";
+import { useInboxSummary } from "../inbox/use-inbox.ts";
 import { useSavedViews } from "../list/saved-views.ts";
 import { AccountMenu } from "./account-menu.tsx";
 import { AppMark } from "./app-mark.tsx";
-import { entityPlace, homePlace, type Place, rankEntities, screenPlaces, viewPlaces } from "./places.ts";
+import {
+  entityPlace,
+  homePlace,
+  inboxPlace,
+  type Place,
+  rankEntities,
+  screenPlaces,
+  viewPlaces,
+} from "./places.ts";
 
 const RECOUNT_MS = 30_000;
 const APPLE = /Mac|iPhone|iPad/.test(navigator.userAgent);
@@ -30,7 +40,6 @@ export function Sidebar({ onChoose, onSearch }: { onChoose?: () => void; onSearc
   const users = app.isAdmin ? app.entity(USER_ENTITY) : undefined;
   const views = viewPlaces(app, useSavedViews().data ?? []);
   const waiting = useWaiting().data ?? [];
-  const mentions = useMentions().data ?? [];
 
   function item(place: Place, badge?: ReactNode, exact = true): ReactNode {
     return (
@@ -71,10 +80,8 @@ export function Sidebar({ onChoose, onSearch }: { onChoose?: () => void; onSearc
           {t.palette.open}
           <kbd className="muted small push" data-keys={t.palette.keys(APPLE)} aria-hidden />
         </UnstyledButton>
-        {item(
-          homePlace(app),
-          <Waiting count={waiting.reduce((sum, { count }) => sum + count, mentions.length)} />,
-        )}
+        {item(homePlace(app), <Waiting count={waiting.reduce((sum, { count }) => sum + count, 0)} />)}
+        {app.user && item(inboxPlace(), <Unread />)}
         {screenPlaces(app).map((place) => item(place))}
         {views.length > 0 && <p className="menu-heading">{t.views.saved}</p>}
         {views.map((place) => item(place))}
@@ -138,11 +145,20 @@ function Failures(): ReactNode {
 
 function Waiting({ count }: { count: number }): ReactNode {
   const text = useApp().formats.count(count);
-  if (count === 0) return null;
+  return count > 0 && <Count text={text} words={t.shell.waiting(text)} />;
+}
+
+function Unread(): ReactNode {
+  const count = useInboxSummary().data?.unread ?? 0;
+  const text = count < MAX_UNREAD_COUNT ? String(count) : `${MAX_UNREAD_COUNT - 1}+`;
+  return count > 0 && <Count text={text} words={t.inbox.count(text)} />;
+}
+
+function Count({ text, words }: { text: string; words: string }): ReactNode {
   return (
     <span className="menu-count calm number push">
       <span aria-hidden data-count={text} />
-      <VisuallyHidden> {t.shell.waiting(text)}</VisuallyHidden>
+      <VisuallyHidden> {words}</VisuallyHidden>
     </span>
   );
 }

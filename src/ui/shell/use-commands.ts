@@ -11,7 +11,7 @@ import { read } from "../data/values.ts";
 import { t } from "../i18n/index.ts";
 import { useSavedViews } from "../list/saved-views.ts";
 import { titleOf } from "../values/title.ts";
-import { entityPlace, homePlace, type Place, screenPlaces, viewPlaces } from "./places.ts";
+import { entityPlace, homePlace, inboxPlace, type Place, screenPlaces, viewPlaces } from "./places.ts";
 
 const SEARCH_DELAY_MS = 150;
 
@@ -57,6 +57,7 @@ export function useCommands(typed: string): {
   const entities = [...menuEntities(app), ...(users ? [users] : [])];
   const pages: Command[] = [
     homePlace(app),
+    ...(app.user ? [inboxPlace()] : []),
     ...screenPlaces(app),
     ...entities.map((entity) => entityPlace(app, entity)),
   ];

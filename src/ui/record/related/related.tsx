@@ -31,9 +31,9 @@ export function Related({ relation, id }: { relation: Relation; id: string }): R
           <AddButton entity={source} set={addable.link} label={t.related.add(source.label)} />
         )}
       </div>
+      <RelatedRecords relation={relation} withActions quietIfNone={boxed} />
       {/* The entity's help may say who sees a message, which matters before writing one. */}
       {message && <ProseText prose={source.help} />}
-      <RelatedRecords relation={relation} withActions quietIfNone={boxed} />
       {boxed && addable && <MessageBox entity={source} message={message} addable={addable} />}
     </section>
   );

@@ -45,3 +45,24 @@ export function messageField({
     ? message
     : undefined;
 }
+
+/** Threads come first, then records that have states, then the rest. */
+export function rankOf(relation: Relation): number {
+  return messageField(relation) ? 0 : relation.source.workflow ? 1 : 2;
+}
+
+/**
+ * Whose turn a related record is, where it is a step of this record's own workflow, as an approval is: both have
+ * states, and it always names a user.
+ */
+export function personField(
+  entity: EntityDescription,
+  { source, via }: Relation,
+): FieldDescription | undefined {
+  if (!entity.workflow || !source.workflow || via.type.kind !== "reference" || !via.required)
+    return undefined;
+  return source.fields.find(
+    ({ name, type, system, required }) =>
+      !system && type.kind === "reference" && type.entity === "user" && (required || name === source.title),
+  );
+}

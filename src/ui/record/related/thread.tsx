@@ -11,6 +11,7 @@ import { referenceText } from "../../values/reference-text.ts";
 import { FileOwner, Value } from "../../values/value.tsx";
 import { Previews } from "../previews.tsx";
 import { previewedFiles, shownFields } from "../shown.ts";
+import { UnsentNotes } from "../unsent-mail.tsx";
 import type { Relation } from "./relations.ts";
 
 interface Props {
@@ -46,6 +47,7 @@ export function Thread({ relation: { source, via }, message, rows }: Props): Rea
             <p>
               <Value type={message.type} value={read(row, message.name)} />
             </p>
+            <UnsentNotes id={row.id} />
             {others.length > 0 && (
               <FileOwner value={{ entity: source.name, id: row.id }}>
                 <div className="row wrap small thread-facts">

@@ -1,11 +1,8 @@
-import { useDocumentVisibility } from "@mantine/hooks";
-import { useEffect } from "react";
 import type { Comment } from "../../../common/protocol/collaboration.ts";
 import type { Job } from "../../../common/protocol/jobs.ts";
 import type { HistoryEntry } from "../../../common/protocol/records.ts";
 import { announceFailure } from "../../common/messages.ts";
-import { api, DATA, queryClient } from "../../data/api.ts";
-import { useApp } from "../../data/app.ts";
+import { api } from "../../data/api.ts";
 import { type Paged, usePaged } from "../../data/queries.ts";
 import { merge } from "./merge.ts";
 
@@ -33,7 +30,6 @@ export function useTimeline(
   const comments = usePaged(["comments", entity, id], (after) =>
     api.collaboration.comments(entity, id, after),
   );
-  useMarkSeen(entity, id, comments.data?.[0]?.id);
 
   const paged = [history, comments];
   const changes = history.data?.map(
@@ -71,18 +67,4 @@ export function useTimeline(
         if (query.hasNextPage) query.fetchNextPage({ throwOnError: true }).catch(announceFailure);
     },
   };
-}
-
-/** Marks the record's mentions as seen, also for a comment that arrives later, once the tab is visible. */
-function useMarkSeen(entity: string, id: string, newest: string | undefined): void {
-  const signedIn = useApp().user !== null;
-  const visible = useDocumentVisibility() === "visible";
-  useEffect(() => {
-    if (!signedIn || !visible || !newest) return;
-    api.collaboration.markMentionsSeen(entity, id).then(
-      () => queryClient.invalidateQueries({ queryKey: [DATA, "mentions"] }),
-      // The mention stays listed, and the next visit tries again.
-      () => undefined,
-    );
-  }, [entity, id, newest, signedIn, visible]);
 }

@@ -1,15 +1,16 @@
-import { type ReactNode, useEffect, useId, useMemo, useRef } from "react";
+import type { ReactNode } from "react";
 import type { WorkflowDescription } from "../../../common/protocol/app.ts";
 import { t } from "../../i18n/index.ts";
 import { stateTone } from "../../values/tones.ts";
-import { BOX_HEIGHT, type Link, layOut, stateOrder } from "./layout.ts";
+import { type Link, layOut, stateOrder } from "./layout.ts";
+import type { Move } from "./steps.ts";
 import "./diagram.css";
 
 /** Where one record stands in a workflow. */
 export interface WorkflowMarks {
   readonly state: string;
   /** The moves that led there, oldest first. */
-  readonly taken?: readonly { readonly from: string; readonly to: string }[];
+  readonly taken?: readonly Move[];
   /** The names of the actions whose timers are running. */
   readonly timers?: readonly string[];
 }
@@ -19,17 +20,11 @@ interface Props {
   readonly marks?: WorkflowMarks;
 }
 
-/** In the order of drawing, so that the ones that matter lie on top. */
-const ARROW_KINDS = ["other", "open", "timer", "taken"] as const;
-
-type ArrowKind = (typeof ARROW_KINDS)[number];
-
-/** Smaller than this the names are hard to read, so the diagram scrolls. */
-const SMALLEST_SCALE = 0.88;
+type ArrowKind = "other" | "open" | "timer" | "taken";
 
 function kindOf({ from, to }: Link, { workflow, marks }: Props): ArrowKind {
   if (!marks) return "open";
-  const same = (move: { from: string; to: string }): boolean => move.from === from && move.to === to;
+  const same = (move: Move): boolean => move.from === from && move.to === to;
   const timed = workflow.actions.some(
     ({ name, moves }) =>
       marks.timers?.includes(name) && moves.some((move) => move.by === "timer" && same(move)),
@@ -41,82 +36,57 @@ function kindOf({ from, to }: Link, { workflow, marks }: Props): ArrowKind {
 
 /** A workflow as a picture and as a table. It needs no session, router or query. */
 export function WorkflowDiagram({ workflow, marks }: Props): ReactNode {
-  const id = useId();
-  const { width, height, top, boxes, arrows } = useMemo(() => layOut(workflow), [workflow]);
-  const taken = marks?.taken ?? [];
-  const path = taken.flatMap(({ from, to }, index) => (index === 0 ? [from, to] : to));
-  const present = boxes.find(({ state }) => state === marks?.state);
-  const middle = present ? (present.x + present.width / 2) / width : 0;
+  const path = (marks?.taken ?? []).flatMap(({ from, to }, index) => (index === 0 ? [from, to] : to));
 
-  const scroller = useRef<HTMLDivElement>(null);
-  useEffect(() => {
-    const element = scroller.current;
-    element?.scrollTo({ left: middle * element.scrollWidth - element.clientWidth / 2 });
-  }, [middle]);
+  function box(state: string, kind: "present" | "passed" | "other"): ReactNode {
+    return (
+      <span
+        className="state-box"
+        data-box={kind}
+        data-end={workflow.ends.includes(state) || undefined}
+        style={{ color: `var(--${stateTone(workflow, state)})` }}
+      >
+        <span>{state}</span>
+      </span>
+    );
+  }
+
+  function arrow(link: Link): object {
+    return {
+      "data-arrows": kindOf(link, { workflow, marks }),
+      "data-unattended": link.unattended || undefined,
+      title: t.workflow.arrow(link.labels, link.from, link.to),
+    };
+  }
 
   return (
     <div className="workflow">
       <div
-        ref={scroller}
         className="workflow-picture"
         role="img"
         aria-label={marks ? t.workflow.position(marks.state, path) : t.workflow.picture(workflow.starts)}
-        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll a wide diagram
-        tabIndex={0}
       >
-        <svg
-          viewBox={`0 0 ${width} ${height}`}
-          style={{ width, minWidth: width * SMALLEST_SCALE }}
-          aria-hidden
-        >
-          {ARROW_KINDS.map((kind) => (
-            <g key={kind} data-arrows={kind}>
-              <marker
-                id={`${id}${kind}`}
-                markerUnits="userSpaceOnUse"
-                markerWidth={6}
-                markerHeight={7}
-                refX={5.5}
-                refY={3.5}
-                orient="auto"
-              >
-                <polygon points="0,0 6,3.5 0,7" />
-              </marker>
-              {arrows
-                .filter((arrow) => kindOf(arrow, { workflow, marks }) === kind)
-                .map(({ from, to, labels, unattended, path }) => (
-                  <path
-                    key={path}
-                    d={path}
-                    data-unattended={unattended || undefined}
-                    markerEnd={`url(#${id}${kind})`}
-                  >
-                    <title>{t.workflow.arrow(labels, from, to)}</title>
-                  </path>
-                ))}
-            </g>
-          ))}
-          {boxes.map(({ state, x, width }) => (
-            <g
-              key={state}
-              data-box={
-                state === marks?.state ? "present" : !marks || path.includes(state) ? "passed" : "other"
-              }
-              style={{ color: `var(--${stateTone(workflow, state)})` }}
-            >
-              <rect
-                x={x}
-                y={top}
-                width={width}
-                height={BOX_HEIGHT}
-                rx={workflow.ends.includes(state) ? BOX_HEIGHT / 2 : 7}
-              />
-              <text x={x + width / 2} y={top + BOX_HEIGHT / 2}>
-                {state}
-              </text>
-            </g>
-          ))}
-        </svg>
+        {layOut(workflow).map(({ state, down, side }) => (
+          <div key={state} className="workflow-state">
+            {box(
+              state,
+              state === marks?.state ? "present" : !marks || path.includes(state) ? "passed" : "other",
+            )}
+            <div className="down-arrow" {...(down && arrow(down))}>
+              {down?.labels.join(", ")}
+            </div>
+            <div className="side-arrows">
+              {side.map((link) => (
+                <div key={link.to} className="side-arrow" {...arrow(link)}>
+                  <i />
+                  <span>{link.labels.join(", ")}</span>
+                  <i />
+                  {box(link.to, "other")}
+                </div>
+              ))}
+            </div>
+          </div>
+        ))}
       </div>
       <details open={!marks}>
         <summary className="muted small">{t.workflow.steps}</summary>

@@ -42,6 +42,7 @@ export const forms: typeof english = {
     remove: (label) => `${label} entfernen`,
     choose: "Auswählen…",
     search: "Suchen…",
+    noChoices: "Es steht noch nichts zur Auswahl. Wer diese App betreibt, kann etwas anlegen.",
     narrow: "Tippen Sie, um mehr zu finden",
     attach: "Anhängen",
     attachTo: (label) => `Anhängen: ${label}`,

@@ -39,7 +39,15 @@ export const records: typeof english = {
     stays: "Derselbe Status",
     takenBy: { roles: "Person", timer: "Timer", auto: "Automatische Regel", effect: "Andere Änderung" },
   },
+  unsent: {
+    waiting: (mail) => `Die E-Mail „${mail}“ wurde noch nicht versendet.`,
+    retrying: (mail) => `Die E-Mail „${mail}“ wurde noch nicht versendet. Es folgt ein neuer Versuch.`,
+    failed: (mail) => `Die E-Mail „${mail}“ wurde nicht versendet: Sie war nicht zustellbar.`,
+    skipped: (mail) => `Die E-Mail „${mail}“ wurde nicht versendet: Sie hat keinen Empfänger.`,
+    cancelled: (mail) => `Die E-Mail „${mail}“ wurde nicht versendet: Sie wurde abgebrochen.`,
+  },
   related: {
+    waitingFor: (names) => `Wartet auf ${names}`,
     add: (label) => `${label} hinzufügen`,
     added: (label) => `${label} hinzugefügt`,
     box: (label) => `${label} verfassen`,

@@ -48,6 +48,7 @@ export const forms = {
     lineKeys: "Enter moves on and adds a line. Alt+↑ and Alt+↓ reorder. Ctrl+Enter or ⌘+Enter saves.",
     choose: "Choose…",
     search: "Search…",
+    noChoices: "There is nothing to choose from yet. Whoever runs this app can add something.",
     narrow: "Type to find more",
     attach: "Attach",
     attachTo: (label: string): string => `Attach: ${label}`,

@@ -42,7 +42,15 @@ export const records = {
     stays: "The same state",
     takenBy: { roles: "A person", timer: "A timer", auto: "An automatic rule", effect: "Another change" },
   },
+  unsent: {
+    waiting: (mail: string): string => `The mail “${mail}” has not gone yet.`,
+    retrying: (mail: string): string => `The mail “${mail}” has not gone yet. It will be tried again.`,
+    failed: (mail: string): string => `The mail “${mail}” did not go: it could not be delivered.`,
+    skipped: (mail: string): string => `The mail “${mail}” did not go: it has no recipient.`,
+    cancelled: (mail: string): string => `The mail “${mail}” did not go: it was cancelled.`,
+  },
   related: {
+    waitingFor: (names: string): string => `Waiting for ${names}`,
     add: (label: string): string => `Add ${inSentence(label)}`,
     added: (label: string): string => `${label} added`,
     box: (label: string): string => `New ${inSentence(label)}`,

@@ -41,6 +41,7 @@ export const forms: typeof english = {
     remove: (label) => `Quitar ${inSentence(label)}`,
     choose: "Elegir…",
     search: "Buscar…",
+    noChoices: "Aún no hay nada que elegir. Quien gestiona esta aplicación puede añadirlo.",
     narrow: "Escriba para encontrar más",
     attach: "Adjuntar",
     attachTo: (label) => `Adjuntar: ${label}`,

@@ -44,7 +44,15 @@ export const records: typeof english = {
       effect: "Otro cambio",
     },
   },
+  unsent: {
+    waiting: (mail) => `El correo «${mail}» aún no se ha enviado.`,
+    retrying: (mail) => `El correo «${mail}» aún no se ha enviado. Se volverá a intentar.`,
+    failed: (mail) => `El correo «${mail}» no se envió: no se pudo entregar.`,
+    skipped: (mail) => `El correo «${mail}» no se envió: no tiene destinatario.`,
+    cancelled: (mail) => `El correo «${mail}» no se envió: se canceló.`,
+  },
   related: {
+    waitingFor: (names) => `A la espera de ${names}`,
     add: (label) => `Añadir ${inSentence(label)}`,
     added: (label) => `Se añadió: ${label}`,
     box: (label) => `Escribir ${inSentence(label)}`,
