@@ -190,6 +190,11 @@ describe("/api/app", () => {
     expect((await ann.get("/api/app")).body.needsAdmin).toBe(true);
     const { body } = await (await app.user("root", ["Admin"])).get("/api/app");
     expect(body.needsAdmin).toBe(false);
-    expect(body.roles).toContainEqual({ name: "Clerk", who: "Writes notes" });
+    expect(body.roles).toContainEqual({
+      name: "Clerk",
+      who: "Writes notes",
+      creates: ["note"],
+      reads: ["note"],
+    });
   });
 });

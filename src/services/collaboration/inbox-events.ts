@@ -1,8 +1,8 @@
 import { holdsFiles } from "../../common/field-types/index.ts";
 import { fromInputForm } from "../../common/field-types/values.ts";
 import type { Answer, InboxEvent } from "../../common/protocol/inbox.ts";
-import type { Json, JsonObject } from "../../common/protocol/json.ts";
-import type { HistoryEntry } from "../../common/protocol/records.ts";
+import type { JsonObject } from "../../common/protocol/json.ts";
+import type { Change, HistoryEntry } from "../../common/protocol/records.ts";
 import type { RecordValue } from "../../common/values/value.ts";
 import { fieldOf } from "../../language/model/lookup.ts";
 import type { Field, Model } from "../../language/model/model.ts";
@@ -16,7 +16,7 @@ import {
   shownEntry,
   type UnitOfWork,
 } from "../../runtime/engine/index.ts";
-import { firstRow, rows, type Work } from "../../runtime/storage/database.ts";
+import { firstRow, type Work } from "../../runtime/storage/database.ts";
 
 // An entry of history as an event of the inbox. All that it says comes from `shownEntry`, so it shows what the
 // record's own history would, and no more.
@@ -26,19 +26,17 @@ export interface ShownEvent {
   readonly event: InboxEvent;
 }
 
-const ENTRY = "SELECT at, actor, operation, via, changes, entity, record FROM _history";
-
 /** `followed` is the id of the record whose followers were told. Null if the actor is shown nothing of the entry. */
 export function* eventOfEntry(
   unitOfWork: UnitOfWork,
   position: bigint,
   followed: string,
 ): Work<ShownEvent | null> {
-  const row = yield* firstRow(`${ENTRY} WHERE position = ?`, [position]);
-  if (!row || !unitOfWork.model.entities.has(row[5] as string)) return null;
-  const record = unitOfWork.record(row[5] as string, row[6] as string);
+  const row = yield* firstRow("SELECT entity, record FROM _history WHERE position = ?", [position]);
+  if (!row || !unitOfWork.model.entities.has(row[0] as string)) return null;
+  const record = unitOfWork.record(row[0] as string, row[1] as string);
   if (!(yield* unitOfWork.resolve(() => isReadable(unitOfWork, record)))) return null;
-  const entry = yield* shownEntry(unitOfWork, record, row);
+  const entry = yield* shownEntry(unitOfWork, record, position);
   if (!entry) return null;
   if (record.id !== followed) return yield* messageEvent(unitOfWork, record, entry, followed);
   // Such as a timer that sends a reminder every day.
@@ -79,36 +77,36 @@ function* answersOf(
     const wasGiven =
       !isUnattended(via) &&
       chosen.every(({ asks }) => asks.some((ask) => ask.field === name && !ask.optional));
-    let value = Object.hasOwn(changes, name) ? changes[name]?.to : undefined;
-    if (value === undefined && wasGiven) value = yield* valueBefore(unitOfWork, record, name, position);
+    let change = Object.hasOwn(changes, name) ? changes[name] : undefined;
+    if (wasGiven) change ??= yield* changeBefore(unitOfWork, record, name, position);
     const field = fieldOf(record.definition, name);
-    const text = textOf(unitOfWork.model, field, value ?? null);
+    const text = change ? textOf(unitOfWork.model, field, change) : "";
     if (text !== "") answers.push({ field: name, label: field.label, text });
   }
   return answers;
 }
 
 /** History has only what changed, so a reason that is given a second time is in an earlier entry. */
-function* valueBefore(
+function* changeBefore(
   unitOfWork: UnitOfWork,
   record: LiveRecord,
   name: string,
   position: bigint,
-): Work<Json> {
-  if (!(yield* unitOfWork.resolve(() => readerVisibility(unitOfWork).shows(record, name)))) return null;
-  const select = `${ENTRY} WHERE record = ? AND position < ? AND changes LIKE ? ORDER BY position DESC LIMIT 1`;
-  const [row] = yield* rows(select, [record.id, position, `%"${name}":{"from":%`]);
-  const earlier = row && (yield* shownEntry(unitOfWork, record, row));
-  return earlier?.changes[name]?.to ?? null;
+): Work<Change | undefined> {
+  const select =
+    "SELECT position FROM _history WHERE record = ? AND position < ? AND changes LIKE ? ORDER BY position DESC LIMIT 1";
+  const row = yield* firstRow(select, [record.id, position, `%"${name}":{"from":%`]);
+  return row && (yield* shownEntry(unitOfWork, record, row[0] as bigint))?.changes[name];
 }
 
-/** A value as history shows it, in words. */
-function textOf(model: Model, field: Field, value: Json): string {
+/** The new value, in words. */
+function textOf(model: Model, field: Field, { to: value, currencies }: Change): string {
   const { type, ruleType } = field;
   if (value === null || type.kind === "parts") return "";
   if (typeof value === "boolean") return value ? "✓" : "✗";
   if ("entity" in type || holdsFiles(type))
     return ([value].flat() as JsonObject[]).flatMap(({ title, name }) => title ?? name ?? []).join(", ");
+  if (type.kind === "money in") return [value, currencies?.to ?? []].flat().join(" ");
   const { locale, timeZone, currency } = model;
   const settings = { locale, timeZone, currency, namesZone: true };
   return showValue(fromInputForm(type, value), ruleType, settings, () => null);

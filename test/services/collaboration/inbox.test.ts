@@ -4,7 +4,7 @@ import { openEngine } from "../../../src/runtime/engine/open.ts";
 import { openDatabase } from "../../../src/runtime/storage/open.ts";
 import { openServerContext } from "../../../src/server/context.ts";
 import { sweepOldRows } from "../../../src/services/jobs/cleanup.ts";
-import { everythingStored, ok, outcome, records, seeded } from "../../runtime/engine/support.ts";
+import { everythingStored, ok, outcome, records, seeded, start } from "../../runtime/engine/support.ts";
 import { DAY, HOUR, MINUTE, testClock } from "../../support/clock.ts";
 import { startSmtp } from "../../support/smtp.ts";
 import { sendImport } from "../transfer/support.ts";
@@ -152,6 +152,32 @@ test("imports and bare reminders are silent, timers are not, and what is old or 
   expect(await unreadOf(ann)).toBe(0);
   await app.engine.deleted.erase(await app.engine.actorByEmail(admin.email, "api"), id);
   expect(await everythingStored(app)).toMatchObject({ _inbox: [], _follow: [] });
+});
+
+test("an item has its entry just as history has it, and a schedule's edits are silent", async () => {
+  const clock = testClock("2030-01-01T00:00:00Z");
+  const entities =
+    "### Bid\nField | Type\nName | text\nCurrency | currency\nPrice | money in Currency\nDays | integer";
+  const states = `
+    ### Bid
+    - Starts: Open
+    Action | From | To | By | Asks
+    Quote | Open | | Admin | Price
+    ### Schedules
+    Schedule | Every | Does
+    Age | day at 02:00 | for bid in Bid (bid.days := 1)`;
+  const { app, admin, of } = await start({ entities, states }, { clock: clock.now });
+  const other = records(await app.user("other", ["Admin"]), "bid");
+  const id = await of("bid").add({ name: "Roof", currency: "JPY" });
+  for (const price of [500, 500]) await ok(other.act(id, "quote", { price }));
+  const history = (await ok(of("bid").history(id))).items;
+  clock.advance(DAY);
+  await app.jobs.runDue();
+  expect((await of("bid").read(id)).days).toBe(1);
+  expect(await inboxOf(admin)).toEqual(["Roof: quote 500 JPY", "Roof: quote 500 JPY"]);
+  expect((await ok(admin.get("/api/inbox"))).items.map(({ event }) => event.entry)).toEqual(
+    history.slice(0, 2),
+  );
 });
 
 test("mail at once goes once from two nodes, gathers a burst, and follows the grants as it goes", async () => {

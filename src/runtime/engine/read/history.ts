@@ -61,8 +61,7 @@ export function* historyOf(
         const rank = (yield* shownAt(reader, record, entry.at)).indexOf(position);
         return { items, next: writeCursor(MARK, [entry.at, BigInt(rank)]) };
       }
-      const isShown = (field: string): boolean => Boolean(visibleField(reader, record.definition, "", field));
-      if (entry) items.push(yield* entryWithCurrencies(unitOfWork, record, entry, position, isShown));
+      if (entry) items.push(yield* withCurrencies(reader, record, entry, position));
       position--;
     }
     if (found.length <= limit) break;
@@ -75,9 +74,26 @@ function* readerOf(unitOfWork: UnitOfWork, record: LiveRecord): Work<Reader> {
   return { unitOfWork, readable: new Set(record.entity === "user" ? [...paths, "name"] : paths) };
 }
 
-/** One entry of a readable record, as its history shows it. `row` has `at`, `actor`, `operation`, `via` and `changes`. */
-export function* shownEntry(unitOfWork: UnitOfWork, record: LiveRecord, row: Row): Work<HistoryEntry | null> {
-  return yield* entryOf(yield* readerOf(unitOfWork, record), record, row);
+/** One entry of a readable record, as its history shows it. */
+export function* shownEntry(
+  unitOfWork: UnitOfWork,
+  record: LiveRecord,
+  position: bigint,
+): Work<HistoryEntry | null> {
+  const reader = yield* readerOf(unitOfWork, record);
+  const [row] = yield* rows(`${ENTRIES} AND position = ?`, [record.id, position]);
+  const entry = row && (yield* entryOf(reader, record, row));
+  return entry ? yield* withCurrencies(reader, record, entry, position) : null;
+}
+
+function withCurrencies(
+  reader: Reader,
+  record: LiveRecord,
+  entry: HistoryEntry,
+  position: bigint,
+): Work<HistoryEntry> {
+  const isShown = (field: string): boolean => Boolean(visibleField(reader, record.definition, "", field));
+  return entryWithCurrencies(reader.unitOfWork, record, entry, position, isShown);
 }
 
 /** A cursor gives an entry's time, and its rank among those shown for that time. It counts nothing hidden. */

@@ -31,7 +31,7 @@ const FAN_OUT_COMMENT = fanOutSql("NULL", "CAST(? AS TEXT)");
 
 /** Whether a history entry's `via` says that nobody chose it: it followed from a change, or its time had come. */
 export function isUnattended(via: string): boolean {
-  return via === "effect" || via === "auto" || via === "timer";
+  return ["effect", "auto", "timer", "schedule"].includes(via);
 }
 
 /** Someone who has left the record stays away. */
