@@ -107,6 +107,10 @@ export interface Dialect extends SchemaDialect {
   same(left: Sql, right: Sql): Sql;
   /** True where `same` is, and false or null elsewhere, in a form that an index serves. */
   whereSame(left: Sql, right: Sql): Sql;
+  /** `value IN (select)`, in a form that looks each of a few selected values up by index. */
+  seekEach(value: Sql, select: Sql): Sql;
+  /** The size of a subtree from which `seekEach` is the slower way to fill a page: see queries/tree-planner.ts. */
+  readonly seeksUpTo: number;
   apply(operation: Operation, terms: readonly Term[], type: Type): Term;
   /** Whether the RE2 pattern is found in the text. */
   matches(text: Sql, pattern: string, flags: string): Sql;

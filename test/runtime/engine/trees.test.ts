@@ -93,7 +93,7 @@ describe("a reporting line", () => {
   });
 });
 
-test("a page is the same whether its rows climb or are found from the top", async () => {
+test("a page is the same however much of the tree lies below its viewer", async () => {
   const { app, of } = await start({
     entities: `
       ### Unit
@@ -110,20 +110,21 @@ test("a page is the same whether its rows climb or are found from the top", asyn
   });
   // Branches deeper than a row climbs by plain lookups, in a tree that is large enough for rows to climb at all.
   const units = [];
-  for (let n = 0; n < 120; n++) units.push(await of("unit").add({ n, parent: units[Math.max(0, n - 4)] }));
-  await ok(of("unit").update(units[0], { parent: units[119] }));
-  await of("unit").add({ n: 120 });
+  for (let n = 0; n < 320; n++) units.push(await of("unit").add({ n, parent: units[Math.max(0, n - 4)] }));
+  await ok(of("unit").update(units[0], { parent: units[319] }));
+  await of("unit").add({ n: 320 });
   for (const [at, count] of [
-    [0, 119],
-    [1, 29],
-    [3, 119],
+    [0, 319],
+    [1, 79],
+    [3, 319],
+    [209, 27],
   ]) {
     const viewer = await app.user(`at${at}`);
     await ok(of("user").update(viewer.id, { unit: units[at] }));
     const first = await ok(records(viewer, "unit").list({ limit: 20 }));
-    const rest = await ok(records(viewer, "unit").list({ limit: 200, after: first.next }));
+    const rest = await ok(records(viewer, "unit").list({ limit: 400, after: first.next }));
     const found = new Set([...first.items, ...rest.items].map(({ n }) => n));
-    expect([found.size, found.has(at), found.has(120)]).toEqual([count, false, false]);
+    expect([found.size, found.has(at), found.has(320)]).toEqual([count, false, false]);
   }
 });
 

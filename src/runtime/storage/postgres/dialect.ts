@@ -85,6 +85,9 @@ export const POSTGRES: Dialect = {
   rescale,
   same,
   whereSame,
+  // The planner takes a recursive query to give hundreds of rows, and an array to hold ten.
+  seekEach: (value, select) => sql`${value} = ANY (ARRAY(${select}))`,
+  seeksUpTo: 0.5,
   apply,
   matches(text, pattern, flags) {
     const translated = translatePattern(pattern, flags);

@@ -1,9 +1,10 @@
 import { memoized, RecentCache } from "../../../common/values/cache.ts";
 import { Decimal } from "../../../common/values/decimal.ts";
-import { fieldAt } from "../../../language/model/lookup.ts";
+import { fieldAt, fieldOf } from "../../../language/model/lookup.ts";
 import type { Path, SortKey } from "../../../language/model/model.ts";
 import { bind, lookUp, type Scope } from "../../../language/rules/scope.ts";
 import type { Row, Work } from "../database.ts";
+import { hasColumn } from "../schema/tables.ts";
 import {
   joined,
   type Parameter,
@@ -13,13 +14,13 @@ import {
   sql,
   statement,
 } from "../sql/fragment.ts";
-import type { Frame } from "../sql/frame.ts";
+import type { Frame, TreePlan } from "../sql/frame.ts";
 import { type ListSql, narrowed, selectFrom } from "../sql/lists.ts";
 import { valueTerm } from "../sql/values.ts";
 import { idInJson, readableShape, recordJson, visiblePath } from "./record-json.ts";
 import { type Selection, selectedRows } from "./selection.ts";
 import { isAlwaysSet, sortKey } from "./sort-keys.ts";
-import { TreeSizes } from "./tree-sizes.ts";
+import { TreePlanner } from "./tree-planner.ts";
 
 /** Where a page ended: the last record's sort keys, then its id. */
 export type Position = readonly (null | bigint | string)[];
@@ -55,21 +56,25 @@ export class ListQuery {
   readonly #keys: readonly Key[];
   readonly #first: Statement;
   readonly #later = new RecentCache<readonly Statement[]>(NULL_PATTERNS);
-  /** The same list, for a viewer who has much of a tree below them. */
-  readonly #climbing: { readonly sizes: TreeSizes; readonly query: ListQuery } | null;
+  /** Null unless the list searches a tree. */
+  readonly #planner: TreePlanner | null;
+  readonly #withPlan: (plan: TreePlan) => ListQuery;
   readonly count: Statement;
 
   constructor(outer: Frame, selection: Selection, sort: readonly SortKey[], extras: readonly Path[]) {
     const { access, entity } = selection;
-    const trees = outer.trees ?? { climbs: false, sizes: [] };
+    const trees = outer.trees ?? { plan: null, sizes: [] };
     const { frame, rows } = selectedRows({ ...outer, trees }, selection);
-    this.#climbing =
-      trees.climbs || trees.sizes.length === 0
+    const planned = new RecentCache<ListQuery>(3);
+    this.#planner =
+      trees.plan || trees.sizes.length === 0
         ? null
-        : {
-            sizes: new TreeSizes(trees.sizes),
-            query: new ListQuery({ ...outer, trees: { climbs: true, sizes: [] } }, selection, sort, extras),
-          };
+        : new TreePlanner(frame.dialect, trees.sizes, isIndexed(selection, sort));
+    this.#withPlan = (plan) =>
+      planned.get(
+        plan,
+        () => new ListQuery({ ...outer, trees: { plan, sizes: [] } }, selection, sort, extras),
+      );
     const keys = sort.map(({ path, descending }) => {
       const term = valueTerm(frame, visiblePath(access, entity, path));
       const field = fieldAt(frame.model, entity, path);
@@ -85,11 +90,11 @@ export class ListQuery {
   }
 
   *page(resolve: Resolver, scope: Scope, limit: number, after: Position | null): Work<ListPage> {
-    const choice = this.#climbing && (yield* this.#climbing.sizes.choice(resolve, scope));
-    if (this.#climbing && choice?.climbs) {
-      const page = yield* this.#climbing.query.page(resolve, scope, limit, after);
+    if (this.#planner) {
+      const choice = yield* this.#planner.choice(resolve, scope);
+      const page = yield* this.#withPlan(choice.plan).page(resolve, scope, limit, after);
       // So few records match that every row had to climb.
-      if (!after && !page.next) choice.climbs = false;
+      if (choice.plan === "climb" && !after && !page.next) choice.plan = "scan";
       return page;
     }
     const statements = after ? this.#statementsAfter(after) : [this.#first];
@@ -159,6 +164,15 @@ export class ListQuery {
     const rows = selectFrom(narrowed(this.#rows, ...conditions), selected);
     return statement(sql`${rows} ORDER BY ${orderOf(order)}`);
   }
+}
+
+/** Whether an index gives this order: the id's, or a screen's by the record's own values. */
+function isIndexed({ access, entity }: Selection, sort: readonly SortKey[]): boolean {
+  if (sort.length === 0) return true;
+  const first = fieldOf(entity, sort[0]?.path[0] ?? "id");
+  return (
+    hasColumn(first) && !("entity" in first.type) && access.model.screens.some((each) => each.sort === sort)
+  );
 }
 
 function orderOf(keys: readonly Key[]): Sql {

@@ -27,14 +27,20 @@ export interface Frame extends Target, Required<FrameOptions> {
   readonly rows: ReadonlyMap<string, Term>;
   readonly evaluator: (rule: Rule) => Evaluator;
   readonly newAlias: () => string;
-  /** Given for a page of a list, which can search a tree either way. */
+  /** Given for a page of a list, which chooses how it searches a tree. */
   readonly trees?: TreeSearch;
 }
 
+/**
+ * How rows are found that start from below a record. `seek` lists what lies below it and looks up the rows of each.
+ * `scan` makes that list too, and tests the rows in their order. With `climb`, each row follows its own chain.
+ */
+export type TreePlan = "seek" | "scan" | "climb";
+
 export interface TreeSearch {
-  /** Whether each row climbs towards the record that is sought, rather than being looked for below it. */
-  readonly climbs: boolean;
-  /** Gains a SELECT for each search that could go either way: how many records lie below, and how many there are. */
+  /** Null leaves it to the database. */
+  readonly plan: TreePlan | null;
+  /** Gains a SELECT for each search that has a choice of plans: how many records lie below, and how many there are. */
   readonly sizes: Sql[];
 }
 

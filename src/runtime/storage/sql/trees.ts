@@ -6,7 +6,7 @@ import type { Term } from "../dialect.ts";
 import { hasColumn, tableSql } from "../schema/tables.ts";
 import { conditionSql, equalsTerm } from "./conditions.ts";
 import { type Sql, sql } from "./fragment.ts";
-import { binding, type Frame } from "./frame.ts";
+import { binding, type Frame, type TreePlan } from "./frame.ts";
 import { type ListSql, narrowed, reach, selectFrom, tableList, unpacked } from "./lists.ts";
 import { valueTerm } from "./values.ts";
 
@@ -68,7 +68,13 @@ export function amongAncestors(frame: Frame, { item, list: chain }: RuleOf<"memb
     const verdict = sql`CASE WHEN ${parent.sql} = ${sought.sql} THEN TRUE ELSE ${reaches(parent, links - 1)} END`;
     return sql`(${selectFrom(row, verdict)})`;
   };
-  return sql`(${reaches(start, trees?.climbs ? CLIMBED_LINKS : 0)} AND ${start.sql} <> ${sought.sql})`;
+  const plans: Record<TreePlan, () => Sql> = {
+    seek: () => frame.dialect.seekEach(start.sql, below),
+    // No index serves a test that is inside a function.
+    scan: () => sql`coalesce(${reaches(start, 0)}, FALSE)`,
+    climb: () => reaches(start, CLIMBED_LINKS),
+  };
+  return sql`(${trees?.plan ? plans[trees.plan]() : reaches(start, 0)} AND ${start.sql} <> ${sought.sql})`;
 }
 
 /** Which of the loops around a rule is the innermost that it depends on; -1 for none. */

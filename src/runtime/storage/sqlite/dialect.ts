@@ -109,6 +109,8 @@ export const SQLITE: Dialect = {
   rescale,
   same,
   whereSame: same,
+  seekEach: (value, select) => sql`${value} IN (${select})`,
+  seeksUpTo: 4,
   apply,
   matches(text, pattern, flags) {
     const terms = [text, () => pattern, () => flags].map((each) => ({ sql: each, type: TEXT }));
