@@ -42,7 +42,7 @@ describe("a proof", () => {
     ["lines[size].amount = 1", "lines[size].amount > 0"],
     ["count(distinct values(lines.amount)) > 1", "count(distinct values(lines.amount)) >= 2"],
     ["owner = me", "me in told"],
-    ["size = 20", "some n in 1..size satisfies n = 20"],
+    ["some n in 1..size satisfies n = 20", "size >= 20"],
     ["owner.manager = me and owner != me", "me in ancestors(owner, manager)"],
     ["me in ancestors(owner, manager)", "owner != me and owner.manager != null"],
     ["me in ancestors(owner, manager) and size = 1", "some u in ancestors(owner, manager) satisfies u = me"],
@@ -108,6 +108,28 @@ describe("a secret", () => {
     expect(await resultOf(showing("integer", "n", "Salary", guessing.replace("salary", "9")), false)).toBe(
       "proved",
     );
+  });
+
+  test("is not proved where it can make a hidden formula's range too long", async () => {
+    const each = showing("integer", "n");
+    const guessing = (formula: string): Case => ({
+      ...each,
+      entities: `${each.entities}\nSpan | boolean | ${formula}`,
+      grants: `${each.grants}\nMember | update | Person | | N`,
+    });
+    expect(await resultOf(guessing("some k in n..salary satisfies k = 1"), false)).toBe("undecided");
+    expect(await resultOf(guessing("some k in n..hidden satisfies k = 1"), false)).toBe("proved");
+  });
+
+  test("is proved of whole records that have a range of their own", async () => {
+    const each: Case = {
+      entities: `### Holiday\nField | Type\nDay | date
+        ### Leave\nField | Type | Formula\nFirst | date\nLast | date
+        Days | integer | count((for d in first..last return d)[not(item in Holiday.day)])`,
+      grants: "Member | read, create, update | Leave | created_by = me\nMember | read, create | Holiday",
+      promise: "Leave | read | created_by != me",
+    };
+    expect(await resultOf(each, false)).toBe("proved");
   });
 
   test("is proved where lists are made of other fields", async () => {

@@ -3,10 +3,11 @@ import type { JsonValue, RecordValue, Value } from "../../common/values/value.ts
 import { aggregateOf } from "./aggregates.ts";
 import { compareValues, sameValue } from "./compare.ts";
 import { itemAt, jsonAs, jsonMember } from "./json.ts";
-import { chainFrom, distinctValues, integersUpTo, sortedBy } from "./list-functions.ts";
+import { climbFrom, distinctValues, integersUpTo, sortedBy } from "./list-functions.ts";
 import { OPERATIONS, wholeNumberOf } from "./scalar-functions.ts";
 import { bind, lookUp, type Scope } from "./scope.ts";
 import type { ListWalk, Order, Rule, RuleOf } from "./tree.ts";
+import { freeVariables } from "./walk.ts";
 
 export type Evaluator = (scope: Scope) => Value;
 
@@ -103,12 +104,8 @@ function compileNode(rule: Rule, compile: Compile): Evaluator {
       const last = compile(rule.last);
       return (scope) => integersUpTo((last(scope) as Decimal | null)?.unitsAt(0) ?? -1n).map(Decimal.of);
     }
-    case "ancestors": {
-      const start = compile(rule.record);
-      const link = compile(rule.body);
-      return (scope) =>
-        chainFrom(start(scope) as RecordValue | null, (record) => link(bind(scope, rule.variable, record)));
-    }
+    case "ancestors":
+      return compileChain(rule, compile);
     case "aggregate": {
       const list = compileList(rule.list, compile);
       const aggregate = aggregateOf(rule.aggregate, rule.type);
@@ -186,6 +183,20 @@ function compileWalk(rule: RuleOf<ListWalk>, compile: Compile): Evaluator {
       if (value === null) result = null;
     }
     return result;
+  };
+}
+
+function compileChain(rule: RuleOf<"ancestors">, compile: Compile): Evaluator {
+  const record = compile(rule.record);
+  const link = compile(rule.body);
+  // Each link may restart the rule, and to begin again each time would cost the square of the depth.
+  const isOfLinksAlone = [...freeVariables(rule.body)].every((name) => name === rule.variable);
+  return (scope) => {
+    const start = record(scope) as RecordValue | null;
+    if (!start) return NO_ITEMS;
+    const climb =
+      (isOfLinksAlone && scope.context.kept?.(rule, start, () => climbFrom(start))) || climbFrom(start);
+    return climb((each) => link(bind(scope, rule.variable, each)));
   };
 }
 

@@ -31,9 +31,16 @@ export function integersUpTo(last: bigint): number[] {
   return Array.from({ length: last < 0n ? 0 : Number(last) + 1 }, (_, index) => index);
 }
 
-export function chainFrom(start: RecordValue | null, next: (record: RecordValue) => Value): RecordValue[] {
-  const met = new Map<string, RecordValue>();
-  for (let record = start; record && !met.has(record.id); record = next(record) as RecordValue | null)
-    met.set(record.id, record);
-  return [...met.values()].slice(1);
+/** The records above one. If `next` throws, a later call goes on from where this one stopped. */
+export function climbFrom(start: RecordValue): (next: (record: RecordValue) => Value) => RecordValue[] {
+  const met = new Map([[start.id, start]]);
+  let last: RecordValue | null = start;
+  return (next) => {
+    while (last) {
+      const above = next(last) as RecordValue | null;
+      last = above && !met.has(above.id) ? above : null;
+      if (last) met.set(last.id, last);
+    }
+    return [...met.values()].slice(1);
+  };
 }

@@ -10,6 +10,8 @@ export interface EvaluationContext {
   all(entity: string): readonly RecordValue[];
   record(entity: string, id: string): RecordValue;
   env(name: string): string | null;
+  /** For a context that abandons and restarts rules: what `make` gave for these keys, if no data has changed since. */
+  kept?<Item>(node: object, key: RecordValue, make: () => Item): Item;
 }
 
 /** Variables, as a chain that binding never changes, so an abandoned evaluation leaves no trace. */

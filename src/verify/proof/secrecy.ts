@@ -13,6 +13,7 @@ import { Copies, isFixed } from "./copies.ts";
 import { disclosuresByIds } from "./creation-times.ts";
 import { entitiesOf, type Failure, type Induction } from "./invariants.ts";
 import { pathCandidates } from "./linked-candidates.ts";
+import { leakByRange } from "./range-limit.ts";
 import { blocksAtRisk, disclosuresIn, firstPossible, isReadersOwn } from "./refusals.ts";
 
 /** The entities that hold a secret or, as earlier attempts have found, a copy. Invariants are guessed about them. */
@@ -76,5 +77,5 @@ export function proveSecret(
     );
     if (inBlock) return inBlock;
   }
-  return null;
+  return leakByRange(induction, isBarred, (view) => copies.taintAt(view));
 }

@@ -186,7 +186,9 @@ test("a range runs to 10,000 items, and past that the write stores nothing", asy
       Total | integer | sum(for n in 1..made return n)`,
     states: `
       ### Batch
-      - On create: made := 0; for n in 1..size (made := made + 1)`,
+      - On create: made := 0; do count up
+      #### To count up
+      1. for n in 1..size (made := made + 1)`,
   });
   await of("holiday").add({ day: "2026-03-02" });
   const leave = await of("leave").add({ first: "2026-02-27", last: "2026-03-03" });
@@ -195,4 +197,39 @@ test("a range runs to 10,000 items, and past that the write stores nothing", asy
   expect(await refused(() => of("batch").create({ size: 10_001 }))).toBe("413 TOO_LARGE");
   for (const size of [-1, 10_000]) await of("batch").add({ size });
   expect(await of("batch").column("total")).toEqual([0, 50_005_000]);
+});
+
+test("a list formula shows in a preview and an export, without the records that its reader may not see", async () => {
+  const { app, of } = await start({
+    entities: `
+      ### Topic
+      Field | Type | Formula
+      Name | text
+      Open | boolean
+      Parent | Topic
+      Path | many Topic | reverse(ancestors(this, parent))`,
+    grants: `
+      Role | Can | Entity | Where
+      Admin | read, create | Topic
+      Member | read, create | Topic | open`,
+  });
+  const top = await of("topic").add({ name: "Top", open: true });
+  const hidden = await of("topic").add({ name: "Hidden", parent: top });
+  const leaf = await of("topic").add({ name: "Leaf", open: true, parent: hidden });
+  const member = await app.user("member");
+  const titles = ({ path }) => path.map(({ title }) => title);
+  expect(titles(await records(member, "topic").read(leaf))).toEqual(["Top"]);
+  const draft = { name: "New", open: true, parent: leaf };
+  expect(titles((await ok(of("topic").preview({ values: draft }))).record)).toEqual([
+    "Top",
+    "Hidden",
+    "Leaf",
+  ]);
+  expect((await records(member, "topic").preview({ values: draft })).text).not.toContain(hidden);
+  const exported = await member.get("/api/export/topic?format=csv");
+  expect([exported.status, exported.text.includes("Top"), exported.text.includes("Hidden")]).toEqual([
+    200,
+    true,
+    false,
+  ]);
 });

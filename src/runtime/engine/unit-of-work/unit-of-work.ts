@@ -178,6 +178,12 @@ export class UnitOfWork implements EvaluationContext {
     return this.runtime.env(name);
   }
 
+  kept<Item>(node: object, key: RecordValue, make: () => Item): Item {
+    const known = this.#answersOf(node) as Map<unknown, unknown>;
+    if (!known.has(key)) known.set(key, make());
+    return known.get(key) as Item;
+  }
+
   /** Told of each node that is handed to the database, whose reads do not go through `field`. */
   beforeQuery(_node: Rule, _scope: Scope): void {}
 

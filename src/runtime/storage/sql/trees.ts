@@ -1,6 +1,6 @@
 import { entityOf, fieldOf } from "../../../language/model/lookup.ts";
 import type { Rule, RuleOf } from "../../../language/rules/tree.ts";
-import { BOOLEAN, TEXT } from "../../../language/rules/types.ts";
+import { TEXT } from "../../../language/rules/types.ts";
 import { freeVariables } from "../../../language/rules/walk.ts";
 import type { Term } from "../dialect.ts";
 import { hasColumn, tableSql } from "../schema/tables.ts";
@@ -26,21 +26,29 @@ function linkOf(frame: Frame, chain: Chain, row: Term): Term {
   return valueTerm(binding(frame, chain.variable, row), chain.body);
 }
 
-/** Each row carries the ids that were met before it, between commas. */
+/**
+ * A loop is found by Brent's method: each row carries the record that was met at the last power of two, and the query
+ * ends when that comes again. By then it may have gone round more than once, so each record's first place counts.
+ */
 export function ancestorList(frame: Frame, chain: Chain): ListSql {
   const { dialect } = frame;
-  const up = `above_${frame.newAlias()}`;
-  const text = (value: Sql): Term => ({ sql: value, type: TEXT });
-  const isNew = sql`NOT ${dialect.apply("contains", [text(`${up}.met`), text(`(',' || ${up}.id || ',')`)], BOOLEAN).sql}`;
+  const [up, firsts] = [`above_${frame.newAlias()}`, `items_${frame.newAlias()}`];
   const rows = tableList(frame, entityIn(chain));
-  const joinedRows = { ...narrowed(rows, sql`${rows.item.sql} = ${up}.id`, isNew), from: [up, ...rows.from] };
-  const first = sql`SELECT ${valueTerm(frame, chain.record).sql}, 0, ${dialect.parameter(TEXT, () => ",").sql}`;
-  const next = selectFrom(
-    joinedRows,
-    sql`${linkOf(frame, chain, rows.item).sql}, ${up}.depth + 1, ${up}.met || ${up}.id || ','`,
+  const unmet = narrowed(
+    rows,
+    sql`${rows.item.sql} = ${up}.id`,
+    sql`NOT ${dialect.same(`${up}.id`, `${up}.mark`)}`,
   );
-  const packed = sql`(WITH RECURSIVE ${up} (id, depth, met) AS (${first} UNION ALL ${next})
-    SELECT ${dialect.packRows(`${up}.id`, `${up}.depth`)} FROM ${up} WHERE ${up}.depth > 0 AND ${isNew})`;
+  const mark = `CASE ${up}.depth & (${up}.depth - 1) WHEN 0 THEN ${up}.id ELSE ${up}.mark END`;
+  const first = sql`SELECT ${valueTerm(frame, chain.record).sql}, 0, ${dialect.nullOf(TEXT).sql}`;
+  const next = selectFrom(
+    { ...unmet, from: [up, ...rows.from] },
+    sql`${linkOf(frame, chain, rows.item).sql}, ${up}.depth + 1, ${mark}`,
+  );
+  const packed = sql`(WITH RECURSIVE ${up} (id, depth, mark) AS (${first} UNION ALL ${next})
+    SELECT ${dialect.packRows(`${firsts}.id`, `${firsts}.depth`)}
+    FROM (SELECT id, min(depth) AS depth FROM ${up} GROUP BY id) ${firsts}
+    WHERE ${firsts}.depth > 0 AND ${firsts}.id IS NOT NULL)`;
   return unpacked(frame, packed, { type: chain.record.type });
 }
 
