@@ -2,7 +2,6 @@
 
 import { execute } from "../../src/runtime/storage/database.ts";
 import { startPostgres } from "../../test/support/postgres-server.ts";
-import { medians } from "../scale/timing.ts";
 import { printHeader, printRow, whole } from "../support/figures.ts";
 import { inProject, scratch } from "../support/files.ts";
 import { addPerson, engineFor, type Person } from "../support/seed.ts";
@@ -13,7 +12,8 @@ const PEOPLE = 10_000;
 const CLAIMS = 100_000;
 const REPORTS = 5;
 const PAGE = 50;
-const WARM_UP = 300;
+const WARM_UP = 1000;
+const TURNS = 150;
 
 /** People are numbered level by level. These are the first of each level, and the author is the last of all. */
 const LEADERS = [0, 1, 6, 31, 156, 781, 3906];
@@ -60,20 +60,42 @@ async function fill(location: string): Promise<{ author: Person; leaders: Person
 async function measure(title: string, location: string): Promise<void> {
   const { author, leaders } = await fill(location);
   await using server = await startNinefold(SPECIFICATION, location);
-  const probe = (person: Person, expected: number) => async () => {
+  async function time(person: Person, expected: number): Promise<number> {
+    const began = performance.now();
     const { items } = await read(server, "claim", person.token);
-    return () => {
-      if ((items as unknown[]).length !== expected)
-        throw new Error(`A page does not have ${expected} claims`);
-    };
-  };
-  const flat = probe(author, PAGE);
-  for (let run = 0; run < WARM_UP; run++) await flat();
-  printHeader(`${title}: people below`, "Flat, ms", "Tree, ms", "Ratio");
+    if ((items as unknown[]).length !== expected) throw new Error(`A page does not have ${expected} claims`);
+    return performance.now() - began;
+  }
+  async function processorMs(person: Person, expected: number): Promise<number> {
+    const before = server.processorMs();
+    for (let turn = 0; turn < TURNS; turn++) await time(person, expected);
+    return (server.processorMs() - before) / TURNS;
+  }
+  for (let run = 0; run < WARM_UP; run++) await time(author, PAGE);
+  printHeader(
+    `${title}: people below`,
+    "Flat, ms",
+    "Tree, ms",
+    "Ratio",
+    "Server's processor: flat, ms",
+    "Tree, ms",
+  );
   for (const [index, leader] of leaders.entries()) {
     const below = countBelow(LEADERS[index] as number);
-    const [plain = 0, tree = 0] = await medians([flat, probe(leader, below === 0 ? 0 : PAGE)]);
-    printRow(whole(below), plain.toFixed(2), tree.toFixed(2), (tree / plain).toFixed(2));
+    // The quickest of each, since waiting for a processor would add to both and flatter the ratio.
+    let [plain, tree] = [Number.POSITIVE_INFINITY, Number.POSITIVE_INFINITY];
+    for (let turn = 0; turn < TURNS; turn++) {
+      plain = Math.min(plain, await time(author, PAGE));
+      tree = Math.min(tree, await time(leader, below === 0 ? 0 : PAGE));
+    }
+    const own = [await processorMs(author, PAGE), await processorMs(leader, below === 0 ? 0 : PAGE)];
+    printRow(
+      whole(below),
+      plain.toFixed(2),
+      tree.toFixed(2),
+      (tree / plain).toFixed(2),
+      ...own.map((ms) => ms.toFixed(2)),
+    );
   }
 }
 

@@ -8,6 +8,8 @@ export interface Server extends AsyncDisposable {
   readonly url: string;
   /** Resident memory, as Linux reports it. */
   megabytes(): number;
+  /** Processor time so far, in all its threads, to 10 ms. */
+  processorMs(): number;
   signal(name: NodeJS.Signals): void;
 }
 
@@ -24,6 +26,10 @@ async function start(args: readonly string[]): Promise<Server> {
       url,
       megabytes: () =>
         Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))?.[1]) / 1024,
+      processorMs() {
+        const fields = readFileSync(`/proc/${child.pid}/stat`, "utf8").split(") ")[1]?.split(" ") ?? [];
+        return (Number(fields[11]) + Number(fields[12])) * 10;
+      },
       signal: (name) => void child.kill(name),
       [Symbol.asyncDispose]: async () => void (child.kill("SIGCONT") && child.kill() && (await exited)),
     };

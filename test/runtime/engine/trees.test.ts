@@ -220,12 +220,8 @@ test("a list formula shows in a preview and an export, without the records that 
   const titles = ({ path }) => path.map(({ title }) => title);
   expect(titles(await records(member, "topic").read(leaf))).toEqual(["Top"]);
   const draft = { name: "New", open: true, parent: leaf };
-  expect(titles((await ok(of("topic").preview({ values: draft }))).record)).toEqual([
-    "Top",
-    "Hidden",
-    "Leaf",
-  ]);
-  expect((await records(member, "topic").preview({ values: draft })).text).not.toContain(hidden);
+  expect(titles(await ok(of("topic").preview(draft)))).toEqual(["Top", "Hidden", "Leaf"]);
+  expect((await records(member, "topic").preview(draft)).text).not.toContain(hidden);
   const exported = await member.get("/api/export/topic?format=csv");
   expect([exported.status, exported.text.includes("Top"), exported.text.includes("Hidden")]).toEqual([
     200,

@@ -25,7 +25,7 @@ interface Expansion {
 }
 
 /** What an entity's procedure may say wherever it is used. It has `me` if that place has. */
-const ALWAYS_ALLOWED: readonly Permission[] = ["clock", "old", "matches", "records"];
+const ALWAYS_ALLOWED: readonly Permission[] = ["clock", "old", "matches", "ranges", "records"];
 
 /** The procedures of sections 4 and 7. Each is checked when a `do` names it. */
 export class ProcedureTable {

@@ -90,15 +90,18 @@ function depthOf(frame: Frame, rule: Rule): number {
   return [...frame.rows.keys()].findLastIndex((name) => freeVariables(rule).has(name));
 }
 
-/** UNION drops a record that has been met, which ends a loop. */
+/** A record has one parent, so the only loop below a record goes through that record. */
 function selfAndDescendants(frame: Frame, chain: Chain, top: Term): Sql | null {
   const down = `below_${frame.newAlias()}`;
   const rows = tableList(frame, entityIn(chain));
   const parent: Term = { sql: `${down}.id`, type: top.type };
   const isChild = leadsTo(binding(frame, chain.variable, rows.item), chain.body, parent);
   if (!isChild) return null;
-  const children = selectFrom({ ...narrowed(rows, isChild), from: [down, ...rows.from] }, rows.item.sql);
-  return sql`WITH RECURSIVE ${down} (id) AS (SELECT ${top.sql} UNION ${children}) SELECT id FROM ${down}`;
+  const children = selectFrom(
+    { ...narrowed(rows, isChild, sql`${rows.item.sql} <> ${top.sql}`), from: [down, ...rows.from] },
+    rows.item.sql,
+  );
+  return sql`WITH RECURSIVE ${down} (id) AS (SELECT ${top.sql} UNION ALL ${children}) SELECT id FROM ${down}`;
 }
 
 /** True where the link gives the target, in a form that indexes serve; null if it has none. Formulas and masks are opened up. */
