@@ -15,7 +15,7 @@ import { button, call, expect, field, loseNextWrite, paste, serve, signInAs, tes
 
 // Two people take the model's steps in two browsers. After each, the store and their page must agree with it.
 
-const SEEDS = process.env.SEQUENCE_SEEDS?.split(",").map(Number) ?? [2088, 674, 102, 3805];
+const SEEDS = process.env.SEQUENCE_SEEDS?.split(",").map(Number) ?? [2088, 674, 102, 259];
 const STEPS = Number(process.env.SEQUENCE_STEPS ?? 20);
 const WRITES = /\/api\/records\/order\//;
 const PROGRAMMERS_WORDS =
@@ -166,8 +166,8 @@ async function take(page: Page, id: string, move: Move): Promise<unknown> {
       await button(page, "Add order line").click();
       if (Number(move.value) % 2 === 1) {
         await paste(field(lines(page).last(), "Product"), `${move.name}\t${move.value}\r\n`);
-        // The price is the product's default, so it shows that the product was found.
-        return expect(field(lines(page).last(), "Unit price")).not.toHaveValue("");
+        // The amount follows from the product's price, so it shows that the product was found.
+        return expect(field(lines(page).last(), "Amount")).toHaveText(/€[1-9]/);
       }
       await page.keyboard.insertText(move.name.slice(0, 8));
       await page.getByRole("option", { name: move.name }).click();
