@@ -34,9 +34,9 @@ export function examineWorkflow(collector: FindingCollector, entity: Entity, wor
     row.from.map((from) => ({ action, row, from })),
   );
   const induction = new Induction(collector.any, collector.solver, { depth: 1 });
-  const guarded = moves.flatMap(({ row }) =>
-    demandsOnRecord(row.when).flatMap((rule) => [...ownFieldsRead(entity, rule)]),
-  );
+  const guarded = moves
+    .filter(({ row }) => beginsAtRest(row))
+    .flatMap(({ row }) => demandsOnRecord(row.when).flatMap((rule) => [...ownFieldsRead(entity, rule)]));
   // Only a field that the workflow itself sets can be tied to a state.
   const managed = new Set(guarded.filter((name) => entity.fields.get(name)?.managed));
   const focus = new Map([...managed].map((name) => [fieldOf(entity, name), entity]));
@@ -46,11 +46,7 @@ export function examineWorkflow(collector: FindingCollector, entity: Entity, wor
 
   function goalOf({ row, from }: Move, condition: (sample: Sample) => Term): Term {
     const sample = collector.sample(entity);
-    // Between writes no `auto` holds, and an effect finds things in the middle of one.
-    const atRest =
-      row.by.kind === "roles" || row.by.kind === "timer"
-        ? [induction.atRest(sample.view, entity, sample.id)]
-        : [];
+    const atRest = beginsAtRest(row) ? [induction.atRest(sample.view, entity, sample.id)] : [];
     return terms.and(
       sample.given,
       ...atRest,
@@ -147,6 +143,11 @@ export function examineWorkflow(collector: FindingCollector, entity: Entity, wor
     states,
     actions: new Set(live.filter(({ from }) => states.has(from)).map(({ action }) => action.name)),
   };
+}
+
+/** Invariants hold between writes. No `auto` holds then, and an effect finds things in the middle of one. */
+function beginsAtRest({ by }: Transition): boolean {
+  return by.kind === "roles" || by.kind === "timer";
 }
 
 /** Invariants are costly, and none can rule out a When that only bars some people: someone else can act. */

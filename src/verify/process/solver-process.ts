@@ -8,9 +8,15 @@ import type { JobText, TaskReply, TaskRequest } from "./messages.ts";
 
 /**
  * Most of Z3's 35 MB of code is never called, and need not be validated at each start. V8 would also optimise much of
- * the rest on cores that other solvers need, so only what runs a hundred times longer than usual is optimised.
+ * the rest on cores that other solvers need, so only what runs a hundred times longer than usual is optimised. For the same reason
+ * JavaScript is optimised without inlining, and garbage is collected on one thread.
  */
-const NODE_FLAGS = ["--wasm-lazy-validation", "--wasm-tiering-budget=200000000"];
+const NODE_FLAGS = [
+  "--wasm-lazy-validation",
+  "--wasm-tiering-budget=200000000",
+  "--no-turbo-inlining",
+  "--single-threaded-gc",
+];
 
 /** One process, which does one task at a time. However either it or this process ends, nothing is left behind. */
 export class SolverProcess {

@@ -89,6 +89,21 @@ export function entitiesOf(candidates: readonly Candidate[]): Set<string> {
 /** One attempt asks much of what the one before it did. */
 const knownAnswers = memoized((_terms: Terms) => new Map<string, Answer>());
 
+// Every question needs these facts, and they cost more to translate than most goals.
+const knownFacts = memoized((view: View) =>
+  memoized((entity: Entity) => ({
+    plain: once(() => factsAtRest(view, entity)),
+    withSizes: once(() => factsAtRest(view, entity, true)),
+  })),
+);
+/** By the write, or the round of a loop, that a question is about; then by entity. */
+const knownPasses = memoized((_round: Write) => new Map<string, Term[]>());
+
+function once<Result>(work: () => Result): () => Result {
+  let result: Result | undefined;
+  return () => (result ??= work());
+}
+
 /** Proves candidates by induction, and answers questions with the help of those that it has proved. */
 export class Induction {
   readonly any: AnyWrite;
@@ -100,7 +115,6 @@ export class Induction {
   readonly #broken = memoized((_loop: Loop) => new Set<Candidate>());
   /** The loops whose invariants have been looked for. */
   readonly #checked = new Set<Loop>();
-  readonly #facts = memoized((view: View) => memoized((entity: Entity) => factsAtRest(view, entity)));
   readonly #viewAt = memoized((block: Block) =>
     memoized((heap: Heap): View => ({ ...block.write.origin, heap })),
   );
@@ -205,11 +219,14 @@ export class Induction {
     const factsOf = (name: string): Term[] => {
       const entity = model.entities.get(name);
       const checks = entity && trigger ? checksOf(model, entity).filter(({ isSize }) => !isSize) : [];
-      return [
-        ...this.#atRest(write.origin, name),
-        ...checks.map((check) => isPassed(ending, check)),
-        ...this.#loopInvariants(place, name),
-      ];
+      const atRest = this.#atRest(write.origin, name);
+      const passes = knownPasses(last.write);
+      if (!passes.has(name))
+        passes.set(
+          name,
+          checks.map((check) => isPassed(ending, check)),
+        );
+      return [...atRest, ...(passes.get(name) ?? []), ...this.#loopInvariants(place, name)];
     };
     return this.#asked(
       terms.and(goal, ...path.flatMap((step) => step.write.conditions)),
@@ -250,7 +267,7 @@ export class Induction {
   #atRest(view: View, name: string, withSizes = false): Term[] {
     const entity = view.context.model.entities.get(name);
     const invariants = this.#candidates.filter((each) => each.lasting && each.entity === entity);
-    const facts = entity && (withSizes ? factsAtRest(view, entity, true) : this.#facts(view)(entity));
+    const facts = entity && knownFacts(view)(entity)[withSizes ? "withSizes" : "plain"]();
     return [...(facts ?? []), ...invariants.map(this.#claim(view))];
   }
 

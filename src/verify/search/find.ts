@@ -136,27 +136,19 @@ export class Search {
     const unrolling = new Unrolling(bounds, steps, false);
     const probes = unrolling.steps.map(({ isTaken }) => terms.bit(isTaken));
     const goal = terms.and(unrolling.isPossible, goalsOf(unrolling, this.#promise)[way] as Term);
-    let kept = unrolling.steps;
-    const isWithin = (): Term =>
-      terms.and(
-        ...unrolling.steps.filter((each) => !kept.includes(each)).map(({ isTaken }) => terms.not(isTaken)),
-      );
-    while (kept.length > 0) {
-      const isFewer = terms.not(terms.and(...kept.map(({ isTaken }) => isTaken)));
-      const answer = this.#solver.ask(terms, terms.and(goal, isWithin(), isFewer), SEARCH_EFFORT / 4, probes);
-      if (answer.kind !== "possible") break;
-      kept = kept.filter(({ isTaken }) => answer.value(terms.bit(isTaken)) === 1n);
-    }
+    const isFewer = terms.not(terms.and(...unrolling.steps.map(({ isTaken }) => isTaken)));
+    const fewer = this.#solver.ask(terms, terms.and(goal, isFewer), SEARCH_EFFORT / 4, probes, true);
+    const kept = unrolling.steps.filter(
+      ({ isTaken }) => fewer.kind !== "possible" || fewer.value(terms.bit(isTaken)) === 1n,
+    );
+    const isJustThose = unrolling.steps.map((step) =>
+      kept.includes(step) ? step.isTaken : terms.not(step.isTaken),
+    );
     counterexampleOf(unrolling, (term) => {
       probes.push(term);
       return 0n;
     });
-    const answer = this.#solver.ask(
-      terms,
-      terms.and(goal, isWithin(), ...kept.map(({ isTaken }) => isTaken)),
-      SEARCH_EFFORT,
-      probes,
-    );
+    const answer = this.#solver.ask(terms, terms.and(goal, ...isJustThose), SEARCH_EFFORT, probes);
     return answer.kind === "possible"
       ? { story: counterexampleOf(unrolling, answer.value), plan: kept.map(({ planned }) => planned) }
       : null;

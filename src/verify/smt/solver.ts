@@ -8,8 +8,11 @@ export type Answer =
   | { readonly kind: "possible"; value(probe: Term): bigint };
 
 export interface Solver {
-  /** `effort` is in Z3's own steps, not in time, so that every machine gives the same answer. */
-  ask(terms: Terms, goal: Term, effort: number, probes?: readonly Term[]): Answer;
+  /**
+   * `effort` is in Z3's own steps, not in time, so that every machine gives the same answer. With `fewest`, each
+   * probe is 1 or 0, and the example is one in which none of those that are 1 could be 0, as far as the effort goes.
+   */
+  ask(terms: Terms, goal: Term, effort: number, probes?: readonly Term[], fewest?: boolean): Answer;
   close(): void;
 }
 
@@ -17,7 +20,10 @@ export interface Solver {
 export function withEffort(solver: Solver, factor: number): Solver {
   // Z3 keeps its limit in 32 bits, and takes 0 to mean that there is none.
   const scaled = (effort: number): number => Math.min(2 ** 32 - 1, Math.max(1, Math.round(effort * factor)));
-  return { ...solver, ask: (terms, goal, effort, probes) => solver.ask(terms, goal, scaled(effort), probes) };
+  return {
+    ...solver,
+    ask: (terms, goal, effort, ...rest) => solver.ask(terms, goal, scaled(effort), ...rest),
+  };
 }
 
 /** The same solver, which throws `BudgetSpent` once its questions have held more than so many terms between them. */
@@ -25,10 +31,10 @@ export function withBudget(solver: Solver, budget: number): Solver {
   let left = budget;
   return {
     ...solver,
-    ask(terms, goal, effort, probes) {
+    ask(terms, goal, ...rest) {
       left -= terms.sizeOf(goal);
       if (left < 0) throw new BudgetSpent();
-      return solver.ask(terms, goal, effort, probes);
+      return solver.ask(terms, goal, ...rest);
     },
   };
 }
@@ -86,6 +92,10 @@ export async function openSolver(): Promise<Solver> {
     }
     Z3.solver_set_params(context, solver, parameters);
     Z3.params_dec_ref(context, parameters);
+    return checkWith(solver, script, probes);
+  }
+
+  function checkWith(solver: Z3_solver, script: string, probes: readonly Term[]): Answer {
     assertScript(solver, script);
     // The wrapper's own check starts a thread each time, which costs more than most checks.
     const verdict: number = em._Z3_solver_check(context, solver);
@@ -94,9 +104,28 @@ export async function openSolver(): Promise<Solver> {
     return { kind: "possible", value: (probe) => numeralValue(probe) ?? values.get(probe) ?? missing(probe) };
   }
 
+  /** Each question only adds to the one before, so the solver keeps what it has parsed and learnt. */
+  function withFewest(solver: Z3_solver, first: Answer, probes: readonly Term[]): Answer {
+    for (let best = first; ; ) {
+      if (best.kind !== "possible") return best;
+      const { value } = best;
+      const areOff = (now: bigint): string =>
+        probes.flatMap((probe, index) => (value(probe) === now ? `(= p${index} 0)` : [])).join(" ");
+      const next = checkWith(solver, `(assert (and ${areOff(0n)} (or false ${areOff(1n)})))`, probes);
+      if (next.kind !== "possible") return best;
+      best = next;
+    }
+  }
+
   let isUsable = true;
 
-  function ask(terms: Terms, goal: Term, effort: number, asked: readonly Term[] = []): Answer {
+  function ask(
+    terms: Terms,
+    goal: Term,
+    effort: number,
+    asked: readonly Term[] = [],
+    fewest = false,
+  ): Answer {
     if (!isUsable) throw new Error("The solver is closed, or has failed");
     if (goal === FALSE) return { kind: "impossible" };
     const probes = [...new Set(asked)].filter((probe) => numeralValue(probe) === null);
@@ -105,7 +134,8 @@ export async function openSolver(): Promise<Solver> {
     isUsable = false;
     const solver = Z3.mk_simple_solver(context);
     Z3.solver_inc_ref(context, solver);
-    const answer = check(solver, script, effort, probes);
+    const first = check(solver, script, effort, probes);
+    const answer = fewest ? withFewest(solver, first, probes) : first;
     Z3.solver_dec_ref(context, solver);
     isUsable = true;
     return answer;

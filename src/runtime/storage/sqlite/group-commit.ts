@@ -74,7 +74,9 @@ export class GroupCommit {
       let answers = group.length > 1 ? this.#attemptAll(group) : null;
       if (!connection.inTransaction && !connection.beginWriteAtOnce()) return false;
       answers ??= group.map((waiting) => this.#attempt(waiting));
-      commit(connection);
+      // A commit would write the pages that a dry run has dirtied and restored, and wait for the disk.
+      if (group.some(({ keep }) => keep)) commit(connection);
+      else connection.command("ROLLBACK");
       for (const answer of answers) answer();
     } catch (error) {
       if (connection.inTransaction) connection.command("ROLLBACK");
