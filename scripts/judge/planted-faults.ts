@@ -6,6 +6,8 @@ export interface PlantedFault {
   readonly find: string;
   /** In it, `FAULT` is true while the fault is switched on. */
   readonly replace: string;
+  /** True for a rule of the taint analysis, for which only `read` promises need be judged. */
+  readonly isInTaint?: true;
 }
 
 // The kinds of fault were chosen before the generator was written, and none has been dropped for being hard to find.
@@ -131,5 +133,103 @@ export const PLANTED_FAULTS: readonly PlantedFault[] = [
     file: "verify/proof/blocks.ts",
     find: "isPossibleStep(model, trigger)",
     replace: '!(FAULT && trigger.kind === "call end") && isPossibleStep(model, trigger)',
+  },
+  {
+    name: "A secret is not followed through the condition of an if",
+    file: "verify/symbolic/effects.ts",
+    find: "decidedBy(inner, view, effect.condition)",
+    replace: "FAULT ? inner : decidedBy(inner, view, effect.condition)",
+    isInTaint: true,
+  },
+  {
+    name: "A secret is not followed through the value that an effect or a Default stores",
+    file: "verify/symbolic/secrets.ts",
+    find: "...inValue));",
+    replace: "...(FAULT ? [] : inValue)));",
+    isInTaint: true,
+  },
+  {
+    name: "A secret is not followed through the version that a hidden copy raises",
+    file: "verify/proof/copies.ts",
+    find: "isCopied === FALSE || flow.isUnseen",
+    replace: "FAULT || isCopied === FALSE || flow.isUnseen",
+    isInTaint: true,
+  },
+  {
+    name: "A secret is not followed through the Where of a grant",
+    file: "verify/symbolic/disclosures.ts",
+    find: "...values, ...grants,",
+    replace: "...values, ...(FAULT ? [] : grants),",
+    isInTaint: true,
+  },
+  {
+    name: "A secret is not followed through the When of a button",
+    file: "verify/symbolic/disclosures.ts",
+    find: 'by.kind !== "roles" || !influence',
+    replace: 'FAULT || by.kind !== "roles" || !influence',
+    isInTaint: true,
+  },
+  {
+    name: "A secret is not followed through the When of an auto",
+    file: "verify/symbolic/reactions.ts",
+    find: "...rulesChoosing(entity, action, row, false)",
+    replace: "...(FAULT ? [] : rulesChoosing(entity, action, row, false))",
+    isInTaint: true,
+  },
+  {
+    name: "A secret is not followed through a timer, a Then or a webhook that is refused",
+    file: "verify/proof/copies.ts",
+    find: "if (before === this.#changes) this.#followRefusals();",
+    replace: "if (before === this.#changes && !FAULT) this.#followRefusals();",
+    isInTaint: true,
+  },
+  {
+    name: "A secret is not followed through a refusal by a validation",
+    file: "verify/symbolic/write-disclosures.ts",
+    find: "checks.filter(({ name }) => name !== null)",
+    replace: "checks.filter(({ name }) => name !== null && !FAULT)",
+    isInTaint: true,
+  },
+  {
+    name: "A secret is not followed through a take that is refused",
+    file: "verify/symbolic/write-disclosures.ts",
+    find: "[...gates, ...values]",
+    replace: "[...(FAULT ? [] : gates), ...values]",
+    isInTaint: true,
+  },
+  {
+    name: "A secret is not followed through the rule of a formula",
+    file: "verify/symbolic/influence.ts",
+    find: "const rules = field.formula ?",
+    replace: "const rules = field.formula && !FAULT ?",
+    isInTaint: true,
+  },
+  {
+    name: "A secret is not followed through the list of a for",
+    file: "verify/symbolic/effects.ts",
+    find: "controls: [...cause.controls, control]",
+    replace: "controls: [...cause.controls, ...(FAULT ? [] : [control])]",
+    isInTaint: true,
+  },
+  {
+    name: "A secret is not followed through an On update that a copy sets off",
+    file: "verify/symbolic/reactions.ts",
+    find: "controls: [controlByUpdate(view, entity, id)]",
+    replace: "controls: FAULT ? [] : [controlByUpdate(view, entity, id)]",
+    isInTaint: true,
+  },
+  {
+    name: "A secret is not followed through an edit that changes nothing",
+    file: "verify/symbolic/write-disclosures.ts",
+    find: 'if (trigger.kind === "update")\n',
+    replace: 'if (trigger.kind === "update" && !FAULT)\n',
+    isInTaint: true,
+  },
+  {
+    name: "A secret is not followed through which row of an action is taken",
+    file: "verify/symbolic/transition-rows.ts",
+    find: "isAskedFor && action.rows.length === 1",
+    replace: "isAskedFor && (FAULT || action.rows.length === 1)",
+    isInTaint: true,
   },
 ];

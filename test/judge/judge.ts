@@ -2,7 +2,7 @@ import { compileSpec } from "../../src/language/compiler/compile.ts";
 import type { Model } from "../../src/language/model/model.ts";
 import { Dice } from "./dice.ts";
 import type { Finding } from "./finding.ts";
-import { canStart, generate } from "./generate/generate.ts";
+import { canStart, generate, generateSecrets } from "./generate/generate.ts";
 import { peopleOf } from "./model/access.ts";
 import { findTwin, twinOf } from "./promises/twin.ts";
 import { shrink } from "./shrink.ts";
@@ -47,6 +47,11 @@ export async function judgeSpec(spec: Model, seed: number, options: JudgeOptions
     undetermined: trace.undetermined,
     case: { source: spec.source, steps, variant },
   };
+}
+
+/** The model's walk for a seed, which `judgePromises` takes without the engine. */
+export function walkOf(seed: number, steps: number, isOfSecrets = false): Trace {
+  return walk((isOfSecrets ? generateSecrets(seed) : generate(seed)).spec, new Dice(~seed), steps);
 }
 
 /** Null also if the specification does not compile or start. */

@@ -13,6 +13,7 @@ import { IDIOM_FEATURES } from "./features/idioms.ts";
 import { PROBE_FEATURES } from "./features/probes.ts";
 import { PROMISE_FEATURES } from "./features/promises.ts";
 import { SCHEDULES } from "./features/schedules.ts";
+import { SECRET_FEATURES } from "./features/secrets.ts";
 import { VALIDATION_FEATURES } from "./features/validations.ts";
 import { ACTION_FEATURES, EFFECT_FEATURES } from "./features/workflow.ts";
 import { Plan } from "./plan.ts";
@@ -33,6 +34,7 @@ export const FEATURES: readonly Feature[] = [
   ...GRANT_FEATURES,
   ...IDIOM_FEATURES,
   ...PROBE_FEATURES,
+  ...SECRET_FEATURES,
   ...PROMISE_FEATURES,
 ];
 
@@ -59,6 +61,20 @@ export function generate(seed: number, without: readonly string[] = [], leastSha
     if (spec && canStart(spec)) return { spec, mistakes };
   }
   throw new Error(`Seed ${seed} gives no specification that compiles:\n${mistakes.join("\n")}`);
+}
+
+const FOR_SECRETS = ["states", "reading by row and field", ...SECRET_FEATURES.map(({ name }) => name)];
+
+/** A small specification with little besides its secrets, of which the verifier is quick to say what it thinks. */
+export function generateSecrets(seed: number): Generated {
+  const others = FEATURES.filter(
+    ({ name, share }) => name === "promises" || (share < 1 && !FOR_SECRETS.includes(name)),
+  );
+  return generate(
+    seed,
+    others.map(({ name }) => name),
+    1,
+  );
 }
 
 /** The generator does not know every limit of the language, such as which formulas Unique takes. It leaves out what is refused. */

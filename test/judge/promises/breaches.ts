@@ -1,3 +1,4 @@
+import { memoized } from "../../../src/common/values/cache.ts";
 import { fieldOf } from "../../../src/language/model/lookup.ts";
 import type { SpecPromise } from "../../../src/language/model/model.ts";
 import { handleOf } from "../model/access.ts";
@@ -7,6 +8,7 @@ import { isStamp, type Numbering } from "../model/write.ts";
 import type { Who } from "../steps.ts";
 import type { Trace, Turn } from "../walk/walk.ts";
 import { disclosure } from "./disclosure.ts";
+import { breachByTwoRuns } from "./two-runs.ts";
 
 // Which promises a walk breaks, by the table "What a promise means" of docs/proofs.md. It uses nothing of the verifier.
 
@@ -14,7 +16,7 @@ export interface Breach {
   /** The first step after which it is broken; 0 for the starting rows. */
   readonly step: number;
   readonly how: string;
-  /** How often the walk broke it, with the plain ways counted tenfold. A wrong proof is likelier where this is low. */
+  /** How often the walk broke it, with the plain ways counted tenfold. A wrong proof is likelier where this is low. It is 0 if only two runs tell. */
   ease: number;
 }
 
@@ -26,7 +28,16 @@ export interface Way {
 /** Varying what is hidden is slow, so it is done after every so many steps. */
 const VARY_EVERY = 8;
 
-export function breachesOf({ spec, opening, turns }: Trace): Map<SpecPromise, Breach> {
+export const breachesOf: (trace: Trace) => ReadonlyMap<SpecPromise, Breach> = memoized((trace: Trace) => {
+  const breaches = breachesInWalk(trace);
+  for (const promise of trace.spec.promises) {
+    const breach = promise.never.kind === "read" && !breaches.has(promise) && breachByTwoRuns(trace, promise);
+    if (breach) breaches.set(promise, breach);
+  }
+  return breaches;
+});
+
+function breachesInWalk({ spec, opening, turns }: Trace): Map<SpecPromise, Breach> {
   const breaches = new Map<SpecPromise, Breach>();
   const numbered: Numbering[] = [];
   const first = {

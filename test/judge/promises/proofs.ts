@@ -14,6 +14,9 @@ export interface ProofBudget {
   readonly questions: number;
 }
 
+/** Besides the budget, so many `read` promises are asked about that were broken only by varying the secret. */
+const ROUNDABOUT_READS = 4;
+
 export interface Verdict {
   readonly promise: SpecPromise;
   readonly isBroken: boolean;
@@ -25,14 +28,19 @@ export interface Verdict {
 export async function judgePromises(trace: Trace, budget: ProofBudget): Promise<Verdict[]> {
   const { spec } = trace;
   const breaches = breachesOf(trace);
-  const broken = [...breaches].sort(([, a], [, b]) => a.ease - b.ease || b.step - a.step);
+  const hardestFirst = [...breaches].sort(([, a], [, b]) => a.ease - b.ease || b.step - a.step);
+  const roundabout = hardestFirst
+    .filter(([{ never }, { ease }]) => never.kind === "read" && ease <= 1)
+    .slice(0, ROUNDABOUT_READS);
+  const broken = hardestFirst.filter((each) => !roundabout.includes(each));
   // Each kind of promise in turn, since some kinds are always easier to break than others.
   const rank = ([{ never }]: (typeof broken)[number], index: number): number =>
     broken.slice(0, index).filter(([other]) => other.never.kind === never.kind).length;
-  const suspects = broken
+  const others = broken
     .map((each, index) => ({ each, order: rank(each, index) * 6 + each[1].ease }))
     .sort((a, b) => a.order - b.order)
     .slice(0, budget.broken);
+  const suspects = [...roundabout, ...others.map(({ each }) => each)];
   const hasWeaker = (promise: SpecPromise): number =>
     Number(spec.promises.some((other) => isWeaker(other, promise)));
   const kept = spec.promises
@@ -41,9 +49,7 @@ export async function judgePromises(trace: Trace, budget: ProofBudget): Promise<
   const proved = new Map<SpecPromise, boolean>();
   if (suspects.length + Math.min(kept.length, budget.kept) > 0) {
     await withVerifier(spec, budget.questions, async (decide) => {
-      for (const {
-        each: [promise, { step, how }],
-      } of suspects) {
+      for (const [promise, { step, how }] of suspects) {
         proved.set(promise, (await decide(promise)) === "proved");
         if (proved.get(promise))
           throw new Finding(

@@ -16,6 +16,9 @@ export type Decide = (
 
 class OutOfQuestions {}
 
+/** A proof of secrecy finds each copy of the secret by a question that fails, so it is allowed many more. */
+const COPIES_A_QUESTION = 6;
+
 /** Effects that set one another off can take minutes to model, before the solver is asked anything. */
 const MODELLING_MS = 4000;
 
@@ -52,7 +55,7 @@ export async function withVerifier<Result>(
   const sandbox = (): Promise<Sandbox> => (staging ??= openSandbox(spec));
   try {
     return await work(async (promise, options) => {
-      let left = questions;
+      let left = promise.never.kind === "read" ? questions * COPIES_A_QUESTION : questions;
       const ask: Solver["ask"] = (...question) => {
         const answer = solver.ask(...question);
         if (answer.kind !== "impossible" && --left === 0) throw new OutOfQuestions();
