@@ -188,7 +188,7 @@ const CASES: [name: string, sections: Sections, ...findings: [code: string, word
     {
       4: flow(
         FINISH,
-        "✗✗Hold | Draft | Held | Clerk | total «!=¦=» total | ",
+        "✗✗Hold | Draft | Held | Clerk | total > 9 and total < «5¦50» | ",
         "Free | Held | Done | Clerk | | ",
       ),
       6: access([OPEN], '✗Kept | Order | delete | state = "Held"'),

@@ -162,6 +162,24 @@ test.each([
   expect(await of("job").column("copy")).toEqual([2]);
 });
 
+test.each([
+  ["sum(for t in tasks return n)", 6],
+  ["max((for t in tasks return this).n)", 3],
+  ["mean(for t in tasks return n * 2)", 6],
+])(
+  "a list of records works out %s for each, though its items read only the record",
+  async (formula, value) => {
+    const { of } = await start({
+      entities: `### Job\nField | Type | Formula\nN | integer\nTotal | integer | ${formula}
+      ### Task\nField | Type\nJob | Job as tasks`,
+    });
+    expect(await of("job").column("total")).toEqual([]);
+    const jobs = [await of("job").add({ n: 3 }), await of("job").add({ n: 3 })];
+    for (const job of [...jobs, ...jobs]) await of("task").add({ job });
+    expect(await of("job").column("total")).toEqual([value, value]);
+  },
+);
+
 test("an effect sees the new version as soon as the record has changed", async () => {
   const { of } = await start({
     entities: "### Job\nField | Type\nBefore | integer\nAfter | integer",

@@ -3,15 +3,17 @@ import { emptyValue, normalizationOf } from "../../../common/field-types/values.
 import { flagName } from "../../../language/model/frozen.ts";
 import { entityOf, fieldOf } from "../../../language/model/lookup.ts";
 import type { Field, Formula } from "../../../language/model/model.ts";
+import { isVariable } from "../../../language/rules/build.ts";
 import type { Rule, RuleOf } from "../../../language/rules/tree.ts";
 import { BOOLEAN, scaleOf, TEXT } from "../../../language/rules/types.ts";
+import { nodesOf } from "../../../language/rules/walk.ts";
 import type { Term } from "../dialect.ts";
 import { columnSql } from "../schema/tables.ts";
 import { conditionSql, membership } from "./conditions.ts";
 import { joined, type Sql, sql } from "./fragment.ts";
 import { binding, type Frame } from "./frame.ts";
 import { itemAtTerm } from "./list-functions.ts";
-import { listOf, orderOf, reach, selectFrom } from "./lists.ts";
+import { type ListSql, listOf, orderOf, reach, selectFrom } from "./lists.ts";
 import { asParameter, columnBound } from "./parameters.ts";
 
 /** Translates a rule that gives one value. */
@@ -75,7 +77,7 @@ function translate(frame: Frame, rule: Rule): Term {
     case "item-at":
       return itemAtTerm(frame, rule);
     case "aggregate": {
-      const list = listOf(frame, rule.list);
+      const list = aggregatedList(frame, rule);
       const total = frame.dialect.aggregate(rule.aggregate, list.item, rule.type);
       return subquery(total, (selected) => selectFrom(list, selected));
     }
@@ -196,6 +198,22 @@ function formulaTerm(frame: Frame, row: Term, { type, ruleType }: Field, formula
     case "trim and lower case":
       return { sql: sql`nullif(${frame.dialect.apply("lower", [term], TEXT).sql}, '')`, type: ruleType };
   }
+}
+
+/**
+ * SQL gives an aggregate whose argument reads only outer rows to the outer query. So an item that may be no column of the
+ * list's own rows, as in `for l in lines return rate`, is first made one.
+ */
+function aggregatedList(frame: Frame, rule: RuleOf<"aggregate">): ListSql {
+  const list = listOf(frame, rule.list);
+  const isComputed = nodesOf(rule.list).some(
+    (node) => node.kind === "map" && !(node.body.kind === "field" && isVariable(node.body.of, node.variable)),
+  );
+  if (rule.aggregate === "count" || !isComputed || list.item.type.kind === "null") return list;
+  const alias = `items_${frame.newAlias()}`;
+  const { type, bound } = list.item;
+  const from = sql`(${selectFrom(list, sql`${list.item.sql} AS item`)}) ${alias}`;
+  return { from: [from], where: [], order: [], item: { sql: `${alias}.item`, type, bound } };
 }
 
 /** With false, null and true ranked 0, 1 and 2, `some` is the highest rank and `every` the lowest. */
