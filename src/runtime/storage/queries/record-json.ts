@@ -80,7 +80,7 @@ export function recordJson(outer: Frame, shape: RecordShape, entity: Entity, row
   }
   if (currencies.length > 0) {
     const members = frame.dialect.concatenate(["''", ...currencies]);
-    pieces.push(`',"_currencies":{'`, sql`substr(${members}, 2)`, "'}'");
+    pieces.push(sql`(',"_currencies":{' || nullif(substr(${members}, 2), '') || '}')`);
   }
   return frame.dialect.concatenate([...pieces, "'}'"]);
 }
