@@ -89,7 +89,13 @@ function pinned(data: EvaluationContext, hasSlots: boolean) {
   const entities = new Map(
     [...ENTITIES].map(([name, entity]) => [name, { ...entity, onCreate: [], onUpdate: [] }]),
   );
-  const model = { entities, calls: new Map(), receivers: [], timeZone: data.timeZone } as Model;
+  const model = {
+    entities,
+    calls: new Map(),
+    receivers: [],
+    schedules: [],
+    timeZone: data.timeZone,
+  } as Model;
   // What a search guesses of texts may be wrong, which its replay finds out.
   const context = new SymbolicContext(model, hasSlots ? slots : null, { guessesText: false });
 

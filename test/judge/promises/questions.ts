@@ -135,7 +135,8 @@ function aboutField(data: Data, { id, field }: Cell): Question[] {
     const { entity, path, isList } = each;
     if (isList) return [list(entity, { where: `some x in ${path} satisfies x.${field.name} = ${literal}` })];
     const full = "isHop" in each ? `${path}.${field.name}` : path;
-    const totals = [{ by: full }, { measure: `max:${full}` }].map(
+    const pivot = field.ruleType.kind === "number" ? `bands:${full}:0:2,version` : `version,${full}`;
+    const totals = [{ by: full }, { by: pivot }, { measure: `max:${full}` }].map(
       (options): Question => ({
         channel: "totals",
         about: `${entity} ${JSON.stringify(options)}`,

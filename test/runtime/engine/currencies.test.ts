@@ -20,14 +20,16 @@ const SPECIFICATION = specOf({
     Order | part of Order as lines
     Price | money in order.currency
     ### Invoice
-    Field | Type
+    Field | Type | Formula
     Order | Order as invoices
     Amount | money in order.currency
-    Days | integer`,
+    Days | integer
+    Late | integer | (today() + duration("P1D") * days - today()).days`,
   states: `### Order
     - Starts: Open
-    Action | From | To | By | Does
-    Bill | Open | | Buyer | create Invoice { order: this, amount: total / 3 }; deposit := total / 7; call tell`,
+    Action | From | To | By | Does | Asks
+    Bill | Open | | Buyer | create Invoice { order: this, amount: total / 3 }; deposit := total / 7; call tell
+    Advance | Open | | Buyer | | Deposit`,
   validations: `Entity | Rule | Error
     Invoice | amount <= order.total | "{amount} is over {order.total}."`,
   grants: `Role | Who
@@ -147,6 +149,14 @@ test("a message shows each amount's sign, and nothing tells of a currency that t
   }
 });
 
+test("the inbox shows what an action asked for in the currency of that moment", async () => {
+  const made = await order("KWD");
+  const other = await app.user("al", ["Buyer"]);
+  await ok(other.post(`/api/records/order/${made.id}/actions/advance`, { deposit: "1.5" }));
+  await ok(patch("order", made, { currency: "USD" }));
+  expect((await plainBuyer.get("/api/inbox")).text).toContain("1.500 KWD");
+});
+
 test("totals give one figure a currency, by two groupings and in bands", async () => {
   const [yen, pounds] = [await order("JPY", "9000"), await order("GBP", "9000")];
   const rows = [
@@ -172,7 +182,7 @@ test("totals give one figure a currency, by two groupings and in bands", async (
     "30 7.00 GBP",
     "9.00 GBP",
   ]);
-  expect(await totals("count", "order.currency,bands:days:0:30")).toEqual([
+  expect(await totals("count", "order.currency,bands:late:0:30")).toEqual([
     "GBP 0 1",
     "GBP 30 1",
     "GBP  1",
@@ -180,6 +190,7 @@ test("totals give one figure a currency, by two groupings and in bands", async (
     "JPY 0 2",
     "JPY 30 1",
   ]);
+  expect(await totals("mean:amount", "bands:late:0")).toContain("0 250.500000000000 JPY");
   for (const by of [
     "days,days,days",
     "days,",
