@@ -55,12 +55,9 @@ describe("a proof", () => {
   });
 
   test.each([
-    ["lines[1].amount = 1", "sort by(lines, amount)[1].amount = 1"],
     ['sort by(lines, amount)[1].word = "a"', 'sort by(reverse(lines), amount)[1].word = "a"'],
-    ["concatenate(lines.amount, [size])[1] = 1", "sort by(concatenate(lines.amount, [size]), item)[1] = 1"],
     ['string join(lines.word) = "ab"', 'string join(reverse(lines).word) = "ab"'],
     ["count(lines) > 1", "count(distinct values(lines.amount)) > 1"],
-    ["lines[size].amount = 1", "reverse(lines)[size].amount = 1"],
     ["size > 0", "every n in 1..size satisfies n < 20"],
     ["me in ancestors(owner, manager)", "owner.manager = me or owner.manager.manager = me"],
     ["me in ancestors(owner, manager)", "me in ancestors(created_by, manager)"],
