@@ -194,8 +194,8 @@ test("the page asks about a warning in a form, a bulk action, a cell and an impo
   await expect(page.getByRole("dialog").getByRole("status")).toContainText("2 of 3");
 
   await call(page, "POST", "records/parcel", { contents: "Feather" });
-  await page.goto("/records/parcel");
-  await page.getByRole("gridcell", { name: "Feather", exact: true }).focus();
+  await page.goto("/records/parcel?edit=true");
+  await page.getByRole("gridcell", { name: /^Feather/ }).focus();
   await page.keyboard.type("Anvil\n");
   await expect(question.getByRole("button", { name: "Cancel" })).toBeFocused();
   await page.keyboard.press("Tab");

@@ -132,5 +132,8 @@ const mostEffectsIn = memoized((block: Block): number => {
   const aRound = reactions.reduce((sum, each) => sum + times(recordsOf(each.entity), costOf(each)), 0);
   // Each effect changes one record at most, and a local reaction adds none.
   const wholes = reactions.every((each) => isLocal(model, each)) ? own() + 1 : Number.POSITIVE_INFINITY;
-  return own(trigger.kind === "timer" ? "does" : undefined) + times(wholes, aRound) * MAX_DEPTH;
+  return (
+    own(trigger.kind === "timer" || trigger.kind === "schedule" ? "does" : undefined) +
+    times(wholes, aRound) * MAX_DEPTH
+  );
 });

@@ -21,7 +21,8 @@ const PROCEDURES = `
 #### To log
 
 1. let before = 100
-2. balance := balance + before
+2. for turn in 1..2
+   1. balance := balance + before / 2
 3. trail := string(old.balance) + " " + me.name
 `;
 

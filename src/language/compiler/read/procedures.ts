@@ -24,9 +24,6 @@ interface Expansion {
   readonly depth: number;
 }
 
-/** What an entity's procedure may say wherever it is used. It has `me` if that place has. */
-const ALWAYS_ALLOWED: readonly Permission[] = ["clock", "old", "matches", "ranges", "records"];
-
 /** The procedures of sections 4 and 7. Each is checked when a `do` names it. */
 export class ProcedureTable {
   readonly #report: Report;
@@ -70,7 +67,8 @@ export class ProcedureTable {
         if (own) return this.#expand(own, context, topic);
         const entity = on ?? context.entity;
         const procedure = ofEntity(entity).get(name);
-        const allows = [...ALWAYS_ALLOWED, ...context.allows.filter((each) => each === "me")];
+        // It always has a record, and so an `old`. Only a call's own procedures see `env`.
+        const allows: Permission[] = [...context.allows.filter((each) => each !== "env"), "old"];
         const { vocabulary, place } = context;
         return procedure ? this.#expand(procedure, { vocabulary, place, entity, allows }, undefined) : null;
       },

@@ -103,5 +103,9 @@ export function runSchedule(
 ): Work<void> {
   transaction.journal.schedule = name;
   const scope = bind(transaction.scope, "scheduled", scheduled);
-  return finish(transaction, "schedule", runEffects(transaction, does, scope, transaction.cause));
+  return finish(
+    transaction,
+    "schedule",
+    runEffects(transaction, does, scope, { ...transaction.cause, inTimer: "does" }),
+  );
 }

@@ -29,7 +29,7 @@ export interface Cause {
   /** The record whose `On update` this is, which must not set itself off. */
   readonly updating?: LiveRecord;
   /**
-   * Where in a timer's own Does this is: outside any loop, or in a round of an outermost one. Those rounds do not count towards
+   * Where in a timer's or a schedule's own Does this is: outside any loop, or in a round of an outermost one. Those rounds do not count towards
    * the limit of effects. They grow only as the data does, and a refusal would stop the timer for ever, and tell how long the list is.
    */
   readonly inTimer?: "does" | "round";
