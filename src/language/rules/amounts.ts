@@ -29,3 +29,8 @@ export function writtenAmount(
     each === null ? null : write(each as Decimal, currency as string | null);
   return { text: Array.isArray(amount) ? amount.map(one) : one(amount) };
 }
+
+/** The amount of a pair that `withCurrency` made, and any other rule as it is. */
+export function withoutCurrency(rule: Rule): Rule {
+  return rule.kind === "context" && rule.keys[0] === KEYS[0] ? (rule.items[0] ?? rule) : rule;
+}

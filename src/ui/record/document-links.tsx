@@ -1,4 +1,4 @@
-import { Button, Menu } from "@mantine/core";
+import { Box, Button, Menu } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
 import { IconFileTypePdf } from "@tabler/icons-react";
 import { type MouseEvent, type ReactNode, useState } from "react";
@@ -56,8 +56,13 @@ export function DocumentLinks({ entity, record }: { entity: string; record: Sing
   if (!first) return null;
   if (offers.length === 1) {
     return (
-      <Button {...look} component="a" {...linkTo(first)} type="application/pdf">
-        {first.label}
+      <Button {...look} component="a" {...linkTo(first)} aria-label={`${first.label} PDF`}>
+        <Box component="span" visibleFrom="sm">
+          {first.label}
+        </Box>
+        <Box component="span" hiddenFrom="sm">
+          PDF
+        </Box>
       </Button>
     );
   }

@@ -1,13 +1,22 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { openEngine, runtimeOf } from "../../../src/runtime/engine/index.ts";
+import { openDatabase } from "../../../src/runtime/storage/open.ts";
+import { makePdf } from "../../../src/services/documents/pdf.ts";
 import { waitingPdfMaker } from "../../../src/services/documents/sweep.ts";
 import { sweepOldRows } from "../../../src/services/jobs/cleanup.ts";
+import { openJobs } from "../../../src/services/jobs/open.ts";
+import { checkArchive } from "../../../src/services/transfer/backup/archive.ts";
+import { backUp } from "../../../src/services/transfer/backup/back-up.ts";
+import { restore } from "../../../src/services/transfer/backup/restore.ts";
 import { everythingStored, NO_SUCH_ID, ok, outcome, records } from "../../runtime/engine/support.ts";
 import { traces } from "../../runtime/erasure/support.ts";
 import { startApp, type TestApp, type TestUser } from "../../support/app.ts";
 import { DAY, testClock } from "../../support/clock.ts";
+import { freshDatabase } from "../../support/database.ts";
 import { connectMcp } from "../../support/mcp.ts";
-import { hasPoppler, textOf } from "../../support/pdf.ts";
+import { hasPoppler, textOf, wordsOf } from "../../support/pdf.ts";
 import { startSmtp, type TestSmtp } from "../../support/smtp.ts";
+import { fileOf } from "../transfer/support.ts";
 import { ORDER, specWith } from "./fixture.ts";
 
 const SPEC = specWith(
@@ -54,7 +63,7 @@ const SPEC = specWith(
   {
     order:
       "# Order {name}\n\n{supplier} rated {supplier.rating}; secret {secret}.\n\n{note}\n\n{table of lines: What, Margin, Amount}\n\n**Total: {total}**",
-    costing: "Margin {sum(lines.margin)}",
+    costing: "{table of lines: What, Abroad}\n\nAll {sum(lines.abroad)}",
     mail: "Please send:\n\n{table of lines: What, Amount}\n\nThank you.",
   },
 );
@@ -110,6 +119,53 @@ describe.skipIf(!hasPoppler)("documents", () => {
     expect(textOf((await pdf(clerk, id)).bytes)).toBe(
       "Order A1\nAcme rated ; secret .\nWhat Amount\nDesk $1,200.00\n<b>Lamp</b> $8.50\nTotal: $1,208.50\nPage 1 of 1",
     );
+  });
+
+  test("an amount has its own currency's sign and places, and its total stands under it", async () => {
+    const id = await orders.add({ currency: "JPY", lines: [{ what: "Tea", abroad: 1500 }] });
+    const { bytes } = await pdf(boss, id, "costing");
+    expect(textOf(bytes)).toBe("What Abroad\nTea ¥1,500\nAll ¥1,500\nPage 1 of 1");
+    const [cell, total] = wordsOf(bytes).filter(({ text }) => text === "¥1,500");
+    expect(total.right).toBeCloseTo(cell.right, 0);
+  });
+
+  test("a document that is too long is refused before any PDF is begun", async () => {
+    const id = await orders.add({ name: "L1", note: "x".repeat(600_000) });
+    await ok(orders.update(id, { lines: [{ what: "y".repeat(600_000) }] }));
+    expect((await pdf(boss, id)).body).toMatchObject({
+      status: 413,
+      detail: expect.stringContaining("1000000 characters"),
+    });
+  });
+
+  test("a backup holds a queued mail's files, and a document that has no PDF yet", async () => {
+    await ok(orders.act(await orders.add({ name: "Queued" }), "send"));
+    const path = `${fileOf("")}.backup`;
+    await backUp(app.engine.database, path, undefined);
+    const [{ attachments }] = await sent();
+    const { location, remove } = await freshDatabase();
+    onTestFinished(remove);
+    const options = {
+      model: app.engine.model,
+      database: await openDatabase(location),
+      makePdf,
+      clock: clock.now,
+    };
+    await restore(runtimeOf(options), options.database, {
+      path,
+      head: await checkArchive(path),
+      store: undefined,
+    });
+    const engine = await openEngine(options);
+    await openJobs({
+      engine,
+      env: (name) => env[name] ?? null,
+      origin: () => app.url,
+      log: () => {},
+    }).runDue();
+    await engine.close();
+    expect(smtp.mails.splice(0).map((mail) => mail.attachments)).toEqual([attachments]);
+    await sweepOldRows(app);
   });
 
   test("the route gives exactly the documents that the record's page offers", async () => {

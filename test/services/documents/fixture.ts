@@ -19,6 +19,7 @@ export const ORDER = `
   Supplier | Supplier
   Secret | text
   Total | money | sum(lines.amount)
+  Currency | currency
   Copy | file
   Papers | files
   ### Line
@@ -26,4 +27,5 @@ export const ORDER = `
   Order | part of Order as lines
   What | long text
   Amount | money
-  Margin | integer`;
+  Margin | integer
+  Abroad | money in order.currency`;

@@ -3,6 +3,7 @@ import { fromMarkdown } from "mdast-util-from-markdown";
 import { cellsOf } from "../../../common/syntax/markdown/grid.ts";
 import { type Snippet, slice } from "../../../common/syntax/markdown/snippet.ts";
 import type { Alignment, Emphasis, TemplateBlock, TemplateText } from "../../model/documents.ts";
+import { withoutCurrency } from "../../rules/amounts.ts";
 import type { Template } from "../../rules/tree.ts";
 import type { Draft } from "../draft.ts";
 import { isQuickToParse } from "../prose.ts";
@@ -45,7 +46,7 @@ function withTotalsAligned(blocks: readonly TemplateBlock[]): TemplateBlock[] {
 }
 
 function isNumber(span: TemplateText[number] | undefined): boolean {
-  return span?.piece.kind === "value" && span.piece.rule.type.kind === "number";
+  return span?.piece.kind === "value" && withoutCurrency(span.piece.rule).type.kind === "number";
 }
 
 function linesEndInNumbers(text: TemplateText): boolean {

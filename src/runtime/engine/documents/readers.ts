@@ -1,5 +1,6 @@
 import { memoized } from "../../../common/values/cache.ts";
 import type { RecordValue } from "../../../common/values/value.ts";
+import { withoutCurrency } from "../../../language/rules/amounts.ts";
 import { showValue } from "../../../language/rules/show.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
 import type { Access } from "../../policy/access.ts";
@@ -25,7 +26,7 @@ function readerOf(
         title(unitOfWork, named),
       );
     },
-    hides: (piece) => piece.kind !== "text" && seen(piece.rule).kind === "literal",
+    hides: (piece) => piece.kind !== "text" && withoutCurrency(seen(piece.rule)).kind === "literal",
   };
 }
 
