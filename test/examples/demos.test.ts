@@ -26,7 +26,7 @@ async function demo(name: string) {
     }
   }
   const empty = model?.screens.filter(
-    (screen) => screen.view.kind !== "dashboard" && !filled.has(screen.name),
+    (screen) => !["dashboard", "document"].includes(screen.view.kind) && !filled.has(screen.name),
   );
   expect(empty?.map((screen) => screen.name)).toEqual([]);
   // What each set of roles is given agrees with the OpenAPI document that it is given.

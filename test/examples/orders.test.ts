@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { DAY } from "../support/clock.ts";
+import { hasPoppler, textOf } from "../support/pdf.ts";
 import { startOrders } from "./orders-support.ts";
 import { act, choices, create, everythingShown, list, ok, refusal } from "./support.ts";
 
@@ -43,6 +44,42 @@ test("an order is shipped, invoiced, chased, and paid in two parts", async () =>
   expect(await wait(30 * DAY)).toEqual([`cafe@example.com: Invoice ${NUMBER} is paid`]);
   expect([await creditUsed(), (await list(buyer, "payment")).length]).toEqual(["0.00", 2]);
 });
+
+test.skipIf(!hasPoppler)(
+  "an invoice is mailed as a PDF, and that copy is kept whatever changes later",
+  async () => {
+    const { wait, mailAbout, wholesaler } = await startOrders();
+    const { sales, buyer, accounts, customer, ship } = await wholesaler("HB");
+    const other = await wholesaler("MP");
+    const { invoice } = await ship(3);
+    expect(await refusal(accounts.get(`${invoice.path}/documents/invoice`))).toBe("404 NOT_FOUND");
+    const { copy_sent: copy } = await ok(act(accounts, invoice, "issue"));
+    await ok(sales.patch(customer.path, { address: "2 New Road" }));
+    await wait();
+    expect(mailAbout("has your order")?.text).toMatch(/Beans HB +3 +€300\.00/);
+    const [{ name, bytes }] = mailAbout(NUMBER).attachments;
+    expect([name, ...textOf(bytes).split("\n")]).toEqual([
+      `Invoice ${NUMBER}.pdf`,
+      `Invoice ${NUMBER}`,
+      "To From",
+      "cafe HB HB Ltd",
+      "1 HB Street pay.hb@example.com",
+      "Issued on Due on Our order Your reference",
+      "2 Mar 2026 1 Apr 2026 HB-SO-0001",
+      "Product Quantity Unit price Amount",
+      "Beans HB 3 €100.00 €300.00",
+      "Total: €300.00",
+      `Please pay by 1 Apr 2026, quoting ${NUMBER}.`,
+      "HB Ltd · pay.hb@example.com Page 1 of 1",
+    ]);
+    const kept = `${invoice.path}/files/${copy.id}`;
+    expect((await buyer.get(kept)).bytes).toEqual(bytes);
+    expect(await refusal(other.accounts.get(kept))).toBe("404 NOT_FOUND");
+    expect(textOf((await accounts.get(`${invoice.path}/documents/invoice`)).bytes)).toContain("2 New Road");
+    await wait(31 * DAY);
+    expect(mailAbout("overdue").attachments[0].bytes).toEqual(bytes);
+  },
+);
 
 test("the bank's payment counts only when it is signed and names an issued invoice", async () => {
   const { wholesaler, bank } = await startOrders();
