@@ -11,6 +11,7 @@ const PARTS: Record<string, () => Promise<unknown>> = {
   start: () => import("./parts/start.ts"),
   compile: () => import("./parts/compile.ts"),
   data: () => import("./parts/data.ts"),
+  documents: () => import("./parts/documents.ts"),
   soak: () => import("./parts/soak.ts"),
 };
 
