@@ -5,7 +5,12 @@ import { sourceOf } from "./cases/case.ts";
 
 const OUTSIDER = 'not("Payroll" in me.roles) and not("Admin" in me.roles)';
 
-async function verdictsOn(template: string, does: string, promise: string, where = "") {
+async function verdictsOn(
+  template: string,
+  does: string,
+  promise: string,
+  { where = "", stories = false } = {},
+) {
   const { model, diagnostics } = compileSpec(
     sourceOf({
       screens: `Screen | View | Of | Where\nSlip | document | Person | ${where}\n### Slip\n${template}`,
@@ -20,7 +25,7 @@ async function verdictsOn(template: string, does: string, promise: string, where
     }),
   );
   expect(diagnostics.filter(({ severity }) => severity === "error")).toEqual([]);
-  return (await verify(model, { findings: false })).promises.map(({ result }) => result);
+  return (await verify(model, { findings: false, stories })).promises.map(({ result }) => result);
 }
 
 const SECRETS = ["Person | read Salary", "Person | read bonuses.amount", "Grade | read Code"]
@@ -48,11 +53,13 @@ test.each([
 });
 
 test("that a document is offered tells what its Where reads", async () => {
-  expect(await verdictsOn("> {name}", "", `Person | read Salary | ${OUTSIDER}`, "salary > 100")).not.toEqual([
-    "proved",
-  ]);
+  expect(
+    await verdictsOn("> {name}", "", `Person | read Salary | ${OUTSIDER}`, { where: "salary > 100" }),
+  ).not.toEqual(["proved"]);
 });
 
 test("keeping a document again changes the field, though nothing else has", async () => {
-  expect(await verdictsOn("> Hello", KEEP, "Person | update Copy | copy != null")).toEqual(["broken"]);
+  expect(await verdictsOn("> Hello", KEEP, "Person | update Copy | copy != null", { stories: true })).toEqual(
+    ["broken"],
+  );
 });

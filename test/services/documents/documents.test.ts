@@ -1,6 +1,9 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { createClient } from "../../../src/client/index.ts";
 import { openEngine, runtimeOf } from "../../../src/runtime/engine/index.ts";
 import { openDatabase } from "../../../src/runtime/storage/open.ts";
+import { surfaceOf } from "../../../src/server/api-schema/surface.ts";
+import { typeScriptOf } from "../../../src/server/api-schema/typescript.ts";
 import { makePdf } from "../../../src/services/documents/pdf.ts";
 import { waitingPdfMaker } from "../../../src/services/documents/sweep.ts";
 import { sweepOldRows } from "../../../src/services/jobs/cleanup.ts";
@@ -215,6 +218,16 @@ describe.skipIf(!hasPoppler)("documents", () => {
     const { paths } = await ok(clerk.get("/api/openapi.json"));
     const described = JSON.stringify(paths["/api/records/order/{id}/documents/{screen}"]);
     expect(described).toContain("One of: purchase_order.");
+  });
+
+  test("the typed client gets the PDF, and its types name the documents", async () => {
+    const api = createClient({ baseUrl: app.url, token: clerk.token });
+    const blob = await api.document("order", await orders.add({ name: "T1" }), "purchase_order");
+    expect(textOf(Buffer.from(await blob.arrayBuffer()))).toContain("Order T1");
+    const { access, model } = app.engine.unitOfWork(await app.engine.actorByEmail(boss.email, "api"));
+    expect(typeScriptOf(model, surfaceOf(access))).toContain(
+      'readonly documents: "purchase_order" | "costing";',
+    );
   });
 
   test("a field keeps the document of that moment, with all data, and each use makes a new one", async () => {

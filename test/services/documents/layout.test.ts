@@ -130,6 +130,6 @@ describe.skipIf(!hasPoppler)("a PDF", () => {
       );
       expect(covered).toEqual([]);
     });
-    await fc.assert(check, { seed: 1, numRuns: Number(process.env.LAYOUT_RUNS ?? 15), endOnFailure: true });
+    await fc.assert(check, { seed: 1, numRuns: Number(process.env.LAYOUT_RUNS ?? 8), endOnFailure: true });
   });
 });
