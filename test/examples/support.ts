@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished } from "vitest";
+import { compileSpec } from "../../src/language/compiler/compile.ts";
 import { startApp } from "../support/app.ts";
 import { testClock } from "../support/clock.ts";
 import type { HttpClient, HttpReply } from "../support/http.ts";
@@ -9,11 +10,32 @@ import { startSmtp } from "../support/smtp.ts";
 export const examplePath = (name: string) =>
   fileURLToPath(new URL(`../../examples/${name}.md`, import.meta.url));
 
-/** An example as it is shipped, with a real mail server, on a clock that stands at Monday 2 March 2026, 14:00 UTC. */
-export async function startExample(name: string, env: Record<string, string> = {}) {
-  const clock = testClock("2026-03-02T14:00:00Z");
+/** An example as it is shipped. */
+export const startExample = (name: string, env: Record<string, string> = {}) =>
+  startSpecification(readFileSync(examplePath(name), "utf8"), { env });
+
+/** The `markdown` code blocks of a page in docs/how-to, run as one specification, which must have no warning. */
+export function startHowTo(page: string, options: StartOptions = {}) {
+  const text = readFileSync(new URL(`../../docs/how-to/${page}.md`, import.meta.url), "utf8");
+  const specification = [...text.matchAll(/^```markdown\n(.*?)^```/gms)].map(([, block]) => block).join("\n");
+  expect(compileSpec(specification).diagnostics).toEqual([]);
+  return startSpecification(specification, options);
+}
+
+interface StartOptions {
+  /** Where the clock stands at first: by default, at Monday 2 March 2026, 14:00 UTC. */
+  readonly at?: string;
+  readonly env?: Record<string, string>;
+}
+
+/** An app for one test, with a real mail server, on a clock that only the test moves. */
+export async function startSpecification(
+  specification: string,
+  { at = "2026-03-02T14:00:00Z", env = {} }: StartOptions = {},
+) {
+  const clock = testClock(at);
   const smtp = await startSmtp();
-  const app = await startApp(readFileSync(examplePath(name), "utf8"), {
+  const app = await startApp(specification, {
     clock: clock.now,
     env: { SMTP_URL: smtp.url, MAIL_FROM: "app@example.com", ...env },
   });
@@ -32,8 +54,9 @@ export async function startExample(name: string, env: Record<string, string> = {
     return fresh.flatMap(({ recipients, subject }) => recipients.map((to) => `${to}: ${subject}`)).sort();
   }
 
+  const waitUntil = (instant: string) => wait(Date.parse(instant) - clock.now());
   const mailAbout = (words: string) => smtp.mails.findLast(({ subject }) => subject.includes(words));
-  return { app, clock, smtp, wait, mailAbout };
+  return { app, clock, smtp, wait, waitUntil, mailAbout };
 }
 
 /** The body of a reply that must be a success. */
