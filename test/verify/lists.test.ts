@@ -134,3 +134,18 @@ describe("a secret", () => {
     expect(await resultOf(showing("text", formula), false)).toBe("proved");
   });
 });
+
+test.each([
+  ["Member | read | Order, User", "broken"],
+  ["Member | read | Order | | Count", "broken"],
+  ["Member | read | Order | | Size", "proved"],
+])("a list formula that a promise hides, under the grant %s, is %s", async (grant, result) => {
+  const each = {
+    entities: `### Order\nField | Type | Formula\nSize | integer\nWatchers | many User
+      Told | many User | watchers\nCount | integer | count(told)`,
+    roles: "Clerk",
+    grants: `Clerk | read, create | Order, User\n${grant}`,
+    promise: 'Order | read Told | not("Clerk" in me.roles)',
+  };
+  expect(await resultOf(each, true)).toBe(result);
+});

@@ -216,13 +216,17 @@ export class Influence {
   /** Given that the record is the same in both runs. */
   #inField(view: View, record: Sym, entity: Entity, field: Field, mode: Mode): Term {
     const { terms } = this.#context;
-    const at = { ...view, heap: heapOf(view, record) };
-    const cells = columnsOf(this.#context, entity.name, field).map((column) =>
-      this.inCell(column, record.value, at),
-    );
+    const cells = this.#inCells(view, record, entity, field);
     const rules = field.formula ? [field.formula.rule, field.formula.frozenWhen ?? []].flat() : [];
     const inRules = rules.map((rule) => this.#of(insideFormula(view, record), rule, mode));
-    return terms.and(terms.not(record.none), terms.or(...cells, ...inRules));
+    return terms.and(terms.not(record.none), terms.or(cells, ...inRules));
+  }
+
+  /** A formula's own cells are tainted where a promise names the formula itself. */
+  #inCells(view: View, record: Sym, entity: Entity, field: Field): Term {
+    const at = { ...view, heap: heapOf(view, record) };
+    const columns = columnsOf(this.#context, entity.name, field);
+    return this.#context.terms.or(...columns.map((column) => this.inCell(column, record.value, at)));
   }
 
   #inAny(view: View, items: readonly TaintedItem[], mode: Mode): Term {
@@ -285,12 +289,16 @@ export class Influence {
         const holder = symOf(view, rule.of);
         const inHolder = this.couldSway(view, rule.of);
         if (field.formula) {
+          const inWhole = terms.or(
+            inHolder,
+            terms.and(terms.not(holder.none), this.#inCells(view, holder, entity, field)),
+          );
           return this.#items(insideFormula(view, holder), field.formula.rule, mode).map((item) => ({
             ...item,
             sym: { ...item.sym, heap: holder.heap, isPast: holder.isPast },
             present: terms.and(terms.not(holder.none), item.present),
-            maybe: terms.or(item.maybe, inHolder),
-            inList: terms.or(item.inList, inHolder),
+            maybe: terms.or(item.maybe, inWhole),
+            inList: terms.or(item.inList, inWhole),
           }));
         }
         return fieldItems(view, holder, entity.name, field, "members").map((item) => {
