@@ -111,6 +111,8 @@ export interface Dialect extends SchemaDialect {
   seekEach(value: Sql, select: Sql): Sql;
   /** The size of a subtree from which `seekEach` is the slower way to fill a page: see queries/tree-planner.ts. */
   readonly seeksUpTo: number;
+  /** How many levels of a subtree a page finds by plain joins, where a row of a recursive query costs more than those. */
+  readonly joinedLevels: number;
   apply(operation: Operation, terms: readonly Term[], type: Type): Term;
   /** Whether the RE2 pattern is found in the text. */
   matches(text: Sql, pattern: string, flags: string): Sql;

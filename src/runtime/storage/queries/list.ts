@@ -1,10 +1,10 @@
-import { memoized, RecentCache } from "../../../common/values/cache.ts";
+import { RecentCache } from "../../../common/values/cache.ts";
 import { Decimal } from "../../../common/values/decimal.ts";
 import { fieldAt, fieldOf } from "../../../language/model/lookup.ts";
 import type { Path, SortKey } from "../../../language/model/model.ts";
 import { bind, lookUp, type Scope } from "../../../language/rules/scope.ts";
 import type { Row, Work } from "../database.ts";
-import { hasColumn } from "../schema/tables.ts";
+import { hasColumn, tableSql } from "../schema/tables.ts";
 import {
   joined,
   type Parameter,
@@ -40,6 +40,9 @@ interface Key {
   readonly nullable: boolean;
 }
 
+/** The statement that gives at most this many rows. */
+type Limited = (limit: number) => Statement;
+
 const NULL_PATTERNS = 32;
 
 /**
@@ -54,8 +57,10 @@ export class ListQuery {
   readonly #json: Sql;
   /** The id is last. */
   readonly #keys: readonly Key[];
-  readonly #first: Statement;
-  readonly #later = new RecentCache<readonly Statement[]>(NULL_PATTERNS);
+  /** The bare table, if a page picks its ids first. A sort would otherwise make the JSON of rows that it then drops. */
+  readonly #rejoined: ListSql | null;
+  readonly #first: Limited;
+  readonly #later = new RecentCache<readonly Limited[]>(NULL_PATTERNS);
   /** Null unless the list searches a tree. */
   readonly #planner: TreePlanner | null;
   readonly #withPlan: (plan: TreePlan) => ListQuery;
@@ -83,6 +88,10 @@ export class ListQuery {
       return { sql: key, descending, nullable: path.length > 1 || !isAlwaysSet(field) };
     });
     this.#rows = rows;
+    this.#rejoined =
+      trees.plan === "seek"
+        ? { ...rows, from: [`${tableSql(entity.name)} ${rows.item.alias}`], where: [] }
+        : null;
     this.#json = recordJson(frame, readableShape(access, false, extras), entity, rows.item);
     this.#keys = [...keys, { sql: rows.item.sql, descending: false, nullable: false }];
     this.#first = this.#select([], this.#keys);
@@ -104,7 +113,7 @@ export class ListQuery {
     for (const each of statements) {
       const wanted = limit - found.length;
       // One more than the page shows whether there is a next.
-      const limited = limitedTo(each)((PAGE_SIZES.find((size) => size >= wanted) ?? limit) + 1);
+      const limited = each((PAGE_SIZES.find((size) => size >= wanted) ?? limit) + 1);
       found = found.concat(yield yield* resolve(() => requestOf(limited, paged)));
       if (found.length > limit) break;
     }
@@ -137,7 +146,7 @@ export class ListQuery {
    * What follows a position, as ranges in order: the ties on every key but the last, then on every
    * key but two, and so on. An index can seek to each, as it could not to one OR of them all.
    */
-  #statementsAfter(after: Position): readonly Statement[] {
+  #statementsAfter(after: Position): readonly Limited[] {
     const pattern = after.map((value) => (value === null ? "n" : "v")).join("");
     return this.#later.get(pattern, () => {
       const tied = this.#keys.map((key, index) =>
@@ -159,10 +168,19 @@ export class ListQuery {
     });
   }
 
-  #select(conditions: readonly Sql[], order: readonly Key[]): Statement {
+  #select(conditions: readonly Sql[], order: readonly Key[]): Limited {
     const selected = joined([this.#json, ...this.#keys.slice(0, -1).map((key) => key.sql)]);
-    const rows = selectFrom(narrowed(this.#rows, ...conditions), selected);
-    return statement(sql`${rows} ORDER BY ${orderOf(order)}`);
+    const sorted = (rows: ListSql, columns: Sql): Sql =>
+      sql`${selectFrom(rows, columns)} ORDER BY ${orderOf(order)}`;
+    const rows = narrowed(this.#rows, ...conditions);
+    const id = rows.item.sql;
+    const byLimit = new RecentCache<Statement>(2 * PAGE_SIZES.length);
+    return (limit) =>
+      byLimit.get(String(limit), () => {
+        const first = (columns: Sql): Sql => sql`${sorted(rows, columns)} LIMIT ${String(limit)}`;
+        if (!this.#rejoined) return statement(first(selected));
+        return statement(sorted(narrowed(this.#rejoined, sql`${id} IN (${first(id)})`), selected));
+      });
   }
 }
 
@@ -180,12 +198,6 @@ function orderOf(keys: readonly Key[]): Sql {
     keys.map((key) => sql`${key.sql}${key.descending ? " DESC" : ""}${key.nullable ? " NULLS LAST" : ""}`),
   );
 }
-
-const limitedTo = memoized(({ sql: text, parameters }: Statement) => {
-  const byLimit = new RecentCache<Statement>(2 * PAGE_SIZES.length);
-  return (limit: number): Statement =>
-    byLimit.get(String(limit), () => ({ sql: `${text} LIMIT ${limit}`, parameters }));
-});
 
 function pageValue(index: number): Parameter {
   return (scope) => {

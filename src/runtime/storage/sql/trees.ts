@@ -1,11 +1,12 @@
 import { entityOf, fieldOf } from "../../../language/model/lookup.ts";
+import { isVariable } from "../../../language/rules/build.ts";
 import type { Rule, RuleOf } from "../../../language/rules/tree.ts";
 import { TEXT } from "../../../language/rules/types.ts";
 import { freeVariables } from "../../../language/rules/walk.ts";
 import type { Term } from "../dialect.ts";
-import { hasColumn, tableSql } from "../schema/tables.ts";
+import { columnSql, hasColumn, tableSql } from "../schema/tables.ts";
 import { conditionSql, equalsTerm } from "./conditions.ts";
-import { type Sql, sql } from "./fragment.ts";
+import { joined, type Sql, sql } from "./fragment.ts";
 import { binding, type Frame, type TreePlan } from "./frame.ts";
 import { type ListSql, narrowed, reach, selectFrom, tableList, unpacked } from "./lists.ts";
 import { valueTerm } from "./values.ts";
@@ -61,10 +62,10 @@ export function amongAncestors(frame: Frame, { item, list: chain }: RuleOf<"memb
   const depth = depthOf(frame, item);
   if (depth >= depthOf(frame, chain.record)) return null;
   const sought = valueTerm(frame, item);
-  const below = selfAndDescendants(frame, chain, sought);
+  const trees = depth < 0 ? frame.trees : undefined;
+  const below = selfAndDescendants(frame, chain, sought, trees?.plan ? frame.dialect.joinedLevels : 0);
   if (!below) return null;
   const start = valueTerm(frame, chain.record);
-  const trees = depth < 0 ? frame.trees : undefined;
   trees?.sizes.push(
     sql`SELECT (SELECT count(*) FROM (${below}) ${frame.newAlias()}), (SELECT count(*) FROM ${tableSql(entityIn(chain))})`,
   );
@@ -90,8 +91,8 @@ function depthOf(frame: Frame, rule: Rule): number {
   return [...frame.rows.keys()].findLastIndex((name) => freeVariables(rule).has(name));
 }
 
-/** A record has one parent, so the only loop below a record goes through that record. */
-function selfAndDescendants(frame: Frame, chain: Chain, top: Term): Sql | null {
+/** The record and those below it. A record has one parent, so the only loop below a record goes through that record. */
+function selfAndDescendants(frame: Frame, chain: Chain, top: Term, joinedLevels: number): Sql | null {
   const down = `below_${frame.newAlias()}`;
   const rows = tableList(frame, entityIn(chain));
   const parent: Term = { sql: `${down}.id`, type: top.type };
@@ -101,7 +102,24 @@ function selfAndDescendants(frame: Frame, chain: Chain, top: Term): Sql | null {
     { ...narrowed(rows, isChild, sql`${rows.item.sql} <> ${top.sql}`), from: [down, ...rows.from] },
     rows.item.sql,
   );
-  return sql`WITH RECURSIVE ${down} (id) AS (SELECT ${top.sql} UNION ALL ${children}) SELECT id FROM ${down}`;
+  const upper = [sql`SELECT ${top.sql}`, ...levelsBelow(frame, chain, top, joinedLevels)];
+  const all = joined([...upper.slice(0, -1), `SELECT id FROM ${down}`], " UNION ALL ");
+  return sql`WITH RECURSIVE ${down} (id) AS (${upper.at(-1) as Sql} UNION ALL ${children}) ${all}`;
+}
+
+/**
+ * The first levels below a record, by plain joins. In a loop they repeat records. There are none unless the link is
+ * a column, whose index bounds the joins by the table's size, so that they need no watchdog.
+ */
+function levelsBelow(frame: Frame, { body: link, variable }: Chain, top: Term, count: number): Sql[] {
+  if (link.kind !== "field" || !isVariable(link.of, variable) || !isColumnPath(frame, link)) return [];
+  let level: ListSql = { from: [], where: [], order: [], item: top };
+  return Array.from({ length: count }, () => {
+    const rows = tableList({ ...frame, watched: false }, link.entity);
+    const isChild = sql`${columnSql(rows.item.alias as string, link.field)} = ${level.item.sql}`;
+    level = { ...rows, from: [...level.from, ...rows.from], where: [...level.where, isChild] };
+    return selectFrom(level, rows.item.sql);
+  });
 }
 
 /** True where the link gives the target, in a form that indexes serve; null if it has none. Formulas and masks are opened up. */

@@ -110,7 +110,8 @@ export const SQLITE: Dialect = {
   same,
   whereSame: same,
   seekEach: (value, select) => sql`${value} IN (${select})`,
-  seeksUpTo: 4,
+  seeksUpTo: 8,
+  joinedLevels: 5,
   apply,
   matches(text, pattern, flags) {
     const terms = [text, () => pattern, () => flags].map((each) => ({ sql: each, type: TEXT }));
