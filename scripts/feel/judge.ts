@@ -113,8 +113,8 @@ function isExpected(value: Value, type: Type, { type: kind, expected }: Expectat
 
 /** A refusal is never counted as right, even where the case expects the null of an error. */
 export async function judge(testCase: Case, backEnd: BackEnd): Promise<Outcome> {
-  const rule = checkRule(testCase.expr, CONTEXT).result;
-  if (!rule) return { verdict: "refused", got: "" };
+  const { result: rule, warnings } = checkRule(testCase.expr, CONTEXT);
+  if (!rule || warnings.length > 0) return { verdict: "refused", got: "" };
   try {
     const value = await backEnd(rule);
     if (value === undefined) return { verdict: "refused", got: "" };

@@ -13,6 +13,8 @@ const entities = (row = "") => `### Order
   Field | Type | Formula
   Order | part of Order as lines
   Count | integer
+  Weight | decimal(3)
+  Vat | percent
   Price | money in order.currency
   Amount | money in order.currency | count * price
   ### Invoice
@@ -46,7 +48,11 @@ test.each([
   ["Order", 'currency != "USD" or total <= fee', false],
   ["Order", "every each in payments.paid satisfies each > 0", false],
   ["Payment", "currency = order.currency and paid <= order.total", false],
+  ["Line", "weight * price <= order.total * 1.05", false],
   ["Order", "total <= fee", true],
+  ["Order", "total <= fee * 1.05", true],
+  ["Line", "weight * price <= order.fee", true],
+  ["Line", "price * (1 + vat) <= order.fee", true],
   ["Order", "total * 2 + fee > 0", true],
   ["Order", "sum(payments.paid) > 0", true],
   ["Order", "max(Invoice.due) > 0", true],

@@ -47,7 +47,7 @@ test.each([
     using("count(ancestors(this, «owner»)) > 0", "A | 1"),
     "not a field of Order that refers to another Order",
   ],
-  ["unknown-value", using("some n in «4..2» satisfies n > total", "A | 1"), "reverse(…)"],
+  ["constant-condition", using("some n in «4..2» satisfies n > total", "A | 1"), "reverse(…)"],
   ["syntax", using("some n in «[1..2]» satisfies n > total", "A | 1"), "for x in 1..10"],
   ["syntax", using("total in 1«..»2", "A | 1"), "x in [1..10]"],
   ["syntax", using("true", "A | «1..2»"), "not a value by itself"],

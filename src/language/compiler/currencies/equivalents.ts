@@ -17,6 +17,8 @@ export interface Knowledge {
   readonly variables: ReadonlyMap<string, { readonly list: Rule } | { readonly value: Rule }>;
   /** What else is taken to be equal, where this rule is used. */
   readonly assumed?: (rule: RuleOf<"field">) => readonly Equality[];
+  /** A factor with no more places than this is taken for a quantity, and not for a rate. */
+  readonly quantityPlaces?: number;
 }
 
 const MAX_EQUIVALENTS = 32;

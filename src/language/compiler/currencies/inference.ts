@@ -96,11 +96,18 @@ function ofOperation({ operation, items }: RuleOf<"apply">, known: Knowledge): D
   if (operation === "add" || operation === "subtract") return merged(left, right);
   if (["negate", "abs", "floor", "ceiling", "round"].includes(operation)) return left;
   if (operation !== "multiply" && operation !== "divide") return UNKNOWN;
-  // A count or a percentage leaves the currency as it is. Any other factor may be a rate.
+  // A count, a quantity or a percentage leaves the currency as it is. Any other factor may be a rate.
   const [amount, factor, place] =
     left.kind === "plain" && operation === "multiply" ? [right, left, 0] : [left, right, 1];
-  const type = items[place]?.type;
-  if (factor.kind !== "plain" || !(factor.isExact || (type?.kind === "number" && type.percent)))
-    return UNKNOWN;
+  if (factor.kind !== "plain" || !(factor.isExact || isQuantity(items[place] as Rule, known))) return UNKNOWN;
   return factor.isExact && operation === "multiply" ? amount : inexact(amount);
+}
+
+function isQuantity(factor: Rule, known: Knowledge): boolean {
+  const { type } = factor;
+  if (type.kind !== "number") return false;
+  if (type.percent || type.scale <= (known.quantityPlaces ?? 0)) return true;
+  // As `1 + vat` is.
+  const isSum = factor.kind === "apply" && (factor.operation === "add" || factor.operation === "subtract");
+  return isSum && factor.items.every((item) => isQuantity(item, known));
 }

@@ -10,6 +10,9 @@ import { effectsWithKnowledge } from "./effects.ts";
 import { binding, type Equality, type Knowledge, withRecord } from "./equivalents.ts";
 import { denominationOf, merged } from "./inference.ts";
 
+/** An exchange rate has more. Only the warning relies on this: rounding and signs take any fraction for a rate. */
+const QUANTITY_PLACES = 3;
+
 /** Warns of each cell that adds or compares amounts which are not known to be in one currency. */
 export function checkMixedCurrencies(draft: Draft, model: Model): void {
   function warn(at: Snippet | undefined, rule: Rule, known: Knowledge): void {
@@ -18,7 +21,7 @@ export function checkMixedCurrencies(draft: Draft, model: Model): void {
       "mixed-currencies",
       at,
       "This adds or compares amounts that may be in different currencies.",
-      'Convert one, as in "total * rate", or say that their currencies are the same: "currency = order.currency".',
+      'Convert one in a Formula, as in "total * rate", or say that their currencies are the same: "currency = order.currency".',
     );
   }
   for (const { place, rule } of rulesOf(model))
@@ -58,7 +61,12 @@ function knowledgeAt(draft: Draft, rules: readonly Rule[]): Knowledge {
     );
     return of.kind === "field" ? [...own, ...along(of)] : own;
   }
-  return { draft, variables: new Map(), assumed: (rule) => [...rules.flatMap(equalitiesIn), ...along(rule)] };
+  return {
+    draft,
+    variables: new Map(),
+    quantityPlaces: QUANTITY_PLACES,
+    assumed: (rule) => [...rules.flatMap(equalitiesIn), ...along(rule)],
+  };
 }
 
 function mixes(rule: Rule, known: Knowledge): boolean {

@@ -38,7 +38,7 @@ export function checkInterval(checker: Checker, syntax: SyntaxOf<"interval">): R
   // FEEL would count down.
   if (known instanceof Decimal && known.units < 0n && isWrittenOut(syntax.from) && isWrittenOut(syntax.to)) {
     const suggestion = "Put the lower end first, and use reverse(…) to count down.";
-    return checker.report("unknown-value", syntax, "This range is always empty.", suggestion);
+    checker.warn(syntax, "This range is always empty.", suggestion);
   }
 
   const last = known === undefined ? distance : literal(known, INTEGER);
