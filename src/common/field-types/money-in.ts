@@ -37,7 +37,7 @@ export const MONEY_IN: ValueType<AmountType> = {
   },
   cells: {
     ...DECIMAL.cells,
-    // A sign is refused and never passed over, since it may not be that of the record's currency.
+    // An import takes a sign off first, and checks it against the record's currency. Any other is refused, never passed over.
     notation: {
       subject: "numbers",
       readings(text) {

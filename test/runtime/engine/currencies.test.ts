@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { operator } from "../../../src/runtime/engine/api.ts";
 import { underContract } from "../../server/api-schema/contract.ts";
 import { importing } from "../../services/transfer/support.ts";
 import { startApp, type TestApp, type TestUser } from "../../support/app.ts";
@@ -125,8 +126,18 @@ test("a currency cannot change while another record holds an amount in it", asyn
   expect(await ok(patch("invoice", bill, { order: other.id }))).toMatchObject({
     _currencies: { amount: "GBP" },
   });
-  await invoice(made, null);
+  const [emptied, gone] = [await invoice(made, "3"), await invoice(made, "4")];
+  await ok(patch("invoice", emptied, { amount: null }));
+  await app.engine.delete(operator("cli"), "invoice", gone.id);
   await ok(patch("order", made, { currency: "USD" }));
+
+  // What they held was in euros.
+  for (const { id } of [bill, emptied]) {
+    const { items } = await ok(buyer.get(`/api/records/invoice/${id}/history`));
+    expect(items.at(-1).changes.amount.currencies.to).toBe("EUR");
+  }
+  const admin = await app.user("ad", ["Admin", "Buyer"]);
+  expect((await ok(admin.get("/api/deleted"))).items[0].record._currencies).toEqual({ amount: "EUR" });
 });
 
 test("a message shows each amount's sign, and nothing tells of a currency that the reader may not see", async () => {
@@ -214,9 +225,17 @@ test.each(["csv", "xlsx", "json"])("an export as %s is imported again without a 
   }
 });
 
-test("a sign in a file's cell is refused, since it may not be the record's", async () => {
-  const { failures } = await importing(app.engine, "order", Buffer.from("Currency,Deposit\nUSD,€5\n"));
-  expect(JSON.stringify(failures)).toContain("without a currency's sign");
+test("a sign in a file's cell must be that of the record's currency", async () => {
+  const signed = "Name;Currency;Deposit\ns;EUR;1.200,50 €\ns;CAD;-$7\ns;JPY;JPY 1.500\n";
+  expect((await importing(app.engine, "order", signed)).failures).toEqual([]);
+  const { items } = await ok(buyer.get(`/api/records/order?${queryOf({ where: 'name = "s"' })}`));
+  expect(items.map(({ deposit }) => deposit)).toEqual(["1200.50", "-7.00", "1500"]);
+  for (const [file, detail] of [
+    ["Currency,Deposit\nUSD,€5", 'would be in USD, but the row says "€"'],
+    ["Name,Deposit\ns,£5", 'would be in USD, but the row says "£"'],
+    ["Currency,Deposit\nEUR,1€2", "without a currency's sign"],
+  ] as const)
+    expect((await importing(app.engine, "order", file)).failures[0]?.detail).toContain(detail);
   const file = `Order,Amount,Amount (currency)\n${(await order("GBP", "9")).id},5,USD\n`;
   expect((await importing(app.engine, "invoice", Buffer.from(file))).failures).toMatchObject([
     { row: 2, detail: 'Amount would be in GBP, but the row says "USD".' },

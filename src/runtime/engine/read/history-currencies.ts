@@ -15,25 +15,40 @@ import { masked } from "../../policy/mask.ts";
 import { type Row, rows, type Work } from "../../storage/database.ts";
 import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
 
-// History holds an amount as a number alone. Its currency at the time is worked out from the history of the field
-// that the path begins with, so it follows that field's grants, renames and erasure.
+// History holds an amount as a number alone. Its currency at the time is worked out from the history of the fields
+// on the path, so it follows their grants, renames and erasure.
 
 const BATCH = 4;
 const NEXT_CHANGES = `SELECT changes, position FROM _history WHERE record = ? AND position >= ? AND changes LIKE ?
   ORDER BY position LIMIT ${BATCH}`;
+const LAST_ENTRY = "SELECT position, at FROM _history WHERE record = ? ORDER BY position DESC LIMIT 1";
+const AT_ONCE = "SELECT min(position), max(position) FROM _history WHERE record = ? AND at = ?";
+
+/** The start or the end of the write that made an entry. */
+interface Edge {
+  readonly position: bigint;
+  readonly time: string;
+  readonly isEnd: boolean;
+}
 
 /** A record or a part at one moment. */
 interface Moment {
   readonly entity: Entity;
   readonly id: string;
   readonly holder: Moment | null;
+  readonly edge: Edge | null;
   /** Null if the reader may not see it; undefined if history does not have it, so that it is as it is now. */
   fieldValue(name: string): Work<Json | undefined>;
 }
 
 const visiblePaths = memoized((_access: Access) => new Map<string, Rule>());
 
-function presentValue(unitOfWork: UnitOfWork, entity: string, id: string, path: Path): Work<string | null> {
+function presentValue<Result = string>(
+  unitOfWork: UnitOfWork,
+  entity: string,
+  id: string,
+  path: Path,
+): Work<Result | null> {
   const { access, model } = unitOfWork;
   const [known, key] = [visiblePaths(access), [entity, ...path].join(".")];
   const rule =
@@ -42,7 +57,7 @@ function presentValue(unitOfWork: UnitOfWork, entity: string, id: string, path: 
   return unitOfWork.resolve(() => {
     const record = unitOfWork.record(entity, id);
     if (!unitOfWork.exists(record)) return null;
-    return unitOfWork.evaluate(rule, bind(unitOfWork.scope, "this", record as RecordValue)) as string | null;
+    return unitOfWork.evaluate(rule, bind(unitOfWork.scope, "this", record as RecordValue)) as Result | null;
   });
 }
 
@@ -58,6 +73,10 @@ function* currencyAt(unitOfWork: UnitOfWork, at: Moment, path: Path): Work<strin
   const { type, formula } = fieldOf(at.entity, name);
   if (type.kind === "part of" && at.holder) return yield* currencyAt(unitOfWork, at.holder, rest);
   const value = yield* at.fieldValue(name);
+  if (value === undefined && "entity" in type && !formula) {
+    const target = yield* presentValue<RecordValue>(unitOfWork, at.entity.name, at.id, [name]);
+    return target && (yield* currencyOfOther(unitOfWork, target, at.edge, rest));
+  }
   if (value === undefined || formula?.stored === false) {
     const now = yield* presentValue(unitOfWork, at.entity.name, at.id, path);
     const repeated = formula && !formula.frozenWhen && pathOfRule(formula.rule);
@@ -67,7 +86,27 @@ function* currencyAt(unitOfWork: UnitOfWork, at: Moment, path: Path): Work<strin
   }
   if (value === null || !("entity" in type)) return value as string | null;
   const id = typeof value === "string" ? value : ((value as JsonObject).id as string);
-  return yield* presentValue(unitOfWork, type.entity, id, rest);
+  return yield* currencyOfOther(unitOfWork, { entity: type.entity, id }, at.edge, rest);
+}
+
+/** Another record's history tells only those who can follow the path there today. */
+function* currencyOfOther(
+  unitOfWork: UnitOfWork,
+  { entity, id }: Pick<RecordValue, "entity" | "id">,
+  edge: Edge | null,
+  path: Path,
+): Work<string | null> {
+  const now = yield* presentValue(unitOfWork, entity, id, path);
+  const definition = entityOf(unitOfWork.model, entity);
+  // A part's changes are in the history of the record that holds it.
+  if (now === null || edge === null || definition.parent) return now;
+  // The entries of one write have one time, and come in any order.
+  const [[first = null, last = null] = []] = yield* rows(AT_ONCE, [id, edge.time]);
+  const next = edge.isEnd ? ((last ?? edge.position) as bigint) + 1n : ((first ?? edge.position) as bigint);
+  const fieldValue: Moment["fieldValue"] = (name) => valueBefore(id, next, name);
+  return (
+    (yield* currencyAt(unitOfWork, { entity: definition, id, holder: null, edge, fieldValue }, path)) ?? now
+  );
 }
 
 function written(amount: Json, currency: string | null): Json {
@@ -75,15 +114,33 @@ function written(amount: Json, currency: string | null): Json {
   return number ? amountText(number, currency) : amount;
 }
 
-/** The values of a deleted record or a part, which hold only what the reader may see, as a record has them. */
-export function* valuesWithCurrencies(
+/** The values of a deleted record, which hold only what the reader may see, as a record has them. */
+export function* deletedWithCurrencies(
   unitOfWork: UnitOfWork,
   entity: Entity,
   values: JsonObject,
+): Work<JsonObject> {
+  const hasAmounts = (each: Entity): boolean =>
+    [...each.fields.values()].some(
+      ({ type }) =>
+        type.kind === "money in" ||
+        (type.kind === "parts" && hasAmounts(entityOf(unitOfWork.model, type.entity))),
+    );
+  if (!hasAmounts(entity)) return values;
+  const [last] = yield* rows(LAST_ENTRY, [String(values.id)]);
+  const edge = last ? { position: last[0] as bigint, time: last[1] as string, isEnd: false } : null;
+  return yield* valuesWithCurrencies(unitOfWork, entity, values, edge);
+}
+
+function* valuesWithCurrencies(
+  unitOfWork: UnitOfWork,
+  entity: Entity,
+  values: JsonObject,
+  edge: Edge | null,
   holder: Moment | null = null,
 ): Work<JsonObject> {
   const fieldValue: Moment["fieldValue"] = (name) => unitOfWork.resolve(() => values[name] ?? null);
-  const at: Moment = { entity, id: String(values.id), holder, fieldValue };
+  const at: Moment = { entity, id: String(values.id), holder, edge, fieldValue };
   const result: Record<string, Json> = { ...values };
   for (const [name, value] of Object.entries(values)) {
     const type = entity.fields.get(name)?.type;
@@ -105,7 +162,9 @@ function* partsWithCurrencies(
   if (!Array.isArray(parts)) return parts;
   const result: Json[] = [];
   for (const part of parts)
-    result.push(yield* valuesWithCurrencies(unitOfWork, entityOf(unitOfWork.model, entity), part, holder));
+    result.push(
+      yield* valuesWithCurrencies(unitOfWork, entityOf(unitOfWork.model, entity), part, holder.edge, holder),
+    );
   return result;
 }
 
@@ -138,7 +197,13 @@ export function* entryWithCurrencies(
       if (!known.has(field)) known.set(field, isReadable(field) ? yield* valueBefore(id, next, field) : null);
       return known.get(field);
     }
-    return { entity, id, holder: null, fieldValue };
+    return {
+      entity,
+      id,
+      holder: null,
+      edge: { position, time: entry.at, isEnd: next > position },
+      fieldValue,
+    };
   }) as [Moment, Moment];
   const changes = { ...entry.changes };
   for (const [field, { from, to }] of Object.entries(changes)) {

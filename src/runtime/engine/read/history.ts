@@ -17,7 +17,7 @@ import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
 import { COMMENTED, partsThatDiffer } from "../write/journal.ts";
 import { visibleCodes } from "./confirmed-warnings.ts";
 import { foreignCursor, orderMark, readCursor, writeCursor } from "./cursor.ts";
-import { entryWithCurrencies, valuesWithCurrencies } from "./history-currencies.ts";
+import { deletedWithCurrencies, entryWithCurrencies } from "./history-currencies.ts";
 import { readLimit } from "./options.ts";
 import { pathsOf, permitsOn } from "./permissions.ts";
 
@@ -211,7 +211,7 @@ export function* shownValues(
   values: JsonObject,
 ): Work<JsonObject> {
   const readable = new Set(entity.name === "user" ? [...paths, "name"] : paths);
-  return yield* valuesWithCurrencies(
+  return yield* deletedWithCurrencies(
     unitOfWork,
     entity,
     yield* shownMembers({ unitOfWork, readable }, entity, "", values),

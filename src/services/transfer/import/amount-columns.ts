@@ -1,5 +1,6 @@
 import type { Message } from "../../../common/i18n/server.ts";
 import { memoized } from "../../../common/values/cache.ts";
+import { numberReadings } from "../../../common/values/cells/numbers.ts";
 import { pathRule } from "../../../language/model/currencies.ts";
 import { fieldOf } from "../../../language/model/lookup.ts";
 import type { Entity, Field, Path } from "../../../language/model/model.ts";
@@ -8,8 +9,8 @@ import { type LiveRecord, Problem, quote, type Transaction } from "../../../runt
 import type { Access } from "../../../runtime/policy/access.ts";
 import { masked } from "../../../runtime/policy/mask.ts";
 import { currencyColumnOf } from "../export/table.ts";
-import { currenciesOf } from "../sheets/currency-signs.ts";
-import { type Cell, textOf } from "../sheets/sheet.ts";
+import { currenciesOf, currencySignIn } from "../sheets/currency-signs.ts";
+import { type Cell, textOf, untypedText } from "../sheets/sheet.ts";
 import { ownFailure } from "./counts.ts";
 import type { ReadRow, RowReading } from "./read-row.ts";
 
@@ -34,24 +35,43 @@ const visibleCurrency = memoized((access: Access) =>
   ),
 );
 
+/** What a row says of an amount's currency: in a column, and by a sign in the amount's own cell. */
+export interface StatedCurrency {
+  readonly code: string | null;
+  readonly sign: string | null;
+}
+
 /** Refuses a row whose amount has been stored in another currency than the row says. */
 export function requireStatedCurrencies(
   transaction: Transaction,
   record: LiveRecord,
   { currencies }: ReadRow,
 ): void {
-  for (const [{ name, label, type }, stated] of currencies) {
+  for (const [{ name, label, type }, { code, sign }] of currencies) {
     if (type.kind !== "money in") continue;
     const rule = visibleCurrency(transaction.access)(record.definition)(type.path);
     const actual = transaction.evaluate(rule, transaction.about(record)) as string | null;
-    if (actual === null || actual === stated) continue;
-    const detail: Message = (t) => t.field.sentence(label, t.field.otherCurrency(actual, quote(stated)));
+    const currency = actual ?? code;
+    const wrong = [code, sign].find(
+      (each) => each && each !== currency && !currenciesOf(each).includes(currency ?? ""),
+    );
+    if (!wrong) continue;
+    const detail: Message = (t) =>
+      t.field.sentence(label, currency ? t.field.otherCurrency(currency, quote(wrong)) : t.field.bareAmount);
     throw new Problem([ownFailure(transaction.model, "INVALID", detail, name)]);
   }
 }
 
-/** An amount's cell is refused for having a sign, unless its format only repeats the currency. */
-export function withoutSignOf(currency: string | null, cell: Cell): Cell {
-  if (currency === null || typeof cell === "string" || cell.kind !== "number" || !cell.unit) return cell;
-  return currenciesOf(cell.unit).includes(currency) ? { ...cell, unit: undefined } : cell;
+/** The cell of a `money in` as a bare number, and the currency sign or code that its text or format had. */
+export function splitSign({ type }: Field, cell: Cell): { bare: Cell; sign: string | null } {
+  const unsigned = { bare: cell, sign: null };
+  if (type.kind !== "money in") return unsigned;
+  if (typeof cell === "object" && cell.kind === "number")
+    return cell.unit && currenciesOf(cell.unit).length > 0
+      ? { bare: { ...cell, unit: undefined }, sign: cell.unit }
+      : unsigned;
+  const text = untypedText(cell)?.normalize("NFKC").trim() ?? "";
+  const sign = currencySignIn(text);
+  const isAmount = sign && numberReadings(text, [sign]).some((reading) => reading !== null);
+  return isAmount ? { bare: text.replace(sign, "").trim(), sign } : unsigned;
 }

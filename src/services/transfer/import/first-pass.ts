@@ -3,6 +3,7 @@ import type { ColumnForm } from "../sheets/cell-values.ts";
 import { Convention, hasConvention } from "../sheets/conventions.ts";
 import { type Sheet, type SheetRow, untypedText } from "../sheets/sheet.ts";
 import { totalsRowOf } from "../sheets/totals-row.ts";
+import { splitSign } from "./amount-columns.ts";
 import type { ImportRequest } from "./api.ts";
 import type { Column } from "./columns.ts";
 import type { ImportCounts } from "./counts.ts";
@@ -47,8 +48,9 @@ export async function firstPass(
   for await (const batch of sheet.rows()) {
     signal?.throwIfAborted();
     for (const row of batch) {
-      for (const [index, convention] of conventions) {
-        const text = untypedText(row.cells[index]);
+      for (const { index, field } of columns) {
+        const convention = conventions.get(index);
+        const text = convention && untypedText(splitSign(field, row.cells[index] ?? "").bare);
         if (text) convention.see(text.trim(), row.number);
       }
       for (const each of remarks) each.see(row.cells[each.column.index] ?? "", row.number);

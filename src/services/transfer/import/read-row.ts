@@ -7,7 +7,7 @@ import { isId, keyText, quote } from "../../../runtime/engine/index.ts";
 import { cellText, hasCutDigits, keyTextOf, readCellAs } from "../sheets/cell-values.ts";
 import { cellOfJson } from "../sheets/json.ts";
 import { type Cell, columnLetters, isBlank, type Sheet, type SheetRow, textOf } from "../sheets/sheet.ts";
-import { statedCurrency, withoutSignOf } from "./amount-columns.ts";
+import { type StatedCurrency, splitSign, statedCurrency } from "./amount-columns.ts";
 import type { ImportCounts } from "./counts.ts";
 import type { FormedColumn } from "./first-pass.ts";
 import { isDoubtfulPercent, withSignOfHeader } from "./percent-columns.ts";
@@ -20,7 +20,7 @@ export interface ReadRow extends SheetRow {
   readonly id: string | null;
   readonly values: ReadonlyMap<Field, Value>;
   /** For each `money in` that has an amount, the currency that the row says it is in. */
-  readonly currencies: ReadonlyMap<Field, string>;
+  readonly currencies: ReadonlyMap<Field, StatedCurrency>;
   /** The lists of parts that a JSON record may hold, as the API takes them. */
   readonly parts: Readonly<Record<string, readonly unknown[]>>;
 }
@@ -97,13 +97,13 @@ export function rowReader(reading: RowReading, counts: ImportCounts): (row: Shee
     const failuresBefore = counts.failureCount;
     const values = new Map<Field, Value>();
     const parts: Record<string, readonly unknown[]> = {};
-    const currencies = new Map<Field, string>();
+    const currencies = new Map<Field, StatedCurrency>();
     let id: string | null = null;
     for (const column of columns) {
       const { field, index } = column;
-      const currency = statedCurrency(reading, field, cells);
-      const cell = withoutSignOf(currency, cells[index] ?? "");
-      if (currency !== null && !isBlank(cell)) currencies.set(field, currency);
+      const code = statedCurrency(reading, field, cells);
+      const { bare: cell, sign } = splitSign(field, cells[index] ?? "");
+      if ((code ?? sign) && !isBlank(cell)) currencies.set(field, { code, sign });
       if (typeof cell === "object" && cell.kind === "absent") continue;
       if (field.type.kind === "parts" && typeof cell === "object" && cell.kind === "list") {
         parts[field.name] = cell.items;
