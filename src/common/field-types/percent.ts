@@ -1,5 +1,5 @@
 import { numberReadings } from "../values/cells/numbers.ts";
-import { Decimal } from "../values/decimal.ts";
+import { asDecimal, Decimal } from "../values/decimal.ts";
 import { fractionOf, PERCENT_PLACES, percentageOf, withoutPercentSign } from "../values/percent.ts";
 import type { Reading, ValueType } from "./definition.ts";
 import { DECIMAL, type NumberType, readInLocale } from "./number.ts";
@@ -17,6 +17,10 @@ export const PERCENT: ValueType<NumberType> = {
   ...DECIMAL,
   syntax: shadowable({ kind: "percent", places: PERCENT_PLACES }, /^(?:percent|per cent|pct|%)/),
   ruleType: ({ places }) => ({ kind: "number", scale: places, percent: true }),
+  read(type, input) {
+    const isNumber = input === null || input === "" || asDecimal(input) !== null;
+    return isNumber ? DECIMAL.read(type, input) : { problem: (t) => t.field.number("0.125 (= 12.5%)") };
+  },
   defaultRule(_, text) {
     const percentage = Decimal.parse(withoutPercentSign(text) ?? "");
     return percentage && fractionOf(percentage).toString();

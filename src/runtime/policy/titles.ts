@@ -1,9 +1,11 @@
 import { memoized } from "../../common/values/cache.ts";
+import { Decimal, QUOTIENT_PLACES } from "../../common/values/decimal.ts";
+import { HOUR_MS, MINUTE_MS } from "../../common/values/duration.ts";
 import { entityOf, fieldOf } from "../../language/model/lookup.ts";
 import type { Entity, Model } from "../../language/model/model.ts";
-import { apply, fieldRule, nothing, thisRecord } from "../../language/rules/build.ts";
+import { apply, fieldRule, literal, nothing, thisRecord } from "../../language/rules/build.ts";
 import type { Operation, Rule } from "../../language/rules/tree.ts";
-import { TEXT, type Type } from "../../language/rules/types.ts";
+import { DURATION, INTEGER, TEXT, type Type } from "../../language/rules/types.ts";
 import type { Access } from "./access.ts";
 import { masked } from "./mask.ts";
 
@@ -12,8 +14,45 @@ const AS_TEXT: Partial<Record<Type["kind"], Operation>> = {
   boolean: "booleanText",
   date: "dateText",
   "date-time": "instantText",
-  duration: "durationText",
 };
+
+function whole(number: number): Rule {
+  return literal(Decimal.of(number), INTEGER);
+}
+
+function joinedText(...pieces: (Rule | string)[]): Rule {
+  return pieces
+    .map((piece) => (typeof piece === "string" ? literal(piece, TEXT) : piece))
+    .reduce((left, right) => apply("concat", [left, right], TEXT));
+}
+
+function percentTitle(fraction: Rule): Rule {
+  return joinedText(
+    apply("numberText", [apply("multiply", [fraction, whole(100)], fraction.type)], TEXT),
+    "%",
+  );
+}
+
+/** `37:30`, without any seconds. */
+function hoursTitle(span: Rule): Rule {
+  const quotient: Type = { kind: "number", scale: QUOTIENT_PLACES };
+  const countOf = (ms: number): Rule => apply("spanRatio", [span, literal(ms, DURATION)], quotient);
+  const wholeOf = (ms: number): Rule =>
+    apply("floor", [apply("abs", [countOf(ms)], quotient), whole(0)], INTEGER);
+  // From 100 to 159, whose last two digits are the minutes with their leading zero.
+  const minutes = apply(
+    "add",
+    [apply("modulo", [wholeOf(MINUTE_MS), whole(60)], INTEGER), whole(100)],
+    INTEGER,
+  );
+  const sign = apply("substringBefore", [apply("durationText", [span], TEXT), literal("P", TEXT)], TEXT);
+  return joinedText(
+    sign,
+    apply("numberText", [wholeOf(HOUR_MS)], TEXT),
+    ":",
+    apply("substring", [apply("numberText", [minutes], TEXT), whole(2), whole(2)], TEXT),
+  );
+}
 
 /** The text that names `this`. A title that is a reference is that record's title. */
 export function titleRule(model: Pick<Model, "entities">, entity: Entity): Rule {
@@ -26,6 +65,8 @@ export function titleRule(model: Pick<Model, "entities">, entity: Entity): Rule 
     value = fieldRule(value, fieldOf(holder, holder.title));
   }
   if (value.type.kind === "text") return value;
+  if (value.type.kind === "duration") return hoursTitle(value);
+  if (value.type.kind === "number" && value.type.percent) return percentTitle(value);
   const operation = AS_TEXT[value.type.kind];
   return operation ? apply(operation, [value], TEXT) : nothing(TEXT);
 }

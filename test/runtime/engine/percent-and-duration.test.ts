@@ -27,6 +27,20 @@ const SPECIFICATION = `# Timesheets
 | Billed | percent |
 | Paid in | currency |
 
+### Shift
+
+| Field | Type |
+| - | - |
+| Length | duration |
+
+### Rate
+
+| Field | Type |
+| - | - |
+| Share | percent |
+| Shift | Shift |
+| Like | Rate |
+
 ## 5. Validation rules
 
 | Entity | Rule | Error |
@@ -118,4 +132,17 @@ test.each(["Currency", "currency", "Duration", "percent"])("an entity keeps the 
   const { model } = compileSpec(`# A\n\n## 3. Entities and their fields\n\n### ${label}\n\n${table}\n`);
   const name = label.toLowerCase();
   expect(model?.entities.get(name)?.fields.get("it")?.type).toEqual({ kind: "reference", entity: name });
+});
+
+test.each([
+  ["P1D", "24:00", "0.125", "12.5%"],
+  ["PT7H5M59.999S", "7:05", "1", "100%"],
+  ["-PT30M", "-0:30", "0", "0%"],
+])("%s is the title %s, and %s is %s", async (length, hours, share, percentage) => {
+  const shift = await ok(admin.post("/api/records/shift", { length }));
+  const like = await ok(admin.post("/api/records/rate", { share }));
+  const made = await ok(admin.post("/api/records/rate", { shift: shift.id, like: like.id }));
+  const { items } = await ok(admin.get(`/api/records/rate?${queryOf({ where: `id = "${made.id}"` })}`));
+  for (const each of [made, items[0]])
+    expect([each.shift.title, each.like.title]).toEqual([hours, percentage]);
 });

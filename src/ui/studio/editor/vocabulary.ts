@@ -75,6 +75,17 @@ export function ruleWords(
   return [...fields, ...options(running.constants, "constant"), ...options([...RULE_SNIPPETS, ...calls])];
 }
 
+/** The next step of the path after `money in`: a currency, or a reference that may lead to one. */
+export function currencyWords(
+  running: RunningState,
+  entity: EntityOutline | undefined,
+  path: readonly string[],
+): Completion[] {
+  return ruleWords(running, entity, ["this", ...path]).filter(({ detail = "" }) =>
+    ["currency", "reference", "part of"].includes(detail),
+  );
+}
+
 /** What may stand between quotes in a rule: states, roles and choices. */
 export function quotedWords(running: RunningState, entity: EntityOutline | undefined): Completion[] {
   const choices = entity?.fields.flatMap(({ label, type }) =>
