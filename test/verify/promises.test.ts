@@ -202,6 +202,13 @@ const CASES: Record<string, [sections: Sections, ...story: string[]]> = {
     },
     'The webhook Intake arrives with {"total":‹hook›‹promise›',
   ],
+  "a webhook's header": [
+    {
+      6: access("exist | total > 100", "Clerk | read | Order | | "),
+      7: '### ‹hook›Intake\n- Receive: /hooks/intake\n- Verify with: github env.SHOP_SECRET\n- When: headers["X-Kind"] = "large" and request.kind = "small"\n- Then: create Order { total: if headers["x-kind"] = "«large¦small»" then 101 else 1 }',
+    },
+    'The webhook Intake arrives with {"kind":"small"} and the headers {"x-kind":"large"}‹hook›‹promise›',
+  ],
   "Admin's edit of a User between steps": [
     {
       3: entity("User", "Manager | User | ") + order("Checker | User | "),

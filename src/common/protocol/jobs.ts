@@ -87,4 +87,6 @@ export interface MailTable {
 export interface WebhookReply {
   /** `ignored` if the call's When is false, and `repeated` if its `Once per` value, or else its id, has been seen. */
   readonly result: "done" | "ignored" | "repeated";
+  /** The answer to Slack's check of the address. */
+  readonly challenge?: string;
 }

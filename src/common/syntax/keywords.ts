@@ -51,6 +51,7 @@ const KEYS = {
   7: [
     ...["For", "On", "When", "Request", "Header", "Body", "Sign with", "Email", "Subject", "Reply to"],
     ...["Attach", "Run", "Then", "Failing", "Receive", "Verify with", "Once per"],
+    ...["Send as", "Numbers", "Token from"],
   ],
 } as const;
 

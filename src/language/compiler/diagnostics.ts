@@ -40,6 +40,8 @@ export const SEVERITY = {
   "widens-access": "warning",
   "constant-condition": "warning",
   "mixed-currencies": "warning",
+  "not-a-template": "warning",
+  "secret-header": "warning",
   shadowed: "note",
   // Found by the verifier.
   "dead-action": "warning",

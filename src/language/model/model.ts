@@ -12,6 +12,8 @@ import type { Document, MailBody } from "./documents.ts";
 import type { Recurrence } from "./recurrence.ts";
 
 /** A compiled specification. Everything in it has been checked, and nothing changes it. */
+import type { Verification } from "./webhooks.ts";
+
 export interface Model {
   readonly name: string;
   /** The specification's text, decoded, with `\n` line ends. */
@@ -302,6 +304,10 @@ export type Delivery =
       readonly body: Rule | null;
       /** The name in `env`. */
       readonly signWith: string | null;
+      readonly tokenFrom: TokenSource | null;
+      readonly sendAs: "json" | "form";
+      /** `text` is as the API writes them, and `plain` is as JSON numbers. */
+      readonly numbers: "text" | "plain";
     }
   /** `to` and `replyTo` give a user, an address, or a list of either. */
   | {
@@ -315,11 +321,20 @@ export type Delivery =
     }
   | { readonly kind: "run"; readonly function: string; readonly body: Rule | null };
 
+/** How an OAuth 2 access token is asked for. Each text is a name in `env`. */
+export interface TokenSource {
+  readonly url: string;
+  readonly clientId: string;
+  readonly clientSecret: string;
+  readonly scope: { readonly env: string } | { readonly text: string } | null;
+  /** With one, the grant is `refresh_token` and not `client_credentials`. */
+  readonly refreshToken: string | null;
+}
+
 export interface Receiver extends Named, Renamed {
   /** Begins with `/hooks/`. */
   readonly path: string;
-  /** The name in `env`. */
-  readonly verifyWith: string;
+  readonly verifyWith: Verification;
   readonly oncePer: Rule | null;
   readonly when: Rule | null;
   readonly effects: readonly Effect[];

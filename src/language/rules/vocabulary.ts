@@ -66,6 +66,8 @@ export interface RuleContext {
   readonly expected?: Type;
   /** For a place that may read only some data: what is wrong with this node of the checked rule, if anything. */
   readonly objection?: (node: Rule) => Pick<RuleMistake, "message" | "suggestion"> | null;
+  /** For a place where `link` is a value: the address of a record's page, or undefined if the rule gives no record. */
+  readonly linkTo?: (record: Rule) => Rule | undefined;
   /** For effects: what `do` can name. */
   readonly procedures?: Procedures;
   /** How deep brackets, calls and the like may nest; 64 unless given. */

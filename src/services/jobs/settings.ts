@@ -1,6 +1,6 @@
 import { memoized } from "../../common/values/cache.ts";
 import { rulesOfDelivery } from "../../language/model/inventory.ts";
-import type { Call, Model, Receiver } from "../../language/model/model.ts";
+import type { Call, Model, Receiver, TokenSource } from "../../language/model/model.ts";
 import { effectsIn, nodesOf, rulesOfEffect } from "../../language/rules/walk.ts";
 import type { JobOptions } from "./api.ts";
 import { webhookKey } from "./signatures.ts";
@@ -11,11 +11,27 @@ export type Env = (name: string) => string | null;
 export type Settings = Required<JobOptions>;
 
 /** Shorter values are not redacted, since they are too likely to occur in a message by chance. */
-const SHORTEST_SECRET = 4;
+export const SHORTEST_SECRET = 4;
 
-function signingName(owner: Call | Receiver): string | null {
-  if ("verifyWith" in owner) return owner.verifyWith;
-  return owner.delivery.kind === "request" ? owner.delivery.signWith : null;
+/** The names of the Standard Webhooks secrets. */
+function signingNames(owner: Call | Receiver): readonly string[] {
+  if ("delivery" in owner)
+    return owner.delivery.kind === "request" && owner.delivery.signWith ? [owner.delivery.signWith] : [];
+  const { scheme, secrets } = owner.verifyWith;
+  return scheme === "standard" || scheme === "svix" ? secrets : [];
+}
+
+export function envNamesOfTokenSource(source: TokenSource | null): string[] {
+  if (!source) return [];
+  const { url, clientId, clientSecret, scope, refreshToken } = source;
+  return [url, clientId, clientSecret, scope && "env" in scope ? scope.env : [], refreshToken ?? []].flat();
+}
+
+/** The names that keys give, and that must be set. */
+function credentialNames(owner: Call | Receiver): string[] {
+  if (!("delivery" in owner)) return owner.verifyWith.secrets.slice(0, 1);
+  if (owner.delivery.kind !== "request") return [];
+  return [...signingNames(owner), ...envNamesOfTokenSource(owner.delivery.tokenFrom)];
 }
 
 const envNamesOf = memoized((owner: Call | Receiver): string[] => {
@@ -29,23 +45,21 @@ const envNamesOf = memoized((owner: Call | Receiver): string[] => {
   const names = rules
     .flatMap((rule) => (rule ? nodesOf(rule) : []))
     .flatMap((node) => (node.kind === "env" ? node.name : []));
-  return [...new Set([...names, signingName(owner) ?? []].flat())];
+  return [...new Set([...names, ...credentialNames(owner)])];
 });
 
 /** What is missing or wrong in the environment for this call or receiver; null if nothing is. */
 export function envFault(env: Env, owner: Call | Receiver): string | null {
   const missing = envNamesOf(owner).filter((name) => env(name) === null);
   if (missing.length > 0) return `${missing.join(" and ")} ${missing.length > 1 ? "are" : "is"} not set`;
-  const name = signingName(owner);
-  return name && !webhookKey(env(name) ?? "")
-    ? `${name} is not a signing secret (whsec_ and then base64)`
-    : null;
+  const wrong = signingNames(owner).find((name) => env(name) !== null && !webhookKey(env(name) ?? ""));
+  return wrong ? `${wrong} is not a signing secret (whsec_ and then base64)` : null;
 }
 
 /** The text with the value of each `env` name of the specification replaced by the name. */
 export function withoutSecrets(model: Model, env: Env, text: string): string {
   const names = [...model.calls.values(), ...model.receivers].flatMap(envNamesOf);
-  return [...names, "SMTP_URL"]
+  return [...names, ...model.receivers.flatMap(({ verifyWith }) => verifyWith.secrets), "SMTP_URL"]
     .map((name) => ({ name, value: env(name) ?? "" }))
     .filter(({ value }) => value.length >= SHORTEST_SECRET)
     .sort((a, b) => b.value.length - a.value.length)

@@ -62,7 +62,7 @@ export class ScriptRunner {
       if (!found || page.next !== null) throw new InputError(`"where" must match exactly one record.`);
       this.remember(name, { entity, id: found.id });
     } else if (operation.kind === "receive") {
-      await this.receive(operation.receiver, input as Json);
+      await this.receive(operation.receiver, input as Json, operation.headers);
     } else {
       const { entity, id } = this.named(operation.record);
       if (operation.kind === "update") await this.engine.update(actor, entity, id, input, { confirm: "all" });
@@ -70,10 +70,13 @@ export class ScriptRunner {
     }
   }
 
-  private async receive(name: string, request: Json): Promise<void> {
+  private async receive(name: string, request: Json, given: Values): Promise<void> {
     const receiver = this.engine.model.receivers.find((each) => each.name === name);
     if (!receiver) throw new InputError(`No call with a Receive has the name "${name}".`);
-    const outcome = await receiveCall(this.engine, receiver, request);
+    const headers = Object.fromEntries(
+      Object.entries(given).map(([key, value]) => [key.toLowerCase(), String(value)]),
+    );
+    const outcome = await receiveCall(this.engine, receiver, request, { id: null, headers });
     if (outcome === "ignored") throw new InputError("It does nothing, because its When is false.");
     if (outcome === "repeated") throw new InputError("It does nothing, because its Once per has been seen.");
   }

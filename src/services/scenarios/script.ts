@@ -14,7 +14,7 @@ export type Operation =
   | { readonly kind: "find"; readonly entity: string; readonly where: string; readonly name: string }
   | { readonly kind: "update"; readonly record: string }
   | { readonly kind: "action"; readonly action: string; readonly record: string }
-  | { readonly kind: "receive"; readonly receiver: string };
+  | { readonly kind: "receive"; readonly receiver: string; readonly headers: Values };
 
 export interface Step {
   /** How an error names it. */
@@ -37,7 +37,7 @@ const KEYS = {
   find: ["find", "where", "name", "by"],
   update: ["update", "values", "by"],
   action: ["action", "on", "values", "by"],
-  receive: ["receive", "values"],
+  receive: ["receive", "values", "headers"],
 } as const;
 
 const KINDS = ["create", "find", "update", "action", "receive"] as const;
@@ -85,7 +85,7 @@ function readOperation(step: Values): Operation {
     case "action":
       return { kind, action: subject, record: textAt(step, "on") };
     case "receive":
-      return { kind, receiver: subject };
+      return { kind, receiver: subject, headers: objectWith(step.headers ?? {}, '"headers"') };
   }
 }
 

@@ -10,7 +10,7 @@ import { FALSE, type Term, TRUE } from "../smt/terms.ts";
 import { FIRST_FREE_TEXT, readToken, type Sym, type SymbolicContext } from "../symbolic/context.ts";
 import type { Column } from "../symbolic/heap.ts";
 import { partEntities, writableFields } from "../symbolic/input.ts";
-import type { StepTrigger } from "../symbolic/triggers.ts";
+import { headersKey, type StepTrigger } from "../symbolic/triggers.ts";
 import { columnsOf, linkOf } from "../symbolic/write.ts";
 import { USER_NAMES } from "./bounds.ts";
 import { sampleText } from "./sample-text.ts";
@@ -49,7 +49,7 @@ export interface Step {
   readonly on: Term;
   /** Days since 1970. */
   readonly day: number;
-  /** For a call or a webhook, its JSON is under `json`. */
+  /** For a call or a webhook, its JSON is under `json`, and a webhook's `headers` are beside it. */
   readonly input: Input;
   /** By entity, the slots that it fills. */
   readonly fills: ReadonlyMap<string, readonly Term[]>;
@@ -150,8 +150,8 @@ function read(
     return { ...fieldsIn(step, holder, writableFields(holder), id), ...Object.fromEntries(lists) };
   }
 
-  function jsonIn({ request }: OpenWrite): Given {
-    const reads = context.jsonReads.filter(({ path }) => path[0] === request.key);
+  function jsonIn(key: string): Given {
+    const reads = context.jsonReads.filter(({ path }) => path[0] === key);
     return reads.reduce<Given>((json, { path, type, fieldType, sym }) => {
       const units = value(sym.value);
       if (is(sym.none)) return json;
@@ -185,8 +185,9 @@ function read(
       case "schedule":
         return {};
       case "call end":
+        return { json: jsonIn(request.key) };
       case "receive":
-        return { json: jsonIn(step) };
+        return { json: jsonIn(request.key), headers: jsonIn(headersKey(request)) };
     }
   }
 

@@ -1,4 +1,4 @@
-import type { Json } from "../../common/protocol/json.ts";
+import type { Json, JsonObject } from "../../common/protocol/json.ts";
 import { instant } from "../../common/values/time.ts";
 import type { Schedule, SpecPromise } from "../../language/model/model.ts";
 import type { LiveRecord } from "../../runtime/engine/index.ts";
@@ -224,7 +224,10 @@ class Replay {
           throw new ReplayMismatch(`the timer ${trigger.action.label} did not fire`);
         break;
       case "receive":
-        yield* takeDelivery(transaction, trigger.receiver, input.json ?? null);
+        yield* takeDelivery(transaction, trigger.receiver, input.json ?? null, {
+          id: null,
+          headers: (input.headers ?? {}) as JsonObject,
+        });
         break;
       case "schedule":
         yield* runSchedule(transaction, trigger.schedule, scheduled);

@@ -97,7 +97,7 @@ export class StepDescriber {
         who,
         it,
         details,
-        json: JSON.stringify(input.json ?? null),
+        json: JSON.stringify(input.json ?? null) + headersText(input.headers ?? {}),
       });
       const allowing =
         trigger.kind === "create" && subject ? this.#creationLines(transaction, subject) : lines;
@@ -221,6 +221,11 @@ export class StepDescriber {
     if (typeof value === "boolean") return value ? "yes" : "no";
     return field.ruleType.kind === "text" ? `"${value}"` : String(value);
   }
+}
+
+function headersText(headers: Json): string {
+  const text = JSON.stringify(headers);
+  return text === "{}" ? "" : ` and the headers ${text}`;
 }
 
 function operationText(

@@ -94,8 +94,13 @@ export function requestFor(context: SymbolicContext, trigger: StepTrigger, id?: 
 }
 
 /** The JSON that a call's reply or a webhook brings. */
-function jsonOf({ context }: Write, { key }: Request): Sym {
+function jsonOf({ context }: Write, { key }: Pick<Request, "key">): Sym {
   return { ...context.unknown(`${key} json`, { kind: "json" }), path: [key] };
+}
+
+/** A webhook's headers are any JSON too, apart from its body. */
+export function headersKey({ key }: Request): string {
+  return `${key} headers`;
 }
 
 /** The due time of a schedule's run. A proof takes it to be any time that has come, since a run may be late. */
@@ -168,7 +173,8 @@ export function begin(write: Write, trigger: StepTrigger, request: Request): voi
     }
     case "receive": {
       const { when, effects, oncePer } = trigger.receiver;
-      const view = binding(write.view(NONE), "request", jsonOf(write, request));
+      const withBody = binding(write.view(NONE), "request", jsonOf(write, request));
+      const view = binding(withBody, "headers", jsonOf(write, { key: headersKey(request) }));
       write.require(TRUE, holds(view, when));
       if (oncePer) write.require(TRUE, isNewDelivery(view, oncePer));
       runEffects(write, effects, view, decidedBy(cause, view, ...[when ?? [], oncePer ?? []].flat()));

@@ -42,6 +42,17 @@ export const MISTAKES_OF_MEANING = {
     ["a status", { 8: table("Code | Status | Message", "A | «200» | Fine") }],
     ["a built-in code's status", { 8: table("Code | Status | Message", "STALE | «409» | Late") }],
     ["a secret in the file", call("Request: GET https://example.com/", "Sign with: «whsec_123»")],
+    ["a sender", { 7: "### Paid\n- Receive: /hooks/paid\n- Verify with: «strip» env.KEY" }, "stripe"],
+    [
+      "a sender's secret in the file",
+      { 7: "### Paid\n- Receive: /hooks/paid\n- Verify with: stripe «whsec_1»" },
+    ],
+    ["half a Token from", call("Request: GET https://example.com/", "Token from: «env.URL, env.ID»")],
+    [
+      "more in a Token from",
+      call("Request: GET https://example.com/", "Token from: env.A, env.B, env.C, «env.D»"),
+    ],
+    ["Send as", call("Request: POST https://example.com/", "Send as: «xml»")],
     ["a URL's scheme", call("Request: GET «file:///a»")],
     ["a path outside /hooks/", { 7: "### Paid\n- Receive: «/paid»\n- Verify with: env.KEY" }],
     ["a null constant", constants("A | «1 / 0»")],
@@ -236,6 +247,21 @@ export const MISTAKES_OF_MEANING = {
       "an amount added to one in the app's currency",
       {
         3: `### Order\n${table("Field | Type | Formula", "Currency | currency | ", "Net | money in currency | ", "Fee | money | ", "Gross | money in currency | «net + fee»")}`,
+      },
+    ],
+  ],
+  "not-a-template": [
+    [
+      "a link in a Body's quoted text",
+      call("Request: POST https://example.com/", 'Body: { text: "See «{link}»" }'),
+      '"See " + link',
+    ],
+  ],
+  "secret-header": [
+    [
+      "the header that holds the token",
+      {
+        7: '### «Paid»\n- Receive: /hooks/paid\n- Verify with: token env.KEY\n- When: headers["Authorization"] = "x"',
       },
     ],
   ],

@@ -6,16 +6,18 @@ import type { Type } from "../../rules/types.ts";
 import { type Draft, place } from "../draft.ts";
 import { helpOf, type Topic, valueOfKey } from "../outline/topic.ts";
 import { quote } from "../report.ts";
-import { needKey, readDelivery, readSecret } from "./deliveries.ts";
+import { readVerification } from "./credentials.ts";
+import { needKey, readDelivery } from "./deliveries.ts";
 import { formerNameOf, Namespace } from "./labels.ts";
 import { findEntity, findWord } from "./resolve.ts";
 import { type RuleLocation, readCondition, readEffects, readRule } from "./rules.ts";
+import { warnOfSecretHeaders, webhookVariables } from "./webhook-headers.ts";
 
 const OUTGOING: readonly Key[] = ["For", "On", "When", "Then", "Failing"];
 
 /** The key that decides what a call is, and the other keys that it then takes. */
 const KINDS = new Map<Key, readonly Key[]>([
-  ["Request", [...OUTGOING, "Header", "Body", "Sign with"]],
+  ["Request", [...OUTGOING, "Header", "Body", "Sign with", "Token from", "Send as", "Numbers"]],
   ["Email", [...OUTGOING, "Subject", "Reply to", "Attach"]],
   ["Run", [...OUTGOING, "Body"]],
   ["Receive", ["Verify with", "Once per", "When", "Then"]],
@@ -107,7 +109,7 @@ export function readReceivers(draft: Draft, declared: readonly DeclaredCall[]): 
   const location: RuleLocation = {
     place: "a Receive",
     entity: null,
-    variables: new Map([["request", JSON_TYPE]]),
+    variables: webhookVariables(draft),
   };
   const paths = new Map<string, Snippet>();
   return declared.flatMap(({ named, at, topic, kind }) => {
@@ -128,11 +130,12 @@ export function readReceivers(draft: Draft, declared: readonly DeclaredCall[]): 
     const receiver: Receiver = {
       ...named,
       path: path.text,
-      verifyWith: readSecret(draft, secret) ?? "",
+      verifyWith: readVerification(draft, secret),
       oncePer: readRule(draft, valueOfKey(topic, "Once per"), location),
       when: readCondition(draft, valueOfKey(topic, "When"), location),
       effects: readEffects(draft, valueOfKey(topic, "Then"), location, topic),
     };
+    warnOfSecretHeaders(draft, receiver, at);
     return place(draft, receiver, at);
   });
 }

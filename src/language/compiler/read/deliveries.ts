@@ -7,7 +7,9 @@ import { TEXT } from "../../rules/types.ts";
 import type { Draft } from "../draft.ts";
 import { lacksKey, type Topic, valueOfKey } from "../outline/topic.ts";
 import { quote } from "../report.ts";
+import { readSecret, readTokenSource } from "./credentials.ts";
 import { readAttachments } from "./documents.ts";
+import { readBody, readBodyFormat } from "./request-body.ts";
 import { findWord } from "./resolve.ts";
 import { type RuleLocation, readRule, readTemplate } from "./rules.ts";
 import { readMailBody } from "./table-of.ts";
@@ -29,26 +31,11 @@ export function needKey(draft: Draft, topic: Topic, key: Key, suggestion: string
   return valueOfKey(topic, key);
 }
 
-/** The name in `env.NAME`. */
-export function readSecret(draft: Draft, at: Snippet | null): string | null {
-  const name = at && /^env\.([A-Za-z_]\w*)$/.exec(at.text)?.[1];
-  if (at && !name) {
-    const suggestion = "Write env.NAME, and set that variable where the app runs.";
-    draft.report.add(
-      "bad-value",
-      at,
-      "A secret comes from the environment, never from the specification.",
-      suggestion,
-    );
-  }
-  return name ?? null;
-}
-
 export function readDelivery(draft: Draft, topic: Topic, kind: Key, location: RuleLocation): Delivery | null {
   const at = valueOfKey(topic, kind);
   if (!at) return null;
   if (kind === "Email") return readEmail(draft, topic, at, location);
-  const body = readRule(draft, valueOfKey(topic, "Body"), location);
+  const body = readBody(draft, valueOfKey(topic, "Body"), location);
   if (kind === "Request") return readRequest(draft, topic, at, body, location);
   if (/^[A-Za-z_$][\w$]*$/.test(at.text)) return { kind: "run", function: at.text, body };
   draft.report.add(
@@ -85,7 +72,16 @@ function readRequest(
     key === "Header" && value.text ? (readHeader(draft, value, location) ?? []) : [],
   );
   const signWith = readSecret(draft, valueOfKey(topic, "Sign with"));
-  return method && url ? { kind: "request", method, url, headers, body, signWith } : null;
+  const tokenAt = valueOfKey(topic, "Token from");
+  if (tokenAt && headers.some(({ name }) => name.toLowerCase() === "authorization")) {
+    const message = "Token from sets the header Authorization, and so does a Header.";
+    draft.report.add("duplicate", tokenAt, message, "Remove one of them.");
+  }
+  const tokenFrom = readTokenSource(draft, tokenAt);
+  const format = readBodyFormat(draft, topic, body);
+  return method && url
+    ? { kind: "request", method, url, headers, body, signWith, tokenFrom, ...format }
+    : null;
 }
 
 /** Data from a record must never decide where a request goes. */

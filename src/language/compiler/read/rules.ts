@@ -47,6 +47,7 @@ export interface RuleLocation {
   readonly entity: string | null;
   readonly variables?: ReadonlyMap<string, Type>;
   readonly objection?: RuleContext["objection"];
+  readonly linkTo?: RuleContext["linkTo"];
 }
 
 function contextOf(draft: Draft, location: RuleLocation): RuleContext {

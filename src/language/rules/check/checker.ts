@@ -55,8 +55,8 @@ export class Checker {
 
   /** For the Value of a named rule, which may say what this place may, but sees none of its names. */
   forNamedRule(text: string, parameters: ReadonlyMap<string, Rule | null>): Checker {
-    const { vocabulary, place, allows } = this.context;
-    const inner = new Checker(new Source(text), { vocabulary, place, allows, entity: null });
+    const { vocabulary, place, allows, linkTo } = this.context;
+    const inner = new Checker(new Source(text), { vocabulary, place, allows, linkTo, entity: null });
     inner.#shared = this.#shared;
     inner.variable = this.variable.bind(this);
     inner.parameters = parameters;

@@ -10,6 +10,7 @@ import { checkOrdered } from "./comparison.ts";
 import { adapt, conform, JSON_TYPE, numberType, unify } from "./conform.ts";
 import { constantOf } from "./constant.ts";
 import { check, checkCondition } from "./expression.ts";
+import { jsonMemberOf } from "./paths.ts";
 import { mention, nounFor } from "./wording.ts";
 
 type Loop = SyntaxOf<"some" | "every" | "for">;
@@ -74,7 +75,7 @@ export function checkBracket(checker: Checker, syntax: SyntaxOf<"bracket">): Rul
       : { kind: "index", list, position, type: variable.type };
   }
   const key = isJson && inside.type.kind === "text" ? constantOf(inside) : undefined;
-  if (typeof key === "string") return { kind: "json-get", of, key, type: JSON_TYPE };
+  if (typeof key === "string") return jsonMemberOf(of, key);
   const body = conform(checker, inside, BOOLEAN, "a filter");
   return body && { kind: "filter", list, variable: variable.name, body, type: list.type };
 }

@@ -111,6 +111,9 @@ export function checkName(checker: Checker, name: Name): Rule | null {
   // It may well be a field of the items that a misspelt list was meant to give.
   if (checker.bindings.some(({ by, variable }) => by === "filter" && !variable)) return null;
   const { text } = name;
+  const record = text === "link" ? thisRecord(checker) : null;
+  const link = record && checker.context.linkTo?.(record);
+  if (link) return link;
   const message = `${quoted(text)} is not a known name.`;
   if (text === "env") {
     return checker.permits("env", name)

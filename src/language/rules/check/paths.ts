@@ -1,5 +1,5 @@
 import type { ContextValue } from "../../../common/values/value.ts";
-import { apply, literal } from "../build.ts";
+import { apply, isVariable, literal } from "../build.ts";
 import { quoted } from "../syntax/source.ts";
 import type { Name, SyntaxOf } from "../syntax/syntax.ts";
 import type { Rule } from "../tree.ts";
@@ -23,6 +23,11 @@ export function checkMember(checker: Checker, { of, name }: SyntaxOf<"member">):
   return owner && memberOf(checker, owner, name);
 }
 
+/** The name of a webhook's header is the same in any case. */
+export function jsonMemberOf(of: Rule, key: string): Rule {
+  return { kind: "json-get", of, key: isVariable(of, "headers") ? key.toLowerCase() : key, type: JSON_TYPE };
+}
+
 function isOneWord(checker: Checker, name: Name, suggestion: string): boolean {
   if (!name.text.includes(" ")) return true;
   checker.report("syntax", name, "A name has no spaces.", suggestion);
@@ -36,14 +41,16 @@ function memberOf(checker: Checker, of: Rule, name: Name): Rule | null {
   switch (type.kind) {
     case "record": {
       const field = fieldOf(checker, of, name.text);
-      return field === undefined ? unknownField(checker, of, type.entity, name) : field;
+      if (field !== undefined) return field;
+      const link = name.text === "link" ? checker.context.linkTo?.(of) : undefined;
+      return link ?? unknownField(checker, of, type.entity, name);
     }
     case "list":
       return mapMember(checker, of, type.item, name);
     case "json":
       if (!isOneWord(checker, name, `Write [${quoted(name.text)}] in place of the dot and the name.`))
         return null;
-      return { kind: "json-get", of, key: name.text, type: JSON_TYPE };
+      return jsonMemberOf(of, name.text);
     case "context": {
       const entry = type.entries.get(name.text);
       const keys = [...type.entries.keys()];

@@ -25,29 +25,38 @@ export function fullTitleOf(unitOfWork: UnitOfWork, record: RecordValue): string
   return unitOfWork.evaluate(rule, bind(unitOfWork.scope, "this", record)) as string | null;
 }
 
+/** Given the digits of each number that the API writes as text. */
+export type NumberWriter = (digits: string) => string;
+
+function withNumbers(json: Json, writeNumber: NumberWriter): Json {
+  if (Array.isArray(json)) return json.map((item) => withNumbers(item, writeNumber));
+  return typeof json === "string" ? writeNumber(json) : json;
+}
+
 /** As the API writes it. The call's own record and parts are written whole, and others as references. */
 export function* apiValue(
   unitOfWork: UnitOfWork,
   value: Value,
   type: Type,
   subject: RecordValue | null,
+  writeNumber: NumberWriter = String,
 ): Work<Json> {
   if (value === null) return null;
   switch (type.kind) {
     case "list": {
       const items: Json[] = [];
       for (const item of value as readonly Value[])
-        items.push(yield* apiValue(unitOfWork, item, type.item, subject));
+        items.push(yield* apiValue(unitOfWork, item, type.item, subject, writeNumber));
       return items;
     }
     case "context": {
       const amount = writtenAmount(value as ContextValue, type, amountText);
-      if (amount) return amount.text;
+      if (amount) return withNumbers(amount.text, writeNumber);
       const members: [string, Json][] = [];
       for (const [key, entry] of type.entries) {
         members.push([
           key,
-          yield* apiValue(unitOfWork, (value as ContextValue).get(key) ?? null, entry, subject),
+          yield* apiValue(unitOfWork, (value as ContextValue).get(key) ?? null, entry, subject, writeNumber),
         ]);
       }
       return Object.fromEntries(members);
@@ -55,7 +64,7 @@ export function* apiValue(
     case "record": {
       const record = value as RecordValue;
       const whole = record.id === subject?.id || entityOf(unitOfWork.model, record.entity).parent;
-      return yield* whole ? wholeRecord(unitOfWork, record) : reference(unitOfWork, record);
+      return yield* whole ? wholeRecord(unitOfWork, record, writeNumber) : reference(unitOfWork, record);
     }
     case "file":
       return { ...(yield* attachmentOf(value as string)) };
@@ -71,25 +80,32 @@ export function* apiValue(
     case "number":
     case "text": {
       const text = plainText(value, type);
-      const isInteger = type.kind === "number" && type.scale === 0 && !type.money;
-      return isInteger && Number.isSafeInteger(Number(text)) ? Number(text) : text;
+      if (type.kind !== "number") return text;
+      const isInteger = type.scale === 0 && !type.money;
+      return isInteger && Number.isSafeInteger(Number(text)) ? Number(text) : writeNumber(text);
     }
   }
 }
 
-export function* wholeRecord(unitOfWork: UnitOfWork, record: RecordValue): Work<Json> {
+export function* wholeRecord(
+  unitOfWork: UnitOfWork,
+  record: RecordValue,
+  writeNumber: NumberWriter = String,
+): Work<Json> {
   const members: [string, Json][] = [];
   const currencies: Record<string, string | null> = {};
   for (const { name, type, ruleType } of entityOf(unitOfWork.model, record.entity).fields.values()) {
     if (type.kind === "referrers") continue;
     const value = yield* unitOfWork.resolve(() => unitOfWork.field(record, name));
+    const written = (json: Json): Json =>
+      ruleType.kind === "number" ? withNumbers(json, writeNumber) : json;
     if (type.kind === "money in") {
       const currency = yield* unitOfWork.resolve(() => valueAlong(unitOfWork, record, type.path));
       currencies[name] = currency as string | null;
-      members.push([name, inputForm({ ...type, currency: currencies[name] }, value)]);
-    } else if (definitionOf(type).holds === "values") members.push([name, inputForm(type, value)]);
+      members.push([name, written(inputForm({ ...type, currency: currencies[name] }, value))]);
+    } else if (definitionOf(type).holds === "values") members.push([name, written(inputForm(type, value))]);
     else if (type.kind === "parts" || !("entity" in type)) {
-      members.push([name, yield* apiValue(unitOfWork, value, ruleType, null)]);
+      members.push([name, yield* apiValue(unitOfWork, value, ruleType, null, writeNumber)]);
     } else {
       const targets: Json[] = [];
       for (const target of [value ?? []].flat())

@@ -13,9 +13,10 @@ import { TemplateFiller } from "../documents/content.ts";
 import { fullReader } from "../documents/readers.ts";
 import { Problem } from "../problem.ts";
 import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
-import { apiValue, fullTitleOf, plainText, wholeRecord } from "./api-values.ts";
+import { apiValue, fullTitleOf, type NumberWriter, plainText, wholeRecord } from "./api-values.ts";
 import { attachedFiles } from "./attachments.ts";
-import { piecesOf, placeholderText, withPlaceholders } from "./placeholders.ts";
+import { withLinkPlaceholders, withMarkedLinks } from "./body-links.ts";
+import { numberPlaceholder, piecesOf, placeholderText, withPlaceholders } from "./placeholders.ts";
 
 /** What a queued call will send. Any text in it may hold placeholders. */
 export type CallContent =
@@ -25,6 +26,8 @@ export type CallContent =
       readonly url: string;
       readonly headers: readonly (readonly [string, string])[];
       readonly body?: Json;
+      /** JSON if left out. */
+      readonly sendAs?: "form";
     }
   | {
       readonly kind: "email";
@@ -92,8 +95,9 @@ export function* contentOf(
     return [...new Set(addresses.filter((address) => typeof address === "string"))];
   }
 
-  function* jsonOf(rule: Rule): Work<Json> {
-    return yield* apiValue(unitOfWork, yield* unitOfWork.resolve(() => evaluate(rule)), rule.type, record);
+  function* jsonOf(rule: Rule, writeNumber?: NumberWriter): Work<Json> {
+    const value = yield* unitOfWork.resolve(() => evaluate(withMarkedLinks(rule)));
+    return withLinkPlaceholders(yield* apiValue(unitOfWork, value, rule.type, record, writeNumber));
   }
 
   switch (delivery.kind) {
@@ -102,8 +106,10 @@ export function* contentOf(
         url: urlOf(delivery.url),
         headers: delivery.headers.map(({ name, value }) => [name, filled(value, plainText)] as const),
       }));
-      const body = delivery.body ? { body: yield* jsonOf(delivery.body) } : {};
-      return { kind: "request", method: delivery.method, url, headers, ...body };
+      const { method, sendAs, numbers } = delivery;
+      const writeNumber = numbers === "plain" ? numberPlaceholder : undefined;
+      const body = delivery.body ? { body: yield* jsonOf(delivery.body, writeNumber) } : {};
+      return { kind: "request", method, url, headers, ...body, ...(sendAs === "form" && { sendAs }) };
     }
     case "email": {
       const heading = yield* unitOfWork.resolve(() => ({

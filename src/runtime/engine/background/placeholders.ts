@@ -17,6 +17,16 @@ export function placeholderText(placeholder: Placeholder | { readonly table: Mai
   return `\0${JSON.stringify(placeholder)}\0`;
 }
 
+/** For `Numbers: plain`. A queued call is stored as JSON, whose numbers would come back as doubles. */
+export function numberPlaceholder(digits: string): string {
+  return `\0${digits}\0`;
+}
+
+/** The digits, if the whole text is such a placeholder. */
+export function numberIn(text: string): string | null {
+  return /^\0(-?[\d.]+)\0$/.exec(text)?.[1] ?? null;
+}
+
 /** Only a mail's body can hold tables, which are kept in the same way. */
 export function piecesOfBody(body: string): (string | Placeholder | { readonly table: MailTable })[] {
   return piecesOf(body);

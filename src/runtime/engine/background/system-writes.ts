@@ -1,7 +1,8 @@
-import type { Json } from "../../../common/protocol/json.ts";
+import type { Json, JsonObject } from "../../../common/protocol/json.ts";
 import type { RecordValue } from "../../../common/values/value.ts";
 import type { Receiver } from "../../../language/model/model.ts";
 import type { TriggerKind } from "../../../language/model/triggers.ts";
+import { isSecretHeader } from "../../../language/model/webhooks.ts";
 import { jsonValue } from "../../../language/rules/json.ts";
 import { bind, type Scope } from "../../../language/rules/scope.ts";
 import type { Effect } from "../../../language/rules/tree.ts";
@@ -16,6 +17,14 @@ import { apiValue } from "./api-values.ts";
 // Two writes that have no actor: the end of a call, and a webhook. Each ends in `finish`, as a person's does.
 
 export type Reception = "done" | "ignored" | "repeated";
+
+/** What comes with a webhook besides its body. */
+export interface Envelope {
+  /** The sender's own id for the delivery. */
+  readonly id: string | null;
+  /** By their names in lower case. */
+  readonly headers: JsonObject;
+}
 
 /** A call's Then or Failing. If its record has been deleted, `this` is null. */
 export function* runAfterCall(
@@ -37,11 +46,15 @@ export function* takeDelivery(
   transaction: Transaction,
   receiver: Receiver,
   request: Json,
-  deliveryId?: string,
+  { id, headers }: Envelope = { id: null, headers: {} },
 ): Work<Reception> {
-  const scope = bind(transaction.scope, "request", jsonValue(request));
+  const scope = bind(
+    bind(transaction.scope, "request", jsonValue(request)),
+    "headers",
+    jsonValue(visible(headers)),
+  );
   const { name, label, oncePer, when } = receiver;
-  let key = deliveryId === undefined ? null : digest(["delivery", deliveryId]);
+  let key = id === null ? null : digest(["delivery", id]);
   if (oncePer) {
     const value = yield* transaction.resolve(() => transaction.evaluate(oncePer, scope));
     key = value === null ? null : digest(yield* apiValue(transaction, value, oncePer.type, null));
@@ -51,7 +64,7 @@ export function* takeDelivery(
   if (when && (yield* transaction.resolve(() => transaction.evaluate(when, scope))) !== true)
     return "ignored";
   if (oncePer && key === null)
-    throw Problem.of("INVALID", `The body lacks the value that ${label} is taken once per.`);
+    throw Problem.of("INVALID", `The delivery lacks the value that ${label} is taken once per.`);
   if (key !== null) {
     yield* execute("INSERT INTO _received (name, key_hash, at) VALUES (?, ?, ?)", [
       name,
@@ -61,6 +74,12 @@ export function* takeDelivery(
   }
   yield* runAndFinish(transaction, "receive", receiver.effects, scope);
   return "done";
+}
+
+/** A counterexample comes this way too, so it cannot rest on a header that no real request could show to a rule. */
+function visible(headers: JsonObject): JsonObject {
+  const shown = Object.entries(headers).filter(([name]) => !isSecretHeader(name));
+  return Object.fromEntries(shown.map(([name, value]) => [name, String(value)]));
 }
 
 function runAndFinish(

@@ -34,6 +34,8 @@ export const JOB = s.named(
   }),
 );
 
+import { WEBHOOK_SECURITY } from "../openapi/security-schemes.ts";
+
 const MAIL_TABLE = s.object<{ readonly table: MailTable }>({
   table: s.object<MailTable>({
     head: s.strings,
@@ -45,8 +47,9 @@ const MAIL_TABLE = s.object<{ readonly table: MailTable }>({
 const WEBHOOK_REPLY = s.object<WebhookReply>({
   result: s.described(
     s.literal("done", "ignored", "repeated"),
-    "ignored if the call's When is false, and repeated if its Once per value, or else its webhook-id, has been seen before.",
+    "ignored if the call's When is false, and repeated if its Once per value, or else the sender's id for it, has been seen before.",
   ),
+  challenge: s.optional(s.described(s.string, "The answer to Slack's url_verification.")),
 });
 
 function jobChange(kind: JobKind, verb: string, description: string): RouteDoc<Routes["retryCall"]> {
@@ -130,13 +133,13 @@ export const OPERATION_DOCS: RouteDocs<typeof OPERATION_ROUTES> = {
     responses: { 200: { description: "The file.", content: { "*/*": { schema: BYTES } } } },
   },
   receiveWebhook: ({ model }) =>
-    model.receivers.map(({ name, label, path }) => ({
+    model.receivers.map(({ name, label, path, verifyWith }) => ({
       operationId: `receiveWebhook.${name}`,
       params: { "*": path.slice("/hooks/".length) },
       summary: label,
       description: "A webhook of section 7.",
-      security: [{ webhookSignature: [] }],
-      body: { description: "Any JSON, which the call's rules read as request." },
+      security: [{ [WEBHOOK_SECURITY[verifyWith.scheme]]: [] }],
+      body: { description: "Any JSON, or a form, which the call's rules read as request." },
       needsBody: false,
       reply: WEBHOOK_REPLY,
     })),

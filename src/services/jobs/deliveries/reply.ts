@@ -25,7 +25,9 @@ const DECOMPRESSORS = new Map([
 ]);
 
 /** Completes "the reply …". */
-class UnreadableReply extends Error {}
+class UnreadableReply extends Error {
+  override readonly name = "UnreadableReply";
+}
 
 const TOO_LARGE = "is larger than 1 MB";
 
@@ -63,7 +65,7 @@ async function refusal(reply: Reply, now: number): Promise<Outcome> {
   };
 }
 
-async function bytesOf({ headers, body }: Reply): Promise<Buffer> {
+export async function bytesOf({ headers, body }: Reply): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of body as AsyncIterable<Buffer>) {
@@ -87,7 +89,7 @@ function textOf(bytes: Buffer): string {
   return json === undefined ? String(bytes) : JSON.stringify(json).replace(/\\[nrt]/g, " ");
 }
 
-function jsonIn(bytes: Buffer): Json | undefined {
+export function jsonIn(bytes: Buffer): Json | undefined {
   try {
     return parseForRules(bytes);
   } catch {

@@ -1,37 +1,35 @@
 import { unescape as percentDecoded } from "node:querystring";
-import { EnvHttpProxyAgent } from "undici";
-import { memoized } from "../../../common/values/cache.ts";
 import type { Call } from "../../../language/model/model.ts";
-import { proxiesOf } from "../proxy.ts";
-import type { Settings } from "../settings.ts";
+import { agentOf, httpUrl } from "../http-agent.ts";
+import { accessToken, forgetToken, TokenError } from "../oauth.ts";
 import { signatureHeaders, webhookKey } from "../signatures.ts";
-import { type Attempt, codeOf, filledJson, filledText, type Outcome } from "./delivery.ts";
+import { type Attempt, codeOf, filledText, type Outcome } from "./delivery.ts";
 import { withoutQuotations } from "./redaction.ts";
 import { outcomeOf } from "./reply.ts";
+import { bodyOf } from "./request-body.ts";
 
 /** A value of `.` or `..` would move the request to another path, however it is encoded. */
 const DOT_SEGMENT = /^[^?#]*\/(\.|%2e){1,2}([/?#]|$)/i;
 
-// CALL_TIMEOUT covers the whole try. An agent follows no redirect. Plain http goes to a proxy without a
-// tunnel, since most proxies allow tunnels to port 443 alone.
-const agentOf = memoized(
-  ({ env }: Settings) =>
-    new EnvHttpProxyAgent({ ...proxiesOf(env), proxyTunnel: false, headersTimeout: 0, bodyTimeout: 0 }),
-);
-
-export async function sendRequest(
-  { settings, id, content, signal }: Attempt<"request">,
-  call: Call,
-): Promise<Outcome> {
+export async function sendRequest(attempt: Attempt<"request">, call: Call): Promise<Outcome> {
+  const { settings, id, content, signal } = attempt;
   const address = filledText(settings, content.url);
-  const url = URL.canParse(address) ? new URL(address) : null;
-  if (!url || !/^https?:$/.test(url.protocol))
-    return { kind: "failed", detail: "The URL is not an http or https address." };
+  const url = httpUrl(address);
+  if (!url) return { kind: "failed", detail: "The URL is not an http or https address." };
   if (DOT_SEGMENT.test(address))
     return { kind: "failed", detail: 'A step of the path is empty, "." or "..".', final: true };
 
-  const json = content.body === undefined ? undefined : filledJson(settings, content.body);
-  const body = JSON.stringify(json) as string | undefined;
+  const tokenFrom = call.delivery.kind === "request" ? call.delivery.tokenFrom : null;
+  let token: string | null;
+  try {
+    token = tokenFrom && (await accessToken(settings, tokenFrom, signal));
+  } catch (error) {
+    signal.throwIfAborted();
+    if (!(error instanceof TokenError)) throw error;
+    return { kind: "failed", detail: error.message };
+  }
+
+  const body = bodyOf(settings, content);
   const secretName = call.delivery.kind === "request" ? call.delivery.signWith : null;
   const key = secretName && webhookKey(settings.env(secretName) ?? "");
   const ownHeaders = {
@@ -39,14 +37,15 @@ export async function sendRequest(
     ...Object.fromEntries(
       content.headers.map(([name, value]) => [name.toLowerCase(), headerText(filledText(settings, value))]),
     ),
+    ...(token && { authorization: `Bearer ${token}` }),
   };
   const headers = {
     "user-agent": "Ninefold",
     accept: "application/json",
-    ...(body !== undefined && { "content-type": "application/json" }),
+    ...(body && { "content-type": body.contentType }),
     ...ownHeaders,
     "idempotency-key": id,
-    ...(key && signatureHeaders(key, id, body ?? "")),
+    ...(key && signatureHeaders(key, id, body?.text ?? "")),
   };
   try {
     const { origin, pathname, search } = url;
@@ -55,13 +54,14 @@ export async function sendRequest(
       path: pathname + search,
       method: content.method,
       headers,
-      body,
+      body: body?.text,
       signal,
     });
+    if (reply.statusCode === 401 && tokenFrom && token) forgetToken(settings, tokenFrom, token);
     const outcome = await outcomeOf(reply, call.afterSuccess.length > 0, settings.engine.clock());
     if (outcome.kind !== "failed" || !outcome.serverSaid) return outcome;
     const encoded = [url.hostname, pathname, url.password, search, ...Object.values(ownHeaders)];
-    const sent = [json ?? null, encoded, encoded.map((text) => percentDecoded(text))];
+    const sent = [body?.values ?? null, encoded, encoded.map((text) => percentDecoded(text))];
     return { ...outcome, serverSaid: withoutQuotations(outcome.serverSaid, sent) };
   } catch (error) {
     signal.throwIfAborted();

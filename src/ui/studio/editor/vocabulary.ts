@@ -191,11 +191,15 @@ const CONTENTS: Readonly<Record<Column | Key, Content>> = {
   Request: "free text",
   Header: "free text",
   "Sign with": "free text",
+  "Send as": () => options(["json", "form"]),
+  Numbers: () => options(["text", "plain"]),
+  "Token from": "free text",
   Subject: "free text",
   "Reply to": "free text",
   Run: "free text",
   Receive: "free text",
-  "Verify with": "free text",
+  "Verify with": () =>
+    options(["stripe", "github", "shopify", "slack", "svix", "token"].map((word) => `${word} env.`)),
   "Once per": "free text",
 };
 
