@@ -1,12 +1,13 @@
 import { memoized } from "../common/values/cache.ts";
 import { entityOf, rootOf } from "../language/model/lookup.ts";
-import type { Entity, Model } from "../language/model/model.ts";
+import type { Call, Entity, Model } from "../language/model/model.ts";
 import { readsOf } from "../language/model/reads.ts";
 import type { Trigger } from "../language/model/triggers.ts";
 import { writesOf } from "../language/model/writes.ts";
 import { thisRecord } from "../language/rules/build.ts";
 import type { Effect, Rule } from "../language/rules/tree.ts";
 import { familyOf } from "./symbolic/input.ts";
+import { queueOf } from "./symbolic/occasions.ts";
 import { type Reaction, reactionsOf } from "./symbolic/reactions.ts";
 import { ruleOfRow } from "./symbolic/transition-rows.ts";
 
@@ -59,8 +60,10 @@ const knownWritten = memoized((model: Model) =>
       familyOf(model, rootOf(model, entity).root).forEach((each) => void written.add(each));
     function addEffects(lists: readonly (readonly Effect[])[]): void {
       for (const write of writesOf(model, lists)) {
-        const name = write.kind === "call" ? model.calls.get(write.call)?.entity : write.entity;
-        if (name) add(entityOf(model, name));
+        const isCall = write.kind === "call";
+        add(
+          isCall ? queueOf(model, model.calls.get(write.call) as Call).entity : entityOf(model, write.entity),
+        );
       }
     }
     if (trigger.entity) add(trigger.entity);

@@ -22,6 +22,11 @@ const review = (does: string, when = "") =>
   actions("Person", `Review | New | Done | Payroll | ${when} | ${does}`);
 const ripen = (does = "") => `Ripen | New | Done | timer | | ${does} | @"P1D"`;
 
+const counting = (last: string) => `(some n in 1..${last} * 100 satisfies n < 0)`;
+const tell = (keys: string, to = '"boss@example.com"', subject = "Hello") =>
+  `### Tell\n${keys}\n- Email: ${to}\n- Subject: ${subject}\n\n> Hello`;
+const hourly = (does: string) => `### Schedules\nSchedule | Every | Does\nRun | day at 02:00 | ${does}`;
+
 const hiding = (what: string, ...grants: string[]) => ({
   roles: "Payroll",
   grants: ["Payroll | read, create | Person", ...grants].join("\n"),
@@ -53,6 +58,29 @@ async function worldOf(leak: Case, isHigh: boolean) {
     },
   };
 }
+
+/** The reader learns whether their new Probe is refused. */
+const probing = (onCreate: string, calls?: string): Leak => ({
+  ...salary("Member | read | Person | | Name", "Member | read, create | Probe | | Person, Size"),
+  entities: person() + entity("Probe", "Person | Person", "Size | integer"),
+  states: `### Probe\n- On create: ${onCreate}`,
+  calls,
+  async run({ hire, reader }) {
+    return outcome(reader("probe").create({ person: await hire(), size: 500 }));
+  },
+});
+
+/** The reader learns whether a Box is made. */
+const boxing = (more: Partial<Case>): Leak => ({
+  ...salary("Member | read | Box"),
+  entities: person() + entity("Box"),
+  ...more,
+  async run({ hire, wait, reader }) {
+    await hire();
+    await wait();
+    return reader("box").column("name");
+  },
+});
 
 const LEAKS: Record<string, Leak> = {
   "a timer that a validation refuses": {
@@ -219,6 +247,47 @@ const LEAKS: Record<string, Leak> = {
       return (await ok(client.get(`/api/records/desk/${desk}/jobs`))).items[0].status;
     },
   },
+  "a range whose length a let names": probing(`let pay = person.salary; let found = ${counting("pay")}`),
+  "a range under an if": probing(`if person.salary > 100 (let found = ${counting("size")})`),
+  "a range in a call": probing(
+    "name := null",
+    tell("- For: Probe\n- On: create\n- When: person.salary > 100", undefined, `{${counting("size")}}`),
+  ),
+  "a setting that a call lacks": probing(
+    "if person.salary > 100 (call tell)",
+    tell("- For: Probe", undefined, "{upper case(env.NOT_SET)}"),
+  ),
+  "a range that has a timer refused": boxing({
+    states: actions("Person", ripen("create Box {}")),
+    validations: `Person | state = "New" or not(${counting("salary")}) or true`,
+  }),
+  "the Then of a call that is all that a schedule does": boxing({
+    states: hourly("if max(Person.salary) > 100 (call tell)"),
+    calls: tell("- Then: create Box {}"),
+  }),
+  "the Then of a mail that may have no recipient": boxing({
+    calls: tell(
+      "- For: Person\n- On: create\n- Then: create Box {}",
+      'if salary > 100 then "boss@example.com" else null',
+    ),
+  }),
+  "the Then of a schedule's mail that may have no recipient": boxing({
+    states: hourly("call tell"),
+    calls: tell("- Then: create Box {}", 'if max(Person.salary) > 100 then "boss@example.com" else null'),
+  }),
+  "a mail that is skipped for an inactive user": {
+    ...hiding("User | read Active", "Member | read, create | Probe"),
+    promise: 'User | read Active | this != me and not("Admin" in me.roles)',
+    entities: person() + entity("Probe", "To | email"),
+    calls: tell("- For: Probe\n- On: create", "to"),
+    async run({ app, isHigh, wait, reader, client }) {
+      const [admin, { id }] = [await app.user("eve", ["Admin"]), await app.user("dan")];
+      const { email } = await ok(records(admin, "user").update(id, { active: isHigh }));
+      const probe = await reader("probe").add({ to: email });
+      await wait();
+      return (await ok(client.get(`/api/records/probe/${probe}/jobs`))).items[0].status;
+    },
+  },
   "a formula of Created by": {
     ...hiding("Person | read Author", "Member | read | Person | | By line"),
     entities: person("Author | User | | | me", "By line | text | created_by.name"),
@@ -291,4 +360,42 @@ test("single sign-on changes roles with no actor", async () => {
     { reason: expect.stringContaining("single sign-on") },
     { result: "proved" },
   ]);
+});
+
+test("an amount changes when its currency does", async () => {
+  const { model } = compileSpec(
+    sourceOf({
+      entities: entity("Bill", "Unit | currency", "Total | money in unit"),
+      grants: "Member | read, create | Bill\nMember | update | Bill | | Unit",
+      promise: "Bill | update Total\nBill | update Total | total = null",
+    }),
+  );
+  const { promises } = await verify(model ?? expect.unreachable(), { findings: false });
+  expect(promises).toMatchObject([{ result: "broken" }, { result: "proved" }]);
+});
+
+test("a list formula changes only with what it reads", async () => {
+  const verdicts = await verdictsOn({
+    entities: entity(
+      "Box",
+      "Peers | many Box",
+      "Same | many Box | peers",
+      "Sorted | many Box | sort by(peers, name)",
+    ),
+    grants: "Member | read, create | Box\nMember | update | Box | | Name",
+    promise: "Box | update Same\nBox | update Sorted",
+  });
+  expect(verdicts).toMatchObject([{ result: "proved" }, { result: "undecided" }]);
+});
+
+test("distinct values keeps a record as it was, if that comes first", async () => {
+  const each = {
+    ...salary(),
+    entities: person("Grade | integer", "Raised | boolean"),
+    states: review("grade := 7; raised := some p in distinct values([old, this]) satisfies p.grade = 7"),
+    promise: 'Person | exist | state = "Done" and not(raised)',
+  };
+  const world = await worldOf(each, true);
+  expect(await world.review()).toMatchObject({ state: "Done", raised: false });
+  expect(await verdictsOn(each)).toMatchObject([{ result: "undecided" }]);
 });

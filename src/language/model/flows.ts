@@ -1,5 +1,6 @@
 import { isToOne } from "../../common/field-types/index.ts";
-import { fieldRule, isVariable, thisRecord } from "../rules/build.ts";
+import { memoized } from "../../common/values/cache.ts";
+import { allRecords, fieldRule, isVariable, thisRecord, walk } from "../rules/build.ts";
 import type { Effect, Rule } from "../rules/tree.ts";
 import { itemType } from "../rules/types.ts";
 import { effectsIn, freeVariables, rulesOfEffect } from "../rules/walk.ts";
@@ -169,7 +170,7 @@ function flowsOfCall(model: Model, call: Call): Flow[] {
     {
       ...within(model, call.entity, [...occasions, ...told]),
       target,
-      sources: [...(when ? [when] : []), ...rulesOfAddress(call)],
+      sources: [...(when ? [when] : []), ...rulesOfAddress(model, call)],
     },
     { ...at, target: mail, sources: content.flatMap((rule) => withTitles(model, rule)) },
     ...[call.afterSuccess, call.afterFailure].flatMap((effects) => [
@@ -180,17 +181,26 @@ function flowsOfCall(model: Model, call: Call): Flow[] {
 }
 
 /** The rules that say where a call goes, and so whether it is skipped or fails before it leaves. */
-export function rulesOfAddress({ delivery }: Call): Rule[] {
+export function rulesOfAddress(model: Model, { delivery }: Call): Rule[] {
   switch (delivery.kind) {
     case "email":
       // A PDF that cannot be made fails its mail.
-      return [delivery.to, ...delivery.attach];
+      return [delivery.to, activityOf(model)(delivery.to), ...delivery.attach];
     case "request":
       return delivery.url.flatMap((piece) => (piece.kind === "text" ? [] : piece.rule));
     case "run":
       return [];
   }
 }
+
+/** An inactive user gets no mail, and an address may be any user's. */
+const activityOf = memoized((model: Model) =>
+  memoized((recipients: Rule): Rule => {
+    const active = (user: Rule): Rule => fieldRule(user, fieldOf(entityOf(model, "user"), "active"));
+    if (recipients.type.kind === "record") return active(recipients);
+    return walk("map", itemType(recipients.type).kind === "record" ? recipients : allRecords("user"), active);
+  }),
+);
 
 /** A record in a text stands for its title. These rules are only asked what they read. */
 function withTitles(model: Model, rule: Rule): Rule[] {

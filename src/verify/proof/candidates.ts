@@ -22,7 +22,7 @@ import { BOOLEAN, INTEGER, TEXT } from "../../language/rules/types.ts";
 import { effectsIn, nodesOf } from "../../language/rules/walk.ts";
 import { entitiesReadBy } from "../reach.ts";
 import type { Term } from "../smt/terms.ts";
-import { isShownChange, shownFields } from "../symbolic/changes.ts";
+import { currencyOf, isShownChange, shownFields } from "../symbolic/changes.ts";
 import { queuedColumn } from "../symbolic/heap.ts";
 import { holds } from "../symbolic/translate.ts";
 import { about, atStart, type View } from "../symbolic/view.ts";
@@ -66,6 +66,7 @@ export function rulesOfPromise(model: Model, { entity: name, when, never: verb }
   const entity = entityOf(model, name);
   const withParts = (holder: Entity, field: Field): Rule[] => [
     fieldRule(thisRecord(holder.name), field),
+    ...[currencyOf(model, holder, field) ?? []].flat(),
     ...(field.type.kind === "parts" ? whole(entityOf(model, field.type.entity)) : []),
   ];
   const whole = (holder: Entity): Rule[] => shownFields(holder).flatMap((field) => withParts(holder, field));

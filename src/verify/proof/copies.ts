@@ -125,7 +125,8 @@ export class Copies {
       const { entity, column } = queueOf(model, call);
       const isOnTainted =
         call.on.length > 0 && (keys.has(existsColumn(entity.name).key) || isUpdated(entity));
-      if (keys.has(column.key) || isOnTainted)
+      const isMisdirected = rulesOfAddress(model, call).some((rule) => influence.isRead(rule));
+      if (keys.has(column.key) || isOnTainted || isMisdirected)
         names.push(...(call.entity === null ? model.entities.keys() : [call.entity]));
     }
     return any.blocksWriting(new Set([...names, ...holdsActors.map(({ entity }) => entity.name)]));
@@ -295,7 +296,7 @@ export class Copies {
       });
       return [
         copyOf(queuedColumn(entity, name), when ? [when] : []),
-        copyOf(statusColumn(entity, name), rulesOfAddress(call)),
+        copyOf(statusColumn(entity, name), rulesOfAddress(model, call)),
       ];
     });
     this.#follow(copies, (goal, probes) => this.#induction.ask(goal, null, probes));

@@ -19,8 +19,12 @@ import { backTo, isReached, type Place, placesIn, writeAt } from "./invariants.t
 
 /** That the block may reach the limit, and that the taint sways whether one of its effects runs. */
 export function swaysEffectCount(block: Block, influenceAt: (place: Place) => Influence): Term {
+  return mostEffectsIn(block) <= MAX_EFFECTS ? FALSE : swaysDecision(block, influenceAt);
+}
+
+/** That the taint sways whether one of the block's effects runs. */
+export function swaysDecision(block: Block, influenceAt: (place: Place) => Influence): Term {
   const { terms } = block.write.context;
-  if (mostEffectsIn(block) <= MAX_EFFECTS) return FALSE;
   return terms.or(
     ...placesIn(block).flatMap((place) =>
       writeAt(place).decisions.map((decision) => {

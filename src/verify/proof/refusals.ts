@@ -15,6 +15,7 @@ import { disclosuresByEffects, disclosuresByWrite, formulasToFit } from "../symb
 import type { Block } from "./blocks.ts";
 import { swaysEffectCount } from "./effect-limit.ts";
 import { swaysEndlessReactions } from "./endless-reactions.ts";
+import { BY_FAILING_RULE, swaysFailure, taintedFailingRules } from "./failing-rules.ts";
 import {
   backTo,
   type Failure,
@@ -63,6 +64,7 @@ export function disclosuresIn(
     ...found.filter((each) => !isUntold(each)),
     { name: "a refusal of auto actions or On update effects that never end", isSwayed },
     { name: "a refusal for the limit of effects", isSwayed: swaysEffectCount(block, influenceAt) },
+    { name: BY_FAILING_RULE, isSwayed: swaysFailure(block, influenceAt) },
   ];
 }
 
@@ -97,6 +99,8 @@ export function blocksAtRisk(
   copying: readonly Block[],
 ): Set<Block> {
   const { model } = any.context;
+  if (taintedFailingRules(model, influence).length > 0)
+    return new Set(any.blocksWriting(new Set(model.entities.keys())));
   const names = [...model.entities.values()].flatMap((entity) => {
     const checks = [...checksOf(model, entity), ...warningChecksOf(entity)].filter(
       ({ name, fails }) =>

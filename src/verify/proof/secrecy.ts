@@ -11,9 +11,9 @@ import type { AnyWrite } from "./blocks.ts";
 import { type Candidate, likelyCandidates } from "./candidates.ts";
 import { Copies, isFixed } from "./copies.ts";
 import { disclosuresByIds } from "./creation-times.ts";
+import { BY_FAILING_RULE, swaysFailureOfList } from "./failing-rules.ts";
 import { entitiesOf, type Failure, type Induction } from "./invariants.ts";
 import { pathCandidates } from "./linked-candidates.ts";
-import { leakByRange } from "./range-limit.ts";
 import { blocksAtRisk, disclosuresIn, firstPossible, isReadersOwn } from "./refusals.ts";
 
 /** The entities that hold a secret or, as earlier attempts have found, a copy. Invariants are guessed about them. */
@@ -77,5 +77,5 @@ export function proveSecret(
     );
     if (inBlock) return inBlock;
   }
-  return leakByRange(induction, isBarred, (view) => copies.taintAt(view));
+  return swaysFailureOfList(model, influence) ? { gaveUp: false, where: BY_FAILING_RULE } : null;
 }

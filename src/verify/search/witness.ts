@@ -3,7 +3,7 @@ import { entityOf, fieldOf } from "../../language/model/lookup.ts";
 import type { Field, SpecPromise } from "../../language/model/model.ts";
 import type { LiveRecord, UnitOfWork } from "../../runtime/engine/index.ts";
 import type { Work } from "../../runtime/storage/database.ts";
-import { shownFields } from "../symbolic/changes.ts";
+import { currencyOf, shownFields } from "../symbolic/changes.ts";
 
 // Whether a promise has really been broken, asked of the engine and not of the solver. For `read`, see `observation.ts`.
 
@@ -74,7 +74,11 @@ function shownValue(
   field: Field,
   [name, ...rest]: readonly string[],
 ): unknown {
-  if (field.type.kind !== "parts") return inputForm(field.type, unitOfWork.field(record, field.name));
+  if (field.type.kind !== "parts") {
+    const value = inputForm(field.type, unitOfWork.field(record, field.name));
+    const currency = value === null ? null : currencyOf(unitOfWork.model, record.definition, field);
+    return currency ? [value, unitOfWork.evaluate(currency, unitOfWork.about(record, null))] : value;
+  }
   return unitOfWork.partsOf(record, field.name).map((part) => {
     const fields = name === undefined ? shownFields(part.definition) : [fieldOf(part.definition, name)];
     return [part.id, fields.map((each) => shownValue(unitOfWork, part, each, rest))];

@@ -1,13 +1,19 @@
-import { isImplied } from "../../common/field-types/index.ts";
+import { holdsList, isImplied } from "../../common/field-types/index.ts";
+import { pathRule } from "../../language/model/currencies.ts";
 import { entityOf, fieldOf } from "../../language/model/lookup.ts";
-import type { Entity, Field } from "../../language/model/model.ts";
-import { FALSE, type Term } from "../smt/terms.ts";
-import { known } from "./context.ts";
+import type { Entity, Field, Model } from "../../language/model/model.ts";
+import { readsOf } from "../../language/model/reads.ts";
+import { fieldRule, thisRecord } from "../../language/rules/build.ts";
+import type { Rule } from "../../language/rules/tree.ts";
+import { FALSE, type Term, TRUE } from "../smt/terms.ts";
+import { known, type Sym, type SymbolicContext } from "./context.ts";
 import { type Column, positionColumn } from "./heap.ts";
+import { Influence } from "./influence.ts";
 import { anyRecord, fieldItems, isAmong, someItem } from "./lists.ts";
-import { fieldSym, isStamp } from "./translate.ts";
-import { atStart, type View } from "./view.ts";
+import { isStamp, symOf } from "./translate.ts";
+import { atStart, binding, type View } from "./view.ts";
 import { columnsOf, linkOf } from "./write.ts";
+import { isRepeatable } from "./write-set.ts";
 
 // Whether a record that exists both at `view.start` and in `view.heap` differs between them.
 
@@ -35,6 +41,29 @@ export function shownFields(entity: Entity): Field[] {
   );
 }
 
+/** For a `money in`. 100 euros that become 100 yen have changed, though the number has not. */
+export function currencyOf(model: Model, entity: Entity, { type }: Field): Rule | null {
+  return type.kind === "money in" ? pathRule(model, thisRecord(entity.name), type.path) : null;
+}
+
+function areUnlike(context: SymbolicContext, one: Sym, other: Sym): Term {
+  return one.none === other.none && one.value === other.value
+    ? FALSE
+    : context.terms.not(context.same(one, other));
+}
+
+/** False only if nothing has changed that sways the list, which covers its order too. */
+function mayDiffer(view: View, list: Rule): Term {
+  const { context, heap, start, startClock } = view;
+  const { terms, model } = context;
+  if (!isRepeatable(model, list) || (startClock && readsOf(model, list).clock)) return TRUE;
+  const changes = new Influence(context, {
+    keys: { has: () => true },
+    inCell: (column, id) => areUnlike(context, heap.read(column, id), start.read(column, id)),
+  });
+  return terms.or(changes.sways(view, list), changes.sways(atStart(view), list));
+}
+
 function anyDiffers(view: View, entity: Entity, id: Term, withFormulas: boolean): Term {
   const fields = shownFields(entity).filter(({ formula }) => withFormulas || !formula);
   return view.context.terms.or(...fields.map((field) => differs(view, entity, id, field, [], withFormulas)));
@@ -51,18 +80,16 @@ function differs(
   const { context, heap, start } = view;
   const { terms, model } = context;
   const { type } = field;
-  const inColumn = (column: Column, of: Term): Term => {
-    const [now, then] = [heap.read(column, of), start.read(column, of)];
-    return now.none === then.none && now.value === then.value ? FALSE : terms.not(context.same(now, then));
-  };
+  const inColumn = (column: Column, of: Term): Term =>
+    areUnlike(context, heap.read(column, of), start.read(column, of));
   if (field.system && field.name === "id") return FALSE;
   if (isStamp(field)) return anyDiffers(view, entity, id, false);
-  if (field.formula) {
-    const [now, then] = [view, atStart(view)].map((at) => fieldSym(at, known(id), entity.name, field));
-    return now && then && (now.none !== then.none || now.value !== then.value)
-      ? terms.not(context.same(now, then))
-      : FALSE;
-  }
+  const own = fieldRule(thisRecord(entity.name), field);
+  const valueAt = (at: View, rule: Rule): Sym => symOf(binding(at, "this", known(id)), rule);
+  const inRule = (rule: Rule): Term => areUnlike(context, valueAt(view, rule), valueAt(atStart(view), rule));
+  const currency = withFormulas ? currencyOf(model, entity, field) : null;
+  if (currency) return terms.or(inRule(own), terms.and(terms.not(valueAt(view, own).none), inRule(currency)));
+  if (field.formula) return holdsList(type) ? mayDiffer(binding(view, "this", known(id)), own) : inRule(own);
   if (type.kind === "referrers") {
     const isLeftOut = (from: View, to: View): Term =>
       someItem(from, fieldItems(from, known(id), entity.name, field), ({ scope }, { sym }) =>

@@ -51,6 +51,8 @@ export function runEffects(write: Write, effects: readonly Effect[], scope: View
   for (const effect of start.guard === FALSE ? [] : effects) {
     view = { ...view, heap: write.heap, scope: write.scope };
     const cause = decidedByNames(start, view, rulesOfEffect(effect));
+    if (cause !== start)
+      write.decisions.push({ ...write.progress, guard: cause.guard, controls: cause.controls });
     switch (effect.kind) {
       case "assign":
         assign(write, effect, view, cause);

@@ -1,8 +1,8 @@
-import type { Rule, RuleOf } from "../../language/rules/tree.ts";
+import type { RuleOf } from "../../language/rules/tree.ts";
 import { BOOLEAN, itemType } from "../../language/rules/types.ts";
 import { FALSE, numeral, numeralValue, type Term } from "../smt/terms.ts";
 import { type Item, known, NONE, type Sym, type SymbolicContext } from "./context.ts";
-import { isAmong, itemsOf, type Needs, onlyIf, someItem } from "./lists.ts";
+import { isAmong, itemsOf, onlyIf, someItem } from "./lists.ts";
 import { rankOf, symOf } from "./translate.ts";
 import { anyValue, binding, type View, within } from "./view.ts";
 
@@ -78,10 +78,10 @@ function inOrderOf(context: SymbolicContext, items: readonly Item[], keys: reado
 }
 
 /** An item stays unless an equal one comes before it. */
-export function distinctItems(view: View, list: Rule, needs: Needs): Item[] {
+export function distinctItems(view: View, items: readonly Item[]): Item[] {
   const { context } = view;
   const { terms } = context;
-  return itemsOf(view, list, needs).flatMap((item, index, items) => {
+  return items.flatMap((item, index) => {
     const inner = within(view, item);
     const fresh = item.over.map(
       ({ variable }) => [variable, terms.variable(domainOf(context, variable))] as const,

@@ -90,8 +90,12 @@ export function itemsOf(view: View, rule: Rule, needs: Needs = "order"): Item[] 
       return reversedItems(context, itemsOf(view, rule.list, needs));
     case "sort":
       return needs === "order" ? sortedItems(view, rule as RuleOf<"sort">) : itemsOf(view, rule.list, needs);
-    case "distinct":
-      return needs === "members" ? itemsOf(view, rule.list, needs) : distinctItems(view, rule.list, needs);
+    case "distinct": {
+      const items = itemsOf(view, rule.list, needs);
+      // A record equals its past self, though their fields differ, so it matters which of the two comes first.
+      if (items.some(({ sym }) => sym.heap)) return distinctItems(view, itemsOf(view, rule.list));
+      return needs === "members" ? items : distinctItems(view, items);
+    }
     case "range":
       return onlyIf(context, TRUE, rangeItems(view, rule));
     case "ancestors":

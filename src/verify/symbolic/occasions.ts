@@ -1,9 +1,10 @@
+import { rulesOfAddress } from "../../language/model/flows.ts";
 import { entityOf } from "../../language/model/lookup.ts";
 import type { Call, Entity, Model } from "../../language/model/model.ts";
 import { INTEGER } from "../../language/rules/types.ts";
 import { FALSE, type Term, TRUE } from "../smt/terms.ts";
 import type { SymbolicContext } from "./context.ts";
-import { type Column, existsColumn, queuedColumn } from "./heap.ts";
+import { type Column, existsColumn, queuedColumn, statusColumn } from "./heap.ts";
 import { familyOf } from "./input.ts";
 import { ownerOf } from "./policy.ts";
 import { anyValue, type View } from "./view.ts";
@@ -46,14 +47,17 @@ export function queueOf(model: Model, { entity, name }: Call): { entity: Entity;
   return { entity: entityOf(model, entity ?? "user"), column: queuedColumn(entity ?? "user", name) };
 }
 
-/** Whether the call was made for the record, which an earlier write decided. */
+/** Whether the call was made for the record, which an earlier write decided, and had anywhere to go. */
 export function controlByCall(view: View, call: Call, id: Term): Control {
   const { terms, model } = view.context;
   const { entity, column } = queueOf(model, call);
   const byUpdate = call.on.includes("update") ? controlByUpdate(view, entity, id) : null;
   return (influence) => {
     if (influence.isRead(call.when)) return TRUE;
+    if (call.entity === null && rulesOfAddress(model, call).some((rule) => influence.isRead(rule)))
+      return TRUE;
     return terms.or(
+      influence.inCell(statusColumn(entity.name, call.name), id),
       influence.inCell(column, call.entity === null ? "0" : id),
       call.on.length > 0 ? influence.inCell(existsColumn(entity.name), id) : FALSE,
       byUpdate?.(influence) ?? FALSE,
