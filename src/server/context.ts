@@ -3,11 +3,12 @@ import type { Engine } from "../runtime/engine/index.ts";
 import { type Directory, openDirectory } from "../services/accounts/directory.ts";
 import { readSsoSettings, type SsoSettings } from "../services/accounts/sso/settings.ts";
 import type { JobOptions, Jobs } from "../services/jobs/api.ts";
+import { INBOX, MENTION } from "../services/jobs/notices.ts";
 import { openJobs } from "../services/jobs/open.ts";
 import { accountNotices } from "./account-mail.ts";
-import { INBOX, inboxNotice } from "./inbox-mail.ts";
+import { inboxNotice } from "./inbox-mail.ts";
 import { type Logger, textLogger } from "./logger.ts";
-import { MENTION, mentionNotice } from "./mention-mail.ts";
+import { mentionNotice } from "./mention-mail.ts";
 import { RequestMetrics } from "./metrics.ts";
 import { OutageLog } from "./outage-log.ts";
 

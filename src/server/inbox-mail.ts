@@ -11,9 +11,7 @@ import { shownItems } from "../services/collaboration/inbox.ts";
 import { type InboxMail, mailChoiceOf, queueDueMail } from "../services/collaboration/inbox-mail.ts";
 import { waitingFor } from "../services/collaboration/overview.ts";
 import type { Mail, Notice } from "../services/jobs/api.ts";
-import { queueNotice } from "../services/jobs/notices.ts";
-
-export const INBOX = "inbox";
+import { INBOX, queueNotice } from "../services/jobs/notices.ts";
 
 const ITEMS_PER_MAIL = 50;
 const WAITING_PER_ENTITY = 5;

@@ -5,8 +5,6 @@ import { openDirectory } from "../services/accounts/directory.ts";
 import { unseenMentions } from "../services/collaboration/comments.ts";
 import type { Mail, Notice } from "../services/jobs/api.ts";
 
-export const MENTION = "mention";
-
 /** Composed with the recipient's own grants as it is sent, and not sent if they have seen it by then. */
 export function mentionNotice(engine: Engine): Notice {
   const directory = openDirectory(engine);

@@ -47,6 +47,9 @@ const CASES: Record<string, Partial<Case>> = {
     states: actions("Person", 'Ripen | New | Done | timer | | | @"P1D"'),
     validations: 'Person | state = "New" or salary > 100',
   },
+  "an inbox mail about a timer": {
+    states: actions("Person", 'Ripen | New | Done | timer | salary > 100 | | @"P1D"'),
+  },
   "a record that an auto deletes": {
     states: actions("Person", "Drop | New | | auto | salary > 100 | delete this"),
   },
@@ -73,6 +76,7 @@ async function shownWith(each: Case, salary: number) {
   const app = await startApp(sourceOf(each), { clock: clock.now });
   onTestFinished(app.close);
   const [barred, trusted] = [await app.user("ann", ["Admin"]), await app.user("bob", ["Admin", "Payroll"])];
+  await ok(trusted.put("/api/inbox/mail", { mail: "immediate" }));
   const person = await records(trusted, "person").add({ salary });
   for (const { id } of (await ok(trusted.get("/api/records/note"))).items)
     if (each.validations?.includes("Gone")) await ok(records(trusted, "note").act(id, "drop"));
@@ -116,13 +120,36 @@ test("a barred Admin is told what is withheld, keeps the rest, and can cancel a 
   await records(trusted, "person").add({ salary: 5 });
   await app.jobs.runDue();
   const listed = async (client, path: string) => (await ok(client.get(`/api/operations/${path}`))).items;
-  expect((await ok(barred.get("/api/operations"))).warnings.at(-1)).toMatch(/“Promise 1”.*: Tell, Ripen\.$/);
+  expect((await ok(barred.get("/api/operations"))).warnings.slice(-2)).toEqual([
+    expect.stringMatching(/“Promise 1”.*: Tell, Ripen, Inbox\.$/),
+    expect.stringContaining("The server’s log"),
+  ]);
   expect((await listed(barred, "calls")).map(({ label }) => label).sort()).toEqual(["Greet", "Tell"]);
   expect(await listed(barred, "outbox")).toMatchObject([{ body: ["Hello"] }]);
   const [{ id }] = await listed(trusted, "timers");
   for (const each of [id, id, NO_SUCH_ID])
     expect(await outcome(barred.post(`/api/operations/timers/${each}/cancel`))).toBe("204");
   expect(await listed(trusted, "timers")).toMatchObject([{ status: "cancelled" }]);
+});
+
+test("a barred Admin is told that a withheld call has failed, and not which", async () => {
+  const app = await startApp(
+    sourceOf({
+      ...BASE,
+      calls: "### Tell\n- For: Person\n- On: create\n- When: salary > 100\n- Run: tell",
+    }),
+    { functions: { tell: () => Promise.reject(new Error("Down")) } },
+  );
+  onTestFinished(app.close);
+  const [barred, clerk] = [await app.user("ann", ["Admin"]), await app.user("bob", ["Payroll"])];
+  await records(clerk, "person").add({ salary: 500 });
+  const summary = () => ok(barred.get("/api/operations"));
+  expect(await summary()).toMatchObject({ withheldCallFailed: false });
+  await app.jobs.runDue();
+  const { warnings, ...counts } = await summary();
+  expect(counts).toMatchObject({ withheldCallFailed: true, calls: { retrying: 0, failed: 0 } });
+  expect(warnings[0]).toMatch(/could not be delivered/);
+  expect((await ok(barred.get("/api/operations/calls"))).items).toEqual([]);
 });
 
 test("a promise that names Created at hides the id of a deleted record", async () => {

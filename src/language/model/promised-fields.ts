@@ -78,7 +78,7 @@ function isTraced(model: Model, root: Entity, { sources, route, isLinked }: Flow
 }
 
 /** With the fields that it names, a rule reads which records there are in each list that it goes through. */
-function nodesRead(model: Model, rule: Rule): FlowNode[] {
+export function nodesRead(model: Model, rule: Rule): FlowNode[] {
   const { fields, tables } = readsOf(model, rule);
   const listed = [...fields.keys()].flatMap(({ type }) => (type.kind === "referrers" ? type.entity : []));
   const members = [...tables, ...listed].flatMap((name): FlowNode[] => [

@@ -14,11 +14,10 @@ import { chooseMail, mailChoiceOf } from "../../services/collaboration/inbox-mai
 import { searchEverywhere, waitingFor } from "../../services/collaboration/overview.ts";
 import { mentionable } from "../../services/collaboration/people.ts";
 import { listViews, removeView, saveView } from "../../services/collaboration/views.ts";
-import { queueNotice } from "../../services/jobs/notices.ts";
+import { MENTION, queueNotice } from "../../services/jobs/notices.ts";
 import { unsentMail } from "../../services/jobs/unsent-mail.ts";
 import type { ServerContext } from "../context.ts";
 import type { Handlers, OnStop } from "../handlers.ts";
-import { MENTION } from "../mention-mail.ts";
 import { eventHandlers } from "./events.ts";
 
 export function collaborationHandlers(

@@ -7,6 +7,9 @@ import type { Notice } from "./api.ts";
 /** No name from a specification begins with this, so the two cannot clash. */
 const PREFIX = "_";
 
+export const INBOX = "inbox";
+export const MENTION = "mention";
+
 export function noticeCallName(kind: string): string {
   return PREFIX + kind;
 }

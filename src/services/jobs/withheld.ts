@@ -1,12 +1,15 @@
+import { messagesFor } from "../../common/i18n/server.ts";
 import type { JobKind } from "../../common/protocol/jobs.ts";
+import type { FlowNode } from "../../language/model/flows.ts";
 import { actionRowsOf } from "../../language/model/inventory.ts";
-import type { SpecPromise } from "../../language/model/model.ts";
-import { promisedFieldsOf } from "../../language/model/promised-fields.ts";
+import type { Model, SpecPromise } from "../../language/model/model.ts";
+import { nodesRead, promisedFieldsOf } from "../../language/model/promised-fields.ts";
 import { readsOf } from "../../language/model/reads.ts";
 import { conjunctsOf } from "../../language/rules/build.ts";
 import { freeVariables } from "../../language/rules/walk.ts";
 import type { UnitOfWork } from "../../runtime/engine/index.ts";
-import type { Work } from "../../runtime/storage/database.ts";
+import { rows, type Work } from "../../runtime/storage/database.ts";
+import { INBOX, MENTION, noticeCallName } from "./notices.ts";
 
 // Admin's log shows jobs whatever the grants say, so `read` promises are enforced on it directly. A job is withheld by
 // its name, and never by its record, so that what is missing from a list or a count tells nothing.
@@ -39,6 +42,19 @@ function mayBar(unitOfWork: UnitOfWork, { when }: SpecPromise): boolean {
   });
 }
 
+/**
+ * An inbox is mailed when something has happened that its owner is shown, or an action waits for them. A mention is
+ * mailed only to someone who may read the record.
+ */
+function noticesTelling(model: Model, tainted: ReadonlySet<FlowNode>): (typeof INBOX | typeof MENTION)[] {
+  if (model.grants.some((grant) => grant.can === "read" && tainted.has(grant))) return [INBOX, MENTION];
+  const happens = [...tainted].some((node) => typeof node === "string" && !node.startsWith("mail "));
+  const waits = [...model.entities.values()]
+    .flatMap(actionRowsOf)
+    .some(({ row: { when } }) => when && nodesRead(model, when).some((node) => tainted.has(node)));
+  return happens || waits ? [INBOX] : [];
+}
+
 export function* withheldFrom(unitOfWork: UnitOfWork): Work<Withheld> {
   const { model, actor } = unitOfWork;
   const jobs = { call: new Set<string>(), timer: new Set<string>(), schedule: new Set<string>() };
@@ -66,6 +82,11 @@ export function* withheldFrom(unitOfWork: UnitOfWork): Work<Withheld> {
       jobs.schedule.add(name);
       labels.add(label);
     }
+    for (const notice of noticesTelling(model, tainted)) {
+      jobs.call.add(noticeCallName(notice));
+      mails.add(noticeCallName(notice));
+      labels.add(messagesFor(model.locale).notices[notice]);
+    }
     if (labels.size > 0) reasons.push({ promise: promise.name, labels: [...labels] });
   }
   return { jobs, mails, reasons };
@@ -83,6 +104,17 @@ function notAmong(expression: string, names: ReadonlySet<string>): string {
 /** A condition on a row of `_call`, `_timer` or `_schedule`. */
 export function isShownSql({ jobs }: Withheld, kind: JobKind): string {
   return notAmong(kind === "timer" ? "(entity || '.' || action)" : "name", jobs[kind]);
+}
+
+/**
+ * Whether some withheld call could not be delivered. Admin is told that much, and not which or how many, since a call
+ * that fails unnoticed is lost. A write that is refused does not count: the secret alone can bring that about.
+ */
+export function* hasUndeliveredCall(withheld: Withheld): Work<boolean> {
+  if (withheld.jobs.call.size === 0) return false;
+  const select = `SELECT 1 FROM _call WHERE status IN ('retrying', 'failed') AND stage <> 'then'
+    AND NOT (${isShownSql(withheld, "call")}) LIMIT 1`;
+  return (yield* rows(select)).length > 0;
 }
 
 /** A condition on a row of `_outbox`. A mail whose call is no longer kept may have come from any. */

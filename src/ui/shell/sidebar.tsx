@@ -132,7 +132,11 @@ function Failures(): ReactNode {
   const { formats } = useApp();
   const summary = useOperations(RECOUNT_MS).data;
   const count = summary
-    ? summary.calls.failed + summary.calls.retrying + summary.timers.retrying + summary.schedules.retrying
+    ? summary.calls.failed +
+      summary.calls.retrying +
+      summary.timers.retrying +
+      summary.schedules.retrying +
+      Number(summary.withheldCallFailed)
     : 0;
   if (count === 0) return null;
   return (

@@ -11,10 +11,11 @@ import { openStream } from "../../support/events.ts";
 
 /** The helpdesk example, with a customer's ticket that an agent and a supervisor read in full. */
 async function startHelpdesk() {
-  const app = await startApp(
-    readFileSync(new URL("../../../examples/helpdesk.md", import.meta.url), "utf8"),
-    { log() {} },
-  );
+  const source = readFileSync(new URL("../../../examples/helpdesk.md", import.meta.url), "utf8");
+  // Its read promises would keep every mention from Admin's outbox, whose own guard is to be tried here.
+  const app = await startApp(source.replace(/^\|[^|]+\|[^|]+\| read +\|.*\n/gm, ""), {
+    log() {},
+  });
   onTestFinished(app.close);
   const [admin, sue, cy] = [
     await app.user("admin", ["Admin"]),
