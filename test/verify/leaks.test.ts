@@ -207,6 +207,30 @@ const LEAKS: Record<string, Leak> = {
       return reader("person").column("signed");
     },
   },
+  "an action for those in a list that is made from the secret": {
+    ...hiding("Person | read Referee", "Payroll | read | User", "Member | read | Person | | Signed"),
+    entities: person(
+      "Referee | User",
+      "Coach | User",
+      "Panel | many User | sort by(concatenate([referee], [coach]), name)",
+      "Signed | text",
+    ),
+    states: review("signed := me.name", "some each in panel satisfies each = me"),
+    async run({ clerk, review, reader }) {
+      await review({ referee: clerk.id });
+      return reader("person").column("signed");
+    },
+  },
+  "a document of another record than the one acted on": {
+    ...salary("Member | read | Box | | Copy"),
+    entities: person() + entity("Box", "Copy | file", "Person | Person"),
+    screens: `Screen | View | Of\nSlip | document | Box\n\n### Slip\n- File name: {person.salary}\n\n> Hello`,
+    states: review("create Box { person: this } as box; box.copy := document(slip)"),
+    async run({ review, reader }) {
+      await review();
+      return (await reader("box").column("copy"))[0].name;
+    },
+  },
   "another field that takes the actor": {
     ...hiding("Person | read Signed", "Member | read | Person | | Closer"),
     entities: person("Signed | text", "Closer | text"),

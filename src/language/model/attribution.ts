@@ -1,7 +1,7 @@
 import { isToOne } from "../../common/field-types/index.ts";
 import { IMPLIED_ROLES } from "../../common/syntax/keywords.ts";
 import { memoized } from "../../common/values/cache.ts";
-import type { Effect, Rule } from "../rules/tree.ts";
+import type { Effect, Iteration, Rule } from "../rules/tree.ts";
 import { childrenOf, freeVariables } from "../rules/walk.ts";
 import { entityOf, fieldOf, rootOf } from "./lookup.ts";
 import type { Entity, Field, Grant, Model } from "./model.ts";
@@ -33,6 +33,19 @@ export const attributionsOf: (model: Model) => readonly Attribution[] = memoized
 interface Bound {
   readonly site: Site | null;
   readonly isActor: boolean;
+  /** For an item: the fields that its list takes it from. */
+  readonly heldIn?: Held[];
+}
+
+interface Held {
+  readonly site: Site;
+  readonly field: Field;
+}
+
+/** The list, if the rule gives only items of it: one, some or all, in any order. */
+function pickedFrom(rule: Rule): Rule | null {
+  const picks = ["filter", "index", "item-at", "sort", "reverse", "distinct"].includes(rule.kind);
+  return picks && "list" in rule ? rule.list : null;
 }
 
 type Variables = ReadonlyMap<string, Bound>;
@@ -137,29 +150,44 @@ class Tracer {
   #tie(rule: Rule, subject: Site, variables: Variables): boolean {
     if (rule.kind === "and" || rule.kind === "or")
       return rule.items.map((item) => this.#tie(item, subject, variables)).includes(true);
-    if (rule.kind === "some") {
-      const item = { site: this.#siteOf(rule.list, variables), isActor: false };
-      return this.#tie(rule.body, subject, new Map(variables).set(rule.variable, item));
-    }
+    if (rule.kind === "some") return this.#tie(rule.body, subject, this.#withItem(rule, variables));
     const sides = rule.kind === "equal" || rule.kind === "member" ? childrenOf(rule) : [];
     const other =
       sides.some((side) => this.#tellsActor(side, variables)) &&
       sides.find((side) => !freeVariables(side).has("me"));
-    if (!other) return false;
-    const bound =
-      other.kind === "map"
-        ? new Map(variables).set(other.variable, {
-            site: this.#siteOf(other.list, variables),
-            isActor: false,
-          })
-        : variables;
-    const read = other.kind === "map" ? other.body : other;
-    const site = read.kind === "field" && this.#siteOf(read.of, bound);
-    if (!site || read.kind !== "field" || rootOf(this.#model, site.entity).root !== subject.entity)
-      return false;
-    const field = fieldOf(site.entity, read.field);
-    if (!field.system) this.#found.fields.push({ site, field, isNeeded: true });
-    return true;
+    const held = (other ? this.#fieldsGiving(other, variables) : []).filter(
+      ({ site }) => rootOf(this.#model, site.entity).root === subject.entity,
+    );
+    for (const { site, field } of held)
+      if (!field.system) this.#found.fields.push({ site, field, isNeeded: true });
+    return held.length > 0;
+  }
+
+  /** The fields whose value, or one of whose items, the rule can give as it is. */
+  #fieldsGiving(rule: Rule, variables: Variables): Held[] {
+    const of = (each: Rule): Held[] => this.#fieldsGiving(each, variables);
+    if (rule.kind === "variable") return variables.get(rule.name)?.heldIn ?? [];
+    if (rule.kind === "list" || rule.kind === "concatenate") return rule.items.flatMap(of);
+    if (rule.kind === "if") return [rule.yes, rule.no].flatMap(of);
+    const list = pickedFrom(rule);
+    if (list) return of(list);
+    if (rule.kind === "map") return this.#fieldsGiving(rule.body, this.#withItem(rule, variables));
+    const site = rule.kind === "field" && this.#siteOf(rule.of, variables);
+    if (!site || rule.kind !== "field") return [];
+    const field = fieldOf(site.entity, rule.field);
+    return [
+      { site, field },
+      ...(field.formula ? this.#fieldsGiving(field.formula.rule, this.#about(site)) : []),
+    ];
+  }
+
+  #withItem({ list, variable }: Iteration, variables: Variables): Variables {
+    const site = this.#siteOf(list, variables);
+    return new Map(variables).set(variable, {
+      site,
+      isActor: false,
+      heldIn: this.#fieldsGiving(list, variables),
+    });
   }
 
   #follow(effects: readonly Effect[], site: Site): void {
@@ -287,7 +315,8 @@ class Tracer {
   /** Null unless the rule is a path, perhaps filtered, from a record whose site is known. */
   #siteOf(rule: Rule, variables: Variables): Site | null {
     if (rule.kind === "variable") return variables.get(rule.name)?.site ?? null;
-    if (rule.kind === "filter" || rule.kind === "index") return this.#siteOf(rule.list, variables);
+    const list = pickedFrom(rule);
+    if (list) return this.#siteOf(list, variables);
     if (rule.kind === "map") {
       const item = { site: this.#siteOf(rule.list, variables), isActor: false };
       return this.#siteOf(rule.body, new Map(variables).set(rule.variable, item));
@@ -302,6 +331,11 @@ class Tracer {
     if (rule.type.kind === "boolean") return false;
     if (rule.kind === "variable") return variables.get(rule.name)?.isActor ?? false;
     if (rule.kind === "filter" && this.#comparesActor(rule.body, variables)) return true;
+    if (rule.kind === "about") {
+      const site = this.#siteOf(rule.record, variables);
+      const record = { site, isActor: this.#tellsActor(rule.record, variables) };
+      return this.#tellsActor(rule.body, new Map(variables).set("this", record));
+    }
     if (rule.kind !== "field") return childrenOf(rule).some((child) => this.#tellsActor(child, variables));
     const entity = entityOf(this.#model, rule.entity);
     const field = fieldOf(entity, rule.field);
