@@ -1,13 +1,16 @@
 import { onTestFinished } from "vitest";
 import type { HttpClient } from "../support/http.ts";
 import { type Handler, sendWebhook, startReceiver, WEBHOOK_SECRET } from "../support/receiver.ts";
+import { sendStripeEvent } from "../support/senders.ts";
 import { act, create, list, ok, startExample } from "./support.ts";
+
+const STRIPE_SECRET = "whsec_theEndpointsSigningSecret";
 
 export async function startOrders(answer: Handler = () => ({ body: { tracking_number: "SW1" } })) {
   const carrier = await startReceiver(answer);
   onTestFinished(() => carrier.close());
   const env = { CARRIER_URL: carrier.url, CARRIER_TOKEN: "carrier-token", BANK_SECRET: WEBHOOK_SECRET };
-  const example = await startExample("orders", env);
+  const example = await startExample("orders", { ...env, STRIPE_WEBHOOK_SECRET: STRIPE_SECRET });
   const { app } = example;
   const admin = await app.user("Admin", ["Admin"]);
 
@@ -65,5 +68,22 @@ export async function startOrders(answer: Handler = () => ({ body: { tracking_nu
     return (await sendWebhook(`${app.url}/hooks/payments`, payment, { secret })).status;
   }
 
-  return { ...example, carrier, wholesaler, bank };
+  async function stripe(
+    event: string,
+    intent: object,
+    type = "payment_intent.succeeded",
+    secret = STRIPE_SECRET,
+  ) {
+    const object = {
+      object: "payment_intent",
+      currency: "eur",
+      status: "succeeded",
+      metadata: {},
+      ...intent,
+    };
+    const { status, body } = await sendStripeEvent(`${app.url}/hooks/stripe`, secret, event, type, object);
+    return body.result ?? status;
+  }
+
+  return { ...example, carrier, wholesaler, bank, stripe };
 }

@@ -96,6 +96,33 @@ test("the bank's payment counts only when it is signed and names an issued invoi
   expect([(await ok(accounts.get(invoice.path))).state, await creditUsed()]).toEqual(["Paid", "-30.00"]);
 });
 
+test("a card payment from Stripe counts once, in euros, towards the invoice that it names", async () => {
+  const { wait, wholesaler, stripe } = await startOrders();
+  const { accounts, ship, creditUsed } = await wholesaler("HB");
+  const { invoice } = await ship(1);
+  const intent = { id: "pi_1", amount: 3999, amount_received: 3999, metadata: { invoice: NUMBER } };
+  expect(await stripe("evt_1", intent)).toBe(422);
+  await ok(act(accounts, invoice, "issue"));
+  await wait(0);
+  expect([
+    await stripe("evt_1", intent, "payment_intent.succeeded", "whsec_another"),
+    await stripe("evt_2", intent, "payment_intent.created"),
+    await stripe("evt_3", { ...intent, metadata: {} }),
+    await stripe("evt_4", { ...intent, currency: "jpy" }),
+    await stripe("evt_5", { ...intent, amount_received: null }),
+  ]).toEqual([401, "ignored", "ignored", 422, 422]);
+  expect(await list(accounts, "payment")).toEqual([]);
+
+  const repeats = await Promise.all(["evt_1", "evt_1", "evt_6"].map((event) => stripe(event, intent)));
+  expect(repeats.sort()).toEqual(["done", "repeated", "repeated"]);
+  expect(await list(accounts, "payment")).toMatchObject([
+    { reference: "pi_1", amount: "39.99", method: "Card" },
+  ]);
+  expect(await stripe("evt_7", { ...intent, id: "pi_2", amount: 6001, amount_received: 6001 })).toBe("done");
+  expect([(await ok(accounts.get(invoice.path))).state, await creditUsed()]).toEqual(["Paid", "0.00"]);
+  expect(await wait(0)).toEqual([`cafe@example.com: Invoice ${NUMBER} is paid`]);
+});
+
 test("invoices are numbered by company, in the order of issue", async () => {
   const { wholesaler } = await startOrders();
   const [one, other] = [await wholesaler("HB"), await wholesaler("MP")];

@@ -21,7 +21,7 @@ export function webhookHandler({ engine }: ServerContext): Handler<Routes["recei
     const receiver = receivers.get(`/hooks/${params["*"]}`);
     if (!receiver) throw unknownRoute(request);
     const { scheme, secrets: names } = receiver.verifyWith;
-    const secrets = names.flatMap((name) => env(name) || []);
+    const secrets = names.map((name) => env(name) ?? "").filter((secret) => secret.trim() !== "");
     if (envFault(env, receiver) !== null || secrets.length === 0)
       throw Problem.of("BUSY", "This path is not set up yet. Try again later.");
 

@@ -175,6 +175,14 @@ export const MISTAKES_OF_FORM = {
     ],
   ],
   duplicate: [
+    [
+      "Authorization beside Token from",
+      call(
+        "Request: GET https://example.com/",
+        "Header: Authorization: x",
+        "Token from: «env.A, env.B, env.C»",
+      ),
+    ],
     ["a section", "# Shop\n## Entities\n## «Fields»"],
     ["an entity", { 3: ORDER + ORDER.replace("Order", "«order»") }],
     ["a field's name", fields("", "Unit price | money", "«unit_price» | money")],

@@ -142,6 +142,7 @@ export const MISTAKES_OF_MEANING = {
     ["an address without quotes", call("Email: «a@example.com»", "Subject: Hi", "", "> Hello")],
   ],
   "wrong-type": [
+    ["a form with no names", call("Request: POST https://example.com/", "Body: [1]", "Send as: «form»")],
     ["a formula for another type", fields(" | Formula", "A | date | «1 + 1»")],
     ["a validation that is no condition", rule("«total»")],
     ["After", actions(" | After", "Close | Open | Shut | timer | «3»")],
@@ -156,6 +157,7 @@ export const MISTAKES_OF_MEANING = {
     ["an email to a number", call("Email: «total»", "Subject: Hi", "", "> Hello")],
   ],
   "not-allowed-here": [
+    ["a link taken apart", call("Request: POST https://example.com/", "Body: «{ a: upper case(link) }»")],
     ["me in a formula", fields(" | Formula", "A | User | «me»")],
     ["old in a grant", grants(" | Where", "Member | update | Order | «old».total = total")],
     ["me in a timer", actions(" | After | Does", "Close | Open | Shut | timer | due | owner := «me»")],
