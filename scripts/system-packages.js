@@ -59,6 +59,17 @@ export function findPoppler() {
   return findProgram(["pdftotext"]);
 }
 
+/**
+ * The tests' IMAP server. Debian has its IMAP service in a package of its own.
+ * @returns {string | undefined}
+ */
+export function findDovecot() {
+  const hasImap = ["/usr/lib/dovecot/imap", "/usr/libexec/dovecot/imap"].some((path) => existsSync(path));
+  return hasImap
+    ? (findProgram(["dovecot"]) ?? ["/usr/sbin/dovecot"].find((path) => existsSync(path)))
+    : undefined;
+}
+
 const SEAWEED_FOLDER = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "ninefold", "seaweedfs");
 
 /**

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { succeeds } from "./setup.js";
 import {
   findChromium,
+  findDovecot,
   findHeadlessShell,
   findPgBouncer,
   findPoppler,
@@ -20,6 +21,7 @@ provide({
   postgresql: findPostgres,
   pgbouncer: findPgBouncer,
   "poppler-utils": findPoppler,
+  "dovecot-imapd": findDovecot,
   chromium: findChromium,
   "chromium-headless-shell": findHeadlessShell,
 });
@@ -31,6 +33,7 @@ const skipped = [
   // These skip themselves without their server.
   !findPgBouncer() && "the tests behind a pooler. Install PgBouncer.",
   !findPoppler() && "the tests that read PDFs. Install Poppler's pdftotext.",
+  !findDovecot() && "the tests that read a mailbox. Install Dovecot's IMAP server.",
   !provideSeaweed() &&
     "the tests of files in S3. Put SeaweedFS's weed on the PATH, or micromamba, which installs it.",
 ].filter(Boolean);

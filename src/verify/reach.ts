@@ -38,6 +38,7 @@ export function effectsOf(model: Model, trigger: Trigger): (readonly Effect[])[]
     case "call end":
       return [trigger.effects];
     case "receive":
+    case "mail":
       return [trigger.receiver.effects];
     case "schedule":
       return [trigger.schedule.does];

@@ -31,6 +31,8 @@ export function nameOfTrigger(trigger: StepTrigger): string {
       return `the ${trigger.succeeded ? "Then" : "Failing"} of ${trigger.call.label}`;
     case "receive":
       return `the webhook ${trigger.receiver.label}`;
+    case "mail":
+      return `a mail to ${trigger.receiver.label}`;
     case "schedule":
       return `the schedule ${trigger.schedule.label}`;
   }

@@ -5,6 +5,8 @@ import { mcpOf } from "../server/api-schema/support.ts";
 import { sendImport } from "../services/transfer/support.ts";
 import { openStream } from "../support/events.ts";
 import type { HttpClient, HttpReply } from "../support/http.ts";
+import { handIn } from "../support/mail-in.ts";
+import { message } from "../support/messages.ts";
 import { sendWebhook } from "../support/receiver.ts";
 import { type Fixture, HIDDEN_FIELD, HIDDEN_ROW, VISIBLE } from "./fixture.ts";
 
@@ -120,6 +122,12 @@ async function scheduled({ app, clerk, admin }: Fixture, target: string, amount:
 
 const resized = ({ app }: Fixture, id: string, size: unknown) =>
   sendWebhook(`${app.url}/hooks/resized`, { id, size });
+
+/** What Admin is told of a message that asks for this size. */
+async function mailed({ app, admin }: Fixture, id: string, size: unknown): Promise<string> {
+  await handIn(app.engine, message({ Subject: id }, String(size)));
+  return (await ok(admin.get("/api/operations/calls?search=Mailed"))).items[0].tries[0].outcome;
+}
 
 export const CHANNELS: readonly Channel[] = [
   recordChannel("the API, by token", ({ clerk }) => clerk),
@@ -281,6 +289,20 @@ export const CHANNELS: readonly Channel[] = [
     change: async (fixture, id, { size }) => (await resized(fixture, id, size)).body.code ?? null,
     carries: ["size"],
     locked: "WRONG_STATE",
+    seesAll: true,
+  },
+  {
+    name: "a mail",
+    async look(fixture, ids) {
+      const told: string[] = [];
+      for (const id of ids) for (const size of [-1, 2]) told.push(await mailed(fixture, id, size));
+      return told.join() + (await texts(ids.map((id) => orders(fixture).history(id))));
+    },
+    change: async (fixture, id, { size }) =>
+      /undone\. (\w+)/.exec(await mailed(fixture, id, size))?.[1] ?? null,
+    carries: ["size"],
+    locked: "WRONG_STATE",
+    queued: true,
     seesAll: true,
   },
   {

@@ -86,7 +86,10 @@ const SPEC = {
     ### Resized
     - Receive: /hooks/resized
     - Verify with: env.SECRET
-    - Then: for order in Order[id = request.id] (take resize on order; order.size := request.size)`,
+    - Then: for order in Order[id = request.id] (take resize on order; order.size := request.size)
+    ### Mailed
+    - Receive: mail env.IMAP_URL
+    - Then: for order in Order[id = request.subject] (take resize on order; order.size := if request.text = "-1" then -1 else if request.text = "2" then 2 else 100)`,
   errors: `
     Code | Message
     NEGATIVE | {name} {secret} {echo} {twin.name} {twin.secret} cannot be negative.

@@ -78,7 +78,10 @@ const SPEC = specOf({
     ### Ordered
     - Receive: /hooks/shop/ordered
     - Verify with: env.SECRET
-    - Then: create Job { name: request.name }`,
+    - Then: create Job { name: request.name }
+    ### Answers
+    - Receive: mail env.IMAP_URL
+    - Then: create Job { name: null }`,
   constants: "Name | Value\nCALL_TRIES | 1",
 });
 
@@ -357,6 +360,9 @@ test("every route gives a reply that its schema accepts", async () => {
   await app.jobs.runDue();
   const posted = (await call("listOutbox", admin)).body.items.find(({ attachments }) => attachments);
   await call("downloadFromOutbox", admin, { params: { id: posted.id, file: paper } });
+  await call("answerFromOutbox", admin, { params: { id: posted.id }, body: { text: "Thanks" } });
+  const kept = (await call("listCalls", admin)).body.items.find(({ message }) => message);
+  for (const name of ["downloadMessage", "cancelCall"] as const) await call(name, admin, { params: kept });
   await call("updateRecord", admin, { ...job, body: { owner: clerk.id } });
   expect((await call("heldWork", admin, ofClerk)).body.items).toHaveLength(2);
   for (const name of ["getRecord", "history"] as const) await call(name, admin, job);

@@ -20,6 +20,11 @@ export interface JobTry {
   readonly outcome: string;
 }
 
+export interface KeptMessage {
+  readonly from: string | null;
+  readonly subject: string;
+}
+
 export interface Job {
   readonly id: string;
   readonly kind: JobKind;
@@ -30,6 +35,8 @@ export interface Job {
   readonly record: { readonly entity: string; readonly id: string; readonly title: string | null } | null;
   /** The address of an account mail, such as an invitation, that has not gone. For Admin alone. */
   readonly recipient: string | null;
+  /** For mail that came in and is kept, since it could not be taken. For Admin alone. */
+  readonly message?: KeptMessage;
   /** When a call was queued, or a timer began to count; for a schedule, the run's due time. */
   readonly since: string;
   /** The next try; null if there is none. */
@@ -62,6 +69,8 @@ export interface OperationsSummary {
   readonly warnings: readonly string[];
   /** Whether mail goes to the outbox page, because `SMTP_URL` is not set. */
   readonly usesOutbox: boolean;
+  /** True if the outbox's mails can be answered: in a demo that has a call which receives mail. */
+  readonly takesAnswers?: boolean;
 }
 
 /** A mail that was kept instead of sent. */
@@ -75,6 +84,9 @@ export interface OutboxMail {
   /** Left out if it has none. */
   readonly attachments?: readonly Attachment[];
 }
+
+/** What came of an answer to a mail in the outbox. One that `failed` is among the calls. */
+export type AnswerResult = "done" | "ignored" | "failed";
 
 /** Plain text, in which a blank line ends a paragraph; a link that the app itself made; or a table. */
 export type MailPiece = string | { readonly link: string } | { readonly table: MailTable };

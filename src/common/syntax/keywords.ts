@@ -52,6 +52,7 @@ const KEYS = {
     ...["For", "On", "When", "Request", "Header", "Body", "Sign with", "Email", "Subject", "Reply to"],
     ...["Attach", "Run", "Then", "Failing", "Receive", "Verify with", "Once per"],
     ...["Send as", "Numbers", "Token from"],
+    "Thread",
   ],
 } as const;
 
@@ -127,3 +128,16 @@ export const RULE_KEYWORDS: ReadonlySet<string> = new Set(
     " ",
   ),
 );
+
+/** The members of `request` in a call that receives mail. */
+export const MESSAGE_WORDS = [
+  "from",
+  "name",
+  "to",
+  "cc",
+  "subject",
+  "text",
+  "full_text",
+  "files",
+  "automatic",
+] as const;

@@ -28,6 +28,7 @@ import { readFieldRules } from "./read/field-rules.ts";
 import { declareFields } from "./read/fields.ts";
 import { readGrants } from "./read/grants.ts";
 import { readLimits } from "./read/limits.ts";
+import { readMailReceivers } from "./read/mail.ts";
 import { readName, readSettings, readSignUp, settingAt } from "./read/product.ts";
 import { readPromises } from "./read/promises.ts";
 import { declareRoles } from "./read/roles.ts";
@@ -74,13 +75,14 @@ export function buildModel(
   for (const row of rowsOf(topics(5), "validations")) readValidation(draft, row, catalogue);
   const calls = readCalls(draft, declaredCalls);
   const receivers = readReceivers(draft, declaredCalls);
+  const mailReceivers = readMailReceivers(draft, declaredCalls, calls);
   const schedules = readSchedules(draft, topics(4));
   // Only now is it known which lists are procedures, and which are help.
   for (const [{ workflow }, { topic }] of workflows) if (workflow) workflow.help = helpOf(topic);
   for (const text of draft.procedures.unreadTexts()) markUncertain(draft, text);
 
   // What follows from them, and the parts that depend on it.
-  const effects = effectListsOf({ entities: draft.entities, calls, receivers, schedules }).map(
+  const effects = effectListsOf({ entities: draft.entities, calls, receivers, mailReceivers, schedules }).map(
     (list) => list.effects,
   );
   roundAmounts(draft, effects);
@@ -110,6 +112,7 @@ export function buildModel(
     promises: readPromises(draft, rowsOf(topics(6), "promises")),
     calls,
     receivers,
+    mailReceivers,
     schedules,
     errors: catalogue.entries,
     constants: draft.constants,

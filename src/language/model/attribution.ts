@@ -87,6 +87,7 @@ class Tracer {
       case "timer":
       case "call end":
       case "receive":
+      case "mail":
       case "schedule":
       case "account":
       case "starting rows":

@@ -57,10 +57,15 @@ export function flowsOf(model: Model): Flow[] {
       ...flowsOfWorkflow(model, entity),
     ]),
     ...[...model.calls.values()].flatMap((call) => flowsOfCall(model, call)),
-    ...model.receivers.flatMap(({ name, when, oncePer, effects }): Flow[] => {
+    ...[...model.receivers, ...model.mailReceivers].flatMap((receiver): Flow[] => {
+      const { name, when, effects } = receiver;
+      const oncePer = "oncePer" in receiver ? receiver.oncePer : null;
       const target = `receive ${name}` as const;
+      // An answer to a record that has been deleted has no thread.
+      const causes: FlowNode[] =
+        "entity" in receiver && receiver.entity ? [`deleted ${receiver.entity}`] : [];
       return [
-        { ...within(model, null), target, sources: [when ?? [], oncePer ?? []].flat() },
+        { ...within(model, null, causes), target, sources: [when ?? [], oncePer ?? []].flat() },
         ...refusalsOf(model, target, null, [effects]),
         ...flowsOfEffects(model, effects, within(model, null, [target])),
       ];

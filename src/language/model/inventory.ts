@@ -27,7 +27,7 @@ export interface EffectList {
 }
 
 export function effectListsOf(
-  model: Pick<Model, "entities" | "calls" | "receivers" | "schedules">,
+  model: Pick<Model, "entities" | "calls" | "receivers" | "mailReceivers" | "schedules">,
 ): EffectList[] {
   return [
     ...[...model.entities.values()].flatMap((each): EffectList[] => {
@@ -42,7 +42,9 @@ export function effectListsOf(
       { place: "Then", entity, effects: afterSuccess },
       { place: "Failing", entity, effects: afterFailure },
     ]),
-    ...model.receivers.map(({ effects }): EffectList => ({ place: "Receive", entity: null, effects })),
+    ...[...model.receivers, ...model.mailReceivers].map(
+      ({ effects }): EffectList => ({ place: "Receive", entity: null, effects }),
+    ),
     ...model.schedules.map(({ does }): EffectList => ({ place: "Schedule", entity: null, effects: does })),
   ];
 }
@@ -127,6 +129,7 @@ export const rulesOf: (model: Model) => readonly PlacedRule[] = memoized((model:
   for (const call of model.calls.values())
     add("call", call.entity, call.when, ...rulesOfDelivery(call.delivery));
   for (const { when, oncePer } of model.receivers) add("receiver", null, when, oncePer);
+  for (const { when } of model.mailReceivers) add("receiver", null, when);
   return found;
 });
 
@@ -146,6 +149,7 @@ export function rulesOfDelivery(delivery: Delivery): Rule[] {
       return [
         delivery.to,
         delivery.replyTo ?? [],
+        delivery.thread ?? [],
         rulesOfTemplate(delivery.subject),
         rulesOfTemplate(delivery.body),
         delivery.attach,

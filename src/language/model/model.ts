@@ -9,6 +9,7 @@ import type { Aggregate, Effect, Rule, Template } from "../rules/tree.ts";
 import type { Type } from "../rules/types.ts";
 import type { Vocabulary } from "../rules/vocabulary.ts";
 import type { Document, MailBody } from "./documents.ts";
+import type { MailReceiver } from "./mail.ts";
 import type { Recurrence } from "./recurrence.ts";
 
 /** A compiled specification. Everything in it has been checked, and nothing changes it. */
@@ -42,6 +43,7 @@ export interface Model {
   readonly promises: readonly SpecPromise[];
   readonly calls: ReadonlyMap<string, Call>;
   readonly receivers: readonly Receiver[];
+  readonly mailReceivers: readonly MailReceiver[];
   /** In the table's order. */
   readonly schedules: readonly Schedule[];
   /** The catalogue, by code. A built-in code is here only if it is reworded. */
@@ -314,6 +316,8 @@ export type Delivery =
       readonly kind: "email";
       readonly to: Rule;
       readonly replyTo: Rule | null;
+      /** Gives the record whose thread it belongs to; null for `this`. */
+      readonly thread: Rule | null;
       readonly subject: Template;
       readonly body: MailBody;
       /** Each gives a file or a list of files. */

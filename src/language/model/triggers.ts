@@ -1,6 +1,7 @@
 import type { Effect } from "../rules/tree.ts";
 import { type ActionRow, actionRowsOf } from "./inventory.ts";
 import { entityOf } from "./lookup.ts";
+import type { MailReceiver } from "./mail.ts";
 import type { Call, Entity, Model, Receiver, Schedule, TransitionTrigger } from "./model.ts";
 
 /**
@@ -15,6 +16,7 @@ export type Trigger =
   /** The Then of a call that has succeeded, or the Failing after its last try. */
   | ({ readonly kind: "call end" } & CallEnd)
   | { readonly kind: "receive"; readonly entity: null; readonly receiver: Receiver }
+  | { readonly kind: "mail"; readonly entity: null; readonly receiver: MailReceiver }
   | { readonly kind: "schedule"; readonly entity: null; readonly schedule: Schedule }
   /** With no grant and no actor. An account is a User made by sign-up, single sign-on, setup or a command. */
   | { readonly kind: "account" | "starting rows" | "import as is"; readonly entity: Entity };
@@ -46,6 +48,7 @@ const FINDERS: { readonly [Kind in TriggerKind]: (model: Model) => TriggerOf<Kin
   timer: (model) => rowsBegunBy(model, "timer").map((row) => ({ kind: "timer", ...row })),
   "call end": (model) => callEndsOf(model).map((end) => ({ kind: "call end", ...end })),
   receive: ({ receivers }) => receivers.map((receiver) => ({ kind: "receive", entity: null, receiver })),
+  mail: ({ mailReceivers }) => mailReceivers.map((receiver) => ({ kind: "mail", entity: null, receiver })),
   schedule: ({ schedules }) => schedules.map((schedule) => ({ kind: "schedule", entity: null, schedule })),
   account: (model) => [{ kind: "account", entity: entityOf(model, "user") }],
   "starting rows": ({ entities }) =>

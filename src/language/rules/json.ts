@@ -51,8 +51,10 @@ export function jsonAs(json: Json, type: Type, timeZone: string): Value {
       return parseDuration(text);
     case "months":
       return parseMonths(text);
-    case "null":
+    // Only a message's `request.files` is read so, and the engine has put those ids there.
     case "file":
+      return text;
+    case "null":
     case "record":
     case "context":
       return null;

@@ -95,6 +95,19 @@ export { advanceRun, runSchedule, storedRuns } from "./background/schedules.ts";
 export { attachmentsOfCall } from "./background/attachments.ts";
 export { releaseAttachments } from "./erasure/files.ts";
 
+// For what sends and receives mail.
+export { attachToCall } from "./background/attachments.ts";
+export { noteCallSources } from "./erasure/calls.ts";
+export { barredParties, withoutMailTo } from "./mail/loops.ts";
+export {
+  type IncomingMail,
+  type MailReception,
+  runMailReceiver,
+  storeMailFile,
+  takeMail,
+} from "./mail/take.ts";
+export { type MailHeaders, noteSentMail, partyOf, sentMailOf, threadAnswered } from "./mail/threads.ts";
+
 // For what makes and offers documents.
 export type { PdfMaker } from "./documents/api.ts";
 export type { DocumentContent, Text } from "./documents/content.ts";

@@ -26,7 +26,7 @@ export function revisionOf(model: Model, dialect: Dialect): string {
     deepDigestOf(model, rule),
   ]);
   const calls = [...model.calls.values()].map(({ name, entity }) => `${name} ${entity}`);
-  const receivers = model.receivers.map(({ name }) => name);
+  const receivers = [...model.receivers, ...model.mailReceivers].map(({ name }) => name);
   return digest([
     currentFormat().upgrades,
     shapeOf(model, dialect).entities,

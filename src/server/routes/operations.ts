@@ -11,6 +11,7 @@ import {
   listOutbox,
   requireOutboxFile,
 } from "../../services/jobs/listing.ts";
+import { keptContent } from "../../services/jobs/mail-in/kept.ts";
 import { skipRun } from "../../services/jobs/schedules.ts";
 import { NOTHING_WITHHELD, type Withheld, withheldFrom } from "../../services/jobs/withheld.ts";
 import type { ServerContext } from "../context.ts";
@@ -73,8 +74,10 @@ export function operationHandlers(
         jobsOfRecord(unitOfWork, jobs, withheld, entity, id),
       ),
     }),
-    operationsSummary: ({ actor }) =>
-      inspect(actor, (_, withheld) => summarize(engine.model, jobs, withheld)),
+    operationsSummary: async ({ actor }) => ({
+      ...(await inspect(actor, (_, withheld) => summarize(engine.model, jobs, withheld))),
+      ...(context.demoUserIds && engine.model.mailReceivers.length > 0 && { takesAnswers: true }),
+    }),
     listCalls: list("call"),
     retryCall: change("call", retryJob),
     cancelCall: change("call", cancelJob),
@@ -89,6 +92,15 @@ export function operationHandlers(
     async downloadFromOutbox({ actor, params: { id, file }, reply }) {
       await inspect(actor, (unitOfWork, withheld) => requireOutboxFile(unitOfWork, withheld, id, file));
       return fileReply(reply, await engine.documents.file(file));
+    },
+    answerFromOutbox: async ({ params: { id }, body }) => ({ result: await jobs.answer(id, body.text) }),
+    async downloadMessage({ actor, params: { id }, reply }) {
+      const content = await inspect(actor, function* (unitOfWork, withheld) {
+        const job = isId(id) ? yield* findJob(unitOfWork, jobs, withheld, "call", id) : undefined;
+        return job?.message ? yield* keptContent(id) : null;
+      });
+      if (!content) throw Problem.of("NOT_FOUND", "No such message is kept.");
+      return fileReply(reply, await engine.documents.file(content.file));
     },
     receiveWebhook: webhookHandler(context),
     assurance: assuranceHandler(context, onStop),

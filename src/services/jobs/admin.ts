@@ -33,7 +33,7 @@ export function retryJob(engine: Engine, kind: JobKind, id: string): Promise<voi
     if (kind === "call" && (yield* isErasedCall(id)))
       throw Problem.of(
         "WRONG_STATE",
-        "What this call was to send has been erased, so it cannot be tried again.",
+        "What this call was to send has been erased, or was sent and came back, so it cannot be tried again.",
       );
     yield* execute(RETRY[kind], [instant(engine.clock()), id]);
   });

@@ -1,4 +1,4 @@
-import type { MailPiece } from "../../common/protocol/jobs.ts";
+import type { AnswerResult, MailPiece } from "../../common/protocol/jobs.ts";
 import type { Json, JsonObject } from "../../common/protocol/json.ts";
 import type { Engine, FileContent } from "../../runtime/engine/index.ts";
 
@@ -54,7 +54,7 @@ export interface JobOptions {
   readonly log: (entry: string, level: "warn" | "error") => void;
 }
 
-/** Fires timers and sends calls. */
+/** Fires timers, sends calls and reads mailboxes. */
 export interface Jobs {
   /** Polls for due work five times a second. */
   start(): void;
@@ -64,6 +64,8 @@ export interface Jobs {
   stop(): Promise<void>;
   /** What keeps calls from going out or coming in, a sentence each. */
   warnings(): string[];
+  /** For a demo: takes this text as the recipient's answer to a mail in the outbox. */
+  answer(mail: string, text: string): Promise<AnswerResult>;
   /** `blocked` says why no call of this name can be tried. */
   describeCall(name: string): { readonly label: string; readonly blocked: string | null };
   readonly usesOutbox: boolean;

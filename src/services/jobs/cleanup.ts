@@ -20,6 +20,10 @@ const REMOVALS = [
   `DELETE FROM _idempotency WHERE key_hash IN (SELECT key_hash FROM _idempotency WHERE at < ? LIMIT ${BATCH}) RETURNING 1`,
 ];
 
+/** Such a mail is known only so that its bounce can fail its call. */
+const THREADLESS_MAIL = `DELETE FROM _mail WHERE id IN (SELECT id FROM _mail WHERE record IS NULL
+  AND NOT EXISTS (SELECT 1 FROM _call WHERE _call.id = call_id) LIMIT ${BATCH}) RETURNING 1`;
+
 /** A mention stays until it has been seen. */
 const OLD_INBOX_ITEMS = `DELETE FROM _inbox WHERE (user_id, id) IN (
   SELECT user_id, id FROM _inbox WHERE at < ? AND (unread = 0 OR mention = 0) LIMIT ${BATCH}) RETURNING 1`;
@@ -30,6 +34,7 @@ export function sweepOldRows({ engine }: Pick<Settings, "engine">): Promise<bool
   return engine.database.write(function* () {
     let removed = (yield* rows(OLD_INBOX_ITEMS, [instant(engine.clock() - INBOX_KEPT_MS)])).length;
     for (const removal of REMOVALS) removed += (yield* rows(removal, [before])).length;
+    removed += (yield* rows(THREADLESS_MAIL)).length;
     removed += yield* releaseSpentAttachments();
     return removed > 0;
   });

@@ -21,6 +21,7 @@ import { visibleRule } from "../../runtime/policy/mask.ts";
 import { everyPath } from "../../runtime/policy/permits.ts";
 import { type Row, rows, type SqlValue, type Work } from "../../runtime/storage/database.ts";
 import type { Jobs } from "./api.ts";
+import { keptMessage } from "./mail-in/kept.ts";
 import { isNoticeCall } from "./notices.ts";
 import { outboxMailOf, SELECT_OUTBOX } from "./outbox.ts";
 import { isMailShownSql, isShownSql, isWithheld, type Withheld } from "./withheld.ts";
@@ -99,8 +100,10 @@ export function* listJobs(
 }
 
 /** A search goes by what the viewer is shown, so it cannot find a record by a hidden title. */
-function mentions({ label, record, recipient, tries }: Job, words: readonly string[]): boolean {
-  const shown = loosely([label, record?.title, recipient, tries[0]?.outcome].join(" "));
+function mentions({ label, record, recipient, message, tries }: Job, words: readonly string[]): boolean {
+  const shown = loosely(
+    [label, record?.title, recipient, message?.from, message?.subject, tries[0]?.outcome].join(" "),
+  );
   return words.every((word) => shown.includes(word));
 }
 
@@ -253,6 +256,7 @@ function* jobsOf(
     const title = yield* unitOfWork.resolve(() =>
       subject && unitOfWork.exists(subject) ? titleOf(unitOfWork, subject) : null,
     );
+    const isMessage = kind === "call" && unitOfWork.model.mailReceivers.some((each) => each.name === name);
     described.push({
       id,
       kind,
@@ -260,6 +264,7 @@ function* jobsOf(
       status,
       record: holder ? { entity: holder.name, id: record, title } : null,
       recipient: admin && kind === "call" && isNoticeCall(name) ? yield* recipientOf(id) : null,
+      ...(admin && isMessage && !isWithheld(withheld, kind, entity, name) ? yield* keptMessage(id) : {}),
       since,
       dueAt,
       blocked: admin && dueAt !== null ? blocked : null,

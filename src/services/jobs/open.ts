@@ -5,6 +5,7 @@ import type { JobOptions, Jobs } from "./api.ts";
 import { CallRunner } from "./call-runner.ts";
 import { sweepOldRows } from "./cleanup.ts";
 import { Loop } from "./loop.ts";
+import { Mailbox } from "./mail-in/mailbox.ts";
 import { queueDueNotices } from "./notices.ts";
 import { queuesOf } from "./queues.ts";
 import { envFault, type Settings } from "./settings.ts";
@@ -16,6 +17,9 @@ const POLL_EVERY_MS = 200;
 
 const ERASE_EVERY_MS = 1000;
 const QUEUE_NOTICES_EVERY_MS = 1000;
+
+/** Besides whenever the server says that there is new mail. */
+const READ_MAIL_EVERY_MS = 5000;
 
 export function openJobs(options: JobOptions): Jobs {
   const { engine, env = engine.env, functions = {}, notices = new Map() } = options;
@@ -30,6 +34,7 @@ export function openJobs(options: JobOptions): Jobs {
   const pdfs = new Loop(waitingPdfMaker(engine, (text) => logLine(settings, text)));
   const erasures = new Loop(() => engine.deleted.sweep());
   const dueNotices = new Loop(() => queueDueNotices(settings.notices.values()));
+  const mailboxes = engine.model.mailReceivers.map((receiver) => new Mailbox(settings, receiver));
   const intervals: NodeJS.Timeout[] = [];
   const failing = new Set<Loop>();
 
@@ -61,8 +66,14 @@ export function openJobs(options: JobOptions): Jobs {
       // Also at the start, since a process may not live for an hour.
       inBackground(cleanup);
       inBackground(pdfs);
+      for (const mailbox of mailboxes) {
+        every(READ_MAIL_EVERY_MS, mailbox.loop);
+        mailbox.onNewMail = () => inBackground(mailbox.loop);
+        inBackground(mailbox.loop);
+      }
     },
     async runDue() {
+      for (const { loop } of mailboxes) await loop.run();
       for (let busy = true; busy; ) {
         const fired = await timers.run();
         await dueNotices.run();
@@ -73,6 +84,7 @@ export function openJobs(options: JobOptions): Jobs {
     },
     async stop() {
       for (const interval of intervals.splice(0)) clearInterval(interval);
+      await Promise.all(mailboxes.map((mailbox) => mailbox.stop()));
       await Promise.all([timers.stop(), calls.stop(), cleanup.stop(), erasures.stop(), dueNotices.stop()]);
       await Promise.all([pdfs.stop(), runner.stop()]);
     },
@@ -84,7 +96,11 @@ export function openJobs(options: JobOptions): Jobs {
         const fault = envFault(env, receiver);
         return fault ? `${receiver.path} answers 503: ${fault}.` : [];
       });
-      return [...blocked, ...closed];
+      return [...blocked, ...closed, ...mailboxes.flatMap(({ warning }) => warning ?? [])];
+    },
+    async answer(mail, text) {
+      const { answerFromOutbox } = await import("./mail-in/outbox-answer.ts");
+      return answerFromOutbox(settings, mail, text);
     },
     describeCall(name) {
       const { label, blockedBy } = queues.get(name) ?? {

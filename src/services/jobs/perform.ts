@@ -1,7 +1,7 @@
 import type { Json } from "../../common/protocol/json.ts";
 import { instant } from "../../common/values/time.ts";
 import type { CallContent } from "../../runtime/engine/index.ts";
-import { runAfterCall } from "../../runtime/engine/index.ts";
+import { barredParties, runAfterCall, withoutMailTo } from "../../runtime/engine/index.ts";
 import { execute, firstRow, type Work } from "../../runtime/storage/database.ts";
 import type { Outcome } from "./deliveries/delivery.ts";
 import type { Queue } from "./queues.ts";
@@ -88,6 +88,7 @@ function* recordOutcome(
   const said = outcome.kind === "failed" && outcome.serverSaid?.trim();
   const detail = said ? `${outcome.detail} The server said: ${said}` : outcome.detail;
   yield* recordTry(settings, id, outcome.kind !== "failed", detail);
+  if (outcome.kind === "taken") return null;
   // A call that was cancelled while it was being sent has still been sent, so its effects must run.
   if (outcome.kind === "sent") yield* execute(UNDO_CANCEL, [instant(settings.engine.clock()), id]);
   const stored = yield* firstRow(`SELECT tries FROM _call ${AT_STAGE}`, [id, "send"]);
@@ -122,7 +123,8 @@ async function runEffectsOf(settings: Settings, queue: Queue, id: string, stage:
       const [entity, record, response] = stored as readonly (string | null)[];
       const subject = entity && record ? { entity, id: record } : null;
       const effects = stage === "then" ? queue.afterSuccess : queue.afterFailure;
-      yield* runAfterCall(transaction, effects, subject, JSON.parse(response ?? "null") as Json);
+      const write = runAfterCall(transaction, effects, subject, JSON.parse(response ?? "null") as Json);
+      yield* withoutMailTo(transaction, yield* barredParties(id), write);
       yield* close(id, stage === "then" ? "done" : "failed");
     });
   } catch (error) {
@@ -146,11 +148,13 @@ function* postpone({ engine }: Settings, id: string, failures: number, leastMs =
   return null;
 }
 
-/** A failed call keeps its content, for Admin to retry. */
+/** A failed call keeps its content, for Admin to retry. A mail that has bounced meanwhile fails whatever else came of it. */
 function* close(id: string, status: "done" | "skipped" | "failed"): Work<null> {
-  const forget = status === "failed" ? "" : ", content = NULL";
+  const forget = status === "failed" ? "" : ", content = NULL, not_to = NULL";
+  const hasBounced = "EXISTS (SELECT 1 FROM _mail WHERE call_id = _call.id AND bounced = 1)";
   yield* execute(
-    `UPDATE _call SET status = ?, stage = 'send', due_at = NULL, response = NULL${forget} WHERE id = ?`,
+    `UPDATE _call SET status = CASE WHEN ${hasBounced} THEN 'failed' ELSE ? END,
+      stage = 'send', due_at = NULL, response = NULL${forget} WHERE id = ?`,
     [status, id],
   );
   return null;

@@ -1,3 +1,4 @@
+import type { MailReceiver } from "../../language/model/mail.ts";
 import type { Call, Delivery } from "../../language/model/model.ts";
 import type { Effect } from "../../language/rules/tree.ts";
 import type { RunFunction } from "./api.ts";
@@ -40,7 +41,8 @@ export function queuesOf(settings: Settings): Map<string, Queue> {
       deliver: (attempt) => sendNotice(attempt as Attempt<"notice">, notice),
     }),
   );
-  return new Map([...calls, ...notices].map((queue) => [queue.name, queue]));
+  const messages = settings.engine.model.mailReceivers.map((receiver) => queueOfMessages(settings, receiver));
+  return new Map([...calls, ...notices, ...messages].map((queue) => [queue.name, queue]));
 }
 
 function hostFunction({ functions }: Settings, name: string): RunFunction | null {
@@ -75,6 +77,7 @@ async function deliver(call: Call, attempt: Attempt): Promise<Outcome> {
       const run = call.delivery.kind === "run" && hostFunction(settings, call.delivery.function);
       return run ? runFunction({ ...attempt, content }, run) : CHANGED_KIND;
     }
+    case "message":
     case "notice":
       return CHANGED_KIND;
   }
@@ -90,6 +93,23 @@ function queueOfCall(settings: Settings, call: Call): Queue {
     afterSuccess,
     afterFailure,
     deliver: (attempt) => deliver(call, attempt),
+  };
+}
+
+/** The messages that were kept, and that Admin has asked for again. They need no mailbox. */
+function queueOfMessages({ env }: Settings, receiver: MailReceiver): Queue {
+  return {
+    name: receiver.name,
+    label: receiver.label,
+    blockedBy: envFault(env, receiver),
+    logsSkips: false,
+    afterSuccess: [],
+    afterFailure: [],
+    async deliver({ content, ...attempt }) {
+      if (content.kind !== "message") return CHANGED_KIND;
+      const { retryMessage } = await import("./mail-in/receive.ts");
+      return retryMessage({ ...attempt, content }, receiver);
+    },
   };
 }
 

@@ -1,5 +1,6 @@
 import { memoized } from "../../common/values/cache.ts";
 import { rulesOfDelivery } from "../../language/model/inventory.ts";
+import type { MailReceiver } from "../../language/model/mail.ts";
 import type { Call, Model, Receiver, TokenSource } from "../../language/model/model.ts";
 import { effectsIn, nodesOf, rulesOfEffect } from "../../language/rules/walk.ts";
 import type { JobOptions } from "./api.ts";
@@ -10,11 +11,15 @@ export type Env = (name: string) => string | null;
 /** The options, with their defaults filled in. */
 export type Settings = Required<JobOptions>;
 
+/** What has settings of its own. */
+type Owner = Call | Receiver | MailReceiver;
+
 /** Shorter values are not redacted, since they are too likely to occur in a message by chance. */
 export const SHORTEST_SECRET = 4;
 
 /** The names of the Standard Webhooks secrets. */
-function signingNames(owner: Call | Receiver): readonly string[] {
+function signingNames(owner: Owner): readonly string[] {
+  if ("mailbox" in owner) return [];
   if ("delivery" in owner)
     return owner.delivery.kind === "request" && owner.delivery.signWith ? [owner.delivery.signWith] : [];
   const { scheme, secrets } = owner.verifyWith;
@@ -28,18 +33,19 @@ export function envNamesOfTokenSource(source: TokenSource | null): string[] {
 }
 
 /** The names that keys give, and that must be set. */
-function credentialNames(owner: Call | Receiver): string[] {
+function credentialNames(owner: Owner): string[] {
+  if ("mailbox" in owner) return envNamesOfTokenSource(owner.tokenFrom);
   if (!("delivery" in owner)) return owner.verifyWith.secrets.slice(0, 1);
   if (owner.delivery.kind !== "request") return [];
   return [...signingNames(owner), ...envNamesOfTokenSource(owner.delivery.tokenFrom)];
 }
 
-const envNamesOf = memoized((owner: Call | Receiver): string[] => {
+const envNamesOf = memoized((owner: Owner): string[] => {
   const isCall = "delivery" in owner;
   const effects = effectsIn(isCall ? [...owner.afterSuccess, ...owner.afterFailure] : owner.effects);
   const rules = [
     // A call's When is settled as it is queued, and may well ask whether a name is set.
-    ...(isCall ? rulesOfDelivery(owner.delivery) : [owner.when, owner.oncePer]),
+    ...(isCall ? rulesOfDelivery(owner.delivery) : [owner.when, "oncePer" in owner ? owner.oncePer : null]),
     ...effects.flatMap(rulesOfEffect),
   ];
   const names = rules
@@ -49,7 +55,7 @@ const envNamesOf = memoized((owner: Call | Receiver): string[] => {
 });
 
 /** What is missing or wrong in the environment for this call or receiver; null if nothing is. */
-export function envFault(env: Env, owner: Call | Receiver): string | null {
+export function envFault(env: Env, owner: Owner): string | null {
   const missing = envNamesOf(owner).filter((name) => env(name) === null);
   if (missing.length > 0) return `${missing.join(" and ")} ${missing.length > 1 ? "are" : "is"} not set`;
   const wrong = signingNames(owner).find((name) => env(name) !== null && !webhookKey(env(name) ?? ""));
@@ -58,8 +64,9 @@ export function envFault(env: Env, owner: Call | Receiver): string | null {
 
 /** The text with the value of each `env` name of the specification replaced by the name. */
 export function withoutSecrets(model: Model, env: Env, text: string): string {
-  const names = [...model.calls.values(), ...model.receivers].flatMap(envNamesOf);
-  return [...names, ...model.receivers.flatMap(({ verifyWith }) => verifyWith.secrets), "SMTP_URL"]
+  const names = [...model.calls.values(), ...model.receivers, ...model.mailReceivers].flatMap(envNamesOf);
+  const signing = model.receivers.flatMap(({ verifyWith }) => verifyWith.secrets);
+  return [...names, ...signing, ...model.mailReceivers.map(({ mailbox }) => mailbox), "SMTP_URL"]
     .map((name) => ({ name, value: env(name) ?? "" }))
     .filter(({ value }) => value.length >= SHORTEST_SECRET)
     .sort((a, b) => b.value.length - a.value.length)

@@ -9,6 +9,7 @@ import { conjunctsOf } from "../../language/rules/build.ts";
 import { freeVariables } from "../../language/rules/walk.ts";
 import type { UnitOfWork } from "../../runtime/engine/index.ts";
 import { rows, type Work } from "../../runtime/storage/database.ts";
+import { carriesSecret } from "./mail-in/secrecy.ts";
 import { INBOX, MENTION, noticeCallName } from "./notices.ts";
 
 // Admin's log shows jobs whatever the grants say, so `read` promises are enforced on it directly. A job is withheld by
@@ -19,6 +20,8 @@ export interface Withheld {
   readonly jobs: Readonly<Record<JobKind, ReadonlySet<string>>>;
   /** The names of the calls whose mail the outbox leaves out. */
   readonly mails: ReadonlySet<string>;
+  /** The names of the calls that receive mail, and whose Then a secret can have refused. */
+  readonly refusable: ReadonlySet<string>;
   /** Each promise that withholds any, with their labels. */
   readonly reasons: readonly { readonly promise: string; readonly labels: readonly string[] }[];
 }
@@ -26,6 +29,7 @@ export interface Withheld {
 export const NOTHING_WITHHELD: Withheld = {
   jobs: { call: new Set(), timer: new Set(), schedule: new Set() },
   mails: new Set(),
+  refusable: new Set(),
   reasons: [],
 };
 
@@ -59,6 +63,7 @@ export function* withheldFrom(unitOfWork: UnitOfWork): Work<Withheld> {
   const { model, actor } = unitOfWork;
   const jobs = { call: new Set<string>(), timer: new Set<string>(), schedule: new Set<string>() };
   const mails = new Set<string>();
+  const refusable = new Set<string>();
   const reasons: Withheld["reasons"][number][] = [];
   for (const { promise, own, copies } of actor.operator ? [] : promisedFieldsOf(model)) {
     if (!(yield* unitOfWork.resolve(() => mayBar(unitOfWork, promise)))) continue;
@@ -87,9 +92,15 @@ export function* withheldFrom(unitOfWork: UnitOfWork): Work<Withheld> {
       mails.add(noticeCallName(notice));
       labels.add(messagesFor(model.locale).notices[notice]);
     }
+    for (const receiver of model.mailReceivers) {
+      if (!carriesSecret(model, receiver, tainted)) continue;
+      jobs.call.add(receiver.name);
+      if (tainted.has(`receive ${receiver.name}`)) refusable.add(receiver.name);
+      labels.add(receiver.label);
+    }
     if (labels.size > 0) reasons.push({ promise: promise.name, labels: [...labels] });
   }
-  return { jobs, mails, reasons };
+  return { jobs, mails, refusable, reasons };
 }
 
 export function isWithheld({ jobs }: Withheld, kind: JobKind, entity: unknown, name: unknown): boolean {
@@ -113,7 +124,7 @@ export function isShownSql({ jobs }: Withheld, kind: JobKind): string {
 export function* hasUndeliveredCall(withheld: Withheld): Work<boolean> {
   if (withheld.jobs.call.size === 0) return false;
   const select = `SELECT 1 FROM _call WHERE status IN ('retrying', 'failed') AND stage <> 'then'
-    AND NOT (${isShownSql(withheld, "call")}) LIMIT 1`;
+    AND NOT (${isShownSql(withheld, "call")}) AND ${notAmong("name", withheld.refusable)} LIMIT 1`;
   return (yield* rows(select)).length > 0;
 }
 

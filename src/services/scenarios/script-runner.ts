@@ -1,7 +1,14 @@
 import { basename, extname, join } from "node:path";
 import { isPlainObject, type Json } from "../../common/protocol/json.ts";
 import type { Page, RecordData } from "../../common/protocol/records.ts";
-import { type Actor, anonymous, type Engine, operator } from "../../runtime/engine/index.ts";
+import {
+  type Actor,
+  anonymous,
+  type Engine,
+  type MailReception,
+  operator,
+  runMailReceiver,
+} from "../../runtime/engine/index.ts";
 import { type Directory, openDirectory } from "../accounts/directory.ts";
 import { InputError } from "../input-errors.ts";
 import { receiveCall } from "../jobs/receive.ts";
@@ -72,13 +79,21 @@ export class ScriptRunner {
 
   private async receive(name: string, request: Json, given: Values): Promise<void> {
     const receiver = this.engine.model.receivers.find((each) => each.name === name);
-    if (!receiver) throw new InputError(`No call with a Receive has the name "${name}".`);
     const headers = Object.fromEntries(
       Object.entries(given).map(([key, value]) => [key.toLowerCase(), String(value)]),
     );
-    const outcome = await receiveCall(this.engine, receiver, request, { id: null, headers });
+    const outcome = await (receiver
+      ? receiveCall(this.engine, receiver, request, { id: null, headers })
+      : this.receiveMail(name, request));
     if (outcome === "ignored") throw new InputError("It does nothing, because its When is false.");
     if (outcome === "repeated") throw new InputError("It does nothing, because its Once per has been seen.");
+  }
+
+  private receiveMail(name: string, message: Json): Promise<MailReception> {
+    const receiver = this.engine.model.mailReceivers.find((each) => each.name === name);
+    if (!receiver) throw new InputError(`No call with a Receive has the name "${name}".`);
+    const values = { ...(message as Record<string, Json>), files: [] };
+    return this.engine.systemWrite("mail", (transaction) => runMailReceiver(transaction, receiver, values));
   }
 
   private remember(name: string, record: Named): void {

@@ -3,6 +3,7 @@ import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { recordPath } from "../../common/protocol/app.ts";
 import type { Job, JobStatus, JobTry } from "../../common/protocol/jobs.ts";
+import { api } from "../data/api.ts";
 import { useApp } from "../data/app.ts";
 import { t } from "../i18n/index.ts";
 import type { Tone } from "../values/tones.ts";
@@ -52,6 +53,7 @@ function JobRow({ job, record }: { job: Job; record: Job["record"] }): ReactNode
         <JobButtons job={job} />
       </div>
       {job.blocked && <p className="job-note job-blocked">{job.blocked}</p>}
+      <KeptMessage job={job} />
       <Tries tries={job.tries} />
     </li>
   );
@@ -81,6 +83,7 @@ export function CallEntry({ job }: { job: Job }): ReactNode {
           <JobButtons job={job} />
         </div>
         {job.blocked && <p className="job-note job-blocked">{job.blocked}</p>}
+        <KeptMessage job={job} />
         <Tries tries={job.tries} />
       </div>
     </li>
@@ -89,6 +92,22 @@ export function CallEntry({ job }: { job: Job }): ReactNode {
 
 function Recipient({ job: { recipient } }: { job: Job }): ReactNode {
   return recipient && <span className="muted">{t.outbox.to(recipient)}</span>;
+}
+
+function KeptMessage({ job: { id, message } }: { job: Job }): ReactNode {
+  return (
+    message && (
+      <p className="job-note">
+        {[message.from && t.outbox.from(message.from), message.subject || t.common.untitled]
+          .filter(Boolean)
+          .join(" · ")}
+        {" · "}
+        <a className="link" href={api.url("downloadMessage", { params: { id } })} download>
+          {t.outbox.downloadMessage}
+        </a>
+      </p>
+    )
+  );
 }
 
 function StatusPill({ status }: { status: JobStatus }): ReactNode {

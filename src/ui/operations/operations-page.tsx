@@ -85,7 +85,11 @@ function Operations(): ReactNode {
               <Jobs kind="schedule" counts={summary.schedules} />
             </Tabs.Panel>
             <Tabs.Panel value="outbox">
-              <Outbox inUse={summary.usesOutbox} refreshMs={REFRESH_MS} />
+              <Outbox
+                inUse={summary.usesOutbox}
+                canAnswer={summary.takesAnswers === true}
+                refreshMs={REFRESH_MS}
+              />
             </Tabs.Panel>
           </Tabs>
         </div>

@@ -7,9 +7,16 @@ import { api } from "../data/api.ts";
 import { useApp } from "../data/app.ts";
 import { usePaged } from "../data/queries.ts";
 import { t } from "../i18n/index.ts";
+import { AnswerForm } from "./answer-form.tsx";
 import { MailAttachments, TableInMail } from "./mail-parts.tsx";
 
-export function Outbox({ inUse, refreshMs }: { inUse: boolean; refreshMs: number }): ReactNode {
+interface OutboxProps {
+  readonly inUse: boolean;
+  readonly canAnswer: boolean;
+  readonly refreshMs: number;
+}
+
+export function Outbox({ inUse, canAnswer, refreshMs }: OutboxProps): ReactNode {
   const mails = usePaged(["outbox"], (after) => api.operations.outbox({ after }), refreshMs);
   const why = inUse ? t.outbox.inUse : t.outbox.notInUse;
   return (
@@ -22,7 +29,7 @@ export function Outbox({ inUse, refreshMs }: { inUse: boolean; refreshMs: number
             <p className="muted">{why}</p>
             <ul className="card plain-list mails">
               {items.map((mail) => (
-                <Mail key={mail.id} mail={mail} />
+                <Mail key={mail.id} mail={mail} canAnswer={canAnswer} />
               ))}
             </ul>
             <LoadMore query={mails} />
@@ -33,7 +40,7 @@ export function Outbox({ inUse, refreshMs }: { inUse: boolean; refreshMs: number
   );
 }
 
-function Mail({ mail }: { mail: OutboxMail }): ReactNode {
+function Mail({ mail, canAnswer }: { mail: OutboxMail; canAnswer: boolean }): ReactNode {
   const { formats } = useApp();
   return (
     <li>
@@ -49,6 +56,7 @@ function Mail({ mail }: { mail: OutboxMail }): ReactNode {
           {mail.replyTo && <p className="muted small">{t.outbox.replyTo(mail.replyTo)}</p>}
           <div className="long-text">{mail.body.map(draw)}</div>
           <MailAttachments mail={mail} />
+          {canAnswer && <AnswerForm mail={mail} />}
         </div>
       </details>
     </li>

@@ -4,6 +4,7 @@ import {
   IconBolt,
   IconClock,
   IconKey,
+  IconMail,
   IconUser,
   IconWebhook,
 } from "@tabler/icons-react";
@@ -34,6 +35,8 @@ function automaticAuthor({ via, schedule = "" }: HistoryEntry): Author | null {
       return { name: t.history.auto, icon: IconBolt };
     case "call":
       return { name: t.history.call, icon: IconArrowsExchange };
+    case "mail":
+      return { name: t.history.mail, icon: IconMail };
     case "webhook":
       return { name: t.history.webhook, icon: IconWebhook };
     default:

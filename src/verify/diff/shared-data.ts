@@ -191,6 +191,7 @@ export class SharedData {
       screens: [],
       calls: new Map(),
       receivers: [],
+      mailReceivers: [],
       schedules: [],
     };
   }

@@ -97,6 +97,7 @@ export function anyWrite(model: Model, products: Products = "abstract"): AnyWrit
       case "timer":
       case "call end":
       case "receive":
+      case "mail":
       case "schedule":
         return isPossibleStep(model, trigger) ? [stepBlock(trigger)] : [];
       case "account":

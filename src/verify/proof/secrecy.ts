@@ -15,6 +15,7 @@ import { BY_FAILING_RULE, swaysFailureOfList } from "./failing-rules.ts";
 import { entitiesOf, type Failure, type Induction } from "./invariants.ts";
 import { pathCandidates } from "./linked-candidates.ts";
 import { blocksAtRisk, disclosuresIn, firstPossible, isReadersOwn } from "./refusals.ts";
+import { BY_THREAD, swaysThread } from "./threads.ts";
 
 /** The entities that hold a secret or, as earlier attempts have found, a copy. Invariants are guessed about them. */
 const knownHolders = memoized(({ context }: AnyWrite) =>
@@ -77,5 +78,6 @@ export function proveSecret(
     );
     if (inBlock) return inBlock;
   }
+  if (swaysThread(model, promise, influence)) return { gaveUp: false, where: BY_THREAD };
   return swaysFailureOfList(model, influence) ? { gaveUp: false, where: BY_FAILING_RULE } : null;
 }

@@ -90,6 +90,7 @@ function read(
   }
 
   function givenOf(units: bigint, type: Type, fieldType?: FieldType): Given {
+    if (type.kind === "file") return new Placeholder(null);
     if (type.kind === "text" && fieldType && !["text", "long text"].includes(fieldType.kind))
       textTypes.set(units, fieldType);
     const json = spelled(context, units, type, textTypes.get(units));
@@ -185,6 +186,7 @@ function read(
       case "schedule":
         return {};
       case "call end":
+      case "mail":
         return { json: jsonIn(request.key) };
       case "receive":
         return { json: jsonIn(request.key), headers: jsonIn(headersKey(request)) };

@@ -94,7 +94,9 @@ function showing(model: Model, promise: SpecPromise): string[] {
     );
   const readers = rulesOf(model).flatMap(({ entity, rule }) => (entity && isSecret(rule) ? entity : []));
   const written = effectListsOf(model)
-    .filter(({ entity }) => entity !== null && readers.includes(entity))
+    .filter(({ entity }) =>
+      entity === null ? rulesAbout(model, null).some(isSecret) : readers.includes(entity),
+    )
     .flatMap(({ effects }) =>
       writesOf(model, [effects]).flatMap((write) => ("entity" in write ? write.entity : [])),
     );

@@ -14,6 +14,7 @@ import {
   Problem,
   removesLastAdmin,
   runAfterCall,
+  runMailReceiver,
   runSchedule,
   selectUserSql,
   Transaction,
@@ -27,6 +28,7 @@ import { isByPerson } from "../symbolic/triggers.ts";
 import { emailOf } from "./bounds.ts";
 import { type Counterexample, type Given, Placeholder, type Step } from "./counterexample.ts";
 import { firstDueFrom } from "./due-times.ts";
+import { isPossibleMessage } from "./mail.ts";
 import { type Observation, observationOf, shownSecret } from "./observation.ts";
 import type { Sandbox } from "./sandbox.ts";
 import { StepDescriber } from "./step-describer.ts";
@@ -229,6 +231,12 @@ class Replay {
           headers: (input.headers ?? {}) as JsonObject,
         });
         break;
+      case "mail": {
+        const message = (input.json ?? {}) as Record<string, Json>;
+        if (!isPossibleMessage(message)) throw new ReplayMismatch("a mail had no real address");
+        yield* runMailReceiver(transaction, trigger.receiver, message);
+        break;
+      }
       case "schedule":
         yield* runSchedule(transaction, trigger.schedule, scheduled);
         break;

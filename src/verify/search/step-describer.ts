@@ -10,6 +10,7 @@ import type { Work } from "../../runtime/storage/database.ts";
 import { writableFields } from "../symbolic/input.ts";
 import type { StepTrigger } from "../symbolic/triggers.ts";
 import { listed, withArticle } from "../words.ts";
+import { threadAndJson } from "./mail.ts";
 import { USUAL_DAY } from "./sandbox.ts";
 import type { Breach, Violation } from "./witness.ts";
 
@@ -58,6 +59,7 @@ export class StepDescriber {
         grantLines(unitOfWork, unitOfWork.record(name, id), can);
       switch (trigger.kind) {
         case "receive":
+        case "mail":
           return [trigger.receiver.line];
         case "schedule":
           return [trigger.schedule.line];
@@ -90,14 +92,16 @@ export class StepDescriber {
       trigger.kind === "create" ? made[0] : trigger.entity && transaction.record(trigger.entity.name, id);
     for (const record of made) this.#names.set(record.id, this.#numbered(record.definition));
     const sentence = yield* transaction.resolve(() => {
-      const it = subject ? this.nameOf(transaction, subject) : "";
+      const [thread, json] = threadAndJson(transaction, trigger, input.json ?? null);
+      const about = subject ?? thread;
+      const it = about ? this.nameOf(transaction, about) : "";
       const details =
         subject && !("json" in input) ? this.#fieldsText(transaction, subject.definition, input) : "";
       const operation = operationText(trigger, {
         who,
         it,
         details,
-        json: JSON.stringify(input.json ?? null) + headersText(input.headers ?? {}),
+        json: JSON.stringify(json) + headersText(input.headers ?? {}),
       });
       const allowing =
         trigger.kind === "create" && subject ? this.#creationLines(transaction, subject) : lines;
@@ -246,6 +250,8 @@ function operationText(
       return `the timer ${trigger.action.label} fires on ${it}`;
     case "receive":
       return `the webhook ${trigger.receiver.label} arrives with ${json}`;
+    case "mail":
+      return `a mail reaches ${trigger.receiver.label}${it && `, in answer to ${it},`} with ${json}`;
     case "schedule":
       return `the schedule ${trigger.schedule.label} runs`;
     case "call end": {

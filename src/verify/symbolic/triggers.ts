@@ -20,6 +20,7 @@ import {
   writableFields,
 } from "./input.ts";
 import { fieldItems, someItem } from "./lists.ts";
+import { viewOfMessage } from "./mail.ts";
 import { controlByCall } from "./occasions.ts";
 import { canBeActor, hasAnyRole, mayRead, permitHolds, permitsFor } from "./policy.ts";
 import { recordActionTaken, rowHolds, rulesChoosing } from "./transition-rows.ts";
@@ -41,6 +42,7 @@ export function isPossibleStep(model: Model, trigger: Trigger): trigger is StepT
     case "timer":
     case "call end":
     case "receive":
+    case "mail":
     case "schedule":
       return true;
     case "account":
@@ -58,6 +60,7 @@ const BY_PERSON: Readonly<Record<Trigger["kind"], boolean>> = {
   timer: false,
   "call end": false,
   receive: false,
+  mail: false,
   schedule: false,
   account: false,
   "starting rows": false,
@@ -88,6 +91,7 @@ export function requestFor(context: SymbolicContext, trigger: StepTrigger, id?: 
     case "delete":
     case "call end":
     case "receive":
+    case "mail":
     case "schedule":
       return new Request(context, [], id);
   }
@@ -178,6 +182,13 @@ export function begin(write: Write, trigger: StepTrigger, request: Request): voi
       write.require(TRUE, holds(view, when));
       if (oncePer) write.require(TRUE, isNewDelivery(view, oncePer));
       runEffects(write, effects, view, decidedBy(cause, view, ...[when ?? [], oncePer ?? []].flat()));
+      break;
+    }
+    case "mail": {
+      const { when, effects } = trigger.receiver;
+      const view = viewOfMessage(write, trigger.receiver, jsonOf(write, request));
+      write.require(TRUE, holds(view, when));
+      runEffects(write, effects, view, decidedBy(cause, view, ...(when ? [when] : [])));
       break;
     }
     case "schedule": {

@@ -1,5 +1,6 @@
 import type { Assurance } from "../assurance.ts";
 import {
+  type AnswerResult,
   JOB_STATUSES,
   type Job,
   type OperationsSummary,
@@ -9,7 +10,7 @@ import {
 } from "../jobs.ts";
 import type { Page } from "../records.ts";
 import { PAGING } from "./records.ts";
-import { json, RAW, type RouteTable } from "./route.ts";
+import { json, RAW, type RouteTable, texts } from "./route.ts";
 
 const JOB_LIST = {
   method: "GET",
@@ -57,6 +58,15 @@ export const OPERATION_ROUTES = {
     access: "admin",
     reply: RAW,
   },
+  answerFromOutbox: {
+    method: "POST",
+    path: "/api/operations/outbox/:id/answer",
+    access: "admin",
+    needs: "demo",
+    body: texts("text"),
+    reply: json<{ readonly result: AnswerResult }>(),
+  },
+  downloadMessage: { method: "GET", path: "/api/operations/calls/:id/message", access: "admin", reply: RAW },
   receiveWebhook: {
     method: "POST",
     path: "/hooks/*",

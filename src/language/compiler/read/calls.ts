@@ -9,6 +9,7 @@ import { quote } from "../report.ts";
 import { readVerification } from "./credentials.ts";
 import { needKey, readDelivery } from "./deliveries.ts";
 import { formerNameOf, Namespace } from "./labels.ts";
+import { MAIL_RECEIVER_KEYS, receivesMail } from "./mail.ts";
 import { findEntity, findWord } from "./resolve.ts";
 import { type RuleLocation, readCondition, readEffects, readRule } from "./rules.ts";
 import { warnOfSecretHeaders, webhookVariables } from "./webhook-headers.ts";
@@ -18,7 +19,7 @@ const OUTGOING: readonly Key[] = ["For", "On", "When", "Then", "Failing"];
 /** The key that decides what a call is, and the other keys that it then takes. */
 const KINDS = new Map<Key, readonly Key[]>([
   ["Request", [...OUTGOING, "Header", "Body", "Sign with", "Token from", "Send as", "Numbers"]],
-  ["Email", [...OUTGOING, "Subject", "Reply to", "Attach"]],
+  ["Email", [...OUTGOING, "Subject", "Reply to", "Thread", "Attach"]],
   ["Run", [...OUTGOING, "Body"]],
   ["Receive", ["Verify with", "Once per", "When", "Then"]],
 ]);
@@ -41,7 +42,7 @@ export function declareCalls(draft: Draft, topics: readonly Topic[]): DeclaredCa
     const label = names.declare(topic.heading, { renamable: true });
     if (!label) return [];
     const kind = kindOf(draft, topic, label.at);
-    const forAt = kind === "Receive" ? null : valueOfKey(topic, "For");
+    const forAt = kind === "Receive" && !receivesMail(topic) ? null : valueOfKey(topic, "For");
     const entity = findEntity(draft, forAt)?.name ?? null;
     if (!kind || (forAt && !entity)) {
       draft.vocabulary.broken.add(label.name);
@@ -66,8 +67,9 @@ function kindOf(draft: Draft, topic: Topic, heading: Snippet): Key | null {
       draft.report.add("missing", heading, message, "Give it the key Request, Email, Run or Receive.");
     return null;
   }
+  const allowed = kind === "Receive" && receivesMail(topic) ? MAIL_RECEIVER_KEYS : KINDS.get(kind);
   for (const { key, at } of topic.entries) {
-    if (key === kind || KINDS.get(kind)?.includes(key)) continue;
+    if (key === kind || allowed?.includes(key)) continue;
     const suggestion = KINDS.has(key) ? "Give it a ### heading of its own." : "Remove it.";
     draft.report.add("no-meaning", at, `${key} has no meaning beside ${kind}.`, suggestion);
   }
@@ -113,7 +115,7 @@ export function readReceivers(draft: Draft, declared: readonly DeclaredCall[]): 
   };
   const paths = new Map<string, Snippet>();
   return declared.flatMap(({ named, at, topic, kind }) => {
-    const path = kind === "Receive" ? valueOfKey(topic, "Receive") : null;
+    const path = kind === "Receive" && !receivesMail(topic) ? valueOfKey(topic, "Receive") : null;
     if (!path) return [];
     if (/^\/hooks(?:\/[\w~-]+)+$/.test(path.text))
       draft.report.once(paths, path.text, path, `The path ${path.text}`);

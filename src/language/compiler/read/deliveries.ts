@@ -9,6 +9,7 @@ import { lacksKey, type Topic, valueOfKey } from "../outline/topic.ts";
 import { quote } from "../report.ts";
 import { readSecret, readTokenSource } from "./credentials.ts";
 import { readAttachments } from "./documents.ts";
+import { readThread } from "./mail.ts";
 import { readBody, readBodyFormat } from "./request-body.ts";
 import { findWord } from "./resolve.ts";
 import { type RuleLocation, readRule, readTemplate } from "./rules.ts";
@@ -132,6 +133,7 @@ function readHeader(
 function readEmail(draft: Draft, topic: Topic, at: Snippet, location: RuleLocation): Delivery | null {
   const to = readAddresses(draft, at, location);
   const replyTo = readReplyTo(draft, valueOfKey(topic, "Reply to"), location);
+  const thread = readThread(draft, topic, location);
   const subject = readTemplate(draft, needKey(draft, topic, "Subject", 'Add "- Subject: …".'), location);
   if (topic.body.length === 0) {
     draft.report.add(
@@ -144,7 +146,7 @@ function readEmail(draft: Draft, topic: Topic, at: Snippet, location: RuleLocati
   }
   const body = readMailBody(draft, topic.body, location);
   const attach = readAttachments(draft, valueOfKey(topic, "Attach"), location);
-  return to && subject && body ? { kind: "email", to, replyTo, subject, body, attach } : null;
+  return to && subject && body ? { kind: "email", to, replyTo, thread, subject, body, attach } : null;
 }
 
 /** It is a mail header as much as a rule, so it is also written as the other headers are. */

@@ -5,6 +5,7 @@ import type { Rule } from "../tree.ts";
 import { listType, recordType } from "../types.ts";
 import type { Binding, Checker } from "./checker.ts";
 import { isFunction } from "./functions.ts";
+import { givenContext } from "./given-context.ts";
 
 /** What a name stands for: a rule, null if that is a mistake, or undefined if it is not known. */
 type Meaning = Rule | null | undefined;
@@ -83,6 +84,7 @@ export function meaningOf(checker: Checker, name: Name): Meaning {
   const argument = checker.parameters?.get(name.text);
   if (argument !== undefined) return argument && { ...argument };
   const type = checker.context.variables?.get(name.text);
+  if (type?.kind === "context") return givenContext(name.text, type);
   if (type) return { kind: "variable", name: name.text, type };
   const builtIn = builtInMeaning(checker, name);
   if (builtIn !== undefined) return builtIn;

@@ -36,12 +36,23 @@ export type CallContent =
       /** Those whom the mail server has refused for good, while others are still being tried. */
       readonly refused?: readonly string[];
       readonly replyTo: readonly string[];
+      /** The id of the record whose thread it belongs to. */
+      readonly thread?: string;
       readonly subject: string;
       readonly body: string;
       /** The ids of its files, which `_call_file` keeps. */
       readonly attachments?: readonly string[];
     }
   | { readonly kind: "run"; readonly input: Json }
+  /** Mail that came in and was not taken. `file` holds it or, unless it `isWhole`, its headers. Erasing looks for `addresses`. */
+  | {
+      readonly kind: "message";
+      readonly file: string;
+      readonly isWhole: boolean;
+      readonly from: string | null;
+      readonly subject: string;
+      readonly addresses: readonly string[];
+    }
   | { readonly kind: "notice"; readonly data: JsonObject };
 
 type Format = (value: Value, type: Type) => string;
@@ -115,6 +126,7 @@ export function* contentOf(
       const heading = yield* unitOfWork.resolve(() => ({
         to: addressesOf(delivery.to),
         replyTo: addressesOf(delivery.replyTo),
+        thread: (delivery.thread ? (evaluate(delivery.thread) as RecordValue | null) : record)?.id,
         subject: filled(delivery.subject, forPeople),
       }));
       const filler = new TemplateFiller(unitOfWork, fullReader(unitOfWork));

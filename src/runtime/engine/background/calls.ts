@@ -46,6 +46,7 @@ export function* queueCall(transaction: Transaction, call: Call, record: LiveRec
   );
   const id = transaction.runtime.newId();
   yield* storeCall({ id, name: call.name, record, content }, transaction.now);
+  transaction.queuedCalls.push(id);
   yield* noteCallSources(id, reads);
   if (content.kind === "email") yield* attachToCall(id, content.attachments ?? []);
 }

@@ -67,7 +67,10 @@ export function* emptyEndedCalls(): Work<void> {
     ended = yield* rows(ENDED_ERASED_CALLS)
   ) {
     for (const call of ended) {
-      yield* execute("UPDATE _call SET stage = 'send', content = NULL, response = NULL WHERE id = ?", call);
+      yield* execute(
+        "UPDATE _call SET stage = 'send', content = NULL, response = NULL, not_to = NULL WHERE id = ?",
+        call,
+      );
       yield* execute("UPDATE _try SET outcome = 'Erased.' WHERE job = ?", call);
       yield* execute("DELETE FROM _outbox WHERE call_id = ?", call);
       yield* releaseAttachments(call[0] as string);

@@ -1,6 +1,7 @@
 import { messagesFor } from "../../../common/i18n/server.ts";
 import type { Model } from "../../../language/model/model.ts";
 import { execute, type Work } from "../../storage/database.ts";
+import { eraseThread } from "../mail/threads.ts";
 import { COMMENTED } from "../write/journal.ts";
 import { markCallsOf, removeMentionMail } from "./calls.ts";
 import { releaseFiles } from "./files.ts";
@@ -10,7 +11,10 @@ import { eraseMailOfUser, eraseMentions } from "./user-traces.ts";
 /** Takes a deleted record's values, history, comments and files out of every table. Its entity need not exist. */
 export function* eraseDeleted(model: Model, entity: string, id: string, erasure: Erasure): Work<void> {
   const history = yield* storedHistory(id);
-  for (const each of new Set([id, ...valuesIn(history).flatMap(partIdsIn)])) yield* markCallsOf(each);
+  for (const each of new Set([id, ...valuesIn(history).flatMap(partIdsIn)])) {
+    yield* markCallsOf(each);
+    yield* eraseThread(each);
+  }
   if (entity === "user") {
     yield* eraseMailOfUser(id, history);
     yield* eraseMentions(id, history, messagesFor(model.locale).user.erased);

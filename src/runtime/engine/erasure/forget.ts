@@ -6,6 +6,7 @@ import type { Change } from "../../../common/protocol/records.ts";
 import type { Entity, Field } from "../../../language/model/model.ts";
 import { readsOf } from "../../../language/model/reads.ts";
 import type { Work } from "../../storage/database.ts";
+import { eraseThread, forgetParties } from "../mail/threads.ts";
 import { LiveRecord } from "../unit-of-work/records.ts";
 import { COMMENTED } from "../write/journal.ts";
 import type { Transaction } from "../write/transaction.ts";
@@ -55,6 +56,7 @@ export function* forget(transaction: Transaction, root: LiveRecord, forgetting: 
     if (kept.at(-1) !== JSON.stringify(entry.changes)) yield* storeChanges(entry, changes);
   }
   for (const part of scrubber.erasedParts) yield* markCallsOf(part);
+  for (const part of scrubber.erasedParts) yield* eraseThread(part);
   for (const [{ id, definition }, lost] of fields) {
     // A name that the entity lacks may be a former name of a forgotten field.
     const isKept = (name: string): boolean => {
@@ -62,6 +64,7 @@ export function* forget(transaction: Transaction, root: LiveRecord, forgetting: 
       return field !== undefined && !lost.has(field);
     };
     yield* markCallsReading(id, isKept);
+    if ([...lost].some(({ type }) => type.kind === "email")) yield* forgetParties("record", id);
   }
   yield* forgetInTimers(transaction, root, fields);
   const losesTitle = forgotten.get(root.id)?.has(root.definition.title ?? "");

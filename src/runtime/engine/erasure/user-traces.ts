@@ -1,6 +1,7 @@
 import { isAccountEvent } from "../../../common/protocol/accounts.ts";
 import { execute, rows, type Work } from "../../storage/database.ts";
 import { SYSTEM_TABLES, tableNamesIn } from "../../storage/schema/system-tables.ts";
+import { forgetParties, partyOf } from "../mail/threads.ts";
 import { containsSql, markCallsHolding } from "./calls.ts";
 import { removeIfUnused } from "./files.ts";
 import { type StoredEntry, storeChanges, valuesIn } from "./history.ts";
@@ -28,6 +29,7 @@ function asWords(text: string): RegExp {
 export function* eraseMailOfUser(id: string, history: readonly StoredEntry[]): Work<void> {
   for (const address of textsOf(history, "email")) {
     yield* markCallsHolding(id, JSON.stringify(address));
+    yield* forgetParties("party", partyOf(address));
     yield* execute("DELETE FROM _sign_up_link WHERE email = ?", [address]);
     yield* execute("DELETE FROM _outbox WHERE ? IN (lower(recipient), lower(reply_to))", [address]);
   }

@@ -2,6 +2,7 @@ import type { Call, Receiver } from "../../../language/model/model.ts";
 import { closest } from "../../../language/rules/names.ts";
 import { execute, firstRow, rows, type Work } from "../../storage/database.ts";
 import type { Migration } from "./findings.ts";
+import { carryMailboxesOver } from "./mailboxes.ts";
 
 // Queued calls and the keys of `Once per` are stored under the call's name.
 
@@ -53,12 +54,14 @@ export function* carryCallsOver(migration: Migration): Work<void> {
     const before = former.model?.calls.get(was);
     if (before) changes.push(`Rename the call ${before.label} to ${label}.`);
   }
+  yield* carryMailboxesOver(migration);
   const added = addedTo(formerCalls, calls);
   for (const [name, entity, count] of (yield* rows(OPEN_CALLS)) as [string, string | null, bigint][]) {
     const queued = { name, entity, count: Number(count) };
     const call = runtime.model.calls.get(name);
     if (call) yield* weighKeptCall(migration, queued, call);
-    else yield* weighLostCall(migration, queued, added);
+    else if (!runtime.model.mailReceivers.some((each) => each.name === name))
+      yield* weighLostCall(migration, queued, added);
   }
   yield* carryKeysOver(migration);
 }

@@ -30,6 +30,7 @@ function renamesIn(model: Model): Rename[] {
       ...model.entities.values(),
       ...model.calls.values(),
       ...model.receivers,
+      ...model.mailReceivers,
       ...model.schedules,
       ...model.screens,
     ]),

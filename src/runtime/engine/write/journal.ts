@@ -48,6 +48,7 @@ const VIA_OF_EFFECTS: Readonly<Record<TriggerKind, string>> = {
   timer: "effect",
   "call end": "call",
   receive: "webhook",
+  mail: "mail",
   schedule: "schedule",
   account: "effect",
   "starting rows": "effect",

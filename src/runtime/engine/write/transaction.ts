@@ -78,6 +78,8 @@ export class Transaction extends UnitOfWork {
   previewed: LiveRecord | null = null;
   /** The files that effects have made of documents, whose PDFs are made after the commit. */
   readonly keptDocuments: string[] = [];
+  /** The ids of the calls that it has queued. */
+  readonly queuedCalls: string[] = [];
   /** How many effects have run. */
   effectCount = 0;
 

@@ -1,9 +1,11 @@
 /** Timers and queued calls. A job is due when its `due_at` has come; with none, nothing is scheduled. */
 export const JOB_TABLES: readonly string[] = [
-  // `stage` is what is left to do: `send`, or the effects of `then` or `failing`.
+  // `stage` is what is left to do: `send`, or the effects of `then` or `failing`. `not_to` has the digests of
+  // addresses that get no mail from it, with spaces between.
   `CREATE TABLE _call (
     id TEXT PRIMARY KEY, name TEXT NOT NULL, entity TEXT, record TEXT, queued_at TEXT NOT NULL,
-    status TEXT NOT NULL, stage TEXT NOT NULL, due_at TEXT, tries INTEGER NOT NULL, content TEXT, response TEXT)`,
+    status TEXT NOT NULL, stage TEXT NOT NULL, due_at TEXT, tries INTEGER NOT NULL, content TEXT, response TEXT,
+    not_to TEXT)`,
   "CREATE INDEX _call__due ON _call (name, due_at, id) WHERE due_at IS NOT NULL",
   "CREATE INDEX _call__status ON _call (status, id)",
   "CREATE INDEX _call__record ON _call (record, id)",

@@ -4,6 +4,7 @@ import { COLLABORATION_TABLES } from "./collaboration-tables.ts";
 import { DOCUMENT_TABLES } from "./document-tables.ts";
 import { ERASURE_TABLES } from "./erasure-tables.ts";
 import { JOB_TABLES } from "./job-tables.ts";
+import { MAIL_TABLES } from "./mail-tables.ts";
 import { RECORD_TABLES } from "./record-tables.ts";
 
 // Ninefold's own tables, as a new database gets them. Every change to one needs a step in
@@ -16,6 +17,7 @@ export const SYSTEM_TABLES: readonly string[] = [
   ...RECORD_TABLES,
   ...ACCOUNT_TABLES,
   ...JOB_TABLES,
+  ...MAIL_TABLES,
   ...COLLABORATION_TABLES,
   ...ERASURE_TABLES,
   ...DOCUMENT_TABLES,

@@ -1,5 +1,6 @@
 import { ERASURE } from "./erasure.ts";
 import { INBOX } from "./inbox.ts";
+import { MAIL } from "./mail.ts";
 import type { Upgrade } from "./upgrade.ts";
 
 /**
@@ -80,4 +81,5 @@ export const UPGRADES: readonly Upgrade[] = [
       "CREATE INDEX _call_file__file ON _call_file (file)",
     ],
   },
+  MAIL,
 ];

@@ -19,6 +19,12 @@ export const JOB = s.named(
       s.nullable(s.string),
       "For an Admin: the address of an account mail that has not gone.",
     ),
+    message: s.optional(
+      s.described(
+        s.object({ from: s.nullable(s.string), subject: s.string }),
+        "For an Admin: mail that came in and is kept.",
+      ),
+    ),
     since: s.described(
       s.instant,
       "When a call was queued, or a timer began to count; for a schedule, the run's due time.",
@@ -86,6 +92,7 @@ export const OPERATION_DOCS: RouteDocs<typeof OPERATION_ROUTES> = {
       ),
       warnings: s.strings,
       usesOutbox: s.described(s.boolean, "Whether mail goes to the outbox, because SMTP_URL is not set."),
+      takesAnswers: s.optional(s.described(s.boolean, "True in a demo that has a call which receives mail.")),
     }),
   },
   listCalls: {
@@ -134,6 +141,18 @@ export const OPERATION_DOCS: RouteDocs<typeof OPERATION_ROUTES> = {
     summary: "Download a file from the outbox",
     description: "An attachment of a mail that was kept.",
     parameters: { id: "The mail's id." },
+    responses: { 200: { description: "The file.", content: { "*/*": { schema: BYTES } } } },
+  },
+  answerFromOutbox: {
+    summary: "Answer a mail in the outbox",
+    description: "In a demo: takes the text as a reply from the mail's recipient.",
+    parameters: { id: "The mail's id." },
+    reply: s.object({ result: s.literal("done", "ignored", "failed") }),
+  },
+  downloadMessage: {
+    summary: "Download a message that is kept",
+    description: "Mail that came in and could not be taken, as an .eml file.",
+    parameters: { id: "The call's id." },
     responses: { 200: { description: "The file.", content: { "*/*": { schema: BYTES } } } },
   },
   receiveWebhook: ({ model }) =>

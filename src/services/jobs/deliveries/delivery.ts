@@ -17,6 +17,8 @@ export interface Attempt<Kind extends CallContent["kind"] = CallContent["kind"]>
 /** `detail` is shown to Admin and logged, so it holds nothing of the content or the reply. */
 export type Outcome =
   | { readonly kind: "sent"; readonly detail: string; readonly response: Json }
+  /** A kept message, whose call has ended with its Then. */
+  | { readonly kind: "taken"; readonly detail: string }
   | { readonly kind: "skipped"; readonly detail: string }
   | {
       readonly kind: "failed";

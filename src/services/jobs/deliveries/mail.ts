@@ -1,8 +1,7 @@
-import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { isEmailAddress } from "../../../common/values/email.ts";
 import { instant } from "../../../common/values/time.ts";
-import { piecesOfBody } from "../../../runtime/engine/index.ts";
+import { barredParties, partyOf, piecesOfBody } from "../../../runtime/engine/index.ts";
 import { execute, firstRow } from "../../../runtime/storage/database.ts";
 import type { Mail, Notice } from "../api.ts";
 import type { Settings } from "../settings.ts";
@@ -10,8 +9,10 @@ import { loadAttachments } from "./attachments.ts";
 import { type Attempt, filledText, type Outcome, untilAborted, valueOfPlaceholder } from "./delivery.ts";
 import { textOfPiece } from "./mail-body.ts";
 import { withoutQuotations } from "./redaction.ts";
+import { threadHeaders } from "./threading.ts";
 
 const NOBODY: Outcome = { kind: "skipped", detail: "There is no recipient." };
+const NO_LOOP: Outcome = { kind: "skipped", detail: "It would have answered an automatic message." };
 
 /** Each recipient gets a mail of their own, so that none learns who the others are. */
 export async function sendEmail(attempt: Attempt<"email">): Promise<Outcome> {
@@ -36,6 +37,10 @@ export async function sendEmail(attempt: Attempt<"email">): Promise<Outcome> {
   const recipients = attempt.isFirst ? [...to, ...refused] : to;
   const results = new Map<string, Outcome>();
   const distinct = new Map(recipients.map((text) => [addressIn(text), text]));
+  const barred = await settings.engine.database.read(() => barredParties(attempt.id));
+  const looping = [...distinct.keys()].filter((address) => barred.includes(partyOf(address)));
+  for (const address of looping) distinct.delete(address);
+  if (looping.length > 0 && distinct.size + refused.length === 0) return NO_LOOP;
   for (const recipient of distinct.values()) {
     if (!(await getsMail(settings, addressIn(recipient)))) continue;
     results.set(recipient, await post(attempt, { ...message, to: filledText(shown, recipient).trim() }));
@@ -82,7 +87,9 @@ async function getsMail({ engine }: Settings, address: string): Promise<boolean>
   ));
 }
 
-async function post({ settings, id, signal }: Attempt, mail: Mail): Promise<Outcome> {
+async function post(attempt: Attempt, mail: Mail): Promise<Outcome> {
+  const { settings, id, signal } = attempt;
+  const headers = await threadHeaders(attempt, mail.to);
   const { engine, env } = settings;
   const url = env("SMTP_URL");
   if (url === null) {
@@ -101,11 +108,9 @@ async function post({ settings, id, signal }: Attempt, mail: Mail): Promise<Outc
     return { kind: "sent", detail: "Put in the outbox, since SMTP_URL is not set.", response: null };
   }
   const { failureOf, sendBySmtp } = await import("./smtp.ts");
-  // The same for every try, so that a mailbox can tell a repeat.
-  const messageId = `${id}.${createHash("sha256").update(mail.to).digest("hex").slice(0, 8)}`;
   try {
     signal.throwIfAborted();
-    await untilAborted(signal, sendBySmtp(settings, url, mail, { idempotencyKey: id, messageId }));
+    await untilAborted(signal, sendBySmtp(settings, url, mail, { idempotencyKey: id, ...headers }));
     return { kind: "sent", detail: "The mail server took it.", response: null };
   } catch (error) {
     const late = "The mail server did not answer in time (CALL_TIMEOUT).";
@@ -118,7 +123,10 @@ async function post({ settings, id, signal }: Attempt, mail: Mail): Promise<Outc
     // Only a reply to DATA can quote the mail itself, which may hold a sign-in link.
     const hasReadMail = (error as { command?: string }).command === "DATA";
     const body = mail.body.map(textOfPiece);
-    const sent = [isUser ? null : mail.to, hasReadMail ? [mail.replyTo, mail.subject, body] : null];
+    const sent = [
+      isUser ? null : mail.to,
+      hasReadMail ? [mail.replyTo, mail.subject, body, headers.messageId, headers.references] : null,
+    ];
     return { ...failure, serverSaid: withoutQuotations(failure.serverSaid ?? "", sent) };
   }
 }

@@ -1,14 +1,14 @@
-import { isIP } from "node:net";
 import { createTransport } from "nodemailer";
+import type { MailHeaders } from "../../../runtime/engine/index.ts";
 import { isLoopback } from "../../loopback.ts";
 import type { Mail } from "../api.ts";
 import type { Settings } from "../settings.ts";
 import { codeOf, type Outcome } from "./delivery.ts";
 import { htmlOf, textOfPiece } from "./mail-body.ts";
+import { mailDomain } from "./threading.ts";
 
-export interface MailIdentity {
+export interface MailIdentity extends MailHeaders {
   readonly idempotencyKey: string;
-  readonly messageId: string;
 }
 
 export async function sendBySmtp(
@@ -18,12 +18,10 @@ export async function sendBySmtp(
   identity: MailIdentity,
 ): Promise<void> {
   const { model } = settings.engine;
-  const { hostname } = new URL(settings.origin());
-  const domain = isIP(hostname.replace(/^\[|\]$/g, "")) ? "localhost" : hostname;
   const transport = createTransport(withDefaults(smtpUrl, model.limits.callTimeoutMs));
   try {
     await transport.sendMail({
-      from: settings.env("MAIL_FROM") ?? { name: model.name, address: `no-reply@${domain}` },
+      from: settings.env("MAIL_FROM") ?? { name: model.name, address: `no-reply@${mailDomain(settings)}` },
       to: { name: "", address: mail.to },
       replyTo: mail.replyTo === null ? undefined : { name: "", address: mail.replyTo },
       subject: mail.subject,
@@ -37,7 +35,9 @@ export async function sendBySmtp(
         contentTransferEncoding: "base64",
         content: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength),
       })),
-      messageId: `<${identity.messageId}@${domain}>`,
+      messageId: identity.messageId,
+      inReplyTo: identity.references.at(-1),
+      references: identity.references.join(" ") || undefined,
       headers: { "Idempotency-Key": identity.idempotencyKey, "Auto-Submitted": "auto-generated" },
       disableFileAccess: true,
       disableUrlAccess: true,

@@ -12,6 +12,7 @@ import { MONEY_IN_PREFIX } from "../../../common/field-types/money-in.ts";
 import type { EntityOutline, FileState, RunningState, StudioState } from "../../../common/protocol/studio.ts";
 import { SECTION_KEYS } from "../../../common/syntax/keywords.ts";
 import { cellsOf } from "../../../common/syntax/markdown/grid.ts";
+import { mailWords } from "./mail-words.ts";
 import { tableAt } from "./tables.ts";
 import { templateWords } from "./template-words.ts";
 import { cellWords, currencyWords, isRuleCell, quotedWords, ruleWords } from "./vocabulary.ts";
@@ -155,6 +156,10 @@ export function completions(current: () => StudioState): CompletionSource {
       options.push(
         ...procedureWords(doc),
         ...running.documents.map(({ name }) => ({ label: `document(${name})`, detail: "PDF" })),
+      );
+    if (section === 7)
+      options.push(
+        ...mailWords(doc, line.number, path, (rest) => ruleWords(running, entity, ["this", ...rest])),
       );
     if (path.length === 0 && section === 4 && !entity)
       options.push({ label: "scheduled", detail: "date-time" });

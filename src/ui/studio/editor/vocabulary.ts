@@ -169,6 +169,7 @@ const CONTENTS: Readonly<Record<Column | Key, Content>> = {
   Failing: "rule",
   Body: "rule",
   Email: "rule",
+  Thread: "rule",
   Screen: "free text",
   Route: "free text",
   Tile: "free text",
@@ -197,7 +198,7 @@ const CONTENTS: Readonly<Record<Column | Key, Content>> = {
   Subject: "free text",
   "Reply to": "free text",
   Run: "free text",
-  Receive: "free text",
+  Receive: () => options(["mail env.IMAP_URL", "/hooks/"]),
   "Verify with": () =>
     options(["stripe", "github", "shopify", "slack", "svix", "token"].map((word) => `${word} env.`)),
   "Once per": "free text",

@@ -52,6 +52,15 @@ export const operations: typeof english = {
     emptyStatus: "Derzeit hat nichts diesen Status.",
   },
   outbox: {
+    answerAs: (address) => `Antworten als ${address}`,
+    sendAnswer: "Antwort senden",
+    answered: {
+      done: "Die Antwort wurde angenommen.",
+      ignored: "Die Antwort wurde übergangen, da das When des Aufrufs nicht zutrifft.",
+      failed: "Die Antwort ließ sich nicht annehmen. Sie liegt unter Aufrufe.",
+    },
+    from: (address) => `Von ${address}`,
+    downloadMessage: "Nachricht herunterladen",
     inUse: "SMTP_URL ist nicht gesetzt. E-Mails bleiben daher hier und erreichen niemanden.",
     notInUse: "E-Mails werden über SMTP_URL versendet. Hier bleiben sie nur, solange das nicht gesetzt ist.",
     empty: "Der Postausgang ist leer",

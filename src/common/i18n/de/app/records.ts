@@ -104,6 +104,7 @@ export const records: typeof english = {
     auto: "Eine automatische Regel",
     call: "Ein Aufruf eines anderen Systems",
     schedule: (label) => `Der Zeitplan „${label}“`,
+    mail: "Eine eingehende E-Mail",
     webhook: "Ein eingehender Webhook",
     effect: "durch eine andere Änderung ausgelöst",
     mcp: "über einen Assistenten (MCP)",

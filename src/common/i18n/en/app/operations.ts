@@ -51,6 +51,15 @@ export const operations = {
     emptyStatus: "None has this status now.",
   },
   outbox: {
+    answerAs: (address: string): string => `Answer as ${address}`,
+    sendAnswer: "Send the answer",
+    answered: {
+      done: "The answer was taken.",
+      ignored: "The answer was left, since the call's When is not true.",
+      failed: "The answer could not be taken. It is kept under Calls.",
+    },
+    from: (address: string): string => `From ${address}`,
+    downloadMessage: "Download the message",
     inUse: "SMTP_URL is not set, so mail is kept here and reaches nobody.",
     notInUse: "Mail goes out through SMTP_URL. It is kept here only while that is not set.",
     empty: "The outbox is empty",

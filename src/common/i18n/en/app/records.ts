@@ -107,6 +107,7 @@ export const records = {
     auto: "An automatic rule",
     call: "A call to another system",
     schedule: (label: string): string => `The schedule “${label}”`,
+    mail: "An incoming mail",
     webhook: "An incoming webhook",
     effect: "set off by another change",
     mcp: "through an assistant (MCP)",

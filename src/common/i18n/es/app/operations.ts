@@ -61,6 +61,15 @@ export const operations: typeof english = {
     emptyStatus: "Ahora no hay nada en este estado.",
   },
   outbox: {
+    answerAs: (address) => `Responder como ${address}`,
+    sendAnswer: "Enviar la respuesta",
+    answered: {
+      done: "Se aceptó la respuesta.",
+      ignored: "Se omitió la respuesta, porque el When de la llamada no se cumple.",
+      failed: "No se pudo aceptar la respuesta. Queda guardada en Llamadas.",
+    },
+    from: (address) => `De ${address}`,
+    downloadMessage: "Descargar el mensaje",
     inUse: "SMTP_URL no está configurada, así que el correo se queda aquí y no llega a nadie.",
     notInUse: "El correo sale por SMTP_URL. Solo se queda aquí mientras no esté configurada.",
     empty: "La bandeja de salida está vacía",

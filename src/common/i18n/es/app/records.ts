@@ -108,6 +108,7 @@ export const records: typeof english = {
     auto: "Una regla automática",
     call: "Una llamada a otro sistema",
     schedule: (label) => `La programación «${label}»`,
+    mail: "Un correo entrante",
     webhook: "Un webhook entrante",
     effect: "a raíz de otro cambio",
     mcp: "mediante un asistente (MCP)",

@@ -1,0 +1,105 @@
+import { randomBytes } from "node:crypto";
+import { execute, firstRow, rows, type Work } from "../../storage/database.ts";
+import type { LiveRecord } from "../unit-of-work/records.ts";
+import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
+import { digest } from "../write/idempotency.ts";
+
+// Each mail that is sent has a random secret in its Message-ID. An answer names that id, which is all that ties it to a record.
+
+/** Besides the first, a mail names this many of the latest before it. */
+const LATEST_REFERENCES = 9;
+
+const SECRET = /\.([0-9a-f]{32})@/;
+
+const INSERT = "INSERT INTO _mail VALUES (?, ?, ?, ?, ?, ?, 0)";
+
+export interface MailHeaders {
+  /** With its angle brackets, as are the references. */
+  readonly messageId: string;
+  /** The earlier mails of the thread to and from this recipient, oldest first. */
+  readonly references: readonly string[];
+}
+
+export interface SentMail {
+  readonly id: string;
+  readonly record: string | null;
+  readonly party: string;
+  readonly call: string;
+}
+
+/** An address as it is stored. */
+export function partyOf(address: string): string {
+  return digest(["address", address.trim().toLowerCase()]);
+}
+
+/** Comes before the mail is sent, since an answer may be quick. Every try gets the same id, so that a mailbox can tell a repeat. */
+export function* noteSentMail(
+  newId: () => string,
+  mail: {
+    readonly call: string;
+    readonly to: string;
+    readonly thread: string | null;
+    readonly domain: string;
+  },
+): Work<MailHeaders> {
+  const party = partyOf(mail.to);
+  const earlier = yield* firstRow("SELECT id, message_id FROM _mail WHERE call_id = ? AND party = ?", [
+    mail.call,
+    party,
+  ]);
+  const secret = randomBytes(16).toString("hex");
+  const [id, messageId] = (earlier ?? [newId(), `<${mail.call}.${secret}@${mail.domain}>`]) as [
+    string,
+    string,
+  ];
+  const isErased = yield* firstRow("SELECT 1 FROM _deleted WHERE id = ? AND erased_at IS NOT NULL", [
+    mail.thread,
+  ]);
+  const record = isErased ? null : mail.thread;
+  if (!earlier) yield* execute(INSERT, [id, record, party, messageId, secret, mail.call]);
+  const select = "SELECT message_id FROM _mail WHERE record = ? AND party = ? AND id < ? ORDER BY id";
+  const first = yield* rows(`${select} LIMIT 1`, [record, party, id]);
+  const latest = yield* rows(`${select} DESC LIMIT ${LATEST_REFERENCES}`, [record, party, id]);
+  return { messageId, references: [...new Set([...first, ...latest.toReversed()].flat() as string[])] };
+}
+
+/** Lets the record's mails to this sender name their message. Its id can be guessed, so it leads to no record. */
+export function noteReceivedMail(id: string, record: string, from: string, messageId: string): Work<void> {
+  return execute(INSERT, [id, record, partyOf(from), messageId, null, null]);
+}
+
+/** Null unless this app gave a mail that Message-ID. A relay may have rewritten its domain. */
+export function* sentMailOf(messageId: string): Work<SentMail | null> {
+  const secret = SECRET.exec(messageId.toLowerCase())?.[1];
+  const row =
+    secret && (yield* firstRow("SELECT id, record, party, call_id FROM _mail WHERE secret = ?", [secret]));
+  if (!row) return null;
+  const [id, record, party, call] = row as [string, string | null, string, string];
+  return { id, record, party, call };
+}
+
+/** The first record of the entity that one of these Message-IDs leads to. */
+export function* threadAnswered(
+  unitOfWork: UnitOfWork,
+  entity: string | null,
+  messageIds: readonly string[],
+): Work<LiveRecord | null> {
+  if (entity === null) return null;
+  for (const messageId of messageIds) {
+    const id = (yield* sentMailOf(messageId))?.record;
+    const record = id ? unitOfWork.record(entity, id) : null;
+    if (record && (yield* unitOfWork.resolve(() => unitOfWork.exists(record)))) return record;
+  }
+  return null;
+}
+
+/** For a record that is erased. */
+export function* eraseThread(record: string): Work<void> {
+  yield* execute("DELETE FROM _mail WHERE record = ?", [record]);
+}
+
+/** Takes out who was written to and who wrote, of one record or one party. Answers still find their record. */
+export function* forgetParties(by: "record" | "party", value: string): Work<void> {
+  yield* execute(`DELETE FROM _mail WHERE ${by} = ? AND secret IS NULL`, [value]);
+  yield* execute(`UPDATE _mail SET party = '' WHERE ${by} = ?`, [value]);
+}
