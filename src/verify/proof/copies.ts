@@ -271,7 +271,7 @@ export class Copies {
           ...rules.map((rule) => influence.sways(about(view, entity.name, id), rule)),
         );
         const isCopied = isSwayed === FALSE ? FALSE : terms.and(view.heap.exists(entity.name, id), isSwayed);
-        return { final: view, entity, id, columns: [valueColumn(entity.name, field)], isCopied };
+        return { final: view, entity, id, columns: columnsOf(context, entity.name, field), isCopied };
       }),
     );
     this.#follow(copies, (goal, probes) => this.#induction.ask(goal, null, probes));

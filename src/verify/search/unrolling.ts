@@ -2,12 +2,13 @@ import { DAY_MS, HOUR_MS } from "../../common/values/duration.ts";
 import { instantOfDate } from "../../common/values/time.ts";
 import { freezablesOf } from "../../language/model/frozen.ts";
 import { fieldOf } from "../../language/model/lookup.ts";
-import type { Entity } from "../../language/model/model.ts";
+import type { Entity, Field } from "../../language/model/model.ts";
 import { FALSE, numeral, type Term, TRUE } from "../smt/terms.ts";
 import { checksOf, endingOf, factsAtRest, isPassed } from "../symbolic/checks.ts";
 import { known, NONE, type Sym } from "../symbolic/context.ts";
-import { cellOf, existsColumn, type Heap, valueColumn } from "../symbolic/heap.ts";
+import { type Column, cellOf, existsColumn, type Heap, memberColumn, valueColumn } from "../symbolic/heap.ts";
 import type { Request } from "../symbolic/input.ts";
+import { fieldItems, isAmong } from "../symbolic/lists.ts";
 import { reactInRounds } from "../symbolic/reactions.ts";
 import { fieldSym, symOf } from "../symbolic/translate.ts";
 import { begin, dueTimeOf, isByPerson, requestFor, type StepTrigger } from "../symbolic/triggers.ts";
@@ -200,13 +201,24 @@ function withFrozenValues(view: View, entities: readonly Entity[]): Heap {
   for (const entity of entities) {
     for (const { field, when } of freezablesOf(entity)) {
       if (!changed.has(existsColumn(entity.name).key) && !isDisturbed(view.context, when, changed)) continue;
-      heap = heap.with(
-        valueColumn(entity.name, field),
-        cellOf((id) => fieldSym(view, known(id), entity.name, field)),
-      );
+      for (const [column, at] of frozenCells(view, entity.name, field)) heap = heap.with(column, cellOf(at));
     }
   }
   return heap;
+}
+
+/** A list is kept as a flag for each possible member. */
+function frozenCells(view: View, entity: string, field: Field): [Column, (id: Term) => Sym][] {
+  const { context } = view;
+  const { type } = field;
+  const flag = (member: string, value: Term): [Column, (id: Term) => Sym] => [
+    memberColumn(entity, field, member),
+    (id) =>
+      context.truth(isAmong(view, known(value), fieldItems(view, known(id), entity, field, "members"), true)),
+  ];
+  if (type.kind === "any of") return type.choices.map((choice) => flag(choice, context.text(choice)));
+  if (type.kind === "many") return context.slotsOf(type.entity).map((slot) => flag(slot, slot));
+  return [[valueColumn(entity, field), (id) => fieldSym(view, known(id), entity, field)]];
 }
 
 /** A duration is counted from the step before, which is never sooner than it should be. */

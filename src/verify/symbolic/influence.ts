@@ -10,10 +10,10 @@ import { FALSE, type Term, TRUE } from "../smt/terms.ts";
 import { type Item, known, type Sym, type SymbolicContext } from "./context.ts";
 import { type Column, existsColumn, positionColumn, valueColumn } from "./heap.ts";
 import { rangeItems } from "./list-functions.ts";
-import { anyRecord, fieldItems, itemsOf, someItem, sure } from "./lists.ts";
+import { anyRecord, fieldItems, itemsOf, someItem, storedItems, sure } from "./lists.ts";
 import { converted } from "./numbers.ts";
 import { hasRole, ownerOf, type RolePermit, readPermitsOf, viewForPermit } from "./policy.ts";
-import { fieldSym, holds, insideFormula, symOf } from "./translate.ts";
+import { fieldSym, holds, insideFormula, isFrozen, symOf } from "./translate.ts";
 import { binding, heapOf, type View, within } from "./view.ts";
 import { columnsOf, linkOf } from "./write.ts";
 import { columnsRead } from "./write-set.ts";
@@ -289,17 +289,29 @@ export class Influence {
         const holder = symOf(view, rule.of);
         const inHolder = this.couldSway(view, rule.of);
         if (field.formula) {
+          const { rule: formula, frozenWhen } = field.formula;
+          const inside = insideFormula(view, holder);
+          const inFreezing = frozenWhen ? this.couldSway(inside, frozenWhen) : FALSE;
           const inWhole = terms.or(
             inHolder,
-            terms.and(terms.not(holder.none), this.#inCells(view, holder, entity, field)),
+            terms.and(
+              terms.not(holder.none),
+              terms.or(inFreezing, this.#inCells(view, holder, entity, field)),
+            ),
           );
-          return this.#items(insideFormula(view, holder), field.formula.rule, mode).map((item) => ({
+          const only = (condition: Term) => (item: TaintedItem) => ({
             ...item,
             sym: { ...item.sym, heap: holder.heap, isPast: holder.isPast },
-            present: terms.and(terms.not(holder.none), item.present),
+            present: terms.and(terms.not(holder.none), condition, item.present),
             maybe: terms.or(item.maybe, inWhole),
             inList: terms.or(item.inList, inWhole),
-          }));
+          });
+          const frozen = frozenWhen ? isFrozen(inside, entity.name, frozenWhen) : FALSE;
+          const kept = frozenWhen ? storedItems(view, holder, entity.name, field, view.start) : [];
+          return [
+            ...kept.map((item) => marked(item, FALSE)).map(only(frozen)),
+            ...this.#items(inside, formula, mode).map(only(terms.not(frozen))),
+          ];
         }
         return fieldItems(view, holder, entity.name, field, "members").map((item) => {
           const inList = terms.and(

@@ -8,10 +8,10 @@ import { exists } from "../smt/binders.ts";
 import { FALSE, type Term, TRUE } from "../smt/terms.ts";
 import { type Item, known, NONE, type Sym, type SymbolicContext } from "./context.ts";
 import { asReached, isDeletedWith } from "./deleted-records.ts";
-import { memberColumn, positionColumn, valueColumn } from "./heap.ts";
+import { type Heap, memberColumn, positionColumn, valueColumn } from "./heap.ts";
 import { ancestorItems, distinctItems, rangeItems, reversedItems, sortedItems } from "./list-functions.ts";
 import { converted } from "./numbers.ts";
-import { fieldSym, holds, insideFormula, jsonAs, jsonAt, symAs, symOf } from "./translate.ts";
+import { fieldSym, holds, insideFormula, isFrozen, jsonAs, jsonAt, symAs, symOf } from "./translate.ts";
 import { anyValue, binding, heapOf, type View, within } from "./view.ts";
 
 // A list is the items that it could hold, in order. In a search, each slot gives one. In a proof, one item with a
@@ -186,14 +186,27 @@ export function fieldItems(
   needs: Needs = "order",
 ): Item[] {
   const { context } = view;
+  const { formula } = field;
+  if (!formula) return storedItems(view, record, entity, field, heapOf(view, record));
+  const inside = insideFormula(view, record);
+  const live = itemsOf(inside, formula.rule, needs).map((item) => ({
+    ...item,
+    sym: { ...item.sym, heap: record.heap, isPast: record.isPast },
+  }));
+  if (!formula.frozenWhen) return live;
+  const frozen = isFrozen(inside, entity, formula.frozenWhen);
+  return [
+    ...onlyIf(context, frozen, storedItems(view, record, entity, field, view.start)),
+    ...onlyIf(context, context.terms.not(frozen), live),
+  ];
+}
+
+/** The list as `heap` holds it. For a formula, that is what is frozen. */
+export function storedItems(view: View, record: Sym, entity: string, field: Field, heap: Heap): Item[] {
+  const { context } = view;
   const { terms, model } = context;
-  const heap = heapOf(view, record);
   const { type } = field;
   if (!holdsList(type)) throw new Error(`${field.name} is no list`);
-  if (field.formula) {
-    const items = itemsOf(insideFormula(view, record), field.formula.rule, needs);
-    return items.map((item) => ({ ...item, sym: { ...item.sym, heap: record.heap, isPast: record.isPast } }));
-  }
   switch (type.kind) {
     case "any of":
       return type.choices.flatMap((choice) =>

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { CLI, living } from "./support.ts";
 
 const tasks = (...rows: string[]) => ({
-  entities: `### Task\nField | Type | Formula\nParent | Task\nN | integer\n${rows.join("\n")}`,
+  entities: `### Task\nField | Type | Formula | Frozen when\nParent | Task\nN | integer\nShut | boolean\n${rows.join("\n")}`,
 });
 
 const STORED = ["Above | many Task", "Marks | any of Low, Odd"];
@@ -36,6 +36,42 @@ test("a list formula that becomes a stored field keeps its values, and the way b
   expect(await shown()).toEqual([[top], []]);
   await app.engine().delete(CLI, "task", middle);
   await app.edit(tasks());
+});
+
+test("a list formula freezes and thaws, by a write and by a migration", async () => {
+  const frozenWhen = (rule: string) => tasks(...WORKED_OUT.map((row) => `${row} | ${rule}`));
+  const app = await living(tasks(...WORKED_OUT));
+  const top = await app.add("task");
+  const middle = await app.add("task", { parent: top });
+  const leaf = await app.add("task", { parent: middle, n: 1, shut: true });
+  const update = (input) => app.engine().update(CLI, "task", leaf, input);
+  async function expectShown(above: string[], marks: string[]) {
+    const where = `id = "${leaf}" and count(above) = ${above.length} and count(marks) = ${marks.length}`;
+    for (const record of [await app.read("task", leaf), (await app.list("task", { where }))[0]])
+      expect([record.above.map(({ id }) => id), record.marks]).toEqual([above, marks]);
+  }
+
+  await app.edit(frozenWhen("shut"));
+  await update({ parent: top, n: 2 });
+  await expectShown([middle, top], ["Low", "Odd"]);
+  await expect(app.engine().delete(CLI, "task", middle)).rejects.toThrow(/refer/);
+  expect(await app.refused(frozenWhen("not(shut)"))).toContain("--recompute");
+  expect(await app.refused(tasks(...WORKED_OUT))).toContain("--recompute");
+
+  await update({ shut: false });
+  await expectShown([top], []);
+  await app.engine().delete(CLI, "task", middle);
+  await update({ shut: true, n: 1 });
+  expect((await app.history("task", leaf))[0]).toMatchObject({ above: { to: [{ id: top }] } });
+  await update({ parent: null, n: 2 });
+  await expectShown([top], ["Low", "Odd"]);
+  await app.edit(frozenWhen("not(shut)"), [], { recompute: true });
+  await expectShown([], []);
+
+  await update({ parent: top, shut: false });
+  await update({ parent: null, n: 1 });
+  await app.edit(tasks(...STORED));
+  await expectShown([top], []);
 });
 
 test("a deadline in working hours follows the time zone, the hours, the holidays and the tree", async () => {

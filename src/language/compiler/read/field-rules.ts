@@ -1,4 +1,4 @@
-import { definitionOf, holdsList, isLink } from "../../../common/field-types/index.ts";
+import { definitionOf, isLink } from "../../../common/field-types/index.ts";
 import type { Snippet } from "../../../common/syntax/markdown/snippet.ts";
 import { isKind } from "../../model/fields.ts";
 import { literal } from "../../rules/build.ts";
@@ -23,9 +23,7 @@ export function readFieldRules(draft: Draft, entity: EntityDraft, field: FieldDr
   const formulaAt = takes.formula ? row.get("Formula") : null;
   if (!takes.formula) row.refuse("Formula", kind);
   const rule = readRule(draft, formulaAt, { place: "a formula", entity: entity.name }, field.ruleType);
-  const isList = formulaAt !== null && holdsList(field.type);
-  if (isList) row.refuse("Frozen when", "for a list. To keep one, assign it to a stored field in an effect");
-  const frozenWhen = isList ? null : readFrozenWhen(draft, entity, row);
+  const frozenWhen = readFrozenWhen(draft, entity, row);
   field.formula = rule &&
     formulaAt && { rule: place(draft, fittedToList(field, rule), formulaAt), stored: false, frozenWhen };
 

@@ -27,7 +27,8 @@ export function* storeValue(
     yield* execute(updateSql(entity.name, [field.name]), [dialect.encode(field.ruleType, value), id]);
     return;
   }
-  const { insert } = linkStatements(entity.name, field.name);
+  const { clear, insert } = linkStatements(entity.name, field.name);
+  yield* execute(clear, [id]);
   for (const [position, target] of (value as readonly RecordValue[]).entries()) {
     yield* execute(insert, [id, target.id, BigInt(position)]);
   }

@@ -79,7 +79,7 @@ export function* settleFrozen(
       const was = unitOfWork.isFrozen(record, field);
       const is = yield* unitOfWork.resolve(() => unitOfWork.holds(freezable.when, record));
       if (was && is) continue;
-      const stored = unitOfWork.stored(record, field);
+      const stored = yield* unitOfWork.resolve(() => unitOfWork.stored(record, field));
       if (was) thawed.add(record.id, String(inputForm(field.type, stored) ?? ""));
       if (was !== is) yield* storeValue(runtime.dialect, entity, freezable.flag, record.id, is);
       let reading: Reading = { value: emptyValue(field.type) };

@@ -80,8 +80,14 @@ export class Store {
 
   *#relink(record: LiveRecord, field: Field): Work<void> {
     const { clear, insert } = linkStatements(record.entity, field.name);
+    const transaction = this.#transaction;
+    const targets = yield* transaction.resolve(() => {
+      // What has thawed may still be read through `old`, or be frozen again.
+      if (field.formula) transaction.stored(record, field);
+      const isLive = field.formula && !transaction.isFrozen(record, field);
+      return isLive ? [] : (transaction.field(record, field.name) as readonly RecordValue[]);
+    });
     yield* execute(clear, [record.id]);
-    const targets = this.#transaction.field(record, field.name) as readonly RecordValue[];
     for (const [position, target] of targets.entries()) {
       yield* execute(insert, [record.id, target.id, BigInt(position)]);
     }

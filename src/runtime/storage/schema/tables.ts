@@ -14,7 +14,7 @@ export interface Table {
    */
   readonly columns: readonly Field[];
   readonly columnIndex: ReadonlyMap<string, number>;
-  /** The `many` fields, each in a table of `owner`, `target` and `position`. */
+  /** The `many` fields, each in a table of `owner`, `target` and `position`. A formula has rows there while it is frozen. */
   readonly links: readonly Field[];
   /** The columns in the full-text index. */
   readonly searched: readonly Field[];
@@ -35,14 +35,15 @@ export function tableOf(entity: Entity): Table {
   const fields = [...entity.fields.values()];
   const columns = fields.flatMap((field) => {
     const freezable = freezableOf(field);
-    return freezable ? [field, freezable.flag] : hasColumn(field) ? field : [];
+    if (!freezable) return hasColumn(field) ? field : [];
+    return hasLinkTable(field.type) ? freezable.flag : [field, freezable.flag];
   });
   const table: Table = {
     entity,
     name: tableName(entity.name),
     columns,
     columnIndex: new Map(columns.map((field, index) => [field.name, index])),
-    links: fields.filter((field) => hasLinkTable(field.type) && !field.formula),
+    links: fields.filter((field) => hasLinkTable(field.type) && (!field.formula || field.formula.frozenWhen)),
     searched: columns.filter((field) => !field.system && definitionOf(field.type).search === "words"),
   };
   tables.set(entity, table);

@@ -1,4 +1,5 @@
 import { isWayBack } from "../../../common/field-types/index.ts";
+import { flagName } from "../../../language/model/frozen.ts";
 import { entityOf, fieldOf } from "../../../language/model/lookup.ts";
 import type { Field } from "../../../language/model/model.ts";
 import type { Rule, RuleOf } from "../../../language/rules/tree.ts";
@@ -150,11 +151,20 @@ export function formOf(aligned: Term | undefined, type: Type): Omit<Term, "sql">
 }
 
 function fieldList(frame: Frame, record: Term, field: Field): ListSql {
-  const { type, formula } = field;
-  if (formula) {
-    const reached = reach(frame, record);
-    return within(reached, listOf({ ...frame, rows: new Map([["this", reached.item]]) }, formula.rule));
-  }
+  const { formula } = field;
+  if (!formula) return storedList(frame, record, field);
+  const reached = reach(frame, record);
+  const live = listOf({ ...frame, rows: new Map([["this", reached.item]]) }, formula.rule);
+  if (!formula.frozenWhen) return within(reached, live);
+  const isFrozen = columnSql(reached.item.alias as string, flagName(field.name));
+  return within(
+    reached,
+    chosenList(frame, isFrozen, storedList(frame, reached.item, field), live, field.ruleType),
+  );
+}
+
+function storedList(frame: Frame, record: Term, field: Field): ListSql {
+  const { type } = field;
   if (type.kind === "many" && record.type.kind === "record") {
     return linked(frame, linkTableSql(record.type.entity, field.name), "owner", record, type.entity);
   }
@@ -194,10 +204,13 @@ function eitherList(frame: Frame, rule: RuleOf<"if">): ListSql {
   const yes = listOf(frame, rule.yes);
   const noItems = rule.no.kind === "literal" && [rule.no.value ?? []].flat().length === 0;
   if (noItems) return narrowed(yes, condition);
-  const no = listOf(frame, rule.no);
+  return chosenList(frame, condition, yes, listOf(frame, rule.no), rule.type);
+}
+
+function chosenList(frame: Frame, condition: Sql, yes: ListSql, no: ListSql, type: Type): ListSql {
   const [yesItem, noItem] = alignedPair(frame, yes.item, no.item);
   const pack = (list: ListSql, item: Term): Sql =>
     sql`(${selectFrom(list, frame.dialect.packRows(item.sql, orderOf(list)))})`;
   const packed = sql`CASE WHEN ${condition} THEN ${pack(yes, yesItem)} ELSE ${pack(no, noItem)} END`;
-  return unpacked(frame, packed, formOf(yesItem, itemType(rule.type)));
+  return unpacked(frame, packed, formOf(yesItem, itemType(type)));
 }

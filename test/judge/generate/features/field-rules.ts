@@ -104,9 +104,13 @@ export const FIELD_RULE_FEATURES: readonly Feature[] = [
     name: "list formulas",
     share: 0.2,
     add: (plan) =>
-      repeat(plan, 1, 3, () =>
-        addFormula(plan, plan.anyEntity(), plan.dice.pick(["many", "many", "any of"])),
-      ),
+      repeat(plan, 1, 3, () => {
+        const entity = plan.anyEntity();
+        const count = entity.fields.length;
+        addFormula(plan, entity, plan.dice.pick(["many", "many", "any of"]));
+        const cells = entity.fields[count]?.cells;
+        if (cells && plan.features.has("Frozen when")) cells["Frozen when"] = frozenWhen(plan, entity);
+      }),
   },
   {
     name: "themes",
