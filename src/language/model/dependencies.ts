@@ -168,17 +168,21 @@ export function dependenciesOf(model: Model, subject: string, rule: Rule): Depen
     return "entity" in type ? through(holders, holdersOf(node.entity, field, type.entity)) : [];
   }
 
-  /** The records of `entity` whose `field` refers to the record at hand. */
+  /** The records of `entity` whose `field` refers to the record at hand. A formula counts where it is frozen. */
   function holdersOf(entity: string, field: Field, target: string): Step {
     const from = standInFor(variable(FROM, recordType(target)));
     const { parent } = entityOf(model, entity);
+    const flag = freezableOf(field)?.flag;
     const rule =
       parent?.field === field.name
         ? fieldRule(from, fieldOf(entityOf(model, target), parent.list))
         : walk("filter", allRecords(entity), (holder) =>
-            field.type.kind === "many"
-              ? member(from, fieldRule(holder, field))
-              : equal(fieldRule(holder, field), from),
+            allOf([
+              flag ? fieldRule(holder, flag) : TRUE,
+              field.type.kind === "many"
+                ? member(from, fieldRule(holder, field))
+                : equal(fieldRule(holder, field), from),
+            ]),
           );
     return { variable: FROM, condition: TRUE, inputs: [from], rule, byId: true };
   }

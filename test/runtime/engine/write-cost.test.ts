@@ -124,14 +124,17 @@ test("a write to a tree costs the same however many other trees there are", asyn
   const { engine, add, costOf } = await metered({
     entities: `
       ### Topic
-      Field | Type | Formula
+      Field | Type | Formula | Frozen when
       Parent | Topic
       Moved to | Topic
       Above | Topic | if moved_to != null then moved_to else parent
+      Chain | many Topic | ancestors(this, parent) | hours = null
+      Second | Topic | parent.parent | hours = null
       Hours | integer`,
     validations: `
       Entity | Rule
       Topic | sum(ancestors(this, parent).hours) < 100
+      Topic | sum(chain.hours) < 100 and second.hours != 100
       Topic | sum(descendants(this, above).hours) < 100`,
   });
   const writes = async () => {

@@ -1,10 +1,11 @@
+import { flaggedName } from "../../../language/model/frozen.ts";
 import { entityOf, fieldOf } from "../../../language/model/lookup.ts";
 import { isFalse, isTrue, thisRecord } from "../../../language/rules/build.ts";
 import type { Rule, RuleOf } from "../../../language/rules/tree.ts";
 import type { Term } from "../dialect.ts";
-import { linkTableSql } from "../schema/tables.ts";
+import { columnSql, linkTableSql } from "../schema/tables.ts";
 import { type Sql, sql } from "./fragment.ts";
-import { binding, type Frame } from "./frame.ts";
+import { binding, type Frame, isKnownFrozen } from "./frame.ts";
 import { anyRow, listOf, narrowed, reach, selectFrom, tableList } from "./lists.ts";
 import { asParameter, dependsOnRows } from "./parameters.ts";
 import { amongAncestors } from "./trees.ts";
@@ -18,11 +19,13 @@ export function conditionSql(frame: Frame, rule: Rule): Sql {
   if (isTrue(rule) || isFalse(rule) || asParameter(frame, rule)) return valueTerm(frame, rule).sql;
   switch (rule.kind) {
     case "and":
-    case "or":
+    case "or": {
+      const inner = rule.kind === "and" ? givenFlags(frame, rule.items) : frame;
       return connected(
         rule.kind,
-        rule.items.map((item) => conditionSql(frame, item)),
+        rule.items.map((item) => conditionSql(inner, item)),
       );
+    }
     case "equal":
       return equality(frame, rule);
     case "member":
@@ -67,6 +70,15 @@ export function conditionSql(frame: Frame, rule: Rule): Sql {
   }
 }
 
+function givenFlags(frame: Frame, conjuncts: readonly Rule[]): Frame {
+  const flags = conjuncts.flatMap((each) => {
+    if (each.kind !== "field" || each.of.kind !== "variable" || flaggedName(each.field) === null) return [];
+    const alias = frame.rows.get(each.of.name)?.alias;
+    return alias ? columnSql(alias, each.field) : [];
+  });
+  return flags.length > 0 ? { ...frame, frozen: [...(frame.frozen ?? []), ...flags] } : frame;
+}
+
 /** True where the item is in the list, and false or null elsewhere. */
 export function membership(frame: Frame, rule: RuleOf<"member">): Sql {
   const linked = linkedTo(frame, rule) ?? amongAncestors(frame, rule);
@@ -83,9 +95,11 @@ export function membership(frame: Frame, rule: RuleOf<"member">): Sql {
 function linkedTo(frame: Frame, { item, list }: RuleOf<"member">): Sql | null {
   if (list.kind !== "field" || dependsOnRows(frame, item) || !dependsOnRows(frame, list)) return null;
   const { type, formula } = fieldOf(entityOf(frame.model, list.entity), list.field);
-  if (type.kind !== "many" || formula) return null;
+  if (type.kind !== "many") return null;
+  const holder = valueTerm(frame, list.of);
+  if (formula && !isKnownFrozen(frame, holder, list.field)) return null;
   const owners = sql`SELECT owner FROM ${linkTableSql(list.entity, list.field)} WHERE target = ${valueTerm(frame, item).sql}`;
-  return sql`(${valueTerm(frame, list.of).sql} IN (${owners}))`;
+  return sql`(${holder.sql} IN (${owners}))`;
 }
 
 function equality(frame: Frame, rule: RuleOf<"equal">): Sql {

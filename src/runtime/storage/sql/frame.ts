@@ -1,3 +1,4 @@
+import { flagName } from "../../../language/model/frozen.ts";
 import type { Model } from "../../../language/model/model.ts";
 import type { Evaluator } from "../../../language/rules/evaluate.ts";
 import { compileRule } from "../../../language/rules/evaluate.ts";
@@ -29,6 +30,8 @@ export interface Frame extends Target, Required<FrameOptions> {
   readonly newAlias: () => string;
   /** Given for a page of a list, which chooses how it searches a tree. */
   readonly trees?: TreeSearch;
+  /** The flags, as SQL, that the condition around the rule requires. Their formulas are read as stored, so indexes serve. */
+  readonly frozen?: readonly string[];
 }
 
 /**
@@ -69,4 +72,8 @@ export function binding(frame: Frame, name: string, term: Term): Frame {
 
 export function rowTerm(entity: string, alias: string): Term {
   return { sql: columnSql(alias, "id"), type: recordType(entity), alias };
+}
+
+export function isKnownFrozen({ frozen }: Frame, { alias }: Term, formula: string): boolean {
+  return alias !== undefined && (frozen?.includes(columnSql(alias, flagName(formula))) ?? false);
 }

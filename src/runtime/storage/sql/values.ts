@@ -11,7 +11,7 @@ import type { Term } from "../dialect.ts";
 import { columnSql } from "../schema/tables.ts";
 import { conditionSql, membership } from "./conditions.ts";
 import { joined, type Sql, sql } from "./fragment.ts";
-import { binding, type Frame } from "./frame.ts";
+import { binding, type Frame, isKnownFrozen } from "./frame.ts";
 import { itemAtTerm } from "./list-functions.ts";
 import { type ListSql, listOf, orderOf, reach, selectFrom } from "./lists.ts";
 import { asParameter, columnBound } from "./parameters.ts";
@@ -174,7 +174,8 @@ export function fieldTerm(frame: Frame, record: Term, field: Field): Term {
   if (field.name === "id") return { sql: record.sql, type: TEXT };
   return fromRow(frame, record, (row) => {
     const alias = row.alias as string;
-    if (!field.formula || field.formula.stored) return columnTerm(alias, field);
+    if (!field.formula || field.formula.stored || isKnownFrozen(frame, row, field.name))
+      return columnTerm(alias, field);
     const live = formulaTerm(frame, row, field, field.formula);
     if (!field.formula.frozenWhen) return live;
     const [yes, no] = alignedPair(frame, columnTerm(alias, field), live);
