@@ -72,6 +72,21 @@ test("a story climbs a tree", async () => {
   expect(await resultOf(each, true)).toBe("broken");
 });
 
+describe("a frozen list", () => {
+  const frozen = (promise: string): Case => ({
+    entities: `### Tag\nField | Type\nOn | boolean
+      ### Order\nField | Type | Formula | Frozen when\nTags | many Tag | Tag[on] | state = "Sent"`,
+    states: "### Order\n- Starts: Draft\n- Ends: Sent\nAction | From | To | By\nSend | Draft | Sent | Member",
+    grants: "Member | read, create, update | Order, Tag",
+    promise,
+  });
+
+  test("stays, and is taken as stored and not as equal to its rule", async () => {
+    expect(await resultOf(frozen('Order | update Tags | state = "Sent"'), false)).toBe("proved");
+    expect(await resultOf(frozen("Order | exist | count(tags[not(on)]) > 0"), false)).not.toBe("proved");
+  });
+});
+
 describe("a secret", () => {
   const showing = (type: string, formula: string, secret = "Salary", states?: string): Case => ({
     roles: "Payroll",
