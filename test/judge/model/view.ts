@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from "../../../src/common/protocol/json.ts";
-import type { Decimal } from "../../../src/common/values/decimal.ts";
-import { durationText } from "../../../src/common/values/duration.ts";
+import { Decimal } from "../../../src/common/values/decimal.ts";
+import { MINUTE_MS } from "../../../src/common/values/duration.ts";
 import { whyFixed } from "../../../src/language/model/fields.ts";
 import { fieldOf } from "../../../src/language/model/lookup.ts";
 import type { Entity } from "../../../src/language/model/model.ts";
@@ -78,8 +78,13 @@ export class View {
     if (value === null) return null;
     if (ruleType.kind === "record")
       return named.includes(entity) ? null : this.#title((value as Handle).id, [...named, entity]);
+    if (ruleType.kind === "duration") {
+      const minutes = Math.floor(Math.abs(value as number) / MINUTE_MS);
+      return `${(value as number) < 0 ? "-" : ""}${Math.floor(minutes / 60)}:${String(minutes % 60).padStart(2, "0")}`;
+    }
+    if (ruleType.kind === "number" && ruleType.percent)
+      return `${(value as Decimal).multiply(Decimal.of(100))}%`;
     // As `string()` writes it.
-    if (ruleType.kind === "duration") return durationText(value as number);
     return ruleType.kind === "date-time" ? (value as string).replace(".000Z", "Z") : String(value);
   }
 }
