@@ -17,7 +17,7 @@ import { openDatabase } from "../../src/runtime/storage/open.ts";
 import { type Data, settingOf } from "./model/data.ts";
 import { timerKey } from "./model/timers.ts";
 import { OPERATOR, type Reader } from "./model/view.ts";
-import { confirms, entityOfId, MODEL_ID, START, type Step } from "./steps.ts";
+import { confirms, entityOfId, headersOf, MODEL_ID, START, type Step } from "./steps.ts";
 
 /** Gives an empty database. `location` is what `--db` takes. */
 export type NewDatabase = () => Promise<{ readonly location: string; remove(): Promise<void> }>;
@@ -159,7 +159,7 @@ export class Driver {
         return (
           receiver && {
             result: await engine.systemWrite("webhook", (transaction) =>
-              takeDelivery(transaction, receiver, step.request),
+              takeDelivery(transaction, receiver, step.request, { id: null, headers: headersOf(step) }),
             ),
           }
         );

@@ -37,6 +37,12 @@ export type Move =
 
 export type StepOf<Kind extends Step["kind"]> = Step & { readonly kind: Kind };
 
+/** A webhook repeats the `n` of its body in a header, as text. */
+export function headersOf({ request }: StepOf<"receive">): JsonObject {
+  const n = (request as JsonObject | null)?.n ?? null;
+  return n === null ? {} : { "x-n": String(n) };
+}
+
 /** A specification and a walk over it: all that it takes to repeat a finding. */
 export interface Case {
   readonly source: string;

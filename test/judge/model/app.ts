@@ -1,7 +1,7 @@
 import { instantPlusDuration } from "../../../src/common/values/time.ts";
 import type { Model } from "../../../src/language/model/model.ts";
 import { jsonValue } from "../../../src/language/rules/json.ts";
-import { confirms, START, type Step, type StepOf } from "../steps.ts";
+import { confirms, headersOf, START, type Step, type StepOf } from "../steps.ts";
 import { peopleOf } from "./access.ts";
 import { queueCallsOn } from "./calls.ts";
 import { check, checkWarnings } from "./checks.ts";
@@ -172,7 +172,7 @@ function endCall(state: State, write: Write, step: StepOf<"call end">): State {
 function receive(write: Write, step: StepOf<"receive">): void {
   const receiver = write.data.spec.receivers.find(({ name }) => name === step.receiver);
   if (!receiver) throw new Undetermined(`there is no webhook ${step.receiver}`);
-  const variables = { request: jsonValue(step.request) };
+  const variables = { request: jsonValue(step.request), headers: jsonValue(headersOf(step)) };
   const once = receiver.oncePer && write.data.evaluate(receiver.oncePer, variables);
   const key = `${receiver.name} ${printed(once)}`;
   if (write.received.has(key)) write.events.add("webhook repeated");

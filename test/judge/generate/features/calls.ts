@@ -50,7 +50,7 @@ export const CALL_EFFECT_FEATURES: readonly Feature[] = [
       const entity = dice.pick(plan.roots);
       const variable = { text: plan.newVariable(), entity };
       const body = effectsAt(plan, { entity: null, json: "request", variables: [variable] });
-      const filter = dice.pick(["[item.n = request.n]", "[item.n <= request.n]", ""]);
+      const filter = dice.pick(["[item.n = request.n]", '[item.n <= headers["X-N"]]', ""]);
       const keys = {
         Receive: "/hooks/in",
         "Verify with": "env.SECRET",
