@@ -28,9 +28,18 @@ function termsAboutUser(rule: Rule): Rule[] {
   return variables.size === 1 ? [rule] : childrenOf(rule).flatMap(termsAboutUser);
 }
 
+/** Such as `me.company`, which colleagues have in common, unlike `me` or a test of their roles. */
+function isUsersReference(term: Rule): boolean {
+  return term.kind === "field" && term.type.kind === "record";
+}
+
 function textOf(value: Value): string {
   if (Array.isArray(value)) return JSON.stringify(value.map(textOf).sort());
   return typeof value === "object" && value && "id" in value ? value.id : String(value);
+}
+
+function tenantTerms(model: Model, entities: readonly Entity[]): Rule[] {
+  return entities.flatMap((entity) => termsAboutUser(rootOf(model, entity).root.within ?? TRUE));
 }
 
 /**
@@ -41,9 +50,14 @@ export function* tenantOf(unitOfWork: UnitOfWork, view: ViewSettings): Work<stri
   const { model } = unitOfWork;
   const listed = entityOf(model, view.entity);
   const { fields, tables } = directReadsOf(model, ruleOf(model, listed, view.where) ?? TRUE);
-  const terms = [listed, ...fields.values(), ...[...tables].map((name) => entityOf(model, name))].flatMap(
-    (entity) => termsAboutUser(rootOf(model, entity).root.within ?? TRUE),
-  );
+  const own = tenantTerms(model, [
+    listed,
+    ...fields.values(),
+    ...[...tables].map((name) => entityOf(model, name)),
+  ]);
+  // Users, and the tenants themselves, have no `Within`. A view of them still has a name that one tenant wrote.
+  const terms =
+    own.length > 0 ? own : tenantTerms(model, [...model.entities.values()]).filter(isUsersReference);
   const values = yield* unitOfWork.resolve(() =>
     terms.map((term) => textOf(unitOfWork.evaluate(term, unitOfWork.scope))),
   );
@@ -66,6 +80,15 @@ function readsAll(access: Access, entity: Entity, field: Field): boolean {
       grant.where === null &&
       access.holds(grant.roles) &&
       (path === "" || grant.fields.has(path)),
+  );
+}
+
+/** A search looks in a record's parts too. */
+function readsAllSearched(access: Access, entity: Entity): boolean {
+  return [...entity.fields.values()].every((field) =>
+    field.type.kind === "parts"
+      ? readsAllSearched(access, entityOf(access.model, field.type.entity))
+      : field.ruleType.kind !== "text" || readsAll(access, entity, field),
   );
 }
 
@@ -162,8 +185,7 @@ export function* shownToReader(
   if (!entity || !rule || tenant !== (yield* tenantOf(unitOfWork, view))) return null;
   for (const condition of conditionsIn(rule))
     if (!(yield* mayKnowCondition(unitOfWork, condition))) return null;
-  const searched = [...entity.fields.values()].filter(({ ruleType }) => ruleType.kind === "text");
-  if (view.search.trim() !== "" && !searched.every((field) => readsAll(access, entity, field))) return null;
+  if (view.search.trim() !== "" && !readsAllSearched(access, entity)) return null;
 
   const shows = (path: string): boolean => readsPath(access, entity, path.trim());
   return {

@@ -86,11 +86,17 @@ export function* saveView(unitOfWork: UnitOfWork, body: unknown): Work<SavedView
   return { id, ...settings, sharedWith: role, mine: true };
 }
 
+/** Admin takes someone else's view out of its readers' menus, and its owner keeps it. */
 export function* removeView(unitOfWork: UnitOfWork, id: string): Work<void> {
   const remove = "DELETE FROM _saved_view WHERE id = ? AND user_id = ? RETURNING id";
+  const unshare =
+    "UPDATE _saved_view SET role = NULL, tenant = NULL WHERE id = ? AND role IS NOT NULL RETURNING id";
   const me = signedInUser(unitOfWork);
-  if (!isId(id) || !(yield* firstRow(remove, [id, me.id])))
-    throw Problem.of("NOT_FOUND", (t) => t.teamwork.noView);
+  const found =
+    isId(id) &&
+    ((yield* firstRow(remove, [id, me.id])) ??
+      (unitOfWork.access.holds(["Admin"]) && (yield* firstRow(unshare, [id]))));
+  if (!found) throw Problem.of("NOT_FOUND", (t) => t.teamwork.noView);
 }
 
 function readRole(unitOfWork: UnitOfWork, given: unknown): string | null {

@@ -7,6 +7,7 @@ import type { EntityDescription, ScreenDescription } from "../../common/protocol
 import type { NewView, SavedView } from "../../common/protocol/collaboration.ts";
 import { announce, announceFailure, messageOf } from "../common/messages.ts";
 import { api, queryClient, statusOf } from "../data/api.ts";
+import { useApp } from "../data/app.ts";
 import { t } from "../i18n/index.ts";
 import { useWrite } from "../write/use-write.ts";
 import { groupingOf } from "./grouping.ts";
@@ -28,6 +29,7 @@ export function ViewChooser(props: {
 }): ReactNode {
   const { filters, onDone } = props;
   const text = toolText().views;
+  const isAdmin = useApp().isAdmin;
   const list = { entity: props.entity.name, screen: props.screen?.name ?? null };
   const { items = [], roles = [] } = useQuery(VIEWS_QUERY).data ?? {};
   const views = items.filter(({ entity, screen }) => entity === list.entity && screen === list.screen);
@@ -84,7 +86,7 @@ export function ViewChooser(props: {
               {view.sharedWith && (
                 <span className="muted small">{text.shared(roleLabel(view.sharedWith))}</span>
               )}
-              {view.mine && <RemoveButton view={view} />}
+              {(view.mine || isAdmin) && <RemoveButton view={view} />}
             </li>
           ))}
         </ul>
@@ -130,7 +132,8 @@ function RemoveButton({ view }: { view: SavedView }): ReactNode {
     <ActionIcon
       variant="subtle"
       color="gray"
-      aria-label={t.views.remove(view.name)}
+      className="push"
+      aria-label={view.mine ? t.views.remove(view.name) : toolText().views.unshare(view.name)}
       onClick={() => removal.start()}
     >
       <IconTrash size={14} />

@@ -38,7 +38,14 @@ beforeAll(async () => {
       Due | date
       Kind | one of New, Renewal
       Owner | User | me
-      Follows | Deal`,
+      Follows | Deal
+      ### Visit
+      Field | Type
+      Name | text
+      ### Finding
+      Field | Type
+      Visit | part of Visit as findings
+      Suspect | text`,
     grants: `
       Role | Who
       Staff | Everyone
@@ -48,7 +55,10 @@ beforeAll(async () => {
       Role | Can | Entity | Where | Fields
       Boss, Auditor | read | Deal
       Staff | read | Deal | owner = me | all except Margin
-      Staff | create | Deal`,
+      Staff | create | Deal
+      Boss, Auditor | read | Visit
+      Staff | read | Visit | | all except findings.suspect
+      Staff | read | User | firm = me.firm`,
   });
   const { app } = opened;
   const firm = async (name: string) => (await app.engine.create(operator("cli"), "firm", { name })).id;
@@ -144,6 +154,24 @@ test("only its owner replaces or removes a view, and shares it with their own ro
   for (const sharedWith of ["Boss", "Member", "Anyone", "Nobody", 1])
     expect(await outcome(share({ sharedWith }, users.seller))).toBe("422 INVALID@sharedWith");
   expect(await readersOf((await ok(share({ sharedWith: "Member" }, users.admin))).id)).toBe("auditor seller");
+});
+
+test("Admin stops the sharing of someone's view, which its owner keeps", async () => {
+  const { id } = await ok(share({ name: "Unwanted" }));
+  await ok(users.admin.delete(`/api/views/${id}`));
+  expect(await readersOf(id)).toBe("");
+  expect(await outcome(users.admin.delete(`/api/views/${id}`))).toBe("404 NOT_FOUND");
+  const { items } = await ok(users.boss.get("/api/views"));
+  expect(items.find((view) => view.id === id)).toMatchObject({ name: "Unwanted", sharedWith: null });
+});
+
+test("search words stay from those who may not read a text in the record's parts", async () => {
+  expect(await readersOf((await ok(share({ entity: "visit", search: "Smith" }))).id)).toBe("auditor");
+});
+
+test("a view of an entity with no Within stays in its author's tenant too", async () => {
+  const { id } = await ok(share({ name: "Leaving in May", entity: "user" }));
+  expect(await readersOf(id)).toBe("auditor seller");
 });
 
 test("a view stays with its tenant when its author moves to another", async () => {

@@ -22,6 +22,7 @@ export const listTools: typeof english = {
     nobody: "Niemandem",
     everyone: "Alle",
     shared: (role) => `Geteilt: ${role}`,
+    unshare: (name) => `Ansicht ${name} nicht mehr teilen`,
     sharedWhy:
       "Alle sehen darin nur, was sie lesen dürfen. Nennt der Filter einen Text oder Datensatz, erhält die Ansicht nur, wer das lesen darf.",
   },

@@ -22,6 +22,7 @@ export const listTools = {
     nobody: "Nobody",
     everyone: "Everyone",
     shared: (role: string): string => `Shared: ${role}`,
+    unshare: (name: string): string => `Stop sharing the view ${name}`,
     sharedWhy:
       "Each sees only the records that they may read. If its filter quotes a text or a record, it reaches only those who may read that.",
   },

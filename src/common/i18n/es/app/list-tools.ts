@@ -18,6 +18,7 @@ export const listTools: typeof english = {
     nobody: "Nadie",
     everyone: "Todos",
     shared: (role) => `Compartida: ${role}`,
+    unshare: (name) => `Dejar de compartir la vista ${name}`,
     sharedWhy:
       "Cada persona ve solo lo que puede leer. Si el filtro cita un texto o un registro, la vista llega solo a quienes pueden leerlo.",
   },
