@@ -88,15 +88,17 @@ function linesOf(model: Model, { entity, event }: InboxItem): string[] {
       return [t.commented(event.comment.by.title ?? t.someone), ...quoted(event.comment.text)];
     case "message":
       return [t.wrote(who(event.entry), entityOf(model, event.entity).label), ...quoted(event.text)];
-    case "change": {
+    case "change":
+    case "decision": {
       const { entry, answers } = event;
-      const definition = entityOf(model, entity);
+      const definition = entityOf(model, event.kind === "decision" ? event.entity : entity);
       if (entry.operation === "update") {
         const labels = Object.keys(entry.changes).map((name) => fieldOf(definition, name).label);
         return [t.edited(who(entry), labels.join(", "))];
       }
       const action = definition.workflow?.actions.get(entry.operation)?.label ?? entry.operation;
-      const headline = isUnattended(entry.via) ? t.actedAlone(action) : t.acted(who(entry), action);
+      const acted = isUnattended(entry.via) ? t.actedAlone(action) : t.acted(who(entry), action);
+      const headline = event.kind === "decision" ? `${definition.label}: ${acted}` : acted;
       const state = entry.changes.state?.to;
       return [
         state ? `${headline} (${state})` : headline,

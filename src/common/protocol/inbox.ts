@@ -20,6 +20,14 @@ export type InboxEvent =
       readonly id: string;
       readonly entry: HistoryEntry;
       readonly text: string | null;
+    }
+  /** A person's action on a step of the record's workflow, such as one of its approvals. */
+  | {
+      readonly kind: "decision";
+      readonly entity: string;
+      readonly id: string;
+      readonly entry: HistoryEntry;
+      readonly answers: readonly Answer[];
     };
 
 /** Something that happened to a record which the user follows, or a comment that mentions them. */

@@ -4,9 +4,10 @@ import type { Answer, InboxEvent } from "../../common/protocol/inbox.ts";
 import type { JsonObject } from "../../common/protocol/json.ts";
 import type { Change, HistoryEntry } from "../../common/protocol/records.ts";
 import type { RecordValue } from "../../common/values/value.ts";
+import { type Decision, decisionOf } from "../../language/model/decisions.ts";
 import { fieldOf } from "../../language/model/lookup.ts";
 import type { Field, Model } from "../../language/model/model.ts";
-import { threadOf } from "../../language/model/threads.ts";
+import { type Thread, threadOf } from "../../language/model/threads.ts";
 import { showValue } from "../../language/rules/show.ts";
 import {
   isReadable,
@@ -38,11 +39,33 @@ export function* eventOfEntry(
   if (!(yield* unitOfWork.resolve(() => isReadable(unitOfWork, record)))) return null;
   const entry = yield* shownEntry(unitOfWork, record, position);
   if (!entry) return null;
-  if (record.id !== followed) return yield* messageEvent(unitOfWork, record, entry, followed);
+  if (record.id !== followed) {
+    return entry.operation === "create"
+      ? yield* messageEvent(unitOfWork, record, entry, followed)
+      : yield* decisionEvent(unitOfWork, record, entry, position, followed);
+  }
   // Such as a timer that sends a reminder every day.
   if (isUnattended(entry.via) && Object.keys(entry.changes).length === 0) return null;
   const answers = yield* answersOf(unitOfWork, record, entry, position);
   return { record, event: { kind: "change", entry, answers } };
+}
+
+function shownField(unitOfWork: UnitOfWork, record: LiveRecord, { name }: Field): unknown {
+  return readerVisibility(unitOfWork).shows(record, name) ? unitOfWork.field(record, name) : null;
+}
+
+/** The followed record, if the actor may read it and may see that `record` belongs to it. */
+function* shownHolder(
+  unitOfWork: UnitOfWork,
+  record: LiveRecord,
+  belonging: Thread | Decision,
+  followed: string,
+): Work<LiveRecord | null> {
+  const holder = unitOfWork.record(belonging.holder, followed);
+  return yield* unitOfWork.resolve(() => {
+    const named = shownField(unitOfWork, record, belonging.link) as RecordValue | null;
+    return named?.id === followed && isReadable(unitOfWork, holder) ? holder : null;
+  });
 }
 
 function* messageEvent(
@@ -52,16 +75,26 @@ function* messageEvent(
   followed: string,
 ): Work<ShownEvent | null> {
   const thread = threadOf(message.definition);
-  if (!thread) return null;
-  const record = unitOfWork.record(thread.holder, followed);
-  return yield* unitOfWork.resolve(() => {
-    const shown = ({ name }: Field): unknown =>
-      readerVisibility(unitOfWork).shows(message, name) ? unitOfWork.field(message, name) : null;
-    const holder = shown(thread.link) as RecordValue | null;
-    if (holder?.id !== followed || !isReadable(unitOfWork, record)) return null;
-    const text = shown(thread.text) as string | null;
-    return { record, event: { kind: "message", entity: message.entity, id: message.id, entry, text } };
-  });
+  const record = thread && (yield* shownHolder(unitOfWork, message, thread, followed));
+  if (!thread || !record) return null;
+  const text = (yield* unitOfWork.resolve(() => shownField(unitOfWork, message, thread.text))) as
+    | string
+    | null;
+  return { record, event: { kind: "message", entity: message.entity, id: message.id, entry, text } };
+}
+
+function* decisionEvent(
+  unitOfWork: UnitOfWork,
+  decided: LiveRecord,
+  entry: HistoryEntry,
+  position: bigint,
+  followed: string,
+): Work<ShownEvent | null> {
+  const decision = decisionOf(unitOfWork.model, decided.definition);
+  const record = decision && (yield* shownHolder(unitOfWork, decided, decision, followed));
+  if (!record) return null;
+  const answers = yield* answersOf(unitOfWork, decided, entry, position);
+  return { record, event: { kind: "decision", entity: decided.entity, id: decided.id, entry, answers } };
 }
 
 function* answersOf(
@@ -94,9 +127,15 @@ function* changeBefore(
   position: bigint,
 ): Work<Change | undefined> {
   const select =
-    "SELECT position FROM _history WHERE record = ? AND position < ? AND changes LIKE ? ORDER BY position DESC LIMIT 1";
-  const row = yield* firstRow(select, [record.id, position, `%"${name}":{"from":%`]);
-  return row && (yield* shownEntry(unitOfWork, record, row[0] as bigint))?.changes[name];
+    "SELECT position, changes FROM _history WHERE record = ? AND position < ? AND changes LIKE ? ORDER BY position DESC LIMIT 1";
+  // The pattern also finds a part's field of the same name.
+  for (let before = position; ; ) {
+    const row = yield* firstRow(select, [record.id, before, `%"${name}":{"from":%`]);
+    if (!row) return undefined;
+    before = row[0] as bigint;
+    if (Object.hasOwn(JSON.parse(row[1] as string), name))
+      return (yield* shownEntry(unitOfWork, record, before))?.changes[name];
+  }
 }
 
 /** The new value, in words. */

@@ -117,14 +117,18 @@ function Event({ entity, event }: { entity: EntityDescription; event: InboxEvent
         </>
       );
     }
-    case "change": {
+    case "change":
+    case "decision": {
       const { entry, answers } = event;
+      const step = event.kind === "decision" ? app.entity(event.entity) : undefined;
+      const subject = step ?? entity;
       const state = entry.changes.state?.to;
       return (
         <>
           <p>
-            {headlineOf(entity, entry)}{" "}
-            {typeof state === "string" && <StatePill entity={entity} state={state} />}
+            {step && `${step.label}: `}
+            {headlineOf(subject, entry)}{" "}
+            {typeof state === "string" && <StatePill entity={subject} state={state} />}
           </p>
           {answers.map(({ field, label, text }) => (
             <blockquote key={field}>

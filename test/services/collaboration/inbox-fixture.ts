@@ -65,7 +65,8 @@ export async function inboxOf(user, query = "") {
     if (event.kind === "comment") return `${record.title}: comment ${event.comment.text}`;
     if (event.kind === "message") return `${record.title}: ${event.entity} ${event.text}`;
     const answers = event.answers.map(({ text }) => ` ${text}`).join("");
-    return `${record.title}: ${event.entry.operation}${answers}`;
+    const step = event.kind === "decision" ? `${event.entity} ` : "";
+    return `${record.title}: ${step}${event.entry.operation}${answers}`;
   });
 }
 

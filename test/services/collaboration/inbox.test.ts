@@ -287,3 +287,60 @@ test("a record lists the mail of its thread that did not go, to those who may re
   expect(await unsent(max, `reply/${ids[0]}`)).toEqual([[ids[0], "failed"]]);
   expect(await unsent(ann)).toEqual([]);
 });
+
+test("a decision reaches the followers of its record, as far as they may read it, and with a repeated reason", async () => {
+  const { app } = await start({
+    entities: `
+      ### Purchase
+      Field | Type
+      Name | text
+      Reason | text
+      ### Line
+      Field | Type
+      Purchase | part of Purchase as lines
+      Reason | text
+      ### Approval
+      Field | Type | Required
+      Purchase | Purchase as approvals | yes
+      Approver | User | yes
+      Kind | one of Open, Quiet, Unlinked, Secret | yes
+      Remark | text`,
+    states: `
+      ### Purchase
+      - Starts: Draft
+      Action | From | To | By | Asks
+      Query | Draft | Queried | Boss | Reason
+      Answer | Queried | Draft | Member
+      ### Approval
+      - Starts: Queued
+      Action | From | To | By | Asks
+      Ask | Queued | Pending | auto
+      Approve | Pending | Approved | Boss | Remark`,
+    grants: `
+      Role | Who
+      Boss | Decides
+
+      Role | Can | Entity | Where | Fields
+      Member | read, create, update | Purchase
+      Member | read | User
+      Boss | read, create | Approval
+      Member | read | Approval | kind = "Open"
+      Member | read | Approval | kind = "Quiet" | all except Remark
+      Member | read | Approval | kind = "Unlinked" | all except Purchase`,
+  });
+  const [ann, max] = [await app.user("Ann"), await app.user("Max", ["Boss"])];
+  const purchase = await records(ann, "purchase").add({ name: "Desk" });
+  for (const kind of ["Open", "Quiet", "Unlinked", "Secret"]) {
+    const id = await records(max, "approval").add({ purchase, approver: max.id, kind });
+    await ok(records(max, "approval").act(id, "approve", { remark: kind }));
+  }
+  expect(await inboxOf(ann)).toEqual(["Desk: approval approve Open", "Desk: approval approve"]);
+  expect(await unreadOf(ann)).toBe(2);
+  expect(await ok(max.get(`/api/records/purchase/${purchase}/following`))).toMatchObject({ following: true });
+
+  await ok(records(max, "purchase").act(purchase, "query", { reason: "Why?" }));
+  await ok(records(ann, "purchase").update(purchase, { lines: [{ reason: "A line's own" }] }));
+  await ok(records(ann, "purchase").act(purchase, "answer"));
+  await ok(records(max, "purchase").act(purchase, "query", { reason: "Why?" }));
+  expect((await inboxOf(ann)).slice(2)).toEqual(["Desk: query Why?", "Desk: query Why?"]);
+});

@@ -1,5 +1,6 @@
 import { memoized } from "../../../common/values/cache.ts";
 import type { RecordValue } from "../../../common/values/value.ts";
+import { decisionOf } from "../../../language/model/decisions.ts";
 import { threadOf } from "../../../language/model/threads.ts";
 import { execute, type Work } from "../../storage/database.ts";
 import type { Dialect } from "../../storage/dialect.ts";
@@ -61,8 +62,16 @@ export function* notifyOfEntry(
   if (!record.isNew) yield* tellOfEntry(unitOfWork, record);
   if (isChosen) yield* follow(unitOfWork, record);
 
-  const thread = operation === "create" && threadOf(record.definition);
-  const holder = thread && (yield* unitOfWork.resolve(() => unitOfWork.field(record, thread.link.name)));
+  // A new message, or a person's decision, is also news of the record that it belongs to.
+  const { model } = unitOfWork;
+  const link = (
+    operation === "create"
+      ? threadOf(record.definition)
+      : isChosen
+        ? decisionOf(model, record.definition)
+        : null
+  )?.link;
+  const holder = link && (yield* unitOfWork.resolve(() => unitOfWork.field(record, link.name)));
   if (!holder) return;
   yield* tellOfEntry(unitOfWork, holder as RecordValue);
   if (isChosen) yield* follow(unitOfWork, holder as RecordValue);

@@ -71,6 +71,11 @@ const COMMENT = s.named(
 
 type EventOf<Kind> = Extract<InboxEvent, { kind: Kind }>;
 
+const ANSWERS = s.described(
+  s.array(s.object<Answer>({ field: s.string, label: s.string, text: s.string })),
+  "What the action asked for, such as a reason.",
+);
+
 const INBOX_ITEM = s.named(
   "InboxItem",
   s.object<InboxItem>({
@@ -83,10 +88,7 @@ const INBOX_ITEM = s.named(
       s.object<EventOf<"change">>({
         kind: s.literal("change"),
         entry: HISTORY_ENTRY,
-        answers: s.described(
-          s.array(s.object<Answer>({ field: s.string, label: s.string, text: s.string })),
-          "What the action asked for, such as a reason.",
-        ),
+        answers: ANSWERS,
       }),
       s.object<EventOf<"comment">>({ kind: s.literal("comment"), comment: COMMENT, mentioned: s.boolean }),
       s.object<EventOf<"message">>({
@@ -95,6 +97,13 @@ const INBOX_ITEM = s.named(
         id: s.id,
         entry: HISTORY_ENTRY,
         text: s.nullable(s.string),
+      }),
+      s.object<EventOf<"decision">>({
+        kind: s.literal("decision"),
+        entity: s.string,
+        id: s.id,
+        entry: HISTORY_ENTRY,
+        answers: ANSWERS,
       }),
     ),
   }),
@@ -163,7 +172,8 @@ export const COLLABORATION_DOCS: RouteDocs<typeof COLLABORATION_ROUTES> = {
   },
   removeView: {
     summary: "Remove a saved view",
-    description: "The view must be your own.",
+    description:
+      "The view must be your own. If Admin removes one that someone else has shared, it stays with its owner alone.",
     parameters: { id: "The view's id." },
   },
   listComments: {
