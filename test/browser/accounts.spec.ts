@@ -2,7 +2,7 @@ import type { Page } from "@playwright/test";
 import { signInAsAdmin } from "./support/admin.ts";
 import { inspect } from "./support/inspect.ts";
 import { EXPENSES } from "./support/server.ts";
-import { button, call, choose, expect, field, save, serve, test } from "./support/test.ts";
+import { button, call, choose, expect, field, loseNextWrite, save, serve, test } from "./support/test.ts";
 
 const server = serve(EXPENSES, { demo: false });
 
@@ -63,7 +63,13 @@ test("the first Admin adds a user, who chooses a password, signs in and makes a 
   await expect(page.getByText("Password changed")).toBeVisible();
   await field(page, "Token name").fill("Script");
   await page.getByLabel("Expires").selectOption("In 30 days");
+  await loseNextWrite(page, "**/api/account/tokens");
   await button(page, "Create token").click();
+  await expect(page.getByText(/^Made /)).toBeVisible();
+  await button(page, "Create token").click();
+  await expect(field(page, "Your new token")).toBeVisible();
+  await expect(page.getByText(/^Made /)).toHaveCount(1);
+  expect((await call(page, "GET", "account/tokens")).items).toHaveLength(1);
   await expect(page.getByText(/^Made .* · No use recorded · Expires /)).toBeVisible();
   const headers = { authorization: `Bearer ${await field(page, "Your new token").inputValue()}` };
   expect((await request.get("/api/records/claim", { headers })).status()).toBe(200);

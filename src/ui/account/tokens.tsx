@@ -1,5 +1,5 @@
 import { Button, NativeSelect } from "@mantine/core";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import type { ApiToken } from "../../common/protocol/accounts.ts";
 import { DAY_MS } from "../../common/values/duration.ts";
 import { Loaded } from "../common/loaded.tsx";
@@ -17,11 +17,25 @@ const LIFETIMES_IN_DAYS = [7, 30, 90, 365];
 export function Tokens(): ReactNode {
   const tokens = useTokens();
   const [days, setDays] = useState("");
+  const unanswered = useRef<{ name: string; before: readonly ApiToken[] }>(null);
   const create = useWrite({
     keyless: true,
-    send: ({ name }: { name: string }) => {
+    // A key cannot bring a lost reply back, since the secret is not stored. So the next try replaces that token.
+    async send({ name }: { name: string }) {
+      const { items } = await api.accounts.tokens();
+      const earlier = unanswered.current;
+      const lost = items.find(
+        (token) =>
+          token.name === earlier?.name &&
+          !token.lastUsedAt &&
+          !earlier.before.some(({ id }) => id === token.id),
+      );
+      if (lost) await api.accounts.revokeToken(lost.id);
+      unanswered.current = { name: name.trim(), before: items };
       const expiresAt = days ? new Date(Date.now() + Number(days) * DAY_MS).toISOString() : null;
-      return api.accounts.createToken({ name, expiresAt });
+      const made = await api.accounts.createToken({ name, expiresAt });
+      unanswered.current = null;
+      return made;
     },
     onSuccess: () => {
       setDays("");
