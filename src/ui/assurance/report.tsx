@@ -2,10 +2,10 @@ import type { ReactNode } from "react";
 import type { Assurance } from "../../common/protocol/assurance.ts";
 import { useApp } from "../data/app.ts";
 import { t } from "../i18n/index.ts";
+import { WorkflowDiagram } from "../record/workflow/diagram.tsx";
 import { Fact, Findings, Promises, ResultPill } from "./results.tsx";
 import { RightsTables } from "./rights-table.tsx";
 import { Constants } from "./rule-text.tsx";
-import { StateChart } from "./state-chart.tsx";
 import "../record/printing.css";
 import "../values/values.css";
 import "./assurance.css";
@@ -63,7 +63,7 @@ function Article({ report }: { report: Assurance }): ReactNode {
           {flows.map(({ name, label, workflow }) => (
             <div key={name} className="assurance-entity">
               <h3>{label}</h3>
-              <StateChart workflow={workflow} />
+              <WorkflowDiagram workflow={workflow} />
             </div>
           ))}
         </Section>
