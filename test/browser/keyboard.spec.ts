@@ -26,6 +26,8 @@ test("the day picker speaks the app's locale, pages by month and year, and can b
   ] as const) {
     await page.keyboard.press(key);
     await expect(focused).toHaveAccessibleName(day);
+    // Where the focus trap's timer would put the focus, if it came this late.
+    await expect(page.locator(".day-picker [data-autofocus]")).toHaveAccessibleName(day);
   }
   await expect(page.locator(".day-picker [aria-live]")).toHaveText("februarie 2023");
   await page.keyboard.press("Enter");

@@ -25,7 +25,7 @@ export function DayPicker({ chosen, onPick }: { chosen: string; onPick(day: stri
   const { formats, locale } = useApp();
   const today = localDay(new Date());
   const value = isDay(chosen) ? chosen : null;
-  // Decides the month that is shown, and the day that has the focus when the picker opens or is paged.
+  // Decides the month that is shown, and the day that has the focus.
   const [shown, setShown] = useState(value ?? today);
   const root = useRef<HTMLDivElement>(null);
   const name = (day: string, style: Intl.DateTimeFormatOptions): string =>
@@ -64,6 +64,8 @@ export function DayPicker({ chosen, onPick }: { chosen: string; onPick(day: stri
           "aria-pressed": day === value,
           "aria-current": day === today ? "date" : undefined,
           onKeyDown: (event) => onKeyDown(event, day),
+          // The popover's focus trap goes to that day twice, by timers, and keys can come between the two.
+          onFocus: () => day.slice(0, 7) === shown.slice(0, 7) && setShown(day),
         })}
       />
     </div>
