@@ -74,6 +74,17 @@ test("an aging report has a figure for each currency, right totals, and links to
   await expect(page.getByRole("table").getByRole("link")).toHaveText(["Leeds Paper 40"]);
   await page.goto("/");
   await expect(page.locator("tfoot")).toContainText(/£625\.50JP¥[\d,]+/);
+  await call(page, "POST", "records/bill", {
+    name: "Ink",
+    supplier: "Leeds Paper",
+    currency: "EUR",
+    amount: "7",
+  });
+  await page.goto("/?group=supplier&columns=name,amount");
+  const sums = page.getByRole("row").filter({ has: page.getByRole("button", { name: /^Leeds Paper/ }) });
+  await expect(sums).toContainText(["€7.00", "£340.50", "JP¥9,000"]);
+  for (const row of await sums.all()) expect((await row.boundingBox())?.height).toBe(40);
+  await inspect(page, "currency-groups");
   await page.goto("/aging");
   await page.getByTitle("Gulf Freight, 60 or more: £310.00").click();
   await expect(page.getByRole("table").getByRole("link")).toHaveText(["Gulf Freight 310"]);

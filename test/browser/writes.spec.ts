@@ -253,9 +253,17 @@ test("a saved view and a figure open as conditions, with dates in the app's loca
   await expect(page.getByRole("dialog")).toHaveCount(0);
   await page.goto("/records/order");
   await page.getByRole("link", { name: "Recent" }).click();
+  await expect(page.locator(".chip")).toHaveText("Wanted on is on or after 04/03/2020");
   await button(page, /^Filter/).click();
   await expect(page.getByLabel("Value")).toHaveValue("04/03/2020");
   expect(Object.fromEntries(new URL(page.url()).searchParams)).toEqual({ where, state: "Shipped" });
+
+  await page.getByRole("link", { name: "Trading" }).click();
+  await page
+    .getByRole("region", { name: "Sales by customer" })
+    .getByRole("link", { name: /Corner Cup/ })
+    .click();
+  await expect(page.locator(".chip").last()).toHaveText("Customer is Corner Cup");
 
   const figure = { screen: "trading", tile: "unpaid", where: 'date(created_at) >= date("2020-03-04")' };
   await page.goto(`/records/invoice?${new URLSearchParams(figure)}`);

@@ -9,8 +9,10 @@ import { useCount } from "../data/queries.ts";
 import { useRouteRecord } from "../data/url.ts";
 import { t } from "../i18n/index.ts";
 import { chosenColumns, offeredColumns } from "./columns.ts";
+import { useRememberList } from "./last-list.ts";
 import { ListBody } from "./list-body.tsx";
 import { ListMenus } from "./list-menus.tsx";
+import { useSavedViews } from "./saved-views.ts";
 import { NewButton, Toolbar } from "./toolbar.tsx";
 import { useFilters } from "./use-filters.ts";
 
@@ -49,6 +51,9 @@ export function ListPage({
   const { formats, screens } = useApp();
   const filters = useFilters(screen, entity);
   const count = useCount(entity.name, filters.query);
+  useRememberList(entity.name);
+  // Mounting this fetches the menu's views again, so that one which a colleague has shared appears.
+  useSavedViews();
   const shows = screen?.shows ?? [];
   const chosen = chosenColumns(entity, shows, filters.columns);
   // The records behind a figure show what it measured.

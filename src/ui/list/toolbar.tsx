@@ -1,16 +1,18 @@
-import { ActionIcon, Button, NativeSelect, TextInput } from "@mantine/core";
+import { Button, NativeSelect, TextInput } from "@mantine/core";
 import { useDebouncedCallback } from "@mantine/hooks";
-import { IconFilter, IconPlus, IconSearch, IconX } from "@tabler/icons-react";
+import { IconFilter, IconPlus, IconSearch } from "@tabler/icons-react";
 import { Link } from "@tanstack/react-router";
 import { lazy, type ReactNode, Suspense, useEffect, useRef, useState } from "react";
 import type { EntityDescription } from "../../common/protocol/app.ts";
 import { useApp } from "../data/app.ts";
 import { newPath } from "../data/paths.ts";
 import { t } from "../i18n/index.ts";
+import { Chip } from "./chip.tsx";
 import type { Filters } from "./use-filters.ts";
 import "./list.css";
 
 const FilterPanel = lazy(async () => ({ default: (await import("./filter/panel.tsx")).FilterPanel }));
+const RuleChip = lazy(async () => ({ default: (await import("./filter/rule-chip.tsx")).RuleChip }));
 
 const SEARCH_DELAY_MS = 200;
 
@@ -82,7 +84,9 @@ export function Toolbar(props: {
           />
         )}
         {filters.where && !building && (
-          <Chip label={filters.where} onRemove={() => filters.change({ where: "" })} />
+          <Suspense>
+            <RuleChip entity={entity} rule={filters.where} onRemove={() => filters.change({ where: "" })} />
+          </Suspense>
         )}
         <div className="row wrap push">{children}</div>
       </div>
@@ -92,23 +96,5 @@ export function Toolbar(props: {
         )}
       </Suspense>
     </>
-  );
-}
-
-function Chip({ label, onRemove }: { label: string; onRemove: () => void }): ReactNode {
-  return (
-    <span className="row chip">
-      <span className="truncate" title={label}>
-        {label}
-      </span>
-      <ActionIcon
-        variant="transparent"
-        c="inherit"
-        aria-label={t.list.removeFilter(label)}
-        onClick={onRemove}
-      >
-        <IconX size={14} />
-      </ActionIcon>
-    </span>
   );
 }

@@ -7,9 +7,10 @@ import { USER_ENTITY, useApp } from "../data/app.ts";
 import { entityPath } from "../data/paths.ts";
 import { refreshSession } from "../data/session.ts";
 import { t } from "../i18n/index.ts";
+import { lastListOf } from "../list/last-list.ts";
 
 /**
- * Announces a finished write, and leaves the record's page if the record was deleted (null) or cannot be read
+ * Announces a finished write, and goes back to the list if the record was deleted (null) or cannot be read
  * any more.
  */
 export function useAfterWrite(
@@ -25,6 +26,6 @@ export function useAfterWrite(
     }
     announce(reply ? t.record.outOfSight(message) : message);
     forgetData();
-    await navigate({ to: entityPath(app, entity), replace: true });
+    await navigate({ href: lastListOf(app, entity.name) ?? entityPath(app, entity), replace: true });
   };
 }

@@ -6,14 +6,12 @@ import { type ReactNode, useState } from "react";
 import { quote } from "../../../client/rule-text.ts";
 import type { EntityDescription } from "../../../common/protocol/app.ts";
 import { messageOf } from "../../common/messages.ts";
-import { api, DATA } from "../../data/api.ts";
-import { type App, USER_ENTITY, useApp } from "../../data/app.ts";
-import { recordsOf } from "../../data/values.ts";
-import { uiOf } from "../../field-types/index.ts";
+import { DATA } from "../../data/api.ts";
+import { USER_ENTITY, useApp } from "../../data/app.ts";
 import type { TypedOperand } from "../../field-types/operators.ts";
 import { t } from "../../i18n/index.ts";
-import { titleOf } from "../../values/title.ts";
 import type { Condition } from "./conditions.ts";
+import { namedUsers, type Option, readable } from "./operand-records.ts";
 
 const SEARCH_DELAY_MS = 150;
 
@@ -22,11 +20,6 @@ interface Props {
   readonly condition: Condition;
   /** Empty while the text is not yet a value. */
   onChange(value: string): void;
-}
-
-interface Option {
-  readonly value: string;
-  readonly label: string;
 }
 
 export function OperandInput(props: Props): ReactElement | null {
@@ -74,29 +67,6 @@ function TypedInput({
   );
 }
 
-async function readable(
-  app: App,
-  target: string,
-  query: { search?: string; where?: string },
-): Promise<Option[]> {
-  const entity = app.entity(target);
-  if (!entity?.can.read) return [];
-  const { items } = await api.list(target, query);
-  return items.map((record) => ({ value: record.id, label: titleOf(app, entity, record) }));
-}
-
-/** A user's name shows on a record even to those who may not read the user, so the records supply these. */
-async function namedUsers({ entity, condition: { fields } }: Props): Promise<Option[]> {
-  if (fields.some(({ type }) => uiOf(type).isList)) return [];
-  const by = fields.map(({ name }) => name).join(".");
-  // There may be more groups than the server gives; the readable users are offered all the same.
-  const totals = await api.totals(entity.name, { measure: "count", by }).catch(() => null);
-  return recordsOf(totals?.items.map(({ key }) => key)).map(({ id, title }) => ({
-    value: String(id),
-    label: String(title),
-  }));
-}
-
 function RecordInput(props: Props & { target: string }): ReactNode {
   const { entity, condition, target, onChange } = props;
   const { value, fields } = condition;
@@ -104,7 +74,7 @@ function RecordInput(props: Props & { target: string }): ReactNode {
   const [typed, setTyped] = useState("");
   const users = useQuery({
     queryKey: [DATA, "named users", entity.name, fields.map(({ name }) => name)],
-    queryFn: () => namedUsers(props),
+    queryFn: () => namedUsers(entity, condition),
     enabled: target === USER_ENTITY,
   }).data;
   const chosen = useQuery({

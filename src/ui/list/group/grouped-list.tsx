@@ -1,6 +1,7 @@
 import { IconChevronDown, IconChevronRight } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import type { ColumnDescription, EntityDescription } from "../../../common/protocol/app.ts";
+import type { Total } from "../../../common/protocol/records.ts";
 import { messageOf } from "../../common/messages.ts";
 import { useApp } from "../../data/app.ts";
 import { t } from "../../i18n/index.ts";
@@ -25,23 +26,28 @@ export function GroupedList({ grouping, ...props }: ListProps & { grouping: Grou
   const placed = new Set<string>();
   const lines = groups.flatMap((group): Line[] => {
     const { id, content } = group;
-    const heading: Line = {
-      id: `group ${id}`,
-      draw: (span, tabIndex) => (
-        <GroupHeading
-          {...{ entity, columns, grouping, group, span, tabIndex }}
-          hasTool={tool !== undefined}
-        />
-      ),
-    };
-    if (!content) return [heading];
+    // All lines have one height, so the sum in each further currency takes a line of its own.
+    const length = Math.max(1, ...columns.map(({ path }) => group.sums(path)?.length ?? 0));
+    const heading = Array.from(
+      { length },
+      (_, nth): Line => ({
+        id: `group ${nth} ${id}`,
+        draw: (span, tabIndex) => (
+          <GroupHeading
+            {...{ entity, columns, grouping, group, nth, span, tabIndex }}
+            hasTool={tool !== undefined}
+          />
+        ),
+      }),
+    );
+    if (!content) return heading;
     const rows = content.rows.filter((row) => !placed.has(row.id) && placed.add(row.id));
-    if (!content.more && !content.loading && !content.error) return [heading, ...rows];
+    if (!content.more && !content.loading && !content.error) return [...heading, ...rows];
     const foot: Line = {
       id: `more ${id}`,
       draw: (span, tabIndex) => <GroupFoot {...{ group, span, tabIndex }} />,
     };
-    return [heading, ...rows, foot];
+    return [...heading, ...rows, foot];
   });
 
   return (
@@ -70,6 +76,8 @@ interface HeadingProps extends LineProps {
   readonly columns: readonly ColumnDescription[];
   readonly grouping: Grouping;
   readonly hasTool: boolean;
+  /** Which line of the heading this is, from 0. */
+  readonly nth: number;
 }
 
 /** The name takes the room before the first sum, and each sum stands over its column. */
@@ -81,6 +89,7 @@ function GroupHeading({
   span,
   tabIndex,
   hasTool,
+  nth,
 }: HeadingProps): ReactNode {
   const { formats } = useApp();
   const first = columns.findIndex((column, index) => index > 0 && isSummed(column));
@@ -88,9 +97,15 @@ function GroupHeading({
   const Chevron = group.content ? IconChevronDown : IconChevronRight;
   // The first column's sum has no cell of its own.
   const leading = columns[0] && isSummed(columns[0]) ? columns[0] : undefined;
+  const sums = (path: string): readonly Total[] | undefined =>
+    (group.sums(path) ?? (nth > 0 ? [] : undefined))?.slice(nth, nth + 1);
   return (
     <>
-      <td className="group-name" colSpan={span - after.length - Number(hasTool)}>
+      <td
+        className="group-name"
+        data-continued={nth > 0 || undefined}
+        colSpan={span - after.length - Number(hasTool)}
+      >
         <button
           type="button"
           aria-expanded={group.content !== null}
@@ -101,13 +116,15 @@ function GroupHeading({
           <span className="truncate">
             <GroupName entity={entity} grouping={grouping} group={group} />
           </span>{" "}
-          <span className="muted number">{t.list.count(group.count, formats.count(group.count))}</span>
-          {leading && <Figures column={leading} totals={group.sums(leading.path)} />}
+          {nth === 0 && (
+            <span className="muted number">{t.list.count(group.count, formats.count(group.count))}</span>
+          )}
+          {leading && <Figures column={leading} totals={sums(leading.path)} />}
         </button>
       </td>
       {after.map((column) =>
         isSummed(column) ? (
-          <SumCell key={column.path} column={column} totals={group.sums(column.path)} />
+          <SumCell key={column.path} column={column} totals={sums(column.path)} />
         ) : (
           <td key={column.path} data-empty />
         ),
