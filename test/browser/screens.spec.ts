@@ -132,7 +132,8 @@ test("every figure leads to just its records, with and without a range", async (
   await expect(page).toHaveURL("/figures?from=2026-04-01");
   await expect(region(page, "Months")).toContainText("Dates: Seen at");
   await expect(region(page, "Counted")).toContainText("Dates: Created at");
-  await page.getByLabel("To", { exact: true }).fill("2026-04-10");
+  await page.getByLabel("To", { exact: true }).fill("10/04/2026");
+  await expect(page.getByLabel("From", { exact: true })).toHaveValue("01/04/2026");
   await expect(region(page, "Places")).toContainText("Nothing in these dates");
   await expectAgreement(3);
   await inspect(page, "dashboard-range");

@@ -1,9 +1,11 @@
 import { NativeSelect, TextInput } from "@mantine/core";
-import { type ReactNode, useEffect, useRef } from "react";
+import { type ReactNode, useState } from "react";
 import { wallClockAt } from "../../common/values/time-zone.ts";
 import { useApp } from "../data/app.ts";
 import { useUrlState } from "../data/url.ts";
+import { useCalendarButton } from "../form/use-calendar-button.tsx";
 import { t } from "../i18n/index.ts";
+import { EXAMPLE_TIME } from "../values/date-text.ts";
 import { type DateRange, PRESETS, presetRange } from "./date-range.ts";
 import { isDay } from "./month.ts";
 
@@ -55,19 +57,33 @@ export function RangePicker(): ReactNode {
   );
 }
 
+/** Typed in the app's locale, which the browser's own date input would ignore. */
 function DayInput(props: { label: string; day: string; onChange: (day: string) => void }): ReactNode {
   const { label, day, onChange } = props;
-  const input = useRef<HTMLInputElement>(null);
-  // A half-typed year is no day yet, so the URL sets the box only when the change came from elsewhere.
-  useEffect(() => {
-    if (input.current && input.current !== document.activeElement) input.current.value = day;
-  }, [day]);
+  const { parseDate, printDate } = useApp().formats.dateText;
+  // Half a date is no day yet, so the text is kept until the box is left. It stays longer if it is wrong.
+  const [typed, setTyped] = useState<{ text: string; wrongFor?: string } | null>(null);
+  if (typed?.wrongFor !== undefined && typed.wrongFor !== day) setTyped(null);
+  const dayOf = (text: string): string | null => (text.trim() === "" ? "" : parseDate(text));
+  const calendar = useCalendarButton(label, day, (picked) => {
+    setTyped(null);
+    onChange(picked);
+  });
   return (
     <TextInput
-      ref={input}
-      type="date"
+      {...calendar}
+      className="range-day"
       aria-label={label}
-      onChange={({ currentTarget: { value } }) => (value === "" || isDay(value)) && onChange(value)}
+      autoComplete="off"
+      placeholder={printDate(t.form.datePattern)}
+      value={typed?.text ?? (day && printDate(day))}
+      error={typed?.wrongFor !== undefined && t.form.notDate(printDate(EXAMPLE_TIME.slice(0, 10)))}
+      onChange={({ currentTarget: { value } }) => {
+        setTyped({ text: value });
+        const next = dayOf(value);
+        if (next !== null) onChange(next);
+      }}
+      onBlur={() => setTyped(typed && dayOf(typed.text) === null ? { ...typed, wrongFor: day } : null)}
     />
   );
 }
