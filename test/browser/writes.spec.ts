@@ -129,6 +129,24 @@ test("keys wait for a slow search and keep their order, and text that was not pi
   expect(await linesOf(page, id)).toEqual([`3 ${OAT}`, `5 ${ESPRESSO}`, `1 ${DECAF}`]);
 });
 
+test("a default that arrives under the cursor is replaced by what is typed next", async ({ page }) => {
+  await page.goto("/new-order");
+  await expect(field(page, "Wanted on")).not.toHaveValue("");
+  let release = () => {};
+  const held = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  await page.route("**/preview", (route) => held.then(() => route.continue()).catch(() => {}));
+  await button(page, "Add order line").click();
+  const quantity = line(page, 1, "Quantity");
+  await quantity.focus();
+  await expect(quantity).toHaveValue("");
+  release();
+  await expect(quantity).toHaveValue("1");
+  await page.keyboard.type("3");
+  await expect(quantity).toHaveValue("3");
+});
+
 test("a saved value that equals its old default follows a new customer, and one that was typed stays", async ({
   page,
 }) => {

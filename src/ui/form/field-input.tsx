@@ -12,6 +12,7 @@ import { type FieldProps, labelling } from "./input-props.ts";
 import { isEnterInSearch, takeOnlyMatch } from "./keys.ts";
 import { ParsedField } from "./parsed-field.tsx";
 import { Picker } from "./picker.tsx";
+import { useSelectDefault } from "./use-select-default.ts";
 import "./form.css";
 
 /** Up to this many choices, a multiple choice is drawn as checkboxes. */
@@ -24,6 +25,7 @@ export function FieldInput({ state }: FieldProps): ReactElement {
   const labels = labelling(state);
   const text = typeof state.value === "string" ? state.value : "";
   const setText = (value: string | null): void => state.set({ value: value || null });
+  useSelectDefault(state);
   if (!state.writable) return <ReadOnlyField state={state} />;
   switch (control.kind) {
     case "line":

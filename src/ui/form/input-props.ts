@@ -10,9 +10,10 @@ interface Labelling {
   readonly description: string | undefined;
   readonly error: string | undefined;
   readonly required: boolean;
+  readonly "data-slot": string;
 }
 
-export function labelling({ field, edit, error, required }: FormField): Labelling {
+export function labelling({ field, edit, error, required, slot }: FormField): Labelling {
   const description = edit?.followed ? t.form.followed : (field.help ?? undefined);
-  return { label: field.label, description, error, required };
+  return { label: field.label, description, error, required, "data-slot": slot };
 }
