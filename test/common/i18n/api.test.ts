@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { accountNotices } from "../../../src/server/account-mail.ts";
-import { ok } from "../../runtime/engine/support.ts";
+import { ok, records, start } from "../../runtime/engine/support.ts";
 import { startApp, type TestApp, type TestUser } from "../../support/app.ts";
 
 const GERMAN = readFileSync("test/browser/specs/auftraege.md", "utf8");
@@ -46,6 +46,24 @@ test("refusals of a record are German", async () => {
     "NOT_FOUND: Diesen Datensatz (Bestellung) gibt es nicht, oder Sie dürfen ihn nicht sehen.",
     "FORBIDDEN: Sie dürfen „Bestellungen“ nicht einsehen.",
     "UNAUTHENTICATED: Melden Sie sich dafür an.",
+  ]);
+});
+
+test("values that a grant's Where refuses are refused in German", async () => {
+  const { app: other } = await start({
+    product: "A test.\n- Locale: de-DE",
+    entities: "### Order\nField | Type\nSize | integer",
+    grants: "Role | Can | Entity | Where\nMember | read, create, update | Order | size < 5",
+  });
+  const user = await other.user("Bo");
+  const orders = records(user, "order");
+  const replies = [
+    await user.post("/api/records/order", { size: 9 }),
+    await orders.update(await orders.add({ size: 1 }), { size: 9 }),
+  ];
+  expect(replies.map(({ body }) => body.detail)).toEqual([
+    "Sie dürfen „Order“ mit diesen Werten nicht anlegen.",
+    "Sie dürfen „Order“ mit diesen Werten nicht speichern.",
   ]);
 });
 

@@ -94,8 +94,5 @@ function refusalOf(
   supplied: readonly Supplied[],
 ): Problem | null {
   if (holding.length > 0) return uncovered(holding, supplied);
-  return forbidden(
-    transaction,
-    `You may not ${isNew ? "create a" : "leave this"} ${label} with these values.`,
-  );
+  return forbidden(transaction, (t) => (isNew ? t.forbidden.createWith : t.forbidden.saveWith)(label));
 }

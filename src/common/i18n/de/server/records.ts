@@ -65,6 +65,8 @@ export const records: typeof english = {
     act: (action) => `Sie dürfen die Aktion „${action}“ nicht ausführen.`,
     open: (screen) => `Sie dürfen „${screen}“ nicht öffnen.`,
     write: (field) => `Sie dürfen „${field}“ hier nicht ändern.`,
+    createWith: (entity) => `Sie dürfen „${entity}“ mit diesen Werten nicht anlegen.`,
+    saveWith: (entity) => `Sie dürfen „${entity}“ mit diesen Werten nicht speichern.`,
     reshape: (field) => `Sie dürfen in „${field}“ nichts hinzufügen oder entfernen.`,
     erase: "Nur Admins können Daten endgültig löschen.",
     attach: "Es gibt kein Feld, an das Sie eine Datei anhängen dürfen.",

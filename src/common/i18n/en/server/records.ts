@@ -64,6 +64,8 @@ export const records = {
     act: (action: string): string => `You may not take the action ${action}.`,
     open: (screen: string): string => `You may not open ${screen}.`,
     write: (field: string): string => `You may not write ${field} here.`,
+    createWith: (entity: string): string => `You may not create this ${entity} with these values.`,
+    saveWith: (entity: string): string => `You may not save this ${entity} with these values.`,
     reshape: (field: string): string => `You may not add or remove ${field}.`,
     erase: "Only an Admin can erase.",
     attach: "There is no field that you may attach a file to.",

@@ -62,6 +62,8 @@ export const records: typeof english = {
     act: (action) => `No tiene permiso para realizar la acción «${action}».`,
     open: (screen) => `No tiene permiso para abrir «${screen}».`,
     write: (field) => `No tiene permiso para modificar «${field}» aquí.`,
+    createWith: (entity) => `No tiene permiso para crear «${entity}» con estos valores.`,
+    saveWith: (entity) => `No tiene permiso para guardar «${entity}» con estos valores.`,
     reshape: (field) => `No tiene permiso para añadir ni quitar elementos en «${field}».`,
     erase: "Solo un administrador puede borrar datos definitivamente.",
     attach: "No hay ningún campo al que usted pueda adjuntar un archivo.",
