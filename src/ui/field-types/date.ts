@@ -84,7 +84,7 @@ export const DATE_TIME: FieldUi = {
     parseInstant(String(value), null) === null ? String(value) : formats.instant(String(value)),
   input: () => ({ kind: "date", withTime: true }),
   layout: { ...DATE.layout, formTrack: "13rem" },
-  column: { ...DATE.column, width: atLeast(13) },
+  column: { ...DATE.column, width: atLeast(14) },
   operators: () => [
     ...operators(INSTANT_OPERAND, { after: "§ > @¤", before: "§ < @¤" }),
     ...operators(DATE_OPERAND, { until: "date(§) <= date(¤)", from: "date(§) >= date(¤)" }),
