@@ -68,6 +68,10 @@ test.each([
     "as the creator of such a record",
     { does: "create Review { paper: this } as made; made.writer := made.created_by" },
   ],
+  [
+    "beside a loop whose name hides that of a record of another entity",
+    { does: "let x = this; signed := string join(for x in reviews return x.writer.team) + me.name" },
+  ],
   ["by needing them to be in a field", { when: "referee = me" }],
 ])("an action that stores its actor %s does not name them", async (_, options) => {
   const { author, referee, editor, id, actors } = await journal(options);

@@ -337,6 +337,13 @@ class Tracer {
       const record = { site, isActor: this.#tellsActor(rule.record, variables) };
       return this.#tellsActor(rule.body, new Map(variables).set("this", record));
     }
+    if ("body" in rule) {
+      const source = "record" in rule ? rule.record : rule.list;
+      if (this.#tellsActor(source, variables)) return true;
+      // The name hides any outer one, which may be of another entity.
+      const item = { site: this.#siteOf(source, variables), isActor: false };
+      return this.#tellsActor(rule.body, new Map(variables).set(rule.variable, item));
+    }
     if (rule.kind !== "field") return childrenOf(rule).some((child) => this.#tellsActor(child, variables));
     const entity = entityOf(this.#model, rule.entity);
     const field = fieldOf(entity, rule.field);
