@@ -300,6 +300,17 @@ test.describe("a purchase", () => {
       /Cy Dunn.*Queued/,
     ]);
     await inspect(page, "approvals");
+
+    await expect(approvals).not.toContainText("Decided by");
+    const [{ id: bobs }] = (await call(page, "GET", "records/approval?where=level%3D1")).items;
+    await call(page, "PATCH", `records/approval/${bobs}`, {
+      decided_by: (await call(page, "GET", "app")).user.id,
+    });
+    await expect(approvals.getByRole("columnheader", { name: "Decided by" })).toBeVisible();
+    await button(approvals, "Approve").click();
+    await field(page.getByRole("dialog"), "Comment").fill("For Bob");
+    await button(page.getByRole("dialog"), "Approve").click();
+    await expect(approvals).toContainText("Waiting for Cy Dunn");
   });
 });
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { FieldDescription } from "../../../common/protocol/app.ts";
-import type { Reference } from "../../../common/protocol/records.ts";
+import type { RecordData, Reference } from "../../../common/protocol/records.ts";
 import { Loaded, LoadMore } from "../../common/loaded.tsx";
 import { useRecords } from "../../data/queries.ts";
 import { read } from "../../data/values.ts";
@@ -9,12 +9,14 @@ import { defaultColumns } from "../../list/columns.ts";
 import { RecordTable } from "../../list/record-table.tsx";
 import { referenceText } from "../../values/reference-text.ts";
 import { AddButton } from "./add-button.tsx";
-import type { Relation } from "./relations.ts";
+import { isUserField, type Relation } from "./relations.ts";
 import { RowActions } from "./row-actions.tsx";
 import { useAddable } from "./use-addable.ts";
 
 const COLUMNS = 4;
 const NAMES = 5;
+/** More than this many scroll, so that the record's details stay near the top. */
+const ROWS = 8;
 
 interface Props {
   readonly relation: Relation;
@@ -27,6 +29,7 @@ export function Decisions({ relation, person, id }: Props): ReactNode {
   const { label, source, via, where } = relation;
   const addable = useAddable(relation, id);
   const records = useRecords(source.name, { where, sort: "id" });
+  const [mine, ...moreOfMine] = useRecords(source.name, { where, waiting: true }).data ?? [];
   if (records.data?.length === 0 && !addable) return null;
 
   const moves = source.workflow?.actions.flatMap((action) => action.moves) ?? [];
@@ -41,6 +44,20 @@ export function Decisions({ relation, person, id }: Props): ReactNode {
   const title = others.find(({ name }) => name === source.title);
   if (title && !columns.some(({ path }) => path === title.name))
     columns.splice(1, 0, { ...title, path: title.name });
+  // A row must not seem to be its person's doing when another user, such as a stand-in, is named in it.
+  const userIn = (row: RecordData, { name }: FieldDescription): string | undefined =>
+    (read(row, name) as Reference | null | undefined)?.id;
+  const deputy = others.find(
+    (field) =>
+      isUserField(field) &&
+      !columns.some(({ path }) => path === field.name) &&
+      records.data?.some((row) => ![undefined, userIn(row, person)].includes(userIn(row, field))),
+  );
+  if (deputy) {
+    // Before the state, which is last.
+    if (columns.length >= COLUMNS) columns.splice(-2, 1);
+    columns.splice(Math.max(1, columns.length - 1), 0, { ...deputy, path: deputy.name });
+  }
   return (
     <section className="stack related decisions" aria-label={label}>
       <div className="row wrap">
@@ -48,12 +65,13 @@ export function Decisions({ relation, person, id }: Props): ReactNode {
         {names.length > 0 && names.length <= NAMES && !records.hasNextPage && (
           <p className="muted">{t.related.waitingFor(names.join(", "))}</p>
         )}
+        {mine && moreOfMine.length === 0 && <RowActions key={mine.id} entity={source} row={mine} asButtons />}
         {addable && <AddButton entity={source} set={addable.link} label={t.related.add(source.label)} />}
       </div>
       <Loaded query={records}>
         {(rows) =>
           rows.length > 0 && (
-            <div className="card table-card">
+            <div className={`card table-card${rows.length > ROWS ? " long" : ""}`}>
               <RecordTable
                 entity={source}
                 columns={columns}

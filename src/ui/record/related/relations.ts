@@ -61,8 +61,9 @@ export function personField(
 ): FieldDescription | undefined {
   if (!entity.workflow || !source.workflow || via.type.kind !== "reference" || !via.required)
     return undefined;
-  return source.fields.find(
-    ({ name, type, system, required }) =>
-      !system && type.kind === "reference" && type.entity === "user" && (required || name === source.title),
-  );
+  return source.fields.find((field) => isUserField(field) && (field.required || field.name === source.title));
+}
+
+export function isUserField({ type, system }: FieldDescription): boolean {
+  return !system && type.kind === "reference" && type.entity === "user";
 }

@@ -1,4 +1,4 @@
-import { ActionIcon, Menu } from "@mantine/core";
+import { ActionIcon, Button, Menu } from "@mantine/core";
 import { IconDots } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { lazy, type ReactNode, Suspense, useRef, useState } from "react";
@@ -13,8 +13,15 @@ import { actionLabel, prepareAction, useAction } from "../use-action.ts";
 
 const AskDialog = lazy(async () => ({ default: (await import("../ask-dialog.tsx")).AskDialog }));
 
-/** A row's actions, which are fetched only when its menu opens. */
-export function RowActions({ entity, row }: { entity: EntityDescription; row: RecordData }): ReactNode {
+interface Props {
+  readonly entity: EntityDescription;
+  readonly row: RecordData;
+  /** Shows those that can be taken as buttons, in place of the menu. */
+  readonly asButtons?: boolean;
+}
+
+/** A row's actions. For a menu, they are fetched only when it opens. */
+export function RowActions({ entity, row, asButtons = false }: Props): ReactNode {
   const app = useApp();
   const opener = useRef<HTMLButtonElement>(null);
   const [opened, setOpened] = useState(false);
@@ -22,7 +29,7 @@ export function RowActions({ entity, row }: { entity: EntityDescription; row: Re
   const query = useQuery({
     queryKey: [DATA, "record", entity.name, row.id],
     queryFn: () => api.get(entity.name, row.id, { view: true }),
-    enabled: opened || asking !== null,
+    enabled: asButtons || opened || asking !== null,
   });
   const action = useAction(entity, row.id);
   const offers = query.data?._view?.actions;
@@ -39,40 +46,62 @@ export function RowActions({ entity, row }: { entity: EntityDescription; row: Re
   return (
     // biome-ignore lint/a11y: React passes a click in the menu or dialog up to the row, which would open its record
     <div onClick={(event) => event.stopPropagation()}>
-      <Menu
-        opened={opened && !query.isPending}
-        onChange={setOpened}
-        position="bottom-end"
-        closeOnItemClick={false}
-        returnFocus={!asking}
-      >
-        <Menu.Target>
-          <ActionIcon
-            ref={opener}
-            variant="default"
-            size={26}
-            loading={action.pending}
-            aria-label={t.related.actionsOf(titleOf(app, entity, row))}
-          >
-            <IconDots size={15} />
-          </ActionIcon>
-        </Menu.Target>
-        <Menu.Dropdown maw="18rem">
-          {offers?.map((offer) => (
-            <Menu.Item key={offer.name} aria-disabled={offer.refusal !== null} onClick={() => choose(offer)}>
-              <div className={offer.refusal === null ? undefined : "muted"}>
+      {asButtons ? (
+        <div className="row wrap">
+          {offers
+            ?.filter(({ refusal }) => refusal === null)
+            .map((offer, index) => (
+              <Button
+                key={offer.name}
+                size="xs"
+                variant={index === 0 ? "filled" : "default"}
+                disabled={action.pending}
+                onClick={() => choose(offer)}
+              >
                 {actionLabel(entity, offer.name)}
-              </div>
-              {offer.refusal !== null && <div className="muted small">{offer.refusal}</div>}
-            </Menu.Item>
-          ))}
-          {!offers?.length && (
-            <Menu.Item aria-disabled className="muted">
-              {query.error ? messageOf(query.error) : t.related.noActions}
-            </Menu.Item>
-          )}
-        </Menu.Dropdown>
-      </Menu>
+              </Button>
+            ))}
+        </div>
+      ) : (
+        <Menu
+          opened={opened && !query.isPending}
+          onChange={setOpened}
+          position="bottom-end"
+          closeOnItemClick={false}
+          returnFocus={!asking}
+        >
+          <Menu.Target>
+            <ActionIcon
+              ref={opener}
+              variant="default"
+              size={26}
+              loading={action.pending}
+              aria-label={t.related.actionsOf(titleOf(app, entity, row))}
+            >
+              <IconDots size={15} />
+            </ActionIcon>
+          </Menu.Target>
+          <Menu.Dropdown maw="18rem">
+            {offers?.map((offer) => (
+              <Menu.Item
+                key={offer.name}
+                aria-disabled={offer.refusal !== null}
+                onClick={() => choose(offer)}
+              >
+                <div className={offer.refusal === null ? undefined : "muted"}>
+                  {actionLabel(entity, offer.name)}
+                </div>
+                {offer.refusal !== null && <div className="muted small">{offer.refusal}</div>}
+              </Menu.Item>
+            ))}
+            {!offers?.length && (
+              <Menu.Item aria-disabled className="muted">
+                {query.error ? messageOf(query.error) : t.related.noActions}
+              </Menu.Item>
+            )}
+          </Menu.Dropdown>
+        </Menu>
+      )}
       <Suspense>
         {asking && query.data && (
           <AskDialog
