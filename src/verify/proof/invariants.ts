@@ -160,9 +160,10 @@ export class Induction {
       const probes = due.length > 1 ? failures.map((each) => terms.bit(each)) : [];
       const brokenIn = (answer: Answer): Candidate[] =>
         due.filter((_, at) => answer.kind !== "possible" || answer.value(probes[at] ?? "1") === 1n);
-      const answer = this.ask(terms.and(guard, terms.or(...failures)), place, probes, (example) =>
-        brokenIn(example).some(({ isPlain }) => isPlain),
-      );
+      const goal = terms.and(guard, terms.or(...failures));
+      const answer: Answer = this.#isPlainlyKept(point, goal)
+        ? { kind: "impossible" }
+        : this.ask(goal, place, probes, (example) => brokenIn(example).some(({ isPlain }) => isPlain));
       if (answer.kind === "impossible") {
         index++;
         kept++;
@@ -182,6 +183,33 @@ export class Induction {
       kept = 0;
     }
     return null;
+  }
+
+  /**
+   * Asks with fewer hypotheses, which is sound: of a reaction on any heap at all, and of anything else without the
+   * checks at the write's end. After a write with intricate loops, the lemmas for those would crowd out the few that
+   * matter. It is for a lone candidate, since with many most answers are examples, for which the whole question is needed.
+   */
+  #isPlainlyKept({ place, loop }: Checkpoint, goal: Term): boolean {
+    const [candidate, ...others] = this.#candidates;
+    if (!candidate || others.length > 0 || goal === FALSE) return false;
+    const { terms } = this.any.context;
+    const { block, path } = place;
+    const at = this.#viewAt(block);
+    const round = loop?.anywhere?.rounds[loop.rounds.indexOf(writeAt(place))];
+    if (loop?.anywhere && round) {
+      const isKept = this.#claim(at(loop.anywhere.heap))(candidate);
+      const fails = candidate.fails(at(round.heap), terms.unknown(`subject ${candidate.entity.name}`, "Int"));
+      const factsOf = (name: string): Term[] => (name === candidate.entity.name ? [isKept] : []);
+      return this.#asked(terms.and(fails, ...round.conditions), factsOf, []).kind === "impossible";
+    }
+    if (!block.write.loops.some(({ variable }) => variable !== null)) return false;
+    const factsOf = (name: string): Term[] => [
+      ...this.#atRest(block.write.origin, name),
+      ...this.#loopInvariants(place, name),
+    ];
+    const conditions = path.flatMap((step) => step.write.conditions);
+    return this.#asked(terms.and(goal, ...conditions), factsOf, []).kind === "impossible";
   }
 
   /** What is known of one record between writes. */

@@ -225,7 +225,9 @@ export function anyRounds(
       body(round, TRUE);
       return round;
     });
-  const changes = roundsFrom(Heap.of(context)).flatMap((trial) => trial.changes.map(confined));
+  const anyHeap = Heap.of(context);
+  const anywhere = { heap: anyHeap, rounds: roundsFrom(anyHeap) };
+  const changes = anywhere.rounds.flatMap((trial) => trial.changes.map(confined));
   const between = havocked(before, changes, scope);
   const rounds = roundsFrom(between);
   // A heap of its own: what the rest of the write requires of it need not be so between two rounds.
@@ -234,7 +236,8 @@ export function anyRounds(
     write.updates.push(...round.updates.map(({ entity }) => ({ entity, id: null })));
     write.isTooDeep ||= round.isTooDeep;
   }
-  write.loops.push({ ...progress, guard, before, between, after: write.heap, rounds, variable: null });
+  const after = write.heap;
+  write.loops.push({ ...progress, guard, before, between, after, rounds, anywhere, variable: null });
 }
 
 /** Makes any number of such changes, to any records. */

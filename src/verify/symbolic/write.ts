@@ -59,6 +59,8 @@ export interface Loop extends Progress {
   readonly after: Heap;
   /** One for each kind of round, as it would run by itself. */
   readonly rounds: readonly Write[];
+  /** Unless it is a `for`: the same rounds, on a heap of which nothing is known. */
+  readonly anywhere?: { readonly heap: Heap; readonly rounds: readonly Write[] };
   /** For a `for`, the variable that tells its rounds apart. */
   readonly variable: Term | null;
 }
