@@ -6,7 +6,7 @@ import { readEverything } from "../server/api-schema/contract.ts";
 import { withCookie } from "../support/http.ts";
 import { examplePath, list, ok } from "./support.ts";
 
-const EXAMPLES = ["expenses", "helpdesk", "orders"];
+const EXAMPLES = ["expenses", "helpdesk", "orders", "procurement"];
 
 async function demo(name: string) {
   const { url, anonymous } = await projectFolder().serve([examplePath(name), "--demo"]);
@@ -43,6 +43,14 @@ test.each(EXAMPLES)("%s has no gap, and no warning but of what this version does
   expect([gaps, model?.name]).toEqual([[], expect.any(String)]);
 });
 
+test.each(EXAMPLES)("no cell of %s, and no step of its procedures, is over 160 characters", (name) => {
+  const text = readFileSync(examplePath(name), "utf8");
+  const cells = (text.match(/^\|.*/gm) ?? []).flatMap((row) => row.split(/(?<!\\)\|/));
+  const items = text.match(/(?<=^ *(?:\d+\.|- [A-Z][a-z ]+:) ).*/gm) ?? [];
+  expect([cells.length > 100, items.length > 5]).toEqual([true, true]);
+  expect([...cells, ...items].filter((each) => each.trim().length > 160)).toEqual([]);
+});
+
 test("the expenses demo has reminded its managers, on the outbox page", async () => {
   const enter = await demo("expenses");
   const { items } = await ok((await enter("alex@example.com")).get("/api/operations/outbox"));
@@ -63,4 +71,20 @@ test("the orders demo has orders and invoices in every state, and payments from 
   expect(statesOf(await list(orla, "order"))).toEqual(["Cancelled", "Draft", "Packed", "Placed", "Shipped"]);
   expect(statesOf(await list(orla, "invoice"))).toEqual(["Draft", "Issued", "Overdue", "Paid"]);
   expect(await list(orla, "invoice", { where: 'state = "Overdue" and received > 0' })).toHaveLength(1);
+});
+
+test("the procurement demo has requisitions, orders and invoices in every state, and accruals", async () => {
+  const enter = await demo("procurement");
+  const [tom, farah] = [await enter("tom@example.com"), await enter("farah@example.com")];
+  expect(statesOf([...(await list(tom, "requisition")), ...(await list(farah, "requisition"))])).toEqual([
+    "Approved",
+    "Draft",
+    "In approval",
+    "Ordered",
+    "Rejected",
+  ]);
+  expect(statesOf(await list(farah, "order"))).toEqual(["Closed", "Part received", "Received", "Sent"]);
+  expect(statesOf(await list(farah, "invoice"))).toEqual(["Draft", "Held", "Matched", "Paid", "Released"]);
+  expect(await list(farah, "requisition", { where: "over_budget_by > 0" })).toHaveLength(1);
+  expect(await list(farah, "accrual")).not.toEqual([]);
 });

@@ -39,21 +39,28 @@ export async function startApp(
   const { model, diagnostics } = compileSpec(specification);
   if (!model) throw new Error(`The specification does not compile: ${JSON.stringify(diagnostics, null, 2)}`);
   const { location, remove } = await freshDatabase();
-  const engine = await openEngine({
-    model,
-    database: await openDatabase(location),
-    clock,
-    makePdf,
-    env: (name) => env[name] ?? null,
-    fileStore: await openFileStore((name) => env[name] ?? null),
-  });
-  const server = await createServer({ engine, ...options });
-  const url = await server.listen({ host: "127.0.0.1", port: 0 });
+  async function open(port: number) {
+    const engine = await openEngine({
+      model,
+      database: await openDatabase(location),
+      clock,
+      makePdf,
+      env: (name) => env[name] ?? null,
+      fileStore: await openFileStore((name) => env[name] ?? null),
+    });
+    const server = await createServer({ engine, ...options });
+    return { engine, server, url: await server.listen({ host: "127.0.0.1", port }) };
+  }
+  let { engine, server, url } = await open(0);
 
   return {
     url,
-    engine,
-    jobs: server.context.jobs,
+    get engine() {
+      return engine;
+    },
+    get jobs() {
+      return server.context.jobs;
+    },
     databaseLocation: location,
     /** All that is stored, as text in which a test can look for what must not be there. */
     storedText: () => storedText(location),
@@ -76,6 +83,14 @@ export async function startApp(
     /** Changes a user on the operator's authority. */
     updateUser: (id: string, fields: Record<string, unknown>) =>
       engine.update(operator("cli"), "user", id, fields),
+
+    /** Stops the app, and starts it again on the same database and port. */
+    async restart(whileDown: () => void) {
+      await server.close();
+      await engine.close();
+      whileDown();
+      ({ engine, server } = await open(Number(new URL(url).port)));
+    },
 
     async close() {
       await server.close();

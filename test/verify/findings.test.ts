@@ -244,7 +244,7 @@ test("a create grant that leaves out a required field, since an effect sets it l
   ]);
 });
 
-test.each(["expenses", "helpdesk", "orders"])(
+test.each(["expenses", "helpdesk", "orders", "procurement"])(
   "the %s example gets no warning, and its promises are proved",
   async (name) => {
     const { promises, diagnostics } = await verify(

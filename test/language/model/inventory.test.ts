@@ -26,7 +26,7 @@ const isRule = (value) => typeof value.kind === "string" && typeof value.type?.k
 
 describe.each([
   ["the reference", REFERENCE],
-  ...["expenses", "helpdesk", "orders"].map((name) => [name, read(`examples/${name}.md`)]),
+  ...["expenses", "helpdesk", "orders", "procurement"].map((name) => [name, read(`examples/${name}.md`)]),
 ])("%s", (_name, text) => {
   test("has no rule, in an effect or anywhere else, that the inventory leaves out", () => {
     const model = modelOf(text);

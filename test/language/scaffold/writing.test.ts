@@ -17,7 +17,7 @@ function meaningOf(text: string) {
   return { model: { ...model, source: "" }, diagnostics: diagnostics.map(({ code, line }) => [code, line]) };
 }
 
-test.for(["expenses", "helpdesk", "orders"])(
+test.for(["expenses", "helpdesk", "orders", "procurement"])(
   "aligning %s, however it is spaced, changes no meaning",
   (name) => {
     const original = readFileSync(new URL(`../../../examples/${name}.md`, import.meta.url), "utf8");
@@ -131,7 +131,10 @@ test("init never overwrites, and fmt keeps a file's encoding and line ends", asy
   const [taken, example, unknown, formatted] = await Promise.all(runs.map((words) => ninefold(words)));
   expect([taken?.code, readFileSync(join(folder, "taken.md"), "utf8")]).toEqual([1, "mine"]);
   expect([example?.code, readFileSync(join(folder, "shop.demo/demo.json"), "utf8")[0]]).toEqual([0, "{"]);
-  expect(unknown).toMatchObject({ code: 1, stderr: expect.stringContaining("expenses, helpdesk, orders") });
+  expect(unknown).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("expenses, helpdesk, orders, procurement"),
+  });
   expect([formatted?.code, readFileSync(join(folder, "wide.md"))]).toEqual([
     0,
     wide("# Ü\r\n\r\n| a   | b   |\r\n| --- | --- |\r\n"),

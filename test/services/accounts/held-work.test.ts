@@ -87,7 +87,7 @@ test.for([
   expect(await (await startWithClaims(grant)).work()).toEqual({ lines, hidden });
 });
 
-test.for(["expenses", "helpdesk", "orders"])(
+test.for(["expenses", "helpdesk", "orders", "procurement"])(
   "it can be asked of someone with every role of %s",
   async (name) => {
     const app = await startApp(
