@@ -33,13 +33,15 @@ describe.each([
     const listed = new Set(rulesOf(model).map(({ rule }) => rule));
     const held = [...search(model, isRule)];
     expect(held.length).toBeGreaterThan(20);
-    expect(held.filter((rule) => !listed.has(rule))).toEqual([]);
+    // What an implied validation ensures is a fact for proofs, and is never run.
+    const facts = [...search(model, (value) => "ensures" in value)].map(({ ensures }) => ensures);
+    expect(held.filter((rule) => !listed.has(rule) && !facts.includes(rule))).toEqual([]);
   });
 });
 
 test("the reference has a trigger for each way in which its writes begin", () => {
-  const triggers = triggersOf(modelOf(REFERENCE)).map(({ kind, entity, action, call, receiver }) =>
-    [kind, (action ?? call ?? receiver ?? entity).name].join(": "),
+  const triggers = triggersOf(modelOf(REFERENCE)).map(({ kind, entity, action, call, receiver, schedule }) =>
+    [kind, (action ?? call ?? receiver ?? schedule ?? entity).name].join(": "),
   );
   expect(triggers).toEqual(
     expect.arrayContaining([
@@ -50,6 +52,7 @@ test("the reference has a trigger for each way in which its writes begin", () =>
       "timer: lapse",
       "call end: book",
       "receive: payment",
+      "schedule: chase_the_late",
       "account: user",
       "starting rows: tool",
       "import as is: loan",
