@@ -105,6 +105,7 @@ export function isRecord(value: Value): value is RecordValue {
 /** Each shared subtree is compiled once. */
 const evaluatorOf: (rule: Rule) => Evaluator = memoized((rule: Rule): Evaluator => {
   if (rule.kind === "and" || rule.kind === "or") return byDecisiveItem(rule);
+  if (rule.kind === "document") return byContent(rule);
   const plain = compileRule(rule, (node) => (node === rule ? undefined : evaluatorOf(node)));
   const isClock = rule.kind === "apply" && (rule.operation === "now" || rule.operation === "today");
   if (!isClock && !("shows" in rule)) return plain;
@@ -118,6 +119,13 @@ const evaluatorOf: (rule: Rule) => Evaluator = memoized((rule: Rule): Evaluator 
     return value;
   };
 });
+
+/** No PDF is made here, so a document stands for the values that it shows. */
+function byContent({ items }: RuleOf<"document">): Evaluator {
+  const textOf = (value: Value): string =>
+    Array.isArray(value) ? `[${value.map(textOf)}]` : isRecord(value) ? value.id : String(value);
+  return (scope) => JSON.stringify(items.map((item) => textOf(evaluatorOf(item)(scope))));
+}
 
 /** Where one item settles it, what the others read is beside the point. */
 function byDecisiveItem({ kind, items }: RuleOf<"and" | "or">): Evaluator {
