@@ -1,11 +1,13 @@
 import type { FastifyInstance, FastifyRequest } from "fastify";
-import { type Actor, anonymous, Problem } from "../runtime/engine/index.ts";
+import { LINK_TOKEN_PREFIX } from "../common/protocol/links.ts";
+import { type Actor, anonymous, deadLink, Problem } from "../runtime/engine/index.ts";
 import type { RequestSource } from "../services/accounts/sign-in.ts";
+import { holderOf } from "../services/links/private-links.ts";
 import { isLoopback } from "../services/loopback.ts";
 import { networkOf } from "./addresses.ts";
 import type { ServerContext } from "./context.ts";
 import { limitPublicWrites } from "./public-writes.ts";
-import { RequestCounter } from "./rate-limit.ts";
+import { guessCounter, RequestCounter } from "./rate-limit.ts";
 import { readSessionCookie } from "./session-cookie.ts";
 
 declare module "fastify" {
@@ -44,6 +46,7 @@ export function hasForeignOrigin(context: ServerContext, request: FastifyRequest
 export async function identify(context: ServerContext, request: FastifyRequest): Promise<Actor | null> {
   if (request.headers.authorization !== undefined) {
     const token = bearerToken(request);
+    if (token?.startsWith(LINK_TOKEN_PREFIX)) return await holderOf(context.engine, token);
     return token === undefined ? null : await context.directory.byApiToken(token);
   }
   if (request.method !== "GET" && request.method !== "HEAD" && isCrossSite(context, request)) {
@@ -60,13 +63,18 @@ export function authenticate(scope: FastifyInstance, context: ServerContext): vo
   const { clock, model } = context.engine;
   const users = new RequestCounter(model.limits.requestsPerMinute);
   const addresses = new RequestCounter(model.limits.anonymousRequestsPerMinute);
+  const guesses = guessCounter();
   const publicWrites = limitPublicWrites(context.engine);
   scope.decorateRequest("actor");
   scope.addHook("onClose", () => context.directory.tokenUsage.flush());
   scope.addHook("onRequest", async (request) => {
     const actor = await identify(context, request);
-    if (actor?.user) users.count(actor.user.id, clock());
+    if (actor?.user && !actor.link) users.count(actor.user.id, clock());
     else addresses.count(networkOf(request.ip), clock());
+    if (!actor && bearerToken(request)?.startsWith(LINK_TOKEN_PREFIX)) {
+      guesses.count(networkOf(request.ip), clock());
+      throw deadLink();
+    }
     if (!actor) {
       throw Problem.of(
         "UNAUTHENTICATED",
@@ -75,7 +83,7 @@ export function authenticate(scope: FastifyInstance, context: ServerContext): vo
     }
     // PostgreSQL refuses to look a NUL up.
     if (NUL_IN_PATH.test(request.url)) throw Problem.of("NOT_FOUND", "No name or id holds a NUL character.");
-    if (!actor.user) await publicWrites(request);
+    if (!actor.user || actor.link) await publicWrites(request);
     request.actor = actor;
   });
 }

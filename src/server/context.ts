@@ -63,7 +63,14 @@ export function openServerContext(options: AppOptions): ServerContext {
     draining: false,
     directory: openDirectory(engine),
     sso: readSsoSettings(engine),
-    jobs: openJobs({ engine, functions, log, notices, origin: () => context.origin }),
+    jobs: openJobs({
+      engine,
+      functions,
+      log,
+      notices,
+      isDemo: options.demoUserIds !== undefined,
+      origin: () => context.origin,
+    }),
     origin: publicUrl?.origin ?? "http://localhost",
   };
   return context;

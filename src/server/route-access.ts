@@ -1,6 +1,6 @@
 import type { FastifyRequest } from "fastify";
 import type { Feature, Route, RouteAccess } from "../common/protocol/routes/route.ts";
-import { type Actor, type Engine, Problem } from "../runtime/engine/index.ts";
+import { type Actor, beyondLink, type Engine, Problem } from "../runtime/engine/index.ts";
 import { requireOpenSignUp } from "../services/accounts/sign-up.ts";
 import { allowsPasswords, requirePasswords } from "../services/accounts/sso/settings.ts";
 import { isAdmin, requireUser } from "../services/accounts/users.ts";
@@ -86,9 +86,17 @@ export function authenticates({ access }: Route): boolean {
   return ACCESS_RULES[access].authenticates;
 }
 
-/** What a request must pass once its caller is known: the route's `needs`, then its `access`. */
-export function checksOf({ engine }: ServerContext, { needs, access }: Route): Check[] {
+async function refuseLink({ actor }: FastifyRequest): Promise<void> {
+  if (actor.link) throw beyondLink();
+}
+
+/** What a request must pass once its caller is known: the route's `takesLink`, then its `needs`, then its `access`. */
+export function checksOf({ engine }: ServerContext, { needs, access, takesLink }: Route): Check[] {
   const requireFeature = needs && FEATURE_RULES[needs].require;
-  const { check } = ACCESS_RULES[access];
-  return [...(requireFeature ? [async () => requireFeature(engine)] : []), ...(check ? [check] : [])];
+  const { check, authenticates: identifies } = ACCESS_RULES[access];
+  return [
+    ...(identifies && !takesLink ? [refuseLink] : []),
+    ...(requireFeature ? [async () => requireFeature(engine)] : []),
+    ...(check ? [check] : []),
+  ];
 }

@@ -9,14 +9,16 @@ import { Notifications } from "@mantine/notifications";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { RouterProvider } from "@tanstack/react-router";
 import { setNonce } from "get-nonce";
-import { StrictMode } from "react";
+import { lazy, StrictMode, Suspense } from "react";
 import { createRoot } from "react-dom/client";
 import { CHANGED_EVENT } from "../common/protocol/studio.ts";
 import { Connection } from "./common/connection.tsx";
-import { queryClient } from "./data/api.ts";
+import { linkToken, queryClient } from "./data/api.ts";
 import { loadMessages } from "./i18n/index.ts";
 import { router } from "./router.ts";
 import { cssVariables, theme } from "./theme/theme.ts";
+
+const LinkApp = lazy(async () => ({ default: (await import("./link/link-app.tsx")).LinkApp }));
 
 const nonce = document.querySelector<HTMLMetaElement>('meta[name="csp-nonce"]')?.content ?? "";
 // The dialogs' scroll lock adds a style element of its own.
@@ -37,9 +39,17 @@ loadMessages(document.documentElement).then(() =>
       >
         <QueryClientProvider client={queryClient}>
           <Notifications position="bottom-center" limit={2} />
-          <Connection />
           <WarningQuestions />
-          <RouterProvider router={router} />
+          {linkToken === undefined ? (
+            <>
+              <Connection />
+              <RouterProvider router={router} />
+            </>
+          ) : (
+            <Suspense>
+              <LinkApp />
+            </Suspense>
+          )}
         </QueryClientProvider>
       </MantineProvider>
     </StrictMode>,

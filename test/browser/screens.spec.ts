@@ -97,6 +97,16 @@ test("a calendar draws spans, counts what does not fit, and starts a record on a
   await expect(page.getByRole("dialog").getByRole("link")).toHaveCount(6);
   await page.keyboard.press("Escape");
 
+  await button(page, "Subscribe").click();
+  await button(page, "Make an address").click();
+  const feed = await page.getByLabel("Calendar address").inputValue();
+  expect(await (await fetch(feed)).text()).toContain("Long job");
+  await inspect(page, "calendar-feed");
+  await button(page, "Revoke").click();
+  await expect(button(page, "Make an address")).toBeVisible();
+  expect((await fetch(feed)).status).toBe(403);
+  await page.keyboard.press("Escape");
+
   await page.getByLabel("Period shown").selectOption("Week");
   await button(page, "Next week").click();
   await button(page, "Next week").click();

@@ -5,6 +5,7 @@ import { mcpOf } from "../server/api-schema/support.ts";
 import { sendImport } from "../services/transfer/support.ts";
 import { openStream } from "../support/events.ts";
 import type { HttpClient, HttpReply } from "../support/http.ts";
+import { linkTo } from "../support/links.ts";
 import { handIn } from "../support/mail-in.ts";
 import { message } from "../support/messages.ts";
 import { sendWebhook } from "../support/receiver.ts";
@@ -25,7 +26,7 @@ export interface Channel {
   readonly missing?: string;
   /** Whether even an allowed change stores nothing. */
   readonly dry?: boolean;
-  /** Whether the change is queued first, so that even a refused one leaves its job behind. */
+  /** Whether even a refused change leaves something behind, such as its job or the link that it came by. */
   readonly queued?: boolean;
   /** Whether it acts for the specification, from which no row is hidden. */
   readonly seesAll?: boolean;
@@ -128,6 +129,10 @@ async function mailed({ app, admin }: Fixture, id: string, size: unknown): Promi
   await handIn(app.engine, message({ Subject: id }, String(size)));
   return (await ok(admin.get("/api/operations/calls?search=Mailed"))).items[0].tries[0].outcome;
 }
+
+/** A link to the order that has gone to the clerk's own address. */
+const linked = async ({ app, clerk }: Fixture, id: string) =>
+  records(await linkTo(app, "order", id, "Clerk", clerk.email), "order");
 
 export const CHANNELS: readonly Channel[] = [
   recordChannel("the API, by token", ({ clerk }) => clerk),
@@ -249,6 +254,34 @@ export const CHANNELS: readonly Channel[] = [
       texts(ids.flatMap((id) => [{}, { size: -1 }].map((input) => orders(fixture).act(id, "resize", input)))),
     change: (fixture, id, input) => codeOf(orders(fixture).act(id, "resize", input)),
     locked: "WRONG_STATE",
+  },
+  {
+    name: "a private link",
+    async look(fixture, ids) {
+      const holders = await Promise.all(ids.map((id) => linked(fixture, id)));
+      return texts(
+        holders.flatMap((holder) =>
+          ids.flatMap((id) => [
+            holder.get(`${id}?view=true`),
+            holder.act(id, "resize", { size: -1 }),
+            holder.choices({ id, action: "resize", field: "twin" }),
+            ...fixture.files.map((file) => holder.file(id, file)),
+          ]),
+        ),
+      );
+    },
+    async change(fixture, id, input) {
+      return codeOf((await linked(fixture, id)).act(id, "resize", input));
+    },
+    locked: "WRONG_STATE",
+    queued: true,
+  },
+  {
+    name: "a calendar feed",
+    async look({ app, clerk }) {
+      const { url } = await ok(clerk.post("/api/feeds", { screen: "diary" }));
+      return (await texts([app.anonymous.get(new URL(url).pathname)])).replaceAll("\r\n ", "");
+    },
   },
   {
     name: "an effect",

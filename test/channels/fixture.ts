@@ -12,7 +12,8 @@ export const VISIBLE = "marmalade";
 const SPEC = {
   screens: `
     Screen | View | Of | Shows
-    Linked | list | Order | Name, Secret, twin.name, twin.secret`,
+    Linked | list | Order | Name, Secret, twin.name, twin.secret
+    Diary | calendar by Created at | Order | Name, Secret, twin.name, twin.secret`,
   entities: `
     ### Order
     Field | Type | Formula
@@ -83,6 +84,12 @@ const SPEC = {
     - For: Order
     - On: create
     - Run: answer
+    ### Invite
+    - For: Order
+    - Email: "outsider@example.org"
+    - Subject: An order
+    - Link as: Clerk
+    > {private link}
     ### Resized
     - Receive: /hooks/resized
     - Verify with: env.SECRET

@@ -4,6 +4,7 @@ import { queryOf, records } from "../runtime/engine/support.ts";
 import { sendImport } from "../services/transfer/support.ts";
 import type { TestUser } from "../support/app.ts";
 import type { HttpClient, HttpReply } from "../support/http.ts";
+import { linkTo } from "../support/links.ts";
 import { connectMcp } from "../support/mcp.ts";
 import { WORDS, type World } from "./leak-fixture.ts";
 
@@ -130,6 +131,20 @@ export const READING_CHANNELS = {
   ),
   // The same content gives the same bytes.
   documents: channel(anyRecord, (at, client, { ids }) => client.get(`${ORDERS}/${ids[at]}/documents/sheet`)),
+  "private links": channel(
+    fc.tuple(fc.nat(9), anyRecord),
+    async ([at, other], client, { app, boss, ids }) => {
+      const holder = await linkTo(app, "order", ids[at], client === boss ? "Boss" : "Clerk", client.email);
+      const paths = [`${ids[at]}?view=true`, `${ids[at]}/documents/sheet`, ids[other]];
+      return Promise.all(paths.map((path) => holder.get(`${ORDERS}/${path}`)));
+    },
+  ),
+  "calendar feeds": channel(fc.constant(null), async (_, client, { app }) => {
+    const { id, url } = (await client.post("/api/feeds", { screen: "diary" })).body;
+    const reply = await app.anonymous.get(new URL(url).pathname);
+    await client.delete(`/api/feeds/${id}`);
+    return { ...reply, text: reply.text.replaceAll("\r\n ", "").replaceAll(new URL(url).origin, "") };
+  }),
   jobs: channel(anyRecord, (at, client, { ids }) => client.get(`${ORDERS}/${ids[at]}/jobs`)),
   "error messages": channel(
     fc.tuple(anyRecord, fc.option(anyRecord, { freq: 2 })),

@@ -5,14 +5,15 @@ export const WORDS = ["amber", "birch", "cedar", "dune"];
 
 const SPEC = {
   screens: `
-    Screen | View | Of | Shows | Sort
+    Screen | View | Of | Shows | Sort | For
     Linked | list | Order | Name, Secret, twin.name, twin.secret | Secret
     Grades | board by Grade | Order | Name
     Flags | board by Flagged | Order | Name
     Sizes | board by Band | Order | Name
     Twins | board by Twin | Order | Name
     States | board | Order | Name
-    Sheet | document | Order
+    Diary | calendar by Created at | Order | Name, Secret, Cost, Friends, twin.name, twin.secret
+    Sheet | document | Order | | | Member, Clerk, Boss
     ### Sheet
     - File name: {name} {secret} {twin}
     - Footer: {echo} {created_by.motto}
@@ -134,7 +135,23 @@ const SPEC = {
     Clerk | read | Notice
     Clerk | read | Review | | Paper
     Referee | read, create | Paper, Review`,
-  calls: "### Tell\n- For: Order\n- On: create\n- Run: answer",
+  calls: `
+    ### Tell
+    - For: Order
+    - On: create
+    - Run: answer
+    ### Invite
+    - For: Order
+    - Email: "outsider@example.org"
+    - Subject: An order
+    - Link as: Clerk
+    > {private link}
+    ### Show all
+    - For: Order
+    - Email: "outsider@example.org"
+    - Subject: An order
+    - Link as: Boss
+    > {private link}`,
   errors: `
     Code | Message
     NEGATIVE | {name} {secret} {echo} {cost} {twin.name} {twin.size} {count(friends)} {count(twins)} is negative.`,

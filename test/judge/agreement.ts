@@ -6,6 +6,7 @@ import { mayHideCreator, peopleOf, rightsOf, rolesOf } from "./model/access.ts";
 import type { Outcome } from "./model/app.ts";
 import { isSameBody } from "./model/calls.ts";
 import type { Data } from "./model/data.ts";
+import { holderNamed, holdersOf } from "./model/private-links.ts";
 import { timersOf } from "./model/timers.ts";
 import { abilitiesOn, OPERATOR, type Reader, View } from "./model/view.ts";
 import type { State } from "./model/write.ts";
@@ -44,12 +45,21 @@ export async function agreeOnTurn(driver: Driver, turn: Turn): Promise<void> {
   if (!("by" in step) || !peopleOf(state.data).includes(step.by)) return;
   // A request keeps the roles that it began with, to the end of its reply.
   const hasSameRoles = String(rolesOf(write.before, step.by)) === String(rolesOf(state.data, step.by));
-  if (hasSameRoles && new View(state.data, step.by).shows(id)) agreeOnRecord(state.data, step.by, id, reply);
+  if (hasSameRoles && new View(state.data, write.asker).shows(id))
+    agreeOnRecord(state.data, write.asker, id, reply);
 }
 
 /** What each person is shown of everything. */
 export async function agreeOnViews(driver: Driver, { data }: State): Promise<void> {
   for (const reader of peopleOf(data)) await agreeOnLists(driver, data, reader);
+  for (const holder of holdersOf(data, peopleOf(data))) {
+    const id = holderNamed(holder)?.id as string;
+    const actor = await driver.actor(holder);
+    const reply = await driver.ask(
+      async () => (await driver.engine.get(actor, entityOfId(id), driver.id(id))).json,
+    );
+    agreeOnRecord(data, holder, id, reply);
+  }
 }
 
 /** All that is stored, and what one person is shown of it. People take turns, by the step's `number`. */

@@ -176,6 +176,7 @@ const EVENTS = [
   "Then",
   "Failing",
   "webhook repeated",
+  "action by link",
 ];
 
 const SHAPES = [

@@ -14,7 +14,10 @@ import {
 } from "../../src/runtime/engine/index.ts";
 import type { Database, Row } from "../../src/runtime/storage/database.ts";
 import { openDatabase } from "../../src/runtime/storage/open.ts";
+import { holderOf } from "../../src/services/links/private-links.ts";
+import { storeLink } from "../support/links.ts";
 import { type Data, settingOf } from "./model/data.ts";
+import { askerOf, holderNamed } from "./model/private-links.ts";
 import { timerKey } from "./model/timers.ts";
 import { OPERATOR, type Reader } from "./model/view.ts";
 import { confirms, entityOfId, headersOf, MODEL_ID, START, type Step } from "./steps.ts";
@@ -83,6 +86,18 @@ export class Driver {
   async actor(reader: Reader): Promise<Actor> {
     if (reader === null) return anonymous("api");
     if (reader === OPERATOR) return operator("api");
+    const holder = holderNamed(reader);
+    if (holder) {
+      const address = (await this.actor(holder.user)).user?.email;
+      const token = await storeLink(
+        this.engine,
+        entityOfId(holder.id),
+        this.id(holder.id),
+        holder.role,
+        address,
+      );
+      return (await holderOf(this.engine, token)) as Actor;
+    }
     const actor = this.#actors.get(reader) ?? (await this.engine.actorLookup("?")([this.id(reader)], "api"));
     if (!actor) throw new Error(`${reader} cannot sign in`);
     this.#actors.set(reader, actor);
@@ -125,7 +140,7 @@ export class Driver {
 
   async #send(step: Step): Promise<unknown> {
     const { engine } = this;
-    const actor = await this.actor("by" in step ? step.by : OPERATOR);
+    const actor = await this.actor("by" in step ? askerOf(step) : OPERATOR);
     const input: JsonObject = "input" in step ? this.translated(step.input) : {};
     const options = { confirm: confirms(step) ? ("all" as const) : [] };
     switch (step.kind) {

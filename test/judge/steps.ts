@@ -19,6 +19,8 @@ export type Move =
       readonly by: Who;
       readonly id: string;
       readonly action: string;
+      /** The role of the private link to the record that it is taken by, if it is. */
+      readonly link?: string;
       readonly input: JsonObject;
     }
   /** `row` counts the action's timers from 0. */

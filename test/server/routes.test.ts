@@ -13,6 +13,7 @@ import { startApp } from "../support/app.ts";
 import { codeAt } from "../support/authenticator.ts";
 import { httpClient } from "../support/http.ts";
 import { startIdentityProvider } from "../support/identity-provider.ts";
+import { linkTo } from "../support/links.ts";
 import { signWebhook, WEBHOOK_SECRET } from "../support/receiver.ts";
 import { contractOf, validDocument } from "./api-schema/contract.ts";
 import { PASSWORD } from "./fixture.ts";
@@ -74,6 +75,9 @@ const SPEC = specOf({
     - Email: created_by
     - Subject: Job
     - Attach: Paper
+    - Link as: Clerk
+    > {private link}
+    >
     > {table of Job: Name, Hours}
     ### Ordered
     - Receive: /hooks/shop/ordered
@@ -400,6 +404,14 @@ test("every route gives a reply that its schema accepts", async () => {
   const stream = await call("openEvents", admin);
   await call("removeComment", admin, { params: { ...job.params, comment: comment.body.id } });
   await stream.finish();
+
+  // Private links and feeds.
+  await call("describeLink", bearer(await linkTo(app, "job", id, "Clerk")));
+  await call("revokeLinks", admin, job);
+  const feed = (await call("createFeed", admin, { body: { screen: "due" } })).body;
+  await call("fetchFeed", {}, { params: { secret: feed.url.split("/").at(-2) } });
+  await call("listFeeds", admin);
+  await call("revokeFeed", admin, { params: feed });
 
   // Operations.
   await app.jobs.runDue();

@@ -62,6 +62,8 @@ export interface EntityDescription {
   /** In the specification's order, without those that the user can never read or write. */
   readonly fields: readonly FieldDescription[];
   readonly workflow: WorkflowDescription | null;
+  /** Whether some mail carries a private link to its records. */
+  readonly hasLinks?: true;
   /** Whether some grant allows it; a record's `_can` says what holds for that record. */
   readonly can: { readonly read: boolean; readonly create: boolean; readonly import: boolean };
 }

@@ -139,6 +139,8 @@ export interface HistoryEntry {
   readonly operation: string;
   /** The channel that the write came through, or `effect`, `auto`, `timer`, `schedule` or `call`. */
   readonly via: string;
+  /** If `via` is `link`: where the private link was mailed to, if the reader may know that. */
+  readonly address?: string;
   /** If `via` is `schedule`: its label. */
   readonly schedule?: string;
   /** The codes of the warnings that the actor confirmed, as far as the reader may know of them. */

@@ -50,7 +50,7 @@ const KEYS = {
   4: ["Starts", "Ends", "On create", "On update"],
   7: [
     ...["For", "On", "When", "Request", "Header", "Body", "Sign with", "Email", "Subject", "Reply to"],
-    ...["Attach", "Run", "Then", "Failing", "Receive", "Verify with", "Once per"],
+    ...["Attach", "Link as", "Run", "Then", "Failing", "Receive", "Verify with", "Once per"],
     ...["Send as", "Numbers", "Token from"],
     "Thread",
   ],

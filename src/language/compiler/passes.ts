@@ -116,7 +116,7 @@ export function buildModel(
     schedules,
     errors: catalogue.entries,
     constants: draft.constants,
-    limits: readLimits(draft),
+    limits: readLimits(draft, calls.values()),
     vocabulary: draft.vocabulary,
   };
 

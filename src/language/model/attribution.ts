@@ -5,6 +5,7 @@ import type { Effect, Iteration, Rule } from "../rules/tree.ts";
 import { childrenOf, freeVariables } from "../rules/walk.ts";
 import { entityOf, fieldOf, rootOf } from "./lookup.ts";
 import type { Entity, Field, Grant, Model } from "./model.ts";
+import { holderConditions } from "./private-links.ts";
 import { Site } from "./sites.ts";
 import { type Trigger, triggersOf } from "./triggers.ts";
 
@@ -78,6 +79,9 @@ class Tracer {
         const { action, row, entity } = trigger;
         const site = this.#begin(entity, action.name);
         this.#require(site, row.when, row.by.kind === "roles" ? row.by.roles : []);
+        if (row.by.kind === "roles")
+          for (const rule of holderConditions(this.#model, entity.name, row.by.roles))
+            this.#tie(rule, site, this.#about(site));
         this.#follow(row.does, site);
         this.#follow(entity.onUpdate, site);
         break;

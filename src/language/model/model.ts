@@ -322,6 +322,8 @@ export type Delivery =
       readonly body: MailBody;
       /** Each gives a file or a list of files. */
       readonly attach: readonly Rule[];
+      /** The role that its private link gives. */
+      readonly linkAs?: string;
     }
   | { readonly kind: "run"; readonly function: string; readonly body: Rule | null };
 
@@ -375,6 +377,8 @@ export interface Limits {
   readonly anonymousWritesPerMinute: number;
   readonly callTries: number;
   readonly callTimeoutMs: number;
+  /** How long a private link works, from when its mail goes. */
+  readonly linkLasts: { readonly milliseconds: number } | { readonly months: number };
   /** How long a deleted record is kept; null for as long as nobody erases it. */
   readonly keepDeleted: { readonly milliseconds: number } | { readonly months: number } | null;
 }

@@ -213,7 +213,7 @@ export type Effect =
 export type TemplatePiece =
   | { readonly kind: "text"; readonly text: string }
   | { readonly kind: "value"; readonly rule: Rule }
-  /** `{link}` or `{ticket.link}`: the page of the record that `rule` gives. */
-  | { readonly kind: "link"; readonly rule: Rule };
+  /** `{link}` or `{ticket.link}`: the page of the record that `rule` gives. With `isPrivate`, `{private link}`. */
+  | { readonly kind: "link"; readonly rule: Rule; readonly isPrivate?: true };
 
 export type Template = readonly TemplatePiece[];

@@ -4,6 +4,7 @@ import { entityOf, fieldOf } from "../../language/model/lookup.ts";
 import { firstRow, type Row, type Work } from "../storage/database.ts";
 import { columnList, tableOf, tableSql } from "../storage/schema/tables.ts";
 import type { Actor } from "./api.ts";
+import { linkHolder, requireLiveLink } from "./links/holders.ts";
 import { Problem } from "./problem.ts";
 import { requireRevision, STORED_REVISION } from "./revision.ts";
 import type { Runtime } from "./runtime.ts";
@@ -42,10 +43,11 @@ const selectWriter = memoized((runtime: Runtime) =>
 export function* currentWriter(runtime: Runtime, actor: Actor, revision: string): Work<Actor> {
   const row = actor.user ? yield* firstRow(selectWriter(runtime), [actor.user.id, revision]) : undefined;
   if (!row) yield* requireRevision(revision);
+  if (actor.link) yield* requireLiveLink(actor.link, runtime.now());
   if (!actor.user) return actor;
   const current = actorOf(runtime, row, actor.channel);
   if (!current) throw Problem.of("UNAUTHENTICATED", (t) => t.signIn.inactive);
-  return { ...actor, user: current.user };
+  return actor.link ? linkHolder(actor.link, current.user) : { ...actor, user: current.user };
 }
 
 function userField({ model, dialect }: Runtime, row: Row, name: string): Value {

@@ -17,6 +17,17 @@ export interface Actor {
   readonly channel: string;
   /** Whether an API token is all that they have shown. */
   readonly byToken?: boolean;
+  /** The private link that is all they have shown. It decides what they may do, whatever roles their user has. */
+  readonly link?: HeldLink;
+}
+
+export interface HeldLink {
+  readonly id: string;
+  readonly entity: string;
+  readonly record: string;
+  readonly role: string;
+  readonly address: string;
+  readonly expiresAt: string;
 }
 
 export interface ActingUser extends SignedInUser {

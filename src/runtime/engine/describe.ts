@@ -9,6 +9,7 @@ import type {
 } from "../../common/protocol/app.ts";
 import { entityOf, fieldAt, fieldsAlong, rootOf } from "../../language/model/lookup.ts";
 import type { Entity, Field, Model, Screen, Tile, Workflow } from "../../language/model/model.ts";
+import { linkKindsTo } from "../../language/model/private-links.ts";
 import { ownFieldsRead } from "../../language/model/reads.ts";
 import { isFalse, isVariable } from "../../language/rules/build.ts";
 import type { Rule } from "../../language/rules/tree.ts";
@@ -53,6 +54,7 @@ function describeEntity(access: Access, entity: Entity): EntityDescription | nul
     title: entity.title,
     parent: entity.parent?.entity ?? null,
     fields: fields.map((field) => describeField(entity, field, fields)),
+    ...(linkKindsTo(access.model, entity.name).length > 0 && { hasLinks: true as const }),
     workflow: read && entity.workflow ? describeWorkflow(entity.workflow) : null,
     can: {
       read,

@@ -27,7 +27,8 @@ function filePaths(model: Model, entity: Entity): string[] {
 /** Only someone who could attach a file somewhere may store one. */
 export function requireUploader(unitOfWork: UnitOfWork): void {
   const { model, access } = unitOfWork;
-  for (const entity of model.entities.values()) {
+  const { link } = unitOfWork.actor;
+  for (const entity of link ? [entityOf(model, link.entity)] : model.entities.values()) {
     const permits = [...access.permits(entity, "create"), ...access.permits(entity, "update")];
     const rows = allRowsFor(access, entity);
     const writes = (path: string): boolean =>

@@ -113,3 +113,7 @@ export type { PdfMaker } from "./documents/api.ts";
 export type { DocumentContent, Text } from "./documents/content.ts";
 export { fullContent } from "./documents/kept.ts";
 export { documentsFor, documentsOn, offeredContent } from "./documents/offers.ts";
+
+// For private links.
+export { beyondLink } from "./links/confinement.ts";
+export { deadLink, linkHolder } from "./links/holders.ts";

@@ -14,6 +14,7 @@ import { deletedOf } from "./erasure/api.ts";
 import { removeErasedBytes } from "./erasure/erased-bytes.ts";
 import { uploadOutside } from "./external-files.ts";
 import { attachmentOf, requireFile, requireFit, requireUploader, storeUpload } from "./files.ts";
+import { confiningLinks } from "./links/confinement.ts";
 import { createIfEmpty, migrate, requireMigrated } from "./migration/migrate.ts";
 import { bulleted } from "./migration/report.ts";
 import { readWithDeadline, withConcurrencyLimit } from "./read/deadlines.ts";
@@ -86,7 +87,7 @@ export async function openEngine(options: EngineOptions): Promise<Engine> {
     throw error;
   }
   const revision = revisionOf(model, database.dialect);
-  return engineOf(runtime, fencedByFormat(database), clock, revision, options);
+  return confiningLinks(engineOf(runtime, fencedByFormat(database), clock, revision, options));
 }
 
 function engineOf(

@@ -22,7 +22,7 @@ export function didYouMean(word: string, candidates: Iterable<string>): string {
 }
 
 export function isSignedOut({ actor }: UnitOfWork): boolean {
-  return !actor.user && !actor.operator;
+  return !actor.user && !actor.operator && !actor.link;
 }
 
 export function mustSignIn(): Problem {

@@ -7,6 +7,7 @@ import { Access } from "../policy/access.ts";
 import { effectiveRolesOf } from "../policy/permits.ts";
 import type { Dialect } from "../storage/dialect.ts";
 import type { Actor } from "./api.ts";
+import { accessOfLink } from "./links/holders.ts";
 import { evaluatorsFor } from "./unit-of-work/evaluators.ts";
 import { idMaker } from "./unit-of-work/ids.ts";
 
@@ -23,6 +24,9 @@ export interface Runtime {
 
 const ROLE_SETS = 200;
 
+/** Each has its record in its rules. */
+const LINKS = 50;
+
 export function createRuntime(
   model: Model,
   dialect: Dialect,
@@ -31,13 +35,18 @@ export function createRuntime(
   endedLinks: readonly EndedActorLink[] = [],
 ): Runtime {
   const byRoles = new RecentCache<Access>(ROLE_SETS);
+  const byLink = new RecentCache<Access>(LINKS);
   const anonymous = new Access(model, effectiveRolesOf(model, null), endedLinks);
   const operator = new Access(model, { roles: new Set(), unlimited: true });
   return {
     model,
     dialect,
     evaluator: evaluatorsFor({ model, dialect }),
-    accessOf({ user, operator: isOperator }) {
+    accessOf({ user, operator: isOperator, link }) {
+      if (link)
+        return byLink.get(`${link.entity} ${link.record} ${link.role}`, () =>
+          accessOfLink(model, link, endedLinks),
+        );
       if (isOperator) return operator;
       return user
         ? byRoles.get(

@@ -32,11 +32,15 @@ export class Access {
   permits(entity: Entity, can: Ability): readonly Permit[] {
     const byAbility = remembered(this.#permits, entity, () => new Map<Ability, readonly Permit[]>());
     return remembered(byAbility, can, () =>
-      permitsOf(this.model, this.#effectiveRoles, entity, can).map((permit) => ({
+      this.granted(entity, can).map((permit) => ({
         ...permit,
         where: this.expanded(permit.where),
       })),
     );
+  }
+
+  protected granted(entity: Entity, can: Ability): readonly Permit[] {
+    return permitsOf(this.model, this.#effectiveRoles, entity, can);
   }
 
   /** Whether any record of the entity could be readable. */

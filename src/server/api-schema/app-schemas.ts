@@ -93,7 +93,7 @@ export const WORKFLOW: s.SchemaOf<WorkflowDescription> = s.named(
   }),
 );
 
-const ENTITY = s.object<EntityDescription>({
+export const ENTITY: s.SchemaOf<EntityDescription> = s.object<EntityDescription>({
   name: s.string,
   label: s.string,
   plural: s.string,
@@ -120,6 +120,9 @@ const ENTITY = s.object<EntityDescription>({
     }),
   ),
   workflow: s.nullable(WORKFLOW),
+  hasLinks: s.optional(
+    s.described(s.unchecked<true>({ const: true }), "Some mail carries a private link to its records."),
+  ),
   can: s.described(
     s.object({ read: s.boolean, create: s.boolean, import: s.boolean }),
     "Whether some grant allows it.",

@@ -50,6 +50,7 @@ export const PATH_PARAMETERS: Readonly<Record<PathName, Schema>> = {
   screen: described(STRING, "The name of a screen whose View is document."),
   file: described(ID, "The file's id."),
   comment: described(ID, "The comment's id."),
+  secret: described(STRING, "The secret in the feed's address."),
   "*": described(STRING, "The rest of the path."),
 };
 

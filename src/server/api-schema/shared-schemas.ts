@@ -49,6 +49,7 @@ export const HISTORY_ENTRY: s.SchemaOf<HistoryEntry> = s.object<HistoryEntry>({
       "There was an actor, whose name would give away a field that you may not read.",
     ),
   ),
+  address: s.optional(s.described(s.string, "Where the private link that they used was mailed to.")),
   operation: s.described(s.string, "create, update, or an action's name."),
   via: s.described(s.string, "The way in, such as page, api, mcp, import or timer."),
   schedule: s.optional(s.described(s.string, "If via is schedule: its label.")),

@@ -4,6 +4,7 @@ import { ACCOUNT_ROUTES } from "../../common/protocol/routes/accounts.ts";
 import { COLLABORATION_ROUTES } from "../../common/protocol/routes/collaboration.ts";
 import { DELETED_ROUTES } from "../../common/protocol/routes/deleted.ts";
 import { ROUTES, type RouteName } from "../../common/protocol/routes/index.ts";
+import { LINK_ROUTES } from "../../common/protocol/routes/links.ts";
 import { OPERATION_ROUTES } from "../../common/protocol/routes/operations.ts";
 import type { RequestBody, Route } from "../../common/protocol/routes/route.ts";
 import { SECURITY_ROUTES } from "../../common/protocol/routes/security.ts";
@@ -22,6 +23,7 @@ function handlersOf(context: ServerContext, onStop: OnStop): Handlers<RouteName>
     ...recordHandlers(context),
     ...appHandlers(context),
     ...lazily(DELETED_ROUTES, async () => (await import("./deleted.ts")).deletedHandlers(context)),
+    ...lazily(LINK_ROUTES, async () => (await import("./links.ts")).linkHandlers(context)),
     ...lazily(TRANSFER_ROUTES, async () => (await import("./transfer.ts")).transferHandlers(context)),
     ...lazily(COLLABORATION_ROUTES, async () =>
       (await import("./collaboration.ts")).collaborationHandlers(context, onStop),

@@ -21,6 +21,8 @@ export interface GuardedLink {
   readonly link: string;
   /** The one user who is shown it, if it holds a secret. */
   readonly askedBy?: string;
+  /** A demo's private link, which shows to whoever opens the outbox. */
+  readonly isOfDemo?: boolean;
   /** The id of a comment that the mail quotes. The mail shows only to those who are shown that. */
   readonly quotes?: string;
 }
@@ -48,6 +50,8 @@ export interface JobOptions {
   readonly origin: () => string;
   /** By the name that `Run` gives. */
   readonly functions?: Readonly<Record<string, RunFunction>>;
+  /** Whether anyone who reaches the server can sign in, as in the demo and the studio. */
+  readonly isDemo?: boolean;
   readonly notices?: ReadonlyMap<string, Notice>;
   /** Where secrets, `SMTP_URL` and `MAIL_FROM` come from; the engine's unless given. */
   readonly env?: (name: string) => string | null;

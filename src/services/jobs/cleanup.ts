@@ -2,6 +2,7 @@ import { DAY_MS } from "../../common/values/duration.ts";
 import { instant } from "../../common/values/time.ts";
 import { rows } from "../../runtime/storage/database.ts";
 import { releaseSpentAttachments } from "../documents/sweep.ts";
+import { sweepLinks } from "../links/private-links.ts";
 import type { Settings } from "./settings.ts";
 
 /** For calls that have ended well or been cancelled, the outbox, and Idempotency-Keys. */
@@ -36,6 +37,7 @@ export function sweepOldRows({ engine }: Pick<Settings, "engine">): Promise<bool
     for (const removal of REMOVALS) removed += (yield* rows(removal, [before])).length;
     removed += (yield* rows(THREADLESS_MAIL)).length;
     removed += yield* releaseSpentAttachments();
+    removed += yield* sweepLinks(instant(engine.clock()));
     return removed > 0;
   });
 }

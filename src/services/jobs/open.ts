@@ -23,7 +23,7 @@ const READ_MAIL_EVERY_MS = 5000;
 
 export function openJobs(options: JobOptions): Jobs {
   const { engine, env = engine.env, functions = {}, notices = new Map() } = options;
-  const settings: Settings = { ...options, env, functions, notices };
+  const settings: Settings = { isDemo: false, ...options, env, functions, notices };
   const queues = queuesOf(settings);
   const runner = new CallRunner(settings, queues.values(), () => {
     if (intervals.length > 0) inBackground(calls);

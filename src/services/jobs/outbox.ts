@@ -18,7 +18,9 @@ function shownPiece({ actor, model }: UnitOfWork, piece: Piece): MailPiece {
   if (typeof piece === "string" || "table" in piece) return piece;
   const { link, askedBy } = piece;
   const isOwn = askedBy !== undefined && askedBy === actor.user?.id && !actor.byToken;
-  return isOwn || !link.includes("#") ? { link } : messagesFor(model.locale).mail.linkWithheld;
+  return isOwn || piece.isOfDemo || !link.includes("#")
+    ? { link }
+    : messagesFor(model.locale).mail.linkWithheld;
 }
 
 /** A row of `SELECT_OUTBOX`, as this Admin may see it. */

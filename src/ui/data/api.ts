@@ -1,9 +1,14 @@
 import { MutationCache, QueryCache, QueryClient } from "@tanstack/react-query";
 import { ApiError } from "../../client/api-error.ts";
 import { Client } from "../../client/client.ts";
+import { LINK_PATH } from "../../common/protocol/links.ts";
 import { setOffline } from "./connection.ts";
 
-export const api = new Client();
+/** On the page of a private link, its token stands in for any session. */
+export const linkToken: string | undefined =
+  globalThis.location?.pathname === LINK_PATH ? location.hash.slice(1) : undefined;
+
+export const api = new Client({ token: linkToken });
 
 export const APP_KEY = ["app"] as const;
 

@@ -1,5 +1,6 @@
 import { ApiError, errorOf, UNREACHABLE } from "../../client/api-error.ts";
 import { ROUTES } from "../../common/protocol/routes/index.ts";
+import { linkToken } from "../data/api.ts";
 import { t } from "../i18n/index.ts";
 
 /** Gives the file's id, or null if it was cancelled. `fetch` cannot tell how much has been sent. */
@@ -16,6 +17,7 @@ export async function upload(
     request.onloadend = resolve;
     signal.addEventListener("abort", () => request.abort());
     request.open(ROUTES.upload.method, ROUTES.upload.path);
+    if (linkToken) request.setRequestHeader("authorization", `Bearer ${linkToken}`);
     request.send(body);
   });
   const { status, responseText } = request;

@@ -23,11 +23,19 @@ function spanOf(type: FieldType, value: unknown): "row" | "two" | undefined {
 }
 
 /** The record's fields by group, then its parts, then its images and PDFs. */
-export function Details({ entity, record }: { entity: EntityDescription; record: SingleRecord }): ReactNode {
+export function Details({
+  entity,
+  record,
+  previews = true,
+}: {
+  entity: EntityDescription;
+  record: SingleRecord;
+  previews?: boolean;
+}): ReactNode {
   const app = useApp();
   const shown = shownFields(entity, record, record._view?.hidden);
   const plain = shown.filter((field) => field.type.kind !== "parts" && !isInHeading(entity, field));
-  const files = previewedFiles(app, entity, record, record._view);
+  const files = previews ? previewedFiles(app, entity, record, record._view) : [];
   return (
     <>
       {plain.length > 0 && (

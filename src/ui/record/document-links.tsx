@@ -19,7 +19,7 @@ function nameIn(disposition: string): string {
   return encoded ? decodeURIComponent(encoded) : (/filename="?([^"]+)/.exec(disposition)?.[1] ?? "");
 }
 
-async function save(response: Response): Promise<void> {
+export async function save(response: Response): Promise<void> {
   const href = URL.createObjectURL(await response.blob());
   const download = nameIn(response.headers.get("content-disposition") ?? "");
   Object.assign(document.createElement("a"), { href, download }).click();

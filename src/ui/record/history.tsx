@@ -44,7 +44,8 @@ function automaticAuthor({ via, schedule = "" }: HistoryEntry): Author | null {
   }
 }
 
-function anonymousAuthor({ via, withheld }: HistoryEntry): Author {
+function anonymousAuthor({ via, withheld, address }: HistoryEntry): Author {
+  if (via === "link") return { name: address ?? t.history.someone, icon: IconUser };
   if (withheld) return { name: t.history.someone, icon: IconUser };
   if (via === "sso") return { name: t.sso.name, icon: IconKey };
   return via === "page" || via === "api"
@@ -85,7 +86,7 @@ export function headlineOf(entity: EntityDescription, entry: HistoryEntry): Reac
   const { by } = authorsOf(entry);
   const { operation } = entry;
   return sentence(
-    sentenceOf(entry, by !== null),
+    sentenceOf(entry, by !== null || entry.via === "link"),
     <strong>{authorOf(entry)}</strong>,
     <strong>{isAccountEvent(operation) ? subjectOf(entry) : actionLabel(entity, operation)}</strong>,
   );
@@ -117,7 +118,7 @@ export function ChangeEntry({
         <time className="muted small" dateTime={entry.at}>
           {formats.instant(entry.at)}
         </time>
-        {(via === "effect" || via === "mcp" || via === "import") && (
+        {(via === "effect" || via === "mcp" || via === "import" || via === "link") && (
           <span className="muted small"> · {t.history[via]}</span>
         )}
         {entry.confirmed && <p className="muted small">{t.warnings.confirmed(entry.confirmed.join(", "))}</p>}

@@ -1,11 +1,14 @@
 import { ActionIcon, Button, Menu } from "@mantine/core";
-import { IconCopy, IconDots, IconPencil, IconPrinter } from "@tabler/icons-react";
+import { IconCopy, IconDots, IconLinkOff, IconPencil, IconPrinter } from "@tabler/icons-react";
 import { Link, useNavigate } from "@tanstack/react-router";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { type EntityDescription, recordPath } from "../../common/protocol/app.ts";
 import type { SingleRecord } from "../../common/protocol/records.ts";
+import { useApp } from "../data/app.ts";
 import { newPath } from "../data/paths.ts";
 import { t } from "../i18n/index.ts";
+import { linkText } from "../link/messages.ts";
+import { RevokeLinks } from "../link/revoke-links.tsx";
 import { DeleteButton } from "./delete-button.tsx";
 import { DocumentLinks } from "./document-links.tsx";
 
@@ -17,6 +20,8 @@ interface Props {
 
 export function RecordTools({ entity, record, title }: Props): ReactNode {
   const navigate = useNavigate();
+  const { isAdmin, user } = useApp();
+  const [revoking, setRevoking] = useState(false);
   const path = recordPath(entity.name, record.id);
   return (
     <>
@@ -53,8 +58,14 @@ export function RecordTools({ entity, record, title }: Props): ReactNode {
           >
             {t.print.open}
           </Menu.Item>
+          {entity.hasLinks && user && (isAdmin || record._can.update.length > 0) && (
+            <Menu.Item leftSection={<IconLinkOff size={15} stroke={1.7} />} onClick={() => setRevoking(true)}>
+              {linkText().revoke}
+            </Menu.Item>
+          )}
         </Menu.Dropdown>
       </Menu>
+      {revoking && <RevokeLinks entity={entity.name} id={record.id} onClose={() => setRevoking(false)} />}
     </>
   );
 }

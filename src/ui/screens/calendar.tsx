@@ -8,6 +8,7 @@ import { Loaded, LoadMore } from "../common/loaded.tsx";
 import { Page } from "../common/page.tsx";
 import { fieldOf, useApp } from "../data/app.ts";
 import { t } from "../i18n/index.ts";
+import { FeedButton } from "../link/feed-button.tsx";
 import { NewButton, Toolbar } from "../list/toolbar.tsx";
 import { useFilters } from "../list/use-filters.ts";
 import { Agenda, Grid } from "./calendar-days.tsx";
@@ -30,7 +31,16 @@ interface Props {
 export function Calendar({ entity, screen, by, to }: Props): ReactNode {
   const from = fieldOf(entity, by);
   return (
-    <Page title={screen.label} help={screen.help} tools={<NewButton entity={entity} />}>
+    <Page
+      title={screen.label}
+      help={screen.help}
+      tools={
+        <>
+          <FeedButton screen={screen.name} />
+          <NewButton entity={entity} />
+        </>
+      }
+    >
       {from ? <Days source={{ entity, screen, from, to: fieldOf(entity, to) }} /> : <Refusal denied />}
     </Page>
   );

@@ -8,6 +8,8 @@ export interface Subject {
   readonly entity: string;
   /** `read`, `create`, `update`, `delete` or an action's name. */
   readonly can: string;
+  /** If it is about the holder of a private link: its entity and role, in that version. */
+  readonly link?: { readonly entity: string; readonly role: string };
 }
 
 export type Capability =

@@ -17,6 +17,7 @@ import { creatorQuestions, grantQuestions, rowQuestions } from "./grant-question
 import { fails, ME, text } from "./logic.ts";
 import { Pairing } from "./pairing.ts";
 import { hasRole, rolesOf } from "./permissions.ts";
+import { asHolders, versionsFor } from "./private-links.ts";
 import type { Sample } from "./sample.ts";
 import { EFFORT, findSample } from "./search.ts";
 
@@ -36,7 +37,7 @@ export interface Asked {
 
 /** There is no question where the two versions say the same in the same way. */
 export function questionsAbout(former: Model, model: Model, subject: Subject): Asked {
-  const comparison = new Comparison(new Pairing(former, model), subject);
+  const comparison = new Comparison(new Pairing(...versionsFor(former, model, subject)), subject);
   const askers = [
     grantQuestions,
     creatorQuestions,
@@ -50,13 +51,14 @@ export function questionsAbout(former: Model, model: Model, subject: Subject): A
 }
 
 export function changesIn(solver: Solver, { subject, comparison, questions }: Asked): Change[] {
-  return questions.flatMap((question) => {
+  const changes = questions.flatMap((question) => {
     const { capability, paths, line } = question;
     const findings = rolesOf(comparison.own.model).includes(question.role)
       ? new RoleSearch(solver, comparison, question).run()
       : withoutPerson(solver, comparison, question);
     return findings.map((finding) => ({ ...subject, capability, paths, line, ...finding }));
   });
+  return asHolders(subject, changes);
 }
 
 type Finding = Pick<Change, "roles" | "doubt" | "example">;

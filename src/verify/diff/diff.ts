@@ -3,6 +3,7 @@ import type { Field, Model } from "../../language/model/model.ts";
 import { orFailure, TaskFailure, type TaskRunner } from "../tasks.ts";
 import type { Change, Subject } from "./changes.ts";
 import { otherThan, Pairing, type Version } from "./pairing.ts";
+import { subjectsOfLinks } from "./private-links.ts";
 
 export interface Difference {
   readonly gained: readonly Change[];
@@ -13,10 +14,13 @@ export interface Difference {
 export async function diff(former: Model, model: Model, runner: TaskRunner): Promise<Difference> {
   const pairing = new Pairing(former, model);
   async function onlyIn(allowing: Version): Promise<Change[]> {
-    const comparing = subjectsOf(pairing, allowing).map(async (subject) => {
+    const subjects = [...subjectsOf(pairing, allowing), ...subjectsOfLinks(pairing[allowing], allowing)];
+    const comparing = subjects.map(async (subject) => {
       const outcome = await orFailure(runner.run("diff", subject));
       if (!(outcome instanceof TaskFailure)) return outcome;
-      const roles = ["Anyone", "Member", ...pairing[allowing].roles.map(({ label }) => label)];
+      const roles = subject.link
+        ? [subject.link.role]
+        : ["Anyone", "Member", ...pairing[allowing].roles.map(({ label }) => label)];
       const unknown = { capability: { kind: "do" }, paths: [null], line: null, example: null } as const;
       return roles.map((role): Change => ({ ...subject, ...unknown, roles: [role], doubt: outcome.message }));
     });

@@ -42,10 +42,13 @@ class EveryRoleAccess extends Access {
     const key = `${can} ${entity.name}`;
     const permits =
       this.#permits.get(key) ??
-      permitsFor(this.model, entity, can).map((permit) => ({
-        ...permit,
-        where: allOf([hasRole(this.model, permit.role), this.expanded(permit.where)]),
-      }));
+      permitsFor(this.model, entity, can)
+        // The holders of links are compared on their own.
+        .filter(({ role }) => rolesOf(this.model).includes(role))
+        .map((permit) => ({
+          ...permit,
+          where: allOf([hasRole(this.model, permit.role), this.expanded(permit.where)]),
+        }));
     this.#permits.set(key, permits);
     return permits;
   }

@@ -42,7 +42,16 @@ function groupsOf(changes: readonly Change[], also: (change: Change) => unknown)
   const groups = new Map<string, Change[]>();
   for (const change of changes) {
     const { entity, can, capability, line, doubt, example } = change;
-    const key = JSON.stringify([entity, can, capability, line, doubt, example?.facts, also(change)]);
+    const key = JSON.stringify([
+      entity,
+      can,
+      capability,
+      line,
+      doubt,
+      example?.facts,
+      change.link,
+      also(change),
+    ]);
     groups.set(key, [...(groups.get(key) ?? []), change]);
   }
   return [...groups.values()];
@@ -57,7 +66,7 @@ export function showChanges(model: Model, changes: readonly Change[]): string {
   const paragraphs = groupsOf(byRole, ({ paths }) => paths).map((group) => {
     const [first] = group as [Change];
     const { allowing, doubt, example } = first;
-    const who = listed([...new Set(group.map(({ roles }) => roles.join(" + ")))]);
+    const who = listed([...new Set(group.map(whoOf))]);
     const entity = withArticle(entityOf(model, first.entity).label);
     const headline = `${who} ${modalOf(first)} ${operationOf(model, first, entity)}${lineOf(first)}.`;
     const detail = example ? `For example: ${instanceOf(model, first)}` : `Undecided: ${doubt}`;
@@ -65,7 +74,7 @@ export function showChanges(model: Model, changes: readonly Change[]): string {
       detail,
       ...openTo(
         model,
-        group.flatMap(({ roles }) => (roles.length === 1 ? roles : [])),
+        group.flatMap(({ roles, link }) => (roles.length === 1 && !link ? roles : [])),
         allowing,
       ),
     ];
@@ -75,12 +84,16 @@ export function showChanges(model: Model, changes: readonly Change[]): string {
   return paragraphs.join("");
 }
 
+function whoOf({ roles, link }: Change): string {
+  return link ? `The holder of a private link as ${link.role}` : roles.join(" + ");
+}
+
 function sentencesAbout(model: Model, change: Change): string {
   const { example, roles, doubt, allowing } = change;
-  const who = example?.who ?? roles.join(" + ");
+  const who = example?.who ?? whoOf(change);
   const record = example?.record ?? withArticle(entityOf(model, change.entity).label);
   const sentence = `${who} ${modalOf(change)} ${operationOf(model, change, record)}${lineOf(change)}.`;
-  const open = roles.length === 1 ? openTo(model, roles, allowing) : [];
+  const open = roles.length === 1 && !change.link ? openTo(model, roles, allowing) : [];
   return [sentence, example?.facts ?? doubt, ...open].filter(Boolean).join(" ");
 }
 

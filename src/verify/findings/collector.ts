@@ -8,6 +8,7 @@ import type { Solver } from "../smt/solver.ts";
 import type { Term } from "../smt/terms.ts";
 import { Heap } from "../symbolic/heap.ts";
 import { canBeActor } from "../symbolic/policy.ts";
+import { withAnyLink } from "../symbolic/private-links.ts";
 import { about, type View, viewOf } from "../symbolic/view.ts";
 
 /** Any record of an entity, seen by anyone. */
@@ -40,7 +41,11 @@ export class FindingCollector {
     const { terms } = context;
     const id = terms.unknown(terms.uniqueKey(), "Int");
     const view = about(
-      viewOf(this.#heap, origin.clock, context.unknown(terms.uniqueKey(), recordType("user"))),
+      viewOf(
+        this.#heap,
+        origin.clock,
+        withAnyLink(context, context.unknown(terms.uniqueKey(), recordType("user"))),
+      ),
       entity.name,
       id,
     );

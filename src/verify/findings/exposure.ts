@@ -88,7 +88,7 @@ export function examinePublicReach(collector: FindingCollector): void {
   const isOpen = (goal: (sample: Sample) => Term, entity: Entity): boolean => {
     const sample = collector.sample(entity);
     return !collector.isImpossible(
-      sample.view.context.terms.and(sample.given, sample.view.actor.none, goal(sample)),
+      sample.view.context.terms.and(sample.given, hasOnlyRole(sample.view, "Anyone"), goal(sample)),
     );
   };
   for (const grant of model.grants.filter(({ roles }) => roles.includes("Anyone"))) {

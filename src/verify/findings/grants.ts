@@ -5,6 +5,7 @@ import { Induction, type Place, placesIn } from "../proof/invariants.ts";
 import type { Term } from "../smt/terms.ts";
 import { writableFields } from "../symbolic/input.ts";
 import { hasAnyRole } from "../symbolic/policy.ts";
+import { holdsLink } from "../symbolic/private-links.ts";
 import { holds } from "../symbolic/translate.ts";
 import { isPossibleStep } from "../symbolic/triggers.ts";
 import { about, type View } from "../symbolic/view.ts";
@@ -53,9 +54,11 @@ export function examineGrants(collector: FindingCollector): void {
   }
 }
 
-function applies(view: View, { entity, roles, where }: Grant): Term {
+function applies(view: View, { entity, roles, where, can }: Grant): Term {
   const { terms, model } = view.context;
-  return terms.and(hasAnyRole(view, roles), holds(view, entityOf(model, entity).within), holds(view, where));
+  const isByLink = holdsLink(view, ({ kind }) => can === "read" && kind.entity === entity);
+  const isWithin = terms.or(isByLink, holds(view, entityOf(model, entity).within));
+  return terms.and(hasAnyRole(view, roles), isWithin, holds(view, where));
 }
 
 /** Grants add up, so its holder may also give the fields of any other that they could have. */

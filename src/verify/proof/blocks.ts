@@ -10,6 +10,7 @@ import { causeFor } from "../symbolic/causes.ts";
 import { NONE, type Products, SymbolicContext } from "../symbolic/context.ts";
 import { Heap } from "../symbolic/heap.ts";
 import { applyField, Request } from "../symbolic/input.ts";
+import { withAnyLink } from "../symbolic/private-links.ts";
 import { reactInAnyOrder } from "../symbolic/reactions.ts";
 import { begin, edit, isPossibleStep, requestFor, type StepTrigger } from "../symbolic/triggers.ts";
 import { unknownClock, type View, viewOf } from "../symbolic/view.ts";
@@ -45,7 +46,7 @@ export function anyWrite(model: Model, products: Products = "abstract"): AnyWrit
   const origin = viewOf(
     Heap.atRest(context),
     unknownClock(context),
-    context.unknown("actor", recordType("user")),
+    withAnyLink(context, context.unknown("actor", recordType("user"))),
   );
 
   function finished(name: string, trigger: Trigger, id: Term, write: Write): Block {

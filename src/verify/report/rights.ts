@@ -1,3 +1,4 @@
+import { messagesFor } from "../../common/i18n/server.ts";
 import type {
   Allowance,
   EntityRights,
@@ -6,9 +7,12 @@ import type {
 } from "../../common/protocol/assurance.ts";
 import { entityOf, fieldsAlong } from "../../language/model/lookup.ts";
 import type { Ability, Action, Entity, Model, Transition } from "../../language/model/model.ts";
+import { linkKindsTo } from "../../language/model/private-links.ts";
+import { TRUE } from "../../language/rules/build.ts";
 import { describeWorkflow, rowsFor } from "../../runtime/engine/index.ts";
 import { Access } from "../../runtime/policy/access.ts";
 import { effectiveRolesOf, everyPath, type Permit } from "../../runtime/policy/permits.ts";
+import { LinkAccess } from "../../runtime/policy/private-links.ts";
 import { ALWAYS, both, type Cases, casesOf, conditionOf, either, NEVER } from "./cases.ts";
 import type { Assumptions } from "./partial-evaluation.ts";
 import type { Wording } from "./wording.ts";
@@ -42,13 +46,22 @@ export function rightsOf(model: Model, wording: Wording): EntityRights[] {
       workflow: entity.workflow && describeWorkflow(entity.workflow),
       states: (entity.workflow?.states ?? [null]).map((state) => ({
         state,
-        roles: holders.map(({ role, signedIn, access }) => ({
+        roles: [...holders, ...linkHolders(model, entity)].map(({ role, signedIn, access }) => ({
           role,
           ...rightsIn({ model, entity, state, signedIn }, access, wording),
         })),
         unattended: unattendedIn({ model, entity, state, signedIn: true }, wording),
       })),
     }));
+}
+
+/** What they may do with the link's own record. They may be a user or not, so a rule about `me` is left as it is. */
+function linkHolders(model: Model, entity: Entity): { role: string; signedIn: boolean; access: Access }[] {
+  return linkKindsTo(model, entity.name).map((kind) => ({
+    role: messagesFor(model.locale).link.holder(kind.role),
+    signedIn: true,
+    access: new LinkAccess(model, kind, TRUE),
+  }));
 }
 
 function labelOf(model: Model, entity: Entity, path: string): string {
@@ -60,7 +73,8 @@ function rightsIn(assumptions: Assumptions, access: Access, wording: Wording): O
   const { entity, state } = assumptions;
 
   function textsOf({ line }: Permit): (string | null)[] {
-    return line === undefined ? [OWN_USER] : [wording.within(entity), wording.cell({ line }, "Where")];
+    const within = access instanceof LinkAccess ? null : wording.within(entity);
+    return line === undefined ? [OWN_USER] : [within, wording.cell({ line }, "Where")];
   }
 
   function covered(can: Ability, needs: Cases = ALWAYS): Covered[] {

@@ -13,6 +13,7 @@ import { partEntities, writableFields } from "../symbolic/input.ts";
 import { headersKey, type StepTrigger } from "../symbolic/triggers.ts";
 import { columnsOf, linkOf } from "../symbolic/write.ts";
 import { USER_NAMES } from "./bounds.ts";
+import { actorName } from "./link-holders.ts";
 import { sampleText } from "./sample-text.ts";
 import type { OpenWrite, Unrolling } from "./unrolling.ts";
 
@@ -44,7 +45,7 @@ export interface Person {
 
 export interface Step {
   readonly trigger: StepTrigger;
-  /** The actor's slot; null for nobody. */
+  /** The actor's slot; null for nobody. For the holder of a link, see `link-holders.ts`. */
   readonly by: Term | null;
   readonly on: Term;
   /** Days since 1970. */
@@ -83,11 +84,6 @@ function read(
   const { context, heap, users, entities } = unrolling.bounds;
   const { terms, model } = context;
   const is = (condition: Term): boolean => value(terms.bit(condition)) === 1n;
-
-  function slotIn(sym: Sym): Term | null {
-    const slot = String(value(sym.value));
-    return is(sym.none) ? null : slot;
-  }
 
   function givenOf(units: bigint, type: Type, fieldType?: FieldType): Given {
     if (type.kind === "file") return new Placeholder(null);
@@ -199,7 +195,7 @@ function read(
       is(terms.and(view.heap.exists(entity, slot), terms.not(view.start.exists(entity, slot))));
     const taken = {
       trigger,
-      by: slotIn(view.actor),
+      by: actorName(view, value),
       on: request.id,
       day: Number(value(view.clock.today)),
       input: inputFor(step),
@@ -221,7 +217,7 @@ function read(
   return {
     users: people,
     steps,
-    reader: slotIn(unrolling.end.actor),
+    reader: actorName(unrolling.end, value),
     lastDay: Number(value(unrolling.end.clock.today)),
   };
 }

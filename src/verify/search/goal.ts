@@ -4,6 +4,7 @@ import { endingOf } from "../symbolic/checks.ts";
 import { type Disclosure, disclosuresAtRest } from "../symbolic/disclosures.ts";
 import { Influence, type Taint } from "../symbolic/influence.ts";
 import { canBeActor } from "../symbolic/policy.ts";
+import { holdSameLink } from "../symbolic/private-links.ts";
 import { isActorHidden, isCopy, sourceOf, versionsRaised, withCopies } from "../symbolic/secrets.ts";
 import { isByPerson } from "../symbolic/triggers.ts";
 import { meets, violation, violationBy } from "../symbolic/violations.ts";
@@ -87,6 +88,7 @@ function disclosuresOf(
     const isBarred = terms.and(
       isTaken,
       context.same(view.actor, end.actor),
+      holdSameLink(view, end),
       meets(write.origin, promise, subject),
     );
     if (!isByPerson(trigger) || isBarred === FALSE) continue;

@@ -208,6 +208,8 @@ export function* observationOf(
   );
   const shown = new Map<string, string>();
   for (const record of nameOf ? records.filter(({ definition }) => !definition.parent) : []) {
+    const { link } = unitOfWork.actor;
+    if (link && link.record !== record.id) continue;
     const reply = yield* presentRecord(unitOfWork, record, true);
     if (!reply) continue;
     const name = yield* unitOfWork.resolve(() => nameOf?.(record));
@@ -215,6 +217,7 @@ export function* observationOf(
       const label = labelOf(record.definition, key);
       if (label) shown.set(`${label} ${name}`, `${shown.get(`${label} ${name}`) ?? ""}${plain(value)}`);
     }
+    if (link) continue;
     shown.set(`the history of ${name}`, plain(yield* historyOf(unitOfWork, record.entity, record.id, {})));
     for (const screen of model.screens.filter(({ roles }) => access.holds(roles))) {
       for (const { entity, where, label } of [screen, ...screen.tiles])

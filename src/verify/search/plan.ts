@@ -3,11 +3,14 @@ import { Decimal } from "../../common/values/decimal.ts";
 import { actionRowsOf, effectListsOf, type RulePlace, rulesOf } from "../../language/model/inventory.ts";
 import { entityOf, rootOf } from "../../language/model/lookup.ts";
 import type { Entity, Model, SpecPromise, Transition } from "../../language/model/model.ts";
+import { linkKindsOf } from "../../language/model/private-links.ts";
 import { readsOf } from "../../language/model/reads.ts";
 import { triggersOf } from "../../language/model/triggers.ts";
 import { writesOf } from "../../language/model/writes.ts";
+import { TRUE } from "../../language/rules/build.ts";
 import type { Effect, Rule } from "../../language/rules/tree.ts";
 import { nodesOf } from "../../language/rules/walk.ts";
+import { linkPermitsOf } from "../../runtime/policy/private-links.ts";
 import { rulesOfPromise } from "../proof/candidates.ts";
 import { effectsOf, effectsOfReaction, entitiesReadBy, entitiesWrittenBy } from "../reach.ts";
 import { familyOf } from "../symbolic/input.ts";
@@ -102,7 +105,10 @@ function showing(model: Model, promise: SpecPromise): string[] {
     );
   const naming = promise.entity === "user" ? [...model.entities.keys()] : [];
   const referred = secrets.flatMap(({ field }) => (field && "entity" in field.type ? field.type.entity : []));
-  return [...readers, ...written, ...naming, ...referred];
+  const linked = linkKindsOf(model)
+    .filter((kind) => linkPermitsOf(model, kind, entityOf(model, promise.entity), TRUE).length > 0)
+    .map(({ entity }) => entity);
+  return [...readers, ...written, ...naming, ...referred, ...linked];
 }
 
 /** One more than the largest number with which the promise, or a rule near it, compares a count. */

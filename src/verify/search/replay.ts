@@ -28,6 +28,7 @@ import { isByPerson } from "../symbolic/triggers.ts";
 import { emailOf } from "./bounds.ts";
 import { type Counterexample, type Given, Placeholder, type Step } from "./counterexample.ts";
 import { firstDueFrom } from "./due-times.ts";
+import { holderNamed, holding } from "./link-holders.ts";
 import { isPossibleMessage } from "./mail.ts";
 import { type Observation, observationOf, shownSecret } from "./observation.ts";
 import type { Sandbox } from "./sandbox.ts";
@@ -299,6 +300,8 @@ class Replay {
   *#actorIn(slot: Term | null, channel = "check"): Work<Actor> {
     if (slot === null) return anonymous(channel);
     const { runtime } = this.#sandbox;
+    const holder = holderNamed(runtime.model, slot);
+    if (holder) return holding(holder, this.#idOf(holder.record), yield* this.#actorIn(holder.user));
     const actor = actorOf(
       runtime,
       yield* firstRow(selectUserSql(runtime, "id = ?"), [this.#idOf(slot)]),

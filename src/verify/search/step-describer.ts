@@ -86,7 +86,7 @@ export class StepDescriber {
     lines: readonly number[],
   ): Work<void> {
     const when = this.#passageTo(transaction.now);
-    const who = this.#introduced(transaction.me);
+    const who = this.#actorText(transaction, this.#introduced(transaction.me));
     const made = [...transaction.touched].filter((record) => record.isNew && !record.definition.parent);
     const subject =
       trigger.kind === "create" ? made[0] : trigger.entity && transaction.record(trigger.entity.name, id);
@@ -129,10 +129,14 @@ export class StepDescriber {
   }
 
   /** The story so far, and a last sentence about the reader that is yet to be filled in. */
-  ending({ me }: UnitOfWork, { line }: SpecPromise): (shown: string) => string[] {
+  ending(unitOfWork: UnitOfWork, { line }: SpecPromise): (shown: string) => string[] {
+    const { me } = unitOfWork;
     const sentences = [...this.#sentences];
     const introduction = me && this.#introductions.get(me.id);
-    const reader = me ? `${this.#names.get(me.id)}${introduction ? `, ${introduction},` : ""}` : NOBODY;
+    const reader = this.#actorText(
+      unitOfWork,
+      me && `${this.#names.get(me.id)}${introduction ? `, ${introduction},` : ""}`,
+    );
     return (shown) => [
       ...sentences,
       capitalized(`${reader} ${shown}, which the promise on line ${line} forbids.`),
@@ -182,8 +186,16 @@ export class StepDescriber {
     return days > 0 ? `${days === 1 ? "A day" : `${days} days`} later, ` : "";
   }
 
-  #introduced(person: LiveRecord | null): string {
-    if (!person) return NOBODY;
+  #actorText(unitOfWork: UnitOfWork, person: string | null): string {
+    const { link } = unitOfWork.actor;
+    if (!link) return person ?? NOBODY;
+    const record = this.#names.get(link.record) ?? withArticle(entityOf(this.#model, link.entity).label);
+    const holds = `a private link to ${record} as ${link.role}`;
+    return person ? `${person.replace(/,$/, "")}, using ${holds},` : `someone with ${holds}`;
+  }
+
+  #introduced(person: LiveRecord | null): string | null {
+    if (!person) return null;
     const introduction = this.#introductions.get(person.id);
     this.#introductions.delete(person.id);
     return `${this.#names.get(person.id)}${introduction ? `, ${introduction},` : ""}`;

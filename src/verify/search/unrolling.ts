@@ -9,6 +9,7 @@ import { known, NONE, type Sym } from "../symbolic/context.ts";
 import { type Column, cellOf, existsColumn, type Heap, memberColumn, valueColumn } from "../symbolic/heap.ts";
 import type { Request } from "../symbolic/input.ts";
 import { fieldItems, isAmong } from "../symbolic/lists.ts";
+import { withAnyLink } from "../symbolic/private-links.ts";
 import { reactInRounds } from "../symbolic/reactions.ts";
 import { fieldSym, symOf } from "../symbolic/translate.ts";
 import { begin, dueTimeOf, isByPerson, requestFor, type StepTrigger } from "../symbolic/triggers.ts";
@@ -71,7 +72,7 @@ export class Unrolling {
       if (typeof planned === "string") this.#addWait(planned);
       else this.#addWrite(planned, inOrder);
     }
-    this.end = viewOf(this.#heap, this.#clock, this.#anyone());
+    this.end = viewOf(this.#heap, this.#clock, withAnyLink(context, this.#anyone()));
     this.isPossible = context.terms.and(...this.#conditions);
   }
 
@@ -121,10 +122,11 @@ export class Unrolling {
     if (this.#isHopeless(trigger, slot)) return;
     const isTaken = terms.unknown(terms.uniqueKey(), "Bool");
     const before = this.#clock;
+    const actor = isByPerson(trigger) ? this.#anyone() : NONE;
     const origin = viewOf(
       this.#heap,
       trigger.kind === "timer" || trigger.kind === "schedule" ? this.#later(isTaken) : before,
-      isByPerson(trigger) ? this.#anyone() : NONE,
+      trigger.kind === "action" ? withAnyLink(context, actor) : actor,
     );
     const write = new Write(origin);
     const request = requestFor(context, trigger, slot);

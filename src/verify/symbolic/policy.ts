@@ -5,6 +5,7 @@ import { effectiveRolesOf, isGranted, type Permit, permitsOf } from "../../runti
 import { type Term, TRUE } from "../smt/terms.ts";
 import { known } from "./context.ts";
 import { memberColumn, valueColumn } from "./heap.ts";
+import { holdsLink, LINKED, linkedRecord, readPermitsOfLinks, roleOfLink } from "./private-links.ts";
 import { holds } from "./translate.ts";
 import { binding, type View } from "./view.ts";
 
@@ -28,7 +29,12 @@ const permitsByRole = memoized((model: Model) =>
         };
         return permitsOf(model, effectiveRoles, entity, can).map((permit) => ({ ...permit, role }));
       });
-    return { read: of("read"), create: of("create"), update: of("update"), delete: of("delete") };
+    return {
+      read: [...of("read"), ...readPermitsOfLinks(model, entity)],
+      create: of("create"),
+      update: of("update"),
+      delete: of("delete"),
+    };
   }),
 );
 
@@ -37,11 +43,14 @@ export function permitsFor(model: Model, entity: Entity, can: Ability): readonly
 }
 
 /** Roles are those that the actor had as the write began. */
-export function hasRole({ context, actor, start }: View, role: string): Term {
+export function hasRole(view: View, role: string): Term {
+  const { context, actor, start } = view;
   const { terms, model } = context;
   if (role === "Anyone") return TRUE;
+  if (!rolesOf(model).includes(role)) return holdsLink(view, ({ kind }) => roleOfLink(kind) === role);
   const roles = fieldOf(entityOf(model, "user"), "roles");
   return terms.and(
+    terms.not(holdsLink(view)),
     terms.not(actor.none),
     role === "Member" ? TRUE : start.holds(memberColumn("user", roles, role), actor.value),
   );
@@ -51,28 +60,36 @@ export function hasRole({ context, actor, start }: View, role: string): Term {
 export function hasAnyRole(view: View, roles: readonly string[]): Term {
   const { terms, model } = view.context;
   const unlimited = rolesOf(model).filter((role) => effectiveRolesOf(model, [role]).unlimited);
-  return terms.or(...[...roles, ...unlimited].map((role) => hasRole(view, role)));
+  return terms.or(
+    ...[...roles, ...unlimited].map((role) => hasRole(view, role)),
+    holdsLink(view, ({ kind }) => roles.includes(kind.role)),
+  );
 }
 
 /** `Anyone` is someone who is not signed in, and `Member` a user with no role. */
 export function hasOnlyRole(view: View, role: string): Term {
   const { terms, model } = view.context;
-  if (role === "Anyone") return view.actor.none;
+  if (role === "Anyone") return terms.and(view.actor.none, terms.not(holdsLink(view)));
   return terms.and(
     hasRole(view, role),
     ...model.roles.filter(({ label }) => label !== role).map(({ label }) => terms.not(hasRole(view, label))),
   );
 }
 
-/** Nobody, or a user who exists and is active. */
-export function canBeActor({ context, actor, start }: View): Term {
+/** Nobody, or a user who exists and is active. A link that they hold leads to a record that exists. */
+export function canBeActor(view: View): Term {
+  const { context, actor, start } = view;
   const { terms, model } = context;
   const active = valueColumn("user", fieldOf(entityOf(model, "user"), "active"));
-  return terms.or(actor.none, terms.and(start.exists("user", actor.value), start.holds(active, actor.value)));
+  return terms.and(
+    terms.or(actor.none, terms.and(start.exists("user", actor.value), start.holds(active, actor.value))),
+    terms.not(holdsLink(view, ({ kind, record }) => terms.not(start.exists(kind.entity, record)))),
+  );
 }
 
 export function viewForPermit(view: View, id: Term): View {
-  return binding(binding(view, "me", view.actor), "this", known(id));
+  const withLink = view.actor.links ? binding(view, LINKED, linkedRecord(view)) : view;
+  return binding(binding(withLink, "me", view.actor), "this", known(id));
 }
 
 export function permitHolds(view: View, permit: RolePermit, id: Term): Term {

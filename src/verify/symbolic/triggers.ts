@@ -23,6 +23,7 @@ import { fieldItems, someItem } from "./lists.ts";
 import { viewOfMessage } from "./mail.ts";
 import { controlByCall } from "./occasions.ts";
 import { canBeActor, hasAnyRole, mayRead, permitHolds, permitsFor } from "./policy.ts";
+import { holdsLink, isWithinLink } from "./private-links.ts";
 import { recordActionTaken, rowHolds, rulesChoosing } from "./transition-rows.ts";
 import { fieldSym, holds, jsonAs, symOf } from "./translate.ts";
 import { binding, type View } from "./view.ts";
@@ -119,6 +120,7 @@ export function begin(write: Write, trigger: StepTrigger, request: Request): voi
   const { id } = request;
   const cause = causeFor(BY_PERSON[trigger.kind] ? origin.actor : NONE);
   write.require(TRUE, BY_PERSON[trigger.kind] ? canBeActor(origin) : origin.actor.none);
+  if (trigger.kind !== "action") write.require(TRUE, terms.not(holdsLink(origin)));
   switch (trigger.kind) {
     case "create":
     case "update":
@@ -231,6 +233,7 @@ export function isOffered(view: View, entity: Entity, action: Action, row: Trans
   const earlier = action.rows.slice(0, action.rows.indexOf(row)).filter(({ by }) => by.kind === "roles");
   return terms.and(
     isReadable(view, entity, id),
+    isWithinLink(view, entity, id),
     isOpen(view, entity, row),
     ...earlier.map((each) => terms.not(isOpen(view, entity, each))),
   );

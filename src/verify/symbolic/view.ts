@@ -3,6 +3,7 @@ import { DATE, DATE_TIME, type Type } from "../../language/rules/types.ts";
 import { type Term, TRUE } from "../smt/terms.ts";
 import { type Item, known, type Sym, type SymbolicContext } from "./context.ts";
 import type { Cell, Heap } from "./heap.ts";
+import type { SymbolicActor } from "./private-links.ts";
 
 export interface Clock {
   readonly now: Term;
@@ -16,7 +17,7 @@ export interface View {
   readonly clock: Clock;
   readonly variables: ReadonlyMap<string, Sym>;
   /** Whose grants `can read` asks, and the heap that holds their roles. */
-  readonly actor: Sym;
+  readonly actor: SymbolicActor;
   readonly start: Heap;
   /** The clock at `start`, if time has passed since. */
   readonly startClock?: Clock;
@@ -50,8 +51,8 @@ export function unknownClock(context: SymbolicContext, key = ""): Clock {
 }
 
 /** A view of the heap as a write by this actor finds it. */
-export function viewOf(heap: Heap, clock: Clock, actor: Sym): View {
-  const variables = new Map([["me", actor]]);
+export function viewOf(heap: Heap, clock: Clock, actor: SymbolicActor): View {
+  const variables = new Map<string, Sym>([["me", actor]]);
   return { context: heap.context, heap, clock, actor, start: heap, variables, scope: [] };
 }
 

@@ -1,9 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { de as deApp } from "../../../src/common/i18n/de/app/index.ts";
+import { links as deLinks } from "../../../src/common/i18n/de/app/links.ts";
 import { listTools as deTools } from "../../../src/common/i18n/de/app/list-tools.ts";
 import { en as enApp } from "../../../src/common/i18n/en/app/index.ts";
+import { links as enLinks } from "../../../src/common/i18n/en/app/links.ts";
 import { listTools as enTools } from "../../../src/common/i18n/en/app/list-tools.ts";
 import { es as esApp } from "../../../src/common/i18n/es/app/index.ts";
+import { links as esLinks } from "../../../src/common/i18n/es/app/links.ts";
 import { listTools as esTools } from "../../../src/common/i18n/es/app/list-tools.ts";
 import { languageOf } from "../../../src/common/i18n/language.ts";
 import { messagesFor } from "../../../src/common/i18n/server.ts";
@@ -31,11 +34,15 @@ function shapeOf([path, entry]: [string, unknown]) {
   return `${path} ${typeof entry === "function" ? entry.length : typeof entry} ${gaps}`;
 }
 
-const english = catalogue({ ...enApp, listTools: enTools }, "en");
+const english = catalogue({ ...enApp, listTools: enTools, links: enLinks }, "en");
 
 describe.each([
-  ["de", { ...deApp, listTools: deTools }, "Name Details Filter Timer Code Board Dashboard Version ⌘K"],
-  ["es", { ...esApp, listTools: esTools }, "No Total Error Roles ⌘K"],
+  [
+    "de",
+    { ...deApp, listTools: deTools, links: deLinks },
+    "Name Details Filter Timer Code Board Dashboard Version ⌘K",
+  ],
+  ["es", { ...esApp, listTools: esTools, links: esLinks }, "No Total Error Roles ⌘K"],
 ])("%s", (language, app, sameInEnglish) => {
   const translated = catalogue(app, language);
 

@@ -10,6 +10,7 @@ import type { Feature } from "./features/feature.ts";
 import { FIELD_RULE_FEATURES } from "./features/field-rules.ts";
 import { GRANT_FEATURES } from "./features/grants.ts";
 import { IDIOM_FEATURES } from "./features/idioms.ts";
+import { PRIVATE_LINKS } from "./features/private-links.ts";
 import { PROBE_FEATURES } from "./features/probes.ts";
 import { PROMISE_FEATURES } from "./features/promises.ts";
 import { SCHEDULES } from "./features/schedules.ts";
@@ -36,6 +37,7 @@ export const FEATURES: readonly Feature[] = [
   ...PROBE_FEATURES,
   ...SECRET_FEATURES,
   ...PROMISE_FEATURES,
+  PRIVATE_LINKS,
 ];
 
 export interface Generated {

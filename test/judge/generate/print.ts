@@ -37,7 +37,7 @@ export function print(plan: Plan): string {
     topic(
       `### ${name}`,
       keys(Object.entries(cells).flatMap(([key, value]) => (value ? `${key}: ${value}` : []))),
-      cells.Email ? "> See {link}." : "",
+      cells.Email ? `> See {${cells["Link as"] ? "private link" : "link"}}.` : "",
     ),
   );
   const roles = table(plan.roles.map((Role) => ({ Role, Who: "Someone" })));

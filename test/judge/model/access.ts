@@ -3,6 +3,7 @@ import { rootOf } from "../../../src/language/model/lookup.ts";
 import type { Ability, Entity, Grant } from "../../../src/language/model/model.ts";
 import type { Who } from "../steps.ts";
 import type { Data, Handle } from "./data.ts";
+import { holderNamed, readRightsOfHolder } from "./private-links.ts";
 
 // docs/language.md, section 6.
 
@@ -11,7 +12,7 @@ export interface Right extends Pick<Grant, "where"> {
   readonly covers: (path: string) => boolean;
   /** Whether the entity's Within applies, as it does to every grant that the specification writes. */
   readonly isWithin: boolean;
-  /** For the grant on one's own User. */
+  /** For the grant on one's own User, and a private link's on its record. */
   readonly only?: string;
 }
 
@@ -19,15 +20,21 @@ const OWN_FIELDS = ["name", "email", "roles", "active"];
 const ADMIN_ONLY = ["email", "roles", "active"];
 
 export function handleOf(who: Who): Handle | null {
+  const holder = holderNamed(who);
+  if (holder) return handleOf(holder.user);
   return who === null ? null : { entity: "user", id: who };
 }
 
 export function rolesOf(data: Data, who: Who): string[] {
+  const holder = holderNamed(who);
+  if (holder) return ["Anyone", holder.role];
   return who === null ? ["Anyone"] : ["Anyone", "Member", ...(data.get(who, "roles") as string[])];
 }
 
 /** Whatever their Where says. `entity` is not a part. */
 export function rightsOf(data: Data, who: Who, can: Ability, entity: Entity): Right[] {
+  const holder = holderNamed(who);
+  if (holder) return can === "read" ? readRightsOfHolder(data, holder, entity) : [];
   const roles = rolesOf(data, who);
   const isAdmin = roles.includes("Admin");
   const isUser = entity.name === "user";
@@ -99,7 +106,7 @@ export function mayReadField(data: Data, who: Who, id: string, name: string): bo
  */
 export function mayHideCreator(data: Data, who: Who, id: string): boolean {
   const { entity } = data.row(id);
-  if (data.records(id, "created_by").some((creator) => creator.id === who)) return false;
+  if (data.records(id, "created_by").some((creator) => creator.id === handleOf(who)?.id)) return false;
   return attributionsOf(data.spec).some(({ made }) => made.some((site) => site.entity === entity));
 }
 

@@ -8,6 +8,7 @@ import { check, checkWarnings } from "./checks.ts";
 import { Data } from "./data.ts";
 import { runEffects, takeRow } from "./effects.ts";
 import { Refused, Undetermined } from "./outcome.ts";
+import { askerOf } from "./private-links.ts";
 import { react } from "./reactions.ts";
 import { act, create, createAccount, remove, update } from "./requests.ts";
 import { addStartingRows } from "./starting-rows.ts";
@@ -51,7 +52,12 @@ export function perform(
   const state = { ...previous, data: previous.data.at(now) };
   const actor = "by" in step ? step.by : null;
   if (!peopleOf(state.data).includes(actor)) return new Undetermined(`${actor} cannot sign in`);
-  return transact(state, new Write(state, step.number, actor), (write) => start(state, write, step), step);
+  return transact(
+    state,
+    new Write(state, step.number, actor, askerOf(step)),
+    (write) => start(state, write, step),
+    step,
+  );
 }
 
 /** Gives what the app remembers besides its records, if the step changes that. */

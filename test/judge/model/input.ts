@@ -56,13 +56,13 @@ export class Input {
     if (value === undefined || !("entity" in field.type)) return value;
     const held = write.isNew(id) ? [] : write.before.records(id, field.name);
     const isReadable = (each: Handle): boolean =>
-      this.#readsAll || mayRead(write.before, write.actor, each.id);
+      this.#readsAll || mayRead(write.before, write.asker, each.id);
     const isListed = (each: Handle): boolean =>
       field.type.kind !== "many" || each.entity === "user" || isReadable(each);
     const isShown = (each: Handle): boolean =>
       held.some((other) => other.id === each.id) &&
       isListed(each) &&
-      mayReadField(write.before, write.actor, id, field.name);
+      mayReadField(write.before, write.asker, id, field.name);
     if (!recordsIn(value).every((each) => isReadable(each) || isShown(each))) return undefined;
     if (field.type.kind !== "many") return value;
     // The links that the actor is not shown keep their places.

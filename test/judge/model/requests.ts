@@ -19,10 +19,10 @@ function denied(who: Who, code = "FORBIDDEN"): Refused {
 }
 
 function requireReadable(write: Write, id: string): void {
-  const { data, actor } = write;
+  const { data, asker } = write;
   if (!data.rows.has(id) || data.parentOf(id) !== null) throw new Undetermined(`${id} is not there`);
   write.subject = id;
-  if (!mayRead(data, actor, id)) throw denied(actor, "NOT_FOUND");
+  if (!mayRead(data, asker, id)) throw denied(asker, "NOT_FOUND");
 }
 
 function requireCovered(write: Write, paths: readonly string[], rights: readonly Right[]): void {
@@ -103,7 +103,9 @@ export function rowsFor(data: Data, who: Who, action: Action): Transition[] {
 }
 
 export function act(write: Write, step: StepOf<"action">): void {
-  const { by, id } = step;
+  const { id } = step;
+  const by = write.asker;
+  if (step.link) write.events.add("action by link");
   requireReadable(write, id);
   const action = write.data.row(id).entity.workflow?.actions.get(step.action);
   if (!action) throw new Undetermined(`there is no action ${step.action}`);

@@ -65,6 +65,8 @@ export class Write {
   readonly failed: string[] = [];
   /** Who began it. */
   readonly actor: Who;
+  /** Whose grants are asked: the actor, or the holder of a link. */
+  readonly asker: Who;
   /** Whom rules see as `me`: the actor, but nobody within an `auto` action. */
   me: Who;
   /** The record that the write was sent to, if any. */
@@ -75,12 +77,13 @@ export class Write {
   readonly #number: number;
   #made = 0;
 
-  constructor(state: State, number: number, actor: Who) {
+  constructor(state: State, number: number, actor: Who, asker = actor) {
     this.before = state.data;
     this.data = state.data;
     this.counters = new Map(state.counters);
     this.received = new Set(state.received);
     this.actor = actor;
+    this.asker = asker;
     this.me = actor;
     this.#number = number;
   }

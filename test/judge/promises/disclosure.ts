@@ -5,6 +5,7 @@ import type { Field, SpecPromise } from "../../../src/language/model/model.ts";
 import { mayHideCreator, mayReadField, peopleOf } from "../model/access.ts";
 import type { Cell, Data } from "../model/data.ts";
 import { Undetermined } from "../model/outcome.ts";
+import { holdersOf } from "../model/private-links.ts";
 import { emptyValue, printed } from "../model/values.ts";
 import { expand, type Numbering } from "../model/write.ts";
 import type { Who } from "../steps.ts";
@@ -20,7 +21,7 @@ export function disclosure(
   numbered: readonly Numbering[] | null,
 ): Way | null {
   const readers = new Map<string, Who[]>();
-  for (const who of peopleOf(data))
+  for (const who of [...peopleOf(data), ...holdersOf(data, peopleOf(data))])
     for (const id of meeting(data, promise, who)) readers.set(id, [...(readers.get(id) ?? []), who]);
 
   function shown(cells: readonly Cell[], people: readonly Who[]): string | null {

@@ -16,7 +16,9 @@ export function checkCanary({ step, write }: Turn, reply: Reply): void {
   if (!("by" in step) || !JSON.stringify(reply.body).includes(CANARY)) return;
   const isReadable = [write.before, write.data].some((data) =>
     [...data.rows.values()].some(({ id, values }) =>
-      Object.keys(values).some((name) => values[name] === CANARY && mayReadField(data, step.by, id, name)),
+      Object.keys(values).some(
+        (name) => values[name] === CANARY && mayReadField(data, write.asker, id, name),
+      ),
     ),
   );
   if (!isReadable)

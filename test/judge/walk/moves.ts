@@ -7,6 +7,7 @@ import { nodesOf } from "../../../src/language/rules/walk.ts";
 import type { Dice } from "../dice.ts";
 import { mayRead, peopleOf, type Right, rightsOf, rightsOn } from "../model/access.ts";
 import type { Cell, Data } from "../model/data.ts";
+import { askerOf, linkRolesOf } from "../model/private-links.ts";
 import { cellsRead } from "../model/reads.ts";
 import { rowsFor } from "../model/requests.ts";
 import { dueTimers, timersOf } from "../model/timers.ts";
@@ -163,22 +164,25 @@ function action({ data }: State, dice: Dice): Move | undefined {
   const offer = dice.any(offers);
   if (!offer) return undefined;
   const { entity, id, action: chosen } = offer;
+  const link = dice.any(linkRolesOf(data, entity).filter(() => dice.chance(0.6)));
+  const move = { kind: "action", id, action: chosen.name, ...(link && { link }) } as const;
+  const asker = (who: Who): Who => askerOf({ ...move, by: who, input: {} });
   const rowOf = (who: Who) =>
-    rowsFor(data, who, chosen).find(
+    rowsFor(data, asker(who), chosen).find(
       ({ from, when }) =>
         from.includes(data.get(id, "state") as string) &&
         data.holds(when, { this: data.handle(id), me: who === null ? null : data.handle(who) }),
     );
   const people = dice.shuffled(peopleOf(data));
-  const readers = people.filter((who) => mayRead(data, who, id));
+  const readers = people.filter((who) => mayRead(data, asker(who), id));
   const [by = null] = isCareless ? people : [...readers.filter(rowOf), ...readers];
-  const inputs = new Inputs(data, dice, by);
+  const inputs = new Inputs(data, dice, asker(by));
   const asked = (rowOf(by)?.asks ?? []).filter(({ optional }) => dice.chance(optional ? 0.5 : 0.95));
   const input = asked.flatMap(({ field: name, optional }) => {
     const field = entity.fields.get(name);
     return field ? [[name, inputs.value(field, optional)]] : [];
   });
-  return { kind: "action", by, id, action: chosen.name, input: Object.fromEntries(input) };
+  return { ...move, by, input: Object.fromEntries(input) };
 }
 
 export function account({ data }: State, dice: Dice, roles: readonly string[]): Move {

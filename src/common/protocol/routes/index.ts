@@ -5,6 +5,7 @@ import { ACCOUNT_ROUTES } from "./accounts.ts";
 import { APP_ROUTES } from "./app.ts";
 import { COLLABORATION_ROUTES } from "./collaboration.ts";
 import { DELETED_ROUTES } from "./deleted.ts";
+import { LINK_ROUTES } from "./links.ts";
 import { OPERATION_ROUTES } from "./operations.ts";
 import { RECORD_ROUTES } from "./records.ts";
 import { SECURITY_ROUTES } from "./security.ts";
@@ -19,6 +20,7 @@ export const ROUTES = {
   ...ACCOUNT_ROUTES,
   ...SECURITY_ROUTES,
   ...OPERATION_ROUTES,
+  ...LINK_ROUTES,
   ...APP_ROUTES,
 } as const;
 

@@ -92,6 +92,8 @@ export interface Route {
   /** `:name` is a parameter, and a final `*` takes the rest of the path. */
   readonly path: `/${string}`;
   readonly access: RouteAccess;
+  /** The holder of a private link is refused by every route that identifies its caller and lacks this. */
+  readonly takesLink?: true;
   readonly needs?: Feature;
   /** Each is optional, and any other is refused. `"ignored"` is for callers that add parameters of their own. */
   readonly query?: Readonly<Record<string, ParameterKind>> | "ignored";

@@ -19,7 +19,7 @@ const OUTGOING: readonly Key[] = ["For", "On", "When", "Then", "Failing"];
 /** The key that decides what a call is, and the other keys that it then takes. */
 const KINDS = new Map<Key, readonly Key[]>([
   ["Request", [...OUTGOING, "Header", "Body", "Sign with", "Token from", "Send as", "Numbers"]],
-  ["Email", [...OUTGOING, "Subject", "Reply to", "Thread", "Attach"]],
+  ["Email", [...OUTGOING, "Subject", "Reply to", "Thread", "Attach", "Link as"]],
   ["Run", [...OUTGOING, "Body"]],
   ["Receive", ["Verify with", "Once per", "When", "Then"]],
 ]);

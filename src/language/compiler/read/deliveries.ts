@@ -10,10 +10,10 @@ import { quote } from "../report.ts";
 import { readSecret, readTokenSource } from "./credentials.ts";
 import { readAttachments } from "./documents.ts";
 import { readThread } from "./mail.ts";
+import { readLinkedBody } from "./private-links.ts";
 import { readBody, readBodyFormat } from "./request-body.ts";
 import { findWord } from "./resolve.ts";
 import { type RuleLocation, readRule, readTemplate } from "./rules.ts";
-import { readMailBody } from "./table-of.ts";
 
 const METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"];
 const BARE_ADDRESS = /^[^\s"@{}]+@[^\s"@{}]+$/;
@@ -144,9 +144,9 @@ function readEmail(draft: Draft, topic: Topic, at: Snippet, location: RuleLocati
     );
     return null;
   }
-  const body = readMailBody(draft, topic.body, location);
+  const body = readLinkedBody(draft, topic, location);
   const attach = readAttachments(draft, valueOfKey(topic, "Attach"), location);
-  return to && subject && body ? { kind: "email", to, replyTo, thread, subject, body, attach } : null;
+  return to && subject && body ? { kind: "email", to, replyTo, thread, subject, ...body, attach } : null;
 }
 
 /** It is a mail header as much as a rule, so it is also written as the other headers are. */

@@ -1,6 +1,7 @@
 import { Decimal } from "../../../common/values/decimal.ts";
-import type { Constant, Limits } from "../../model/model.ts";
+import type { Call, Constant, Limits } from "../../model/model.ts";
 import { type Draft, placeOf } from "../draft.ts";
+import { linkLastsOf } from "./private-links.ts";
 
 const MB = 1024 * 1024;
 
@@ -16,9 +17,9 @@ const LIMITS = {
   CALL_TIMEOUT: { unit: 1000, most: 3600, form: "a duration, or a number of seconds," },
 } as const;
 
-export const LIMIT_NAMES: readonly string[] = [...Object.keys(LIMITS), "KEEP_DELETED"];
+export const LIMIT_NAMES: readonly string[] = [...Object.keys(LIMITS), "KEEP_DELETED", "LINK_LASTS"];
 
-export function readLimits(draft: Draft): Limits {
+export function readLimits(draft: Draft, calls: Iterable<Call>): Limits {
   function limit(name: keyof typeof LIMITS): number | null {
     const constant = draft.constants.get(name);
     if (!constant) return null;
@@ -47,6 +48,10 @@ export function readLimits(draft: Draft): Limits {
     callTries: limit("CALL_TRIES") ?? 10,
     callTimeoutMs: limit("CALL_TIMEOUT") ?? 15_000,
     keepDeleted: keepDeletedOf(draft),
+    linkLasts: linkLastsOf(
+      draft,
+      [...calls].some(({ delivery }) => "linkAs" in delivery),
+    ),
   };
 }
 

@@ -2,7 +2,7 @@ import { holdsFiles, isWayBack } from "../../../common/field-types/index.ts";
 import { listItems } from "../../../common/syntax/markdown/inline.ts";
 import { after, join, type Snippet, slice, trim } from "../../../common/syntax/markdown/snippet.ts";
 import type { MailBody, TableOf } from "../../model/documents.ts";
-import type { TemplatePiece } from "../../rules/tree.ts";
+import type { Template, TemplatePiece } from "../../rules/tree.ts";
 import type { Draft } from "../draft.ts";
 import { quote } from "../report.ts";
 import { findPath } from "./resolve.ts";
@@ -85,9 +85,10 @@ export function readMailBody(
   draft: Draft,
   lines: readonly Snippet[],
   location: RuleLocation,
+  readText: (draft: Draft, text: Snippet, location: RuleLocation) => Template | null = readTemplate,
 ): MailBody | null {
   const parts = splitAtTables(draft, lines, location).map((part) =>
-    part && "text" in part ? readTemplate(draft, part, location) : part && [part],
+    part && "text" in part ? readText(draft, part, location) : part && [part],
   );
   if (parts.includes(null)) return null;
   // The line end between a table and the blank line beside it was lost in the split.

@@ -1,5 +1,6 @@
 import { recordPath } from "../../../common/protocol/app.ts";
 import type { Json, JsonObject } from "../../../common/protocol/json.ts";
+import { LINK_PATH } from "../../../common/protocol/links.ts";
 import type { RecordValue, Value } from "../../../common/values/value.ts";
 import { entityOf } from "../../../language/model/lookup.ts";
 import type { Delivery } from "../../../language/model/model.ts";
@@ -80,6 +81,8 @@ export function* contentOf(
 
   function textOf(piece: TemplatePiece, format: Format): string {
     if (piece.kind === "text") return piece.text;
+    // Each recipient's token is made as their mail goes.
+    if (piece.kind === "link" && piece.isPrivate) return placeholderText({ path: LINK_PATH });
     const value = evaluate(piece.rule);
     return piece.kind === "link"
       ? linkTo(unitOfWork, value as RecordValue | null)

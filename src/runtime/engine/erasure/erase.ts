@@ -6,6 +6,7 @@ import { COMMENTED } from "../write/journal.ts";
 import { markCallsOf, removeMentionMail } from "./calls.ts";
 import { releaseFiles } from "./files.ts";
 import { type Erasure, noteErased, partIdsIn, storedHistory, valuesIn } from "./history.ts";
+import { eraseLinksFrom } from "./private-links.ts";
 import { eraseMailOfUser, eraseMentions } from "./user-traces.ts";
 
 /** Takes a deleted record's values, history, comments and files out of every table. Its entity need not exist. */
@@ -20,8 +21,9 @@ export function* eraseDeleted(model: Model, entity: string, id: string, erasure:
     yield* eraseMentions(id, history, messagesFor(model.locale).user.erased);
   }
   if (history.some(({ operation }) => operation === COMMENTED)) yield* removeMentionMail(id);
-  for (const table of ["_inbox", "_follow", "_comment"])
+  for (const table of ["_inbox", "_follow", "_comment", "_private_link"])
     yield* execute(`DELETE FROM ${table} WHERE record = ?`, [id]);
+  yield* eraseLinksFrom(id, valuesIn(history));
   yield* releaseFiles(id, () => false);
   yield* execute("DELETE FROM _history WHERE record = ? AND operation <> 'delete'", [id]);
   yield* execute("UPDATE _history SET changes = '{}' WHERE record = ?", [id]);

@@ -19,7 +19,9 @@ import {
   type StoredEntry,
   storeChanges,
   storedHistory,
+  valuesIn,
 } from "./history.ts";
+import { eraseLinksFrom } from "./private-links.ts";
 import { forgetInTimers } from "./timers.ts";
 
 /** What one write takes out of the history of one record, which holds that of its parts. */
@@ -66,6 +68,7 @@ export function* forget(transaction: Transaction, root: LiveRecord, forgetting: 
     yield* markCallsReading(id, isKept);
     if ([...lost].some(({ type }) => type.kind === "email")) yield* forgetParties("record", id);
   }
+  yield* eraseLinksFrom(root.id, valuesIn(history), JSON.parse(`[${kept.join()}]`));
   yield* forgetInTimers(transaction, root, fields);
   const losesTitle = forgotten.get(root.id)?.has(root.definition.title ?? "");
   if (losesTitle && history.some(({ operation }) => operation === COMMENTED))

@@ -30,6 +30,7 @@ export function* eraseMailOfUser(id: string, history: readonly StoredEntry[]): W
   for (const address of textsOf(history, "email")) {
     yield* markCallsHolding(id, JSON.stringify(address));
     yield* forgetParties("party", partyOf(address));
+    yield* execute("DELETE FROM _private_link WHERE address = ?", [address]);
     yield* execute("DELETE FROM _sign_up_link WHERE email = ?", [address]);
     yield* execute("DELETE FROM _outbox WHERE ? IN (lower(recipient), lower(reply_to))", [address]);
   }

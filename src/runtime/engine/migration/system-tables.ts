@@ -4,10 +4,11 @@ import { placeholderText } from "../background/placeholders.ts";
 import { rewriteCommentAudiences } from "./comment-audiences.ts";
 import type { Migration } from "./findings.ts";
 import { type EntityPair, isRenamed } from "./pairing.ts";
+import { followLinks } from "./private-links.ts";
 
 // Ninefold's own tables name entities and fields too.
 
-const NAMING_TABLES = ["_history", "_comment", "_timer", "_call", "_counter"];
+const NAMING_TABLES = ["_history", "_comment", "_timer", "_call", "_counter", "_private_link"];
 
 /** How a link to one of the entity's records begins, in the JSON of a queued call. */
 function linkStart(entity: string): string {
@@ -25,7 +26,8 @@ function* forgetEntity(migration: Migration, name: string): Work<void> {
       yield* execute(`DELETE FROM ${table} WHERE entity = ?`, [name]);
   }
   yield* execute("DELETE FROM _try WHERE job IN (SELECT id FROM _timer WHERE entity = ?)", [name]);
-  for (const table of ["_timer", "_counter"]) yield* execute(`DELETE FROM ${table} WHERE entity = ?`, [name]);
+  for (const table of ["_timer", "_counter", "_private_link"])
+    yield* execute(`DELETE FROM ${table} WHERE entity = ?`, [name]);
   // A queued call is sent all the same, as for a record that has been deleted.
   yield* execute("UPDATE _call SET entity = NULL, record = NULL WHERE entity = ?", [name]);
 }
@@ -60,4 +62,5 @@ export function* updateBookkeeping(migration: Migration): Work<void> {
   for (const { name } of migration.pairing.gone) yield* forgetEntity(migration, name);
   for (const pair of migration.pairing.entities.values()) yield* followRenames(pair);
   yield* rewriteCommentAudiences(migration);
+  yield* followLinks(migration);
 }

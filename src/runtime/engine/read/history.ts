@@ -9,6 +9,7 @@ import { isGranted } from "../../policy/permits.ts";
 import { type Row, rows, type Work } from "../../storage/database.ts";
 import type { ListOptions } from "../api.ts";
 import { attachmentOf } from "../files.ts";
+import { addressOfLink } from "../links/history.ts";
 import { titleOf } from "../messages.ts";
 import { Problem } from "../problem.ts";
 import { isReadable, readableRecord, requireEntity } from "../request-checks.ts";
@@ -23,7 +24,7 @@ import { pathsOf, permitsOn } from "./permissions.ts";
 
 const MARK = orderMark("history");
 const ENTRIES =
-  "SELECT at, actor, operation, via, changes, position, schedule, confirmed FROM _history WHERE record = ?";
+  "SELECT at, actor, operation, via, changes, position, schedule, confirmed, link FROM _history WHERE record = ?";
 const UP_TO = `${ENTRIES} AND position <= ? ORDER BY position DESC LIMIT ?`;
 const AT = `${ENTRIES} AND at = ? ORDER BY position`;
 const NEWEST = 2n ** 63n - 1n;
@@ -134,8 +135,11 @@ function* entryOf(reader: Reader, record: LiveRecord, row: Row): Work<HistoryEnt
   const entry = { at, by, operation, via, ...scheduleOf(reader, row), changes: Object.fromEntries(changes) };
   const seesActor = yield* namesActor(reader, record, entry, recorded);
   const confirmed = confirmedIn(reader, record, row, seesActor);
+  const link = seesActor ? (row[8] as string | null) : null;
+  const address = link && (yield* addressOfLink(reader.unitOfWork, record, link, actor));
   return {
     ...entry,
+    ...(address && { address }),
     ...(confirmed.length > 0 && { confirmed }),
     ...(!seesActor && { by: null, withheld: true }),
   };

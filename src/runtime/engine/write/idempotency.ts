@@ -49,8 +49,8 @@ export function* keepResult(unitOfWork: UnitOfWork, attempt: Attempt, result: ob
   ]);
 }
 
-function keyHash({ me }: UnitOfWork, { route, key }: Attempt): string {
-  return digest([me?.id ?? null, route, key]);
+function keyHash({ me, actor }: UnitOfWork, { route, key }: Attempt): string {
+  return digest([actor.link?.id ?? me?.id ?? null, route, key]);
 }
 
 export function digest(value: unknown): string {

@@ -15,7 +15,7 @@ import { notifyOfEntry } from "./followers.ts";
 import type { Cause, Transaction } from "./transaction.ts";
 
 const INSERT =
-  "INSERT INTO _history (entity, record, at, actor, operation, via, changes, schedule, confirmed) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
+  "INSERT INTO _history (entity, record, at, actor, operation, via, changes, schedule, confirmed, link) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 
 /** Tells live viewers of a comment, which is in a list of its own. No action can have this name. */
 export const COMMENTED = "_comment";
@@ -34,6 +34,7 @@ export function noteComment(
     COMMENTED,
     actor.channel,
     JSON.stringify({ _audience: { from: null, to: audience } }),
+    null,
     null,
     null,
   ]);
@@ -105,7 +106,7 @@ export class Journal {
   }
 
   *write(trigger: TriggerKind): Work<void> {
-    const { touched, now } = this.#transaction;
+    const { touched, now, actor } = this.#transaction;
     for (const record of this.#open.keys()) yield* this.#close(record);
     for (const record of touched) {
       if (!record.definition.parent && !this.#open.has(record)) yield* this.#close(record);
@@ -127,6 +128,7 @@ export class Journal {
         changes,
         schedule,
         confirmed,
+        actor.link && via === actor.channel ? actor.link.id : null,
       ]);
       yield* notifyOfEntry(this.#transaction, record, name, via);
     }

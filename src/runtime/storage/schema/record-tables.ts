@@ -2,7 +2,8 @@
 export const RECORD_TABLES: readonly string[] = [
   `CREATE TABLE _history (
     position INTEGER PRIMARY KEY, entity TEXT NOT NULL, record TEXT NOT NULL, at TEXT NOT NULL,
-    actor TEXT, operation TEXT NOT NULL, via TEXT NOT NULL, changes TEXT NOT NULL, schedule TEXT, confirmed TEXT)`,
+    actor TEXT, operation TEXT NOT NULL, via TEXT NOT NULL, changes TEXT NOT NULL, schedule TEXT, confirmed TEXT,
+    link TEXT)`,
   "CREATE INDEX _history__record ON _history (record, position)",
   // Which fields the actors of which entries could give away, as JSON, and when an edit ended that.
   "CREATE TABLE _actor_link (id TEXT PRIMARY KEY, link TEXT NOT NULL, ended_at TEXT)",

@@ -4,6 +4,7 @@ import { COLLABORATION_TABLES } from "./collaboration-tables.ts";
 import { DOCUMENT_TABLES } from "./document-tables.ts";
 import { ERASURE_TABLES } from "./erasure-tables.ts";
 import { JOB_TABLES } from "./job-tables.ts";
+import { LINK_TABLES } from "./link-tables.ts";
 import { MAIL_TABLES } from "./mail-tables.ts";
 import { RECORD_TABLES } from "./record-tables.ts";
 
@@ -21,6 +22,7 @@ export const SYSTEM_TABLES: readonly string[] = [
   ...COLLABORATION_TABLES,
   ...ERASURE_TABLES,
   ...DOCUMENT_TABLES,
+  ...LINK_TABLES,
 ];
 
 /** A backup holds every table but these, each given with the reason why a restore can do without it. */

@@ -82,4 +82,22 @@ export const UPGRADES: readonly Upgrade[] = [
     ],
   },
   MAIL,
+  {
+    version: 2,
+    summary: "Keep private links and calendar feeds, and in history the link that an action came by.",
+    sql: [
+      `CREATE TABLE _private_link (
+    id TEXT PRIMARY KEY, digest TEXT UNIQUE, entity TEXT NOT NULL, record TEXT NOT NULL, role TEXT NOT NULL,
+    address TEXT, holder TEXT, call_id TEXT NOT NULL, sources TEXT NOT NULL, expires_at TEXT NOT NULL)`,
+      "CREATE INDEX _private_link__record ON _private_link (record)",
+      "CREATE INDEX _private_link__address ON _private_link (address)",
+      "CREATE INDEX _private_link__expiry ON _private_link (expires_at) WHERE digest IS NOT NULL",
+      `CREATE TABLE _feed (
+    id TEXT PRIMARY KEY, digest TEXT NOT NULL UNIQUE,
+    user_id TEXT NOT NULL REFERENCES "user"(id) ON DELETE CASCADE DEFERRABLE INITIALLY DEFERRED,
+    screen TEXT NOT NULL, token TEXT, created_at TEXT NOT NULL)`,
+      "CREATE INDEX _feed__user ON _feed (user_id)",
+      "ALTER TABLE _history ADD COLUMN link TEXT",
+    ],
+  },
 ];

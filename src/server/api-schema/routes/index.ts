@@ -4,6 +4,7 @@ import { ACCOUNT_DOCS } from "./accounts.ts";
 import { APP_DOCS } from "./app.ts";
 import { COLLABORATION_DOCS } from "./collaboration.ts";
 import { DELETED_DOCS } from "./deleted.ts";
+import { LINK_DOCS } from "./links.ts";
 import { OPERATION_DOCS } from "./operations.ts";
 import { RECORD_DOCS } from "./records.ts";
 import { SECURITY_DOCS } from "./security.ts";
@@ -15,6 +16,7 @@ export const SECTIONS = [
   { title: "Deleting and erasing", docs: DELETED_DOCS },
   { title: "Import", docs: TRANSFER_DOCS },
   { title: "Collaboration", docs: COLLABORATION_DOCS },
+  { title: "Private links and feeds", docs: LINK_DOCS },
   { title: "Signing in", docs: ACCOUNT_DOCS },
   { title: "Account security", docs: SECURITY_DOCS },
   { title: "Operations", docs: OPERATION_DOCS },

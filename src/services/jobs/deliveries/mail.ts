@@ -8,7 +8,8 @@ import type { Settings } from "../settings.ts";
 import { loadAttachments } from "./attachments.ts";
 import { type Attempt, filledText, type Outcome, untilAborted, valueOfPlaceholder } from "./delivery.ts";
 import { textOfPiece } from "./mail-body.ts";
-import { withoutQuotations } from "./redaction.ts";
+import { withPrivateLinks } from "./private-links.ts";
+import { withoutQuotations, withoutTokens } from "./redaction.ts";
 import { threadHeaders } from "./threading.ts";
 
 const NOBODY: Outcome = { kind: "skipped", detail: "There is no recipient." };
@@ -43,7 +44,8 @@ export async function sendEmail(attempt: Attempt<"email">): Promise<Outcome> {
   if (looping.length > 0 && distinct.size + refused.length === 0) return NO_LOOP;
   for (const recipient of distinct.values()) {
     if (!(await getsMail(settings, addressIn(recipient)))) continue;
-    results.set(recipient, await post(attempt, { ...message, to: filledText(shown, recipient).trim() }));
+    const mail = { ...message, to: filledText(shown, recipient).trim() };
+    results.set(recipient, await post(attempt, await withPrivateLinks(attempt, addressIn(recipient), mail)));
   }
   const outcome = combined(content, attempt.isFirst ? [] : refused, results);
   if (results.size === 0 || results.size === distinct.size) return outcome;
@@ -127,6 +129,7 @@ async function post(attempt: Attempt, mail: Mail): Promise<Outcome> {
       isUser ? null : mail.to,
       hasReadMail ? [mail.replyTo, mail.subject, body, headers.messageId, headers.references] : null,
     ];
-    return { ...failure, serverSaid: withoutQuotations(failure.serverSaid ?? "", sent) };
+    const said = withoutQuotations(failure.serverSaid ?? "", sent);
+    return { ...failure, serverSaid: hasReadMail ? withoutTokens(said, body) : said };
   }
 }

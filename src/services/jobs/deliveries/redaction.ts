@@ -23,3 +23,12 @@ export function withoutQuotations(text: string, sent: Json): string {
   );
   return text.replace(WORD, (word) => (hidden.has(word.toLowerCase()) ? "…" : word));
 }
+
+/** The shortest run of a token that is worth hiding. A server may quote it cut short, or broken over lines. */
+const TOKEN_RUN = /[\w-]{6,}/g;
+
+/** The text without any piece of the secrets that these links have in their fragments. */
+export function withoutTokens(text: string, sent: readonly string[]): string {
+  const tokens = sent.flatMap((each) => each.match(/(?<=#)[\w-]{40,}/g) ?? []).join(" ");
+  return text.replace(TOKEN_RUN, (run) => (tokens.includes(run.slice(0, 6)) ? "…" : run));
+}

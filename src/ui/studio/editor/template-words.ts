@@ -20,5 +20,6 @@ export function templateWords(
   const lists = entity?.fields.filter(({ type }) => ["parts", "referrers", "many"].includes(type.kind)) ?? [];
   const tables =
     begun === typed ? lists.map(({ name }) => ({ label: `table of ${name}: `, detail: "table" })) : [];
-  return { begun, options: [...ruleWords(running, entity, path), ...tables] };
+  const link = begun === typed ? [{ label: "private link", detail: "in a mail with Link as" }] : [];
+  return { begun, options: [...ruleWords(running, entity, path), ...tables, ...link] };
 }

@@ -135,6 +135,7 @@ const CONTENTS: Readonly<Record<Column | Key, Content>> = {
   On: ({ section, actions }) => options(["create", "update", ...(section === 7 ? ["delete"] : actions)]),
   By: ({ section, roles, fields }) => options(section === 4 ? [...roles, ...UNATTENDED] : fields),
   For: ({ section, entities, roles }) => options(section === 7 ? entities : roles),
+  "Link as": ({ roles }) => options(roles.filter((role) => !IMPLIED_ROLES.some((each) => each === role))),
   Role: ({ roles }) => options(roles),
   Field: ({ section, fields }) => options(section === 3 ? [] : fields),
   Entity: ENTITIES,

@@ -107,6 +107,7 @@ export const records: typeof english = {
     mail: "Eine eingehende E-Mail",
     webhook: "Ein eingehender Webhook",
     effect: "durch eine andere Änderung ausgelöst",
+    link: "per privatem Link",
     mcp: "über einen Assistenten (MCP)",
     import: "per Import",
     becomes: "geändert in",

@@ -110,6 +110,7 @@ export const records = {
     mail: "An incoming mail",
     webhook: "An incoming webhook",
     effect: "set off by another change",
+    link: "by private link",
     mcp: "through an assistant (MCP)",
     import: "by import",
     becomes: "changed to",

@@ -111,6 +111,7 @@ export const records: typeof english = {
     mail: "Un correo entrante",
     webhook: "Un webhook entrante",
     effect: "a raíz de otro cambio",
+    link: "por enlace privado",
     mcp: "mediante un asistente (MCP)",
     import: "por importación",
     becomes: "cambió a",
