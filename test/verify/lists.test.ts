@@ -159,7 +159,7 @@ test.each([
     entities: `### Order\nField | Type | Formula\nSize | integer\nWatchers | many User
       Told | many User | watchers\nCount | integer | count(told)`,
     roles: "Clerk",
-    grants: `Clerk | read, create | Order, User\n${grant}`,
+    grants: `Clerk | read, create | Order\nClerk | read | User\n${grant}`,
     promise: 'Order | read Told | not("Clerk" in me.roles)',
   };
   expect(await resultOf(each, true)).toBe(result);
