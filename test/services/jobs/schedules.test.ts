@@ -122,7 +122,7 @@ test("a schedule whose failure could tell a promised secret is withheld from Adm
   expect((await ok(admin.get("/api/operations/schedules"))).items).toMatchObject([{ label: "Open" }]);
   expect(await summary()).toMatchObject({
     schedules: { waiting: 1 },
-    warnings: [expect.stringContaining("Nosy")],
+    warnings: [expect.stringContaining("Nosy"), expect.stringContaining("The server’s log")],
   });
 });
 
