@@ -52,6 +52,7 @@ test.each([
   ["Order", "total <= fee", true],
   ["Order", "total <= fee * 1.05", true],
   ["Line", "weight * price <= order.fee", true],
+  ["Line", '(now() - created_at) / @"PT1H" * price <= order.fee', true],
   ["Line", "price * (1 + vat) <= order.fee", true],
   ["Order", "total * 2 + fee > 0", true],
   ["Order", "sum(payments.paid) > 0", true],

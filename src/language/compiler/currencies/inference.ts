@@ -107,7 +107,9 @@ function isQuantity(factor: Rule, known: Knowledge): boolean {
   const { type } = factor;
   if (type.kind !== "number") return false;
   if (type.percent || type.scale <= (known.quantityPlaces ?? 0)) return true;
-  // As `1 + vat` is.
-  const isSum = factor.kind === "apply" && (factor.operation === "add" || factor.operation === "subtract");
+  if (factor.kind !== "apply") return false;
+  // A count of hours, or a sum such as `1 + vat`.
+  if (factor.operation === "spanRatio") return true;
+  const isSum = factor.operation === "add" || factor.operation === "subtract";
   return isSum && factor.items.every((item) => isQuantity(item, known));
 }
