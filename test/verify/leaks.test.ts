@@ -373,6 +373,16 @@ test("a timer goes through a list of any length, so its firing does not tell the
   expect(await verdictsOn(each)).toMatchObject([{ result: "proved" }]);
 });
 
+test("a Choose from tells of a hidden copy in its record only if it reads that copy", async () => {
+  const choosing = (rule: string) => ({
+    ...salary("Member | read | Person | | Name", "Member | create | Probe | | Person"),
+    entities: `${person()}### Probe\nField | Type | Choose from\nPerson | Person | ${rule}\nIs high | boolean\n`,
+    states: "### Probe\n- On create: is_high := person.salary > 100",
+  });
+  expect(await verdictsOn(choosing("item.name != null"))).toMatchObject([{ result: "proved" }]);
+  expect(await verdictsOn(choosing("not(is_high)"))).not.toMatchObject([{ result: "proved" }]);
+});
+
 test("single sign-on changes roles with no actor", async () => {
   const verdicts = await verdictsOn({
     entities: entity("Note"),

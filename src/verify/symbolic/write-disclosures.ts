@@ -5,6 +5,7 @@ import { entityOf, fieldOf, rootOf } from "../../language/model/lookup.ts";
 import type { Entity, Field } from "../../language/model/model.ts";
 import type { Trigger } from "../../language/model/triggers.ts";
 import { BOOLEAN } from "../../language/rules/types.ts";
+import { freeVariables } from "../../language/rules/walk.ts";
 import { FALSE, type Term, TRUE } from "../smt/terms.ts";
 import { type Check, checksOf, type Ending, isSurelyAsked } from "./checks.ts";
 import { known, NONE } from "./context.ts";
@@ -237,9 +238,12 @@ function disclosuresByCheck(
   const { terms, model } = context;
   const { entity, fails, when, name } = check;
   // Whether it is asked at all may hang on what the write has done to the record, or to one that holds it.
+  // That is moot for one that is asked whenever it would fail, unless it reads `me`, who is whoever first changed the record.
   const { root } = rootOf(model, entity);
-  const occasions =
-    when === "always" ? [] : [...new Set([entity, root])].flatMap((each) => columnsOfRecord(context, each));
+  const isAlwaysAsked = when === "always" || (when === "each write" && !freeVariables(fails).has("me"));
+  const occasions = isAlwaysAsked
+    ? []
+    : [...new Set([entity, root])].flatMap((each) => columnsOfRecord(context, each));
   const done = occasions.filter(({ key }) =>
     (write.isTooDeep ? heap.changed : columnsStoredBy(write)).has(key),
   );
