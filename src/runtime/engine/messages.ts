@@ -1,11 +1,12 @@
 import { memoized } from "../../common/values/cache.ts";
 import type { RecordValue } from "../../common/values/value.ts";
 import type { Field, Refusal } from "../../language/model/model.ts";
-import { about, allOf, equal, variable } from "../../language/rules/build.ts";
+import { about, allOf, equal, nothing, variable } from "../../language/rules/build.ts";
 import { bind, type Scope } from "../../language/rules/scope.ts";
 import { showValue } from "../../language/rules/show.ts";
 import type { Rule } from "../../language/rules/tree.ts";
 import { recordType } from "../../language/rules/types.ts";
+import { nodesOf } from "../../language/rules/walk.ts";
 import type { Access } from "../policy/access.ts";
 import { masked } from "../policy/mask.ts";
 import { titleRule, visibleTitle } from "../policy/titles.ts";
@@ -49,9 +50,14 @@ export function titleOf(unitOfWork: UnitOfWork, record: RecordValue): string | n
   return unitOfWork.evaluate(visibleTitle(unitOfWork.access, record.entity), scope) as string | null;
 }
 
-/** Less what the refused input has fetched into its own record, or has made readable. */
+/**
+ * Less what the refused input has made readable. It is nothing at all if it is made from what that input has fetched into
+ * its own record: the actor may read such a field, and would take a sum or an `if` without it for the true value.
+ */
 function withoutProbes(unitOfWork: UnitOfWork, taint: Taint, record: LiveRecord, rule: Rule): Rule {
   if (taint.isCleanRule(record, rule)) return rule;
+  if (nodesOf(rule).some((node) => node.kind === "field" && taint.isOwnProbe(node)))
+    return nothing(rule.type);
   return censored(unitOfWork, rule, (_, field) => taint.isWithheld(field, "own"));
 }
 

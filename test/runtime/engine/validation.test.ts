@@ -182,3 +182,22 @@ test("the catalogue rewords built-in codes, and its messages show constants and 
   expect(await outcome(denied)).toBe("403 FORBIDDEN");
   expect((await denied).body.detail).toBe("Ask the office.");
 });
+
+test("a message leaves out a value that it must withhold in part, and gives no wrong one", async () => {
+  const { app } = await start({
+    entities: `
+      ### Rate
+      Field | Type
+      Cost | integer
+      ### Bill
+      Field | Type | Formula
+      Hours | integer
+      Extra | integer | hours * count(Rate) + 1`,
+    validations: "Entity | Rule | Error\nBill | hours < 5 | OVER",
+    errors: `Code | Status | Message
+      OVER | | {hours} hours: [{sum(hours, extra)}] [{if extra > 0 then "extra" else "plain"}]`,
+    grants: "Role | Can | Entity\nMember | read, create | Bill",
+  });
+  const { body } = await records(await app.user("ann"), "bill").create({ hours: 7 });
+  expect(body.detail).toBe("7 hours: [] []");
+});

@@ -5,7 +5,7 @@ import { entityOf, fieldOf, rootOf } from "../../../../language/model/lookup.ts"
 import type { Entity, Field, Model } from "../../../../language/model/model.ts";
 import { readsOf } from "../../../../language/model/reads.ts";
 import { fieldRule, isTrue, thisRecord } from "../../../../language/rules/build.ts";
-import type { Rule } from "../../../../language/rules/tree.ts";
+import type { Rule, RuleOf } from "../../../../language/rules/tree.ts";
 import { isGranted } from "../../../policy/permits.ts";
 import { type LiveRecord, PastRecord } from "../../unit-of-work/records.ts";
 import type { Given } from "../input.ts";
@@ -101,6 +101,11 @@ export class Taint implements Sources, Ledger {
   /** Of the fields that have been asked about: whether the input could use it to show hidden data. */
   isWithheld(field: Field, records: "own" | "any"): boolean {
     return this.#probes[records].has(field) || this.#widened.has(field);
+  }
+
+  /** Of the fields that have been asked about: whether the input has fetched hidden data into it, in the request's own records. */
+  isOwnProbe({ entity, field }: RuleOf<"field">): boolean {
+    return this.#probes.own.has(fieldOf(entityOf(this.model, entity), field));
   }
 
   /** Whether the actor could read the field before the write. */
