@@ -329,7 +329,7 @@ test.describe("an empty helpdesk", () => {
     const home = page.getByRole("link", { name: /^Home/ });
     const steps = region(page, "First steps");
     await home.click();
-    await expect(steps).toContainText(/Teams: .* Supervisor\.Topics: .* Supervisor\./);
+    await expect(steps).toContainText(/Topics: .* Supervisor\.$/);
     await inspect(page, "first-steps");
     await steps.getByRole("link", { name: "Give yourself a role" }).click();
     await page.getByRole("checkbox", { name: "Supervisor" }).check();

@@ -4,7 +4,7 @@ import { act, choices, create, everythingShown, list, ok, refusal, startExample 
 
 const LATE = "ruth@example.com: HD-00001 is late: No access";
 
-/** Two teams, and one ticket of High priority that Carla sent by the public form. */
+/** Two teams, and one ticket of High priority that Carla sent by the public form as the office opened on Monday. */
 async function helpdesk() {
   const example = await startExample("helpdesk");
   const { app } = example;
@@ -18,9 +18,12 @@ async function helpdesk() {
   const carla = await app.user("Carla", ["Customer"]);
   const form = { subject: "No access", topic: topic.id, description: "It fails.", name: "Carla" };
   const ticket = await create(app.anonymous, "ticket", { ...form, email: "Carla@Example.com" });
-  expect(await example.wait()).toEqual(["carla@example.com: We have your request HD-00001"]);
+  expect(await example.wait()).toEqual([
+    "carla@example.com: We have your request HD-00001",
+    "nadia@example.com: HD-00001 is yours: No access",
+  ]);
   const now = () => ok(ruth.get(ticket.path));
-  return { ...example, ruth, nadia, imani, carla, urgent, billing, topic, form, ticket, now };
+  return { ...example, ruth, nadia, imani, carla, urgent, technical, billing, topic, form, ticket, now };
 }
 
 test("a ticket goes from the public form to a rating", async () => {
@@ -59,7 +62,9 @@ test("a late ticket goes to the lead, daily until it is answered, and can be lat
   await create(nadia, "reply", { ticket: ticket.id, message: "Sorry." });
   expect(await wait(3 * DAY)).not.toContain(LATE);
   await create(carla, "reply", { ticket: ticket.id, message: "Still broken." });
-  expect(await wait(4 * HOUR)).toContain(LATE);
+  // It is Friday at 13:00, and the whole four hours start again.
+  expect(await wait(4 * HOUR - MINUTE)).not.toContain(LATE);
+  expect(await wait(MINUTE)).toEqual([LATE]);
   expect(await now()).toMatchObject({ state: "Escalated", missed_deadlines: 2 });
 });
 
@@ -71,13 +76,98 @@ test("the deadline follows the ticket's priority, and that priority's hours", as
   expect(await wait(MINUTE)).toEqual([LATE]);
 });
 
+test("the clock skips nights, weekends and holidays, and pauses while the customer is asked", async () => {
+  const { waitUntil, ruth, nadia, carla, ticket, now } = await helpdesk();
+  const say = (person) => create(person, "reply", { ticket: ticket.id, message: "Well?" });
+  await waitUntil("2026-03-02T10:00:00-05:00");
+  await say(nadia);
+  await waitUntil("2026-03-04T16:30:00-05:00");
+  await say(carla);
+  expect((await now()).answer_by).toBe("2026-03-05T16:30:00.000Z");
+  await waitUntil("2026-03-05T09:30:00-05:00");
+  await say(nadia);
+  expect(await now()).toMatchObject({ state: "Answered", time_used: "PT2H", answer_by: null });
+
+  // One of the two hours that are left passes on Friday. The clocks go forward on Sunday.
+  await waitUntil("2026-03-06T16:00:00-05:00");
+  await say(carla);
+  await create(ruth, "holiday", { name: "Company day", day: "2026-03-09" });
+  expect(await waitUntil("2026-03-10T09:59:00-04:00")).not.toContain(LATE);
+  expect(await waitUntil("2026-03-10T10:00:00-04:00")).toEqual([LATE]);
+  expect(await now()).toMatchObject({ missed_deadlines: 1, hours_to_first_answer: "1.0" });
+});
+
+test("agents get tickets in turn, and one who joins or comes back gets one a round", async () => {
+  const { app, ruth, nadia, technical, form } = await helpdesk();
+  const agent = (name) => app.user(name, ["Agent"], { fields: { team: technical.id } });
+  async function next(count: number) {
+    const names = [];
+    while (names.length < count) {
+      const { path } = await create(app.anonymous, "ticket", { ...form, email: "eva@example.com" });
+      names.push((await ok(ruth.get(path))).assignee?.title ?? "nobody");
+    }
+    return names.join(" ");
+  }
+  const setAway = (person, away) => ok(person.patch(`/api/records/user/${person.id}`, { away }));
+  const theo = await agent("Theo");
+  await app.user("Sue", ["Supervisor"], { fields: { team: technical.id } });
+  expect(await next(4)).toBe("Theo Nadia Theo Nadia");
+  const abe = await agent("Abe");
+  expect(await next(5)).toBe("Theo Abe Nadia Theo Abe");
+  await setAway(nadia, true);
+  await app.updateUser(abe.id, { active: false });
+  expect(await next(2)).toBe("Theo Theo");
+  await setAway(theo, true);
+  expect(await next(1)).toBe("nobody");
+  expect(await list(ruth, "ticket", { screen: "unassigned" })).toHaveLength(1);
+  for (const each of [nadia, theo]) await setAway(each, false);
+  expect(await next(3)).toBe("Nadia Theo Nadia");
+});
+
+test("a topic takes what it lacks from those above it, and is retired with them", async () => {
+  const { app, ruth, urgent, billing, topic, form } = await helpdesk();
+  const codes = await create(ruth, "topic", { name: "Codes", parent: topic.id, priority: urgent.id });
+  const lost = await create(ruth, "topic", { name: "Lost", parent: codes.id });
+  const offered = () => choices(app.anonymous, "ticket", { field: "topic" });
+  expect(await offered()).toEqual(["Signing in", "Signing in / Codes", "Signing in / Codes / Lost"]);
+  await ok(ruth.patch(topic.path, { team: billing.id }));
+  const { path } = await create(app.anonymous, "ticket", {
+    ...form,
+    topic: lost.id,
+    email: "eva@example.com",
+  });
+  expect(await ok(ruth.get(path))).toMatchObject({
+    team: { title: "Billing" },
+    priority: { title: "P1 Urgent" },
+  });
+  expect(await refusal(ruth.patch(topic.path, { parent: lost.id }))).toBe("422 INVALID");
+  expect(await refusal(ruth.patch(codes.path, { parent: null }))).toBe("422 REQUIRED");
+  await ok(ruth.patch(codes.path, { retired: true }));
+  expect(await offered()).toEqual(["Signing in"]);
+});
+
+test("two years after it closes, nothing is stored of a ticket, its replies or its notes", async () => {
+  const { app, wait, waitUntil, nadia, carla, ticket } = await helpdesk();
+  await create(carla, "reply", { ticket: ticket.id, message: "zebrafinch" });
+  await create(nadia, "internal_note", { ticket: ticket.id, note: "bullfinch" });
+  await ok(act(nadia, ticket, "solve", { solution: "goldfinch" }));
+  await ok(act(carla, ticket, "rate", { rating: 4 }));
+  await wait();
+  const stored = async () =>
+    new Set((await app.storedText()).match(/No access|(zebra|bull|gold)finch/g)).size;
+  await waitUntil("2028-03-02T13:59:00Z");
+  expect(await stored()).toBe(4);
+  await wait(MINUTE);
+  expect(await stored()).toBe(0);
+});
+
 test("a solved ticket reopens on a reply, and otherwise closes after a week", async () => {
   const { wait, nadia, carla, ticket, now } = await helpdesk();
   await ok(act(nadia, ticket, "solve", { solution: "Try again." }));
   await wait(6 * DAY);
   await create(carla, "reply", { ticket: ticket.id, message: "No luck." });
   expect(await now()).toMatchObject({ state: "Open", solution: null });
-  expect(await wait()).toEqual(["ruth@example.com: Carla wrote back on HD-00001"]);
+  expect(await wait()).toEqual(["nadia@example.com: Carla wrote back on HD-00001"]);
   await ok(act(nadia, ticket, "solve", { solution: "Now it works." }));
   await wait(7 * DAY - MINUTE);
   expect((await now()).state).toBe("Solved");
@@ -98,8 +188,7 @@ test("a ticket is with one team at a time, and pickers offer whom each role need
   await ok(act(nadia, ticket, "take"));
   await ok(act(nadia, ticket, "transfer", { team: billing.id }));
   expect(await refusal(nadia.get(ticket.path))).toBe("404 NOT_FOUND");
-  expect(await list(imani, "ticket", { screen: "unassigned" })).toHaveLength(1);
-  await ok(act(ruth, ticket, "assign", { assignee: imani.id }));
+  expect(await list(imani, "ticket", { screen: "my_tickets" })).toHaveLength(1);
   expect(await wait()).toEqual(["imani@example.com: HD-00001 is yours: No access"]);
   await ok(ruth.patch(topic.path, { retired: true }));
   expect(await choices(app.anonymous, "ticket", { field: "topic" })).toEqual([]);

@@ -12,9 +12,10 @@ const SEED = setting("SEED", 0);
 const EXAMPLES = { expenses: 0.36, helpdesk: 0.36, orders: 0.28 };
 
 /** Mutants that compile, of each kind in turn. */
-function sample(example: string, count: number) {
+function sample(example: string, count: number, change = /./) {
   const text = readFileSync(new URL(`../../examples/${example}.md`, import.meta.url));
-  const all = diceOf(SEED).shuffled(mutantsOf(compileSpec(text).model as Model));
+  const wanted = mutantsOf(compileSpec(text).model as Model).filter(({ name }) => change.test(name));
+  const all = diceOf(SEED).shuffled(wanted);
   const kinds = MUTATIONS.map((kind) => all.filter((mutant) => mutant.kind === kind));
   const chosen: { title: string; kind: string; model: Model }[] = [];
   for (const mutant of all.flatMap((_, turn) => kinds.flatMap((kind) => kind[turn] ?? []))) {
@@ -27,6 +28,10 @@ function sample(example: string, count: number) {
 const MUTANTS = Object.entries(EXAMPLES).flatMap(([example, share]) =>
   sample(example, Math.ceil(setting("MUTANTS", 100) * share)),
 );
+
+// Few mutants spoil a promise, and any edit of an example draws others.
+// These lift a grant's Where, or add update to it.
+MUTANTS.push(...sample("helpdesk", 12, /"Where":""|"Can":".*, update"/));
 
 /** Few, since the whole verifier can take as long on one mutant as all the walks together. */
 const WITH_STORIES = [0, 45];
