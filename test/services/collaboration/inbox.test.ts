@@ -343,4 +343,10 @@ test("a decision reaches the followers of its record, as far as they may read it
   await ok(records(ann, "purchase").act(purchase, "answer"));
   await ok(records(max, "purchase").act(purchase, "query", { reason: "Why?" }));
   expect((await inboxOf(ann)).slice(2)).toEqual(["Desk: query Why?", "Desk: query Why?"]);
+
+  // Someone who follows the approval as well is told once.
+  const id = await records(max, "approval").add({ purchase, approver: max.id, kind: "Open" });
+  await ok(ann.put(`/api/records/approval/${id}/following`));
+  await ok(records(max, "approval").act(id, "approve", { remark: "Again" }));
+  expect((await inboxOf(ann)).slice(4)).toEqual([expect.stringMatching(/approve Again$/)]);
 });

@@ -18,15 +18,22 @@ const SILENT_CHANNELS: readonly string[] = ["import", "specification"];
 
 const FOLLOW = "INSERT INTO _follow (record, user_id, following) VALUES (?, ?, 1) ON CONFLICT DO NOTHING";
 
-function fanOutSql(entry: string, comment: string): string {
+function fanOutSql(entry: string, comment: string, except = ""): string {
   return `INSERT INTO _inbox (user_id, id, at, record, entry, comment, mention, unread, mail)
     SELECT user_id, CAST(? AS TEXT), CAST(? AS TEXT), record, ${entry}, ${comment}, 0, 1,
       (SELECT '${MAIL_DUE}' FROM _inbox_mail WHERE user_id = _follow.user_id AND choice = 'immediate')
-    FROM _follow WHERE record = ? AND following = 1 AND user_id <> ? ON CONFLICT DO NOTHING`;
+    FROM _follow WHERE record = ? AND following = 1 AND user_id <> ? ${except} ON CONFLICT DO NOTHING`;
 }
 
 const fanOutEntry = memoized((dialect: Dialect) =>
   fanOutSql(dialect.lastCounted("_history", "position"), "NULL"),
+);
+const fanOutToHolder = memoized((dialect: Dialect) =>
+  fanOutSql(
+    dialect.lastCounted("_history", "position"),
+    "NULL",
+    "AND user_id NOT IN (SELECT user_id FROM _follow WHERE record = ? AND following = 1)",
+  ),
 );
 const FAN_OUT_COMMENT = fanOutSql("NULL", "CAST(? AS TEXT)");
 
@@ -42,6 +49,15 @@ function* follow({ me }: UnitOfWork, record: RecordValue): Work<void> {
 
 function tellOfEntry({ runtime, now, me }: UnitOfWork, record: RecordValue): Work<void> {
   return execute(fanOutEntry(runtime.dialect), [runtime.newId(), now, record.id, me?.id ?? ""]);
+}
+
+/** Those who follow the record itself have been told. */
+function tellHolderOfEntry(
+  { runtime, now, me }: UnitOfWork,
+  holder: RecordValue,
+  record: RecordValue,
+): Work<void> {
+  return execute(fanOutToHolder(runtime.dialect), [runtime.newId(), now, holder.id, me?.id ?? "", record.id]);
 }
 
 /** Must come straight after the entry is stored. */
@@ -73,7 +89,7 @@ export function* notifyOfEntry(
   )?.link;
   const holder = link && (yield* unitOfWork.resolve(() => unitOfWork.field(record, link.name)));
   if (!holder) return;
-  yield* tellOfEntry(unitOfWork, holder as RecordValue);
+  yield* tellHolderOfEntry(unitOfWork, holder as RecordValue, record);
   if (isChosen) yield* follow(unitOfWork, holder as RecordValue);
 }
 
