@@ -307,6 +307,7 @@ test.describe("a purchase", () => {
       decided_by: (await call(page, "GET", "app")).user.id,
     });
     await expect(approvals.getByRole("columnheader", { name: "Decided by" })).toBeVisible();
+    await expect(approvals.locator('td[data-label="Decided by"]')).toHaveCount(3);
     await button(approvals, "Approve").click();
     await field(page.getByRole("dialog"), "Comment").fill("For Bob");
     await button(page.getByRole("dialog"), "Approve").click();

@@ -36,7 +36,10 @@ export function Cells(props: {
 }): ReactNode {
   const { entity, columns, row, tabIndex } = props;
   const app = useApp();
+  // On a phone a row has no headings, so a second person needs a label to say what they are.
+  const [, ...laterUsers] = columns.filter(({ type }) => type.kind === "reference" && type.entity === "user");
   return columns.map(({ path, label, type }, index) => {
+    const isLaterUser = laterUsers.some((each) => each.path === path);
     const value = read(row, path);
     const { column, layout } = uiOf(type);
     const shown = (
@@ -48,7 +51,7 @@ export function Cells(props: {
         data-role={index === 0 ? "title" : path === "state" ? "state" : undefined}
         data-numeric={column.numeric || undefined}
         data-empty={(index > 0 && isEmpty(value)) || undefined}
-        data-label={layout.needsLabel ? label : undefined}
+        data-label={layout.needsLabel || isLaterUser ? label : undefined}
       >
         {index > 0 ? (
           shown
