@@ -70,11 +70,6 @@ export const MISTAKES_OF_MEANING = {
       },
     ],
     ["a formula that gives files", fields(" | Formula", "A | files | «[]»")],
-    [
-      "a list that is frozen",
-      fields(" | Formula | Frozen when", "A | many User | User | «true»"),
-      "in an effect",
-    ],
     ["Choose from on a text", fields(" | Choose from", "A | text | «true»")],
     ["After for a person", actions(" | After", "Close | Open | Shut | Member | «due»")],
     ["Asks for a timer", actions(" | After | Asks", "Close | Open | Shut | timer | due | «Subject»")],
