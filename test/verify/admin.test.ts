@@ -132,7 +132,7 @@ test("a barred Admin is told what is withheld, keeps the rest, and can cancel a 
   expect(await listed(trusted, "timers")).toMatchObject([{ status: "cancelled" }]);
 });
 
-test("a barred Admin is told that a withheld call has failed, and not which", async () => {
+test("a barred Admin cannot tell that a call which the secret set off has failed", async () => {
   const app = await startApp(
     sourceOf({
       ...BASE,
@@ -141,14 +141,12 @@ test("a barred Admin is told that a withheld call has failed, and not which", as
     { functions: { tell: () => Promise.reject(new Error("Down")) } },
   );
   onTestFinished(app.close);
-  const [barred, clerk] = [await app.user("ann", ["Admin"]), await app.user("bob", ["Payroll"])];
+  const [barred, clerk] = [await app.user("ann", ["Admin"]), await app.user("bob", ["Admin", "Payroll"])];
+  const before = await ok(barred.get("/api/operations"));
   await records(clerk, "person").add({ salary: 500 });
-  const summary = () => ok(barred.get("/api/operations"));
-  expect(await summary()).toMatchObject({ withheldCallFailed: false });
   await app.jobs.runDue();
-  const { warnings, ...counts } = await summary();
-  expect(counts).toMatchObject({ withheldCallFailed: true, calls: { retrying: 0, failed: 0 } });
-  expect(warnings[0]).toMatch(/could not be delivered/);
+  expect(await ok(clerk.get("/api/operations"))).toMatchObject({ calls: { retrying: 1 } });
+  expect(await ok(barred.get("/api/operations"))).toEqual(before);
   expect((await ok(barred.get("/api/operations/calls"))).items).toEqual([]);
 });
 

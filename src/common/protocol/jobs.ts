@@ -63,8 +63,8 @@ export interface OperationsSummary {
   readonly schedules: Readonly<Record<"waiting" | "retrying", number>>;
   /** For each Email call, how many of its mails had no recipient, among those that are still kept. */
   readonly skippedMail: readonly { readonly label: string; readonly count: number }[];
-  /** Whether a call that a promise withholds, and that the counts leave out, could not be delivered. */
-  readonly withheldCallFailed: boolean;
+  /** Whether an incoming mail that a promise withholds, and that the counts leave out, could not be taken. */
+  readonly withheldMailFailed: boolean;
   /** What keeps calls from going out or coming in, and which jobs a promise withholds, a sentence each. */
   readonly warnings: readonly string[];
   /** Whether mail goes to the outbox page, because `SMTP_URL` is not set. */

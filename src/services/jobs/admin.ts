@@ -8,7 +8,7 @@ import { execute, firstRow, rows, type Work } from "../../runtime/storage/databa
 import type { Jobs } from "./api.ts";
 import { CANCELLABLE, isErasedCall, RETRIABLE } from "./listing.ts";
 import { recordTry } from "./tries.ts";
-import { hasUndeliveredCall, isShownSql, type Withheld } from "./withheld.ts";
+import { hasFailedMail, isShownSql, type Withheld } from "./withheld.ts";
 
 const TABLES = { call: "_call", timer: "_timer", schedule: "_schedule" } as const;
 
@@ -61,15 +61,15 @@ export function* summarize(model: Model, jobs: Jobs, withheld: Withheld): Work<O
   const call = yield* counts("call", withheld);
   const timer = yield* counts("timer", withheld);
   const schedule = yield* counts("schedule", withheld);
-  const withheldCallFailed = yield* hasUndeliveredCall(withheld);
+  const withheldMailFailed = yield* hasFailedMail(withheld);
   return {
     calls: { waiting: call("waiting"), retrying: call("retrying"), failed: call("failed") },
     timers: { waiting: timer("waiting"), retrying: timer("retrying") },
     schedules: { waiting: schedule("waiting"), retrying: schedule("retrying") },
     skippedMail: yield* skippedMail(model, withheld),
-    withheldCallFailed,
+    withheldMailFailed,
     warnings: [
-      ...(withheldCallFailed ? [notices.withheldCallFailed] : []),
+      ...(withheldMailFailed ? [notices.withheldMailFailed] : []),
       ...jobs.warnings(),
       ...withheld.reasons.map(({ promise, labels }) => notices.withheld(promise, labels.join(", "))),
       ...(withheld.reasons.length > 0 ? [notices.findingWithheld] : []),

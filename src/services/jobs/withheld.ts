@@ -20,8 +20,8 @@ export interface Withheld {
   readonly jobs: Readonly<Record<JobKind, ReadonlySet<string>>>;
   /** The names of the calls whose mail the outbox leaves out. */
   readonly mails: ReadonlySet<string>;
-  /** The names of the calls that receive mail, and whose Then a secret can have refused. */
-  readonly refusable: ReadonlySet<string>;
+  /** The names of the withheld calls that receive mail, and whose failing no secret can decide. */
+  readonly mailboxes: ReadonlySet<string>;
   /** Each promise that withholds any, with their labels. */
   readonly reasons: readonly { readonly promise: string; readonly labels: readonly string[] }[];
 }
@@ -29,7 +29,7 @@ export interface Withheld {
 export const NOTHING_WITHHELD: Withheld = {
   jobs: { call: new Set(), timer: new Set(), schedule: new Set() },
   mails: new Set(),
-  refusable: new Set(),
+  mailboxes: new Set(),
   reasons: [],
 };
 
@@ -100,7 +100,10 @@ export function* withheldFrom(unitOfWork: UnitOfWork): Work<Withheld> {
     }
     if (labels.size > 0) reasons.push({ promise: promise.name, labels: [...labels] });
   }
-  return { jobs, mails, refusable, reasons };
+  const mailboxes = model.mailReceivers
+    .map(({ name }) => name)
+    .filter((name) => jobs.call.has(name) && !refusable.has(name));
+  return { jobs, mails, mailboxes: new Set(mailboxes), reasons };
 }
 
 export function isWithheld({ jobs }: Withheld, kind: JobKind, entity: unknown, name: unknown): boolean {
@@ -118,13 +121,13 @@ export function isShownSql({ jobs }: Withheld, kind: JobKind): string {
 }
 
 /**
- * Whether some withheld call could not be delivered. Admin is told that much, and not which or how many, since a call
- * that fails unnoticed is lost. A write that is refused does not count: the secret alone can bring that about.
+ * Whether some withheld mail could not be taken, where that tells no secret. Of an outgoing call that is withheld, not even
+ * this much is said: the secret can decide whether it is made at all.
  */
-export function* hasUndeliveredCall(withheld: Withheld): Work<boolean> {
-  if (withheld.jobs.call.size === 0) return false;
-  const select = `SELECT 1 FROM _call WHERE status IN ('retrying', 'failed') AND stage <> 'then'
-    AND NOT (${isShownSql(withheld, "call")}) AND ${notAmong("name", withheld.refusable)} LIMIT 1`;
+export function* hasFailedMail({ mailboxes }: Withheld): Work<boolean> {
+  if (mailboxes.size === 0) return false;
+  const select = `SELECT 1 FROM _call WHERE status IN ('retrying', 'failed')
+    AND NOT (${notAmong("name", mailboxes)}) LIMIT 1`;
   return (yield* rows(select)).length > 0;
 }
 

@@ -136,7 +136,7 @@ function Failures(): ReactNode {
       summary.calls.retrying +
       summary.timers.retrying +
       summary.schedules.retrying +
-      Number(summary.withheldCallFailed)
+      Number(summary.withheldMailFailed)
     : 0;
   if (count === 0) return null;
   return (

@@ -123,7 +123,7 @@ test("a read promise keeps messages from an Admin whom it bars", async () => {
   expect(await outcome(admin.get(`/api/operations/calls/${id}/message`))).toBe("404 NOT_FOUND");
   expect(await ok(admin.get("/api/operations"))).toMatchObject({
     calls: { failed: 0 },
-    withheldCallFailed: true,
+    withheldMailFailed: true,
     warnings: expect.arrayContaining([
       '"Mail in" reads no mail: IMAP_URL is not set.',
       expect.stringMatching(/“Private”.*Mail in/),

@@ -86,9 +86,9 @@ export const OPERATION_DOCS: RouteDocs<typeof OPERATION_ROUTES> = {
         s.array(s.object({ label: s.string, count: s.integer })),
         "For each Email call, how many of its mails had no recipient in the last 30 days.",
       ),
-      withheldCallFailed: s.described(
+      withheldMailFailed: s.described(
         s.boolean,
-        "Whether a call that a promise withholds could not be delivered.",
+        "Whether an incoming mail that a promise withholds could not be taken.",
       ),
       warnings: s.strings,
       usesOutbox: s.described(s.boolean, "Whether mail goes to the outbox, because SMTP_URL is not set."),

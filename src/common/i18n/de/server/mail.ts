@@ -30,7 +30,8 @@ export const mail: typeof english = {
   notices: {
     withheld: (promise, jobs) =>
       `Die Zusage „${promise}“ gilt für Sie. Diese Seite lässt daher aus, was ihr Geheimnis verraten könnte: ${jobs}.`,
-    withheldCallFailed: "Mindestens ein Aufruf, den diese Seite auslässt, konnte nicht zugestellt werden.",
+    withheldMailFailed:
+      "Mindestens eine eingegangene E-Mail, die diese Seite auslässt, konnte nicht verarbeitet werden.",
     findingWithheld:
       "Das Protokoll des Servers nennt jeden ihrer Fehlschläge mit der ID, mit der die API den Versuch wiederholt. Wer den ganzen Datensatz lesen darf, sieht sie auch auf dessen Seite, wo ein Admin sie wiederholen kann.",
     invitation: "Einladung",

@@ -28,7 +28,7 @@ export const mail = {
   notices: {
     withheld: (promise: string, jobs: string): string =>
       `The promise “${promise}” applies to you, so this page leaves out what could tell its secret: ${jobs}.`,
-    withheldCallFailed: "At least one call that this page leaves out could not be delivered.",
+    withheldMailFailed: "At least one incoming mail that this page leaves out could not be taken.",
     findingWithheld:
       "The server’s log has each failure of these, with its id, which the API takes for a retry. Whoever may read the whole record also sees them on its page, where an Admin can retry them.",
     invitation: "Invitation",

@@ -28,7 +28,7 @@ export const mail: typeof english = {
   notices: {
     withheld: (promise, jobs) =>
       `La promesa «${promise}» se le aplica a usted, así que esta página omite lo que podría revelar su secreto: ${jobs}.`,
-    withheldCallFailed: "No se pudo entregar al menos una de las llamadas que esta página omite.",
+    withheldMailFailed: "No se pudo procesar al menos uno de los correos recibidos que esta página omite.",
     findingWithheld:
       "El registro del servidor recoge cada fallo de lo omitido con su id, que la API acepta para reintentarlo. Quien puede leer un registro completo también lo ve en su página, donde un Admin puede reintentarlo.",
     invitation: "Invitación",
