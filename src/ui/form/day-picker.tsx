@@ -8,6 +8,7 @@ import { type KeyboardEvent, type ReactNode, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import "./day-picker.css";
 
+const DAY_STEPS = new Map(Object.entries({ ArrowLeft: -1, ArrowRight: 1, ArrowUp: -7, ArrowDown: 7 }));
 const MONTH_STEPS = new Map(Object.entries({ PageUp: -1, PageDown: 1 }));
 
 /** The same day of another month, or that month's last. */
@@ -18,7 +19,7 @@ function monthsFrom(day: string, months: number): string {
 }
 
 /**
- * A month to pick a day from. To Mantine's arrow keys it adds Page Up and Down, which move by month, or with Shift
+ * A month to pick a day from. The arrows move by day and week, and Page Up and Down by month, or with Shift
  * by year. Names come from Intl, since Mantine's own would need a dayjs file for each locale.
  */
 export function DayPicker({ chosen, onPick }: { chosen: string; onPick(day: string): void }): ReactNode {
@@ -31,11 +32,14 @@ export function DayPicker({ chosen, onPick }: { chosen: string; onPick(day: stri
   const name = (day: string, style: Intl.DateTimeFormatOptions): string =>
     formats.day(day, { ...style, calendar: "gregory" });
 
+  // Mantine's arrows cross a month's edge in an effect, and lose the focus if another render comes first.
   function onKeyDown(event: KeyboardEvent, day: string): void {
-    const step = MONTH_STEPS.get(event.key);
-    if (!step) return;
+    const days = DAY_STEPS.get(event.key) ?? 0;
+    const months = (MONTH_STEPS.get(event.key) ?? 0) * (event.shiftKey ? 12 : 1);
+    if (days === 0 && months === 0) return;
     event.preventDefault();
-    const next = monthsFrom(day, event.shiftKey ? step * 12 : step);
+    event.stopPropagation();
+    const next = days === 0 ? monthsFrom(day, months) : addDays(day, days);
     if (!isDay(next)) return;
     flushSync(() => setShown(next));
     root.current?.querySelector<HTMLElement>("[data-autofocus]")?.focus();
@@ -63,9 +67,7 @@ export function DayPicker({ chosen, onPick }: { chosen: string; onPick(day: stri
           "data-autofocus": day === shown || undefined,
           "aria-pressed": day === value,
           "aria-current": day === today ? "date" : undefined,
-          onKeyDown: (event) => onKeyDown(event, day),
-          // The popover's focus trap goes to that day twice, by timers, and keys can come between the two.
-          onFocus: () => day.slice(0, 7) === shown.slice(0, 7) && setShown(day),
+          onKeyDownCapture: (event) => onKeyDown(event, day),
         })}
       />
     </div>
