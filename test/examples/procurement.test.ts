@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { seeded } from "../runtime/engine/support.ts";
+import { holderOf, tokenIn } from "../support/links.ts";
 import { hasPoppler, textOf } from "../support/pdf.ts";
 import { startProcurement } from "./procurement-support.ts";
 import { act, create, list, ok, refusal } from "./support.ts";
@@ -67,6 +68,15 @@ test("a purchase goes from requisition to payment, over a change of clocks, a mo
     expect(textOf(bytes)).toContain(
       "Lens 120 €84.55 €10,146.00\nMount 120 €31.21 €3,745.20\nTotal: €13,891.20",
     );
+  const weser = holderOf(app.url, tokenIn(mailAbout("PO-0001").text));
+  const confirmed = await ok(act(weser, order, "confirm", { promised_for: "2026-03-27" }));
+  expect(confirmed).not.toHaveProperty("requisition");
+  expect((await weser.get(`${order.path}/files/${confirmed.copy_sent.id}`)).bytes).toEqual(bytes);
+  expect((await ok(ben.get(`${order.path}/history`))).items[0]).toMatchObject({
+    address: "weser@example.com",
+    changes: { promised_for: { to: "2026-03-27" } },
+  });
+  expect(await refusal(act(weser, order, "close_short"))).toBe("403 FORBIDDEN");
   const stages = await it.ordered([["Stage", 2, STAGE]], "JPY");
 
   // The clocks go forward on 29 March, so the month ends at 23:00 UTC.
