@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { DAY, HOUR, MINUTE } from "../support/clock.ts";
+import { holderOf, tokenIn } from "../support/links.ts";
 import { act, choices, create, everythingShown, list, ok, refusal, startExample } from "./support.ts";
 
 const LATE = "ruth@example.com: HD-00001 is late: No access";
@@ -50,6 +51,20 @@ test("a ticket goes from the public form to a rating", async () => {
   expect(await now()).toMatchObject({ state: "Closed", rating: 5, hours_to_first_answer: "1.5" });
   expect((await carla.post("/api/records/reply", { ticket: ticket.id, message: "More" })).status).toBe(422);
   expect(await list(carla, "reply")).toHaveLength(2);
+});
+
+test("someone with no account rates their ticket by the link in its mail, which shows nothing that was written", async () => {
+  const { app, wait, mailAbout, nadia, ruth, form, ticket: other } = await helpdesk();
+  const ticket = await create(app.anonymous, "ticket", { ...form, email: "eva@example.org" });
+  await ok(act(nadia, ticket, "solve", { solution: "Allow cookies." }));
+  await wait();
+  const eva = holderOf(app.url, tokenIn(mailAbout("is solved").text));
+  const { text } = await eva.get(`${ticket.path}?view=true`);
+  expect([text.includes("HD-00002"), /No access|It fails|cookies|eva@/.test(text)]).toEqual([true, false]);
+  expect(await refusal(eva.get(other.path))).toBe("404 NOT_FOUND");
+  expect(await refusal(act(eva, ticket, "rate", { rating: 6 }))).toBe("422 BAD_RATING");
+  expect(await ok(act(eva, ticket, "rate", { rating: 4 }))).toMatchObject({ state: "Closed", rating: 4 });
+  expect((await ok(ruth.get(`${ticket.path}/history`))).items[0].address).toBe("eva@example.org");
 });
 
 test("a late ticket goes to the lead, daily until it is answered, and can be late again", async () => {
