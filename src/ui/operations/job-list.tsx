@@ -95,18 +95,20 @@ function Recipient({ job: { recipient } }: { job: Job }): ReactNode {
 }
 
 function KeptMessage({ job: { id, message } }: { job: Job }): ReactNode {
+  if (!message) return null;
+  const from = message.from && `${t.outbox.from(message.from)} · `;
   return (
-    message && (
-      <p className="job-note">
-        {[message.from && t.outbox.from(message.from), message.subject || t.common.untitled]
-          .filter(Boolean)
-          .join(" · ")}
-        {" · "}
+    <div className="job-note">
+      <p>
+        {from}
+        {message.subject || t.common.untitled}
+      </p>
+      <p>
         <a className="link" href={api.url("downloadMessage", { params: { id } })} download>
           {t.outbox.downloadMessage}
         </a>
       </p>
-    )
+    </div>
   );
 }
 
