@@ -104,7 +104,7 @@ function KeptMessage({ job: { id, message } }: { job: Job }): ReactNode {
         {message.subject || t.common.untitled}
       </p>
       <p>
-        <a className="link" href={api.url("downloadMessage", { params: { id } })} download>
+        <a className="link message-file" href={api.url("downloadMessage", { params: { id } })} download>
           {t.outbox.downloadMessage}
         </a>
       </p>

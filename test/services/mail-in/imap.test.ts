@@ -3,7 +3,7 @@ import { type Engine, openEngine } from "../../../src/runtime/engine/index.ts";
 import { Uncertain } from "../../../src/runtime/storage/database.ts";
 import { openDatabase } from "../../../src/runtime/storage/open.ts";
 import { openJobs } from "../../../src/services/jobs/open.ts";
-import { list, startHowTo } from "../../examples/support.ts";
+import { act, create, list, startExample, startHowTo } from "../../examples/support.ts";
 import { ok, outcome, type Sections, start } from "../../runtime/engine/support.ts";
 import { living } from "../../runtime/migration/support.ts";
 import { type Dovecot, hasDovecot, IMAP_PASSWORD, startDovecot } from "../../support/dovecot.ts";
@@ -257,6 +257,58 @@ describe.skipIf(!hasDovecot)("mail from a real IMAP server", () => {
     expect(await list(await app.user("ann"), "answer")).toMatchObject([
       { request: { title: "Printer" }, sender: "cleo@example.org", text: "One more thing" },
     ]);
+  });
+
+  test("the helpdesk runs a ticket whose customer uses only mail", async () => {
+    const mailbox = await dovecot.mailbox();
+    const { app, wait, mailAbout } = await startExample("helpdesk", { IMAP_URL: mailbox.url });
+    const ruth = await app.user("Ruth", ["Supervisor"]);
+    const [priority] = await list(ruth, "priority");
+    const team = await create(ruth, "team", { name: "Support", lead: ruth.id });
+    await create(ruth, "topic", { name: "General", team: team.id, priority: priority.id });
+    const nadia = await app.user("Nadia", ["Agent"], { fields: { team: team.id } });
+    async function deliver(source: string) {
+      await mailbox.deliver(source);
+      return wait();
+    }
+
+    expect(
+      await deliver(message(...multipart("mixed", [textPart("It jams."), filePart("a.pdf", "A")]))),
+    ).toEqual(["cleo@example.org: We have your request HD-00001"]);
+    const [{ id, ...opened }] = await list(ruth, "ticket");
+    expect(opened).toMatchObject({
+      name: "Cleo Marsh",
+      topic: { title: "General" },
+      attachments: [{ name: "a.pdf" }],
+    });
+    const ticket = { path: `/api/records/ticket/${id}` };
+    const state = async () => (await ok(ruth.get(ticket.path))).state;
+
+    await ok(act(nadia, ticket, "take"));
+    await create(nadia, "reply", { ticket: id, message: "Which tray?" });
+    expect(await wait()).toEqual(["cleo@example.org: HD-00001: Printer"]);
+    const answer = answering(mailAbout("HD-00001: Printer"));
+    expect(await deliver(message({ ...answer, "Auto-Submitted": "auto-replied" }))).toEqual([]);
+    expect(await deliver(message({ ...answer, From: nadia.email }, "We will refund you."))).toEqual([
+      "ruth@example.com: A note for you on HD-00001",
+    ]);
+    expect(await state()).toBe("Answered");
+    expect(await deliver(message(answer, "The top one.\n\n> Which tray?"))).toEqual([
+      "nadia@example.com: Cleo Marsh wrote back on HD-00001",
+    ]);
+    expect(await state()).toBe("Open");
+
+    await ok(act(nadia, ticket, "solve", { solution: "Use less paper." }));
+    expect(await wait()).toEqual(["cleo@example.org: HD-00001 is solved"]);
+    await wait(8 * 86_400_000);
+    expect(await deliver(message(answering(mailAbout("is solved")), "Again!"))).toEqual([
+      "cleo@example.org: HD-00001 is closed",
+      "ruth@example.com: A note for you on HD-00001",
+    ]);
+    const replies = await list(ruth, "reply", { sort: "created_at" });
+    expect(replies.map((reply) => reply.message).sort()).toEqual(["The top one.", "Which tray?"]);
+    await deliver(message({ Subject: null }, ""));
+    expect(await list(ruth, "ticket", { where: "assignee = null" })).toMatchObject([{ subject: "(empty)" }]);
   });
 
   test("with a token in place of a password, a running app reads its mail, and replaces a token that is refused", async () => {
