@@ -1,4 +1,5 @@
 import type { Entity, Model } from "../../language/model/model.ts";
+import { conjunctsOf, isVariable } from "../../language/rules/build.ts";
 import { type Permit, permitsOf } from "./permits.ts";
 
 /** Who is shown a comment, among those who may read its record. Its author always is. */
@@ -33,4 +34,21 @@ export function readingRoles(model: Model, entity: Entity): Map<string, readonly
 /** Whether every grant that lets anyone read a record of the entity lets them read these paths. */
 export function isReadByAll(model: Model, entity: Entity, paths: readonly string[]): boolean {
   return [...readingRoles(model, entity).values()].flat().every((permit) => covers([permit], paths));
+}
+
+/** As `isReadByAll`, less a role's grants that say `me = null`. Those hold only for a private link, which shows no comment. */
+export function isReadByAllWhoSeeComments(model: Model, entity: Entity, paths: readonly string[]): boolean {
+  return [...readingRoles(model, entity)].every(([role, permits]) =>
+    permits.every((permit) => (role !== "Anyone" && needsNoUser(permit)) || covers([permit], paths)),
+  );
+}
+
+function needsNoUser({ where }: Permit): boolean {
+  return conjunctsOf(where).some(
+    (rule) =>
+      rule.kind === "equal" &&
+      isVariable(rule.left, "me") &&
+      rule.right.kind === "literal" &&
+      rule.right.value === null,
+  );
 }

@@ -5,7 +5,7 @@ import {
   type Audience,
   covers,
   decidingPaths,
-  isReadByAll,
+  isReadByAllWhoSeeComments,
   readingRoles,
 } from "../../runtime/policy/audience.ts";
 import type { Work } from "../../runtime/storage/database.ts";
@@ -45,7 +45,7 @@ export function* commentFilter(unitOfWork: UnitOfWork, record: LiveRecord): Work
 export function isRestricted(model: Model, entity: Entity, audience: StoredAudience): boolean {
   if (audience === null) return false;
   const { paths, roles } = JSON.parse(audience) as Audience;
-  return roles.length > 0 || !isReadByAll(model, entity, paths);
+  return roles.length > 0 || !isReadByAllWhoSeeComments(model, entity, paths);
 }
 
 /** Worked out from the grants alone. Who reads this very record could give away a hidden field. */
@@ -59,7 +59,7 @@ export function* describeAudience(unitOfWork: UnitOfWork, record: LiveRecord): W
     covers(role === "Anyone" ? ofEveryone : [...(byRole.get(role) ?? []), ...ofMembers], paths);
   const roles = [...byRole.keys()];
   return {
-    restricted: !isReadByAll(model, record.definition, paths),
+    restricted: !isReadByAllWhoSeeComments(model, record.definition, paths),
     shownTo: roles.filter(maySee),
     hiddenFrom: roles.filter((role) => !maySee(role)),
   };

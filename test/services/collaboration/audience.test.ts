@@ -13,7 +13,7 @@ import { openStream } from "../../support/events.ts";
 async function startHelpdesk() {
   const source = readFileSync(new URL("../../../examples/helpdesk.md", import.meta.url), "utf8");
   // Its read promises would keep every mention from Admin's outbox, whose own guard is to be tried here.
-  const app = await startApp(source.replace(/^\|[^|]+\|[^|]+\| read +\|.*\n/gm, ""), {
+  const app = await startApp(source.replace(/^\|[^|]+\|[^|]+\| read [^|]*\|.*\n/gm, ""), {
     log() {},
   });
   onTestFinished(app.close);
