@@ -46,9 +46,9 @@ test.each(EXAMPLES)("%s has no gap, and no warning but of what this version does
 test.each(EXAMPLES)("no cell of %s, and no step of its procedures, is over 160 characters", (name) => {
   const text = readFileSync(examplePath(name), "utf8");
   const cells = (text.match(/^\|.*/gm) ?? []).flatMap((row) => row.split(/(?<!\\)\|/));
-  const steps = text.match(/(?<=^ *\d+\. ).*/gm) ?? [];
-  expect(cells.length).toBeGreaterThan(100);
-  expect([...cells, ...steps].filter((each) => each.trim().length > 160)).toEqual([]);
+  const items = text.match(/(?<=^ *(?:\d+\.|- [A-Z][a-z ]+:) ).*/gm) ?? [];
+  expect([cells.length > 100, items.length > 5]).toEqual([true, true]);
+  expect([...cells, ...items].filter((each) => each.trim().length > 160)).toEqual([]);
 });
 
 test("the expenses demo has reminded its managers, on the outbox page", async () => {

@@ -15,8 +15,11 @@ import type { Write } from "./write.ts";
 /** Throws all that is wrong at the end of a write. */
 export function check(write: Write): void {
   const failures: string[] = [];
+  // The limit on an amount's places is a rule about the fields that lead to its currency.
+  const ofFields: string[] = [];
   function fail(code: string, id: string, what: string): void {
     failures.push(code);
+    if (what !== "a currency" || code !== "INVALID") ofFields.push(code);
     write.failed.push(`${code} ${id}`);
     const isElsewhere = !write.isNew(id) && !write.isUpdated(write.data.rootOf(id));
     write.events.add(`${what} refuses${isElsewhere ? " through another record" : ""}`);
@@ -52,7 +55,7 @@ export function check(write: Write): void {
   // docs/accounts.md: no write leaves the app without an active Admin.
   if (hasActiveAdmin(write.before) && !hasActiveAdmin(write.data)) failures.push("NOT_NOW");
   // A rule about a field that is itself refused, or about a record that cannot be deleted, need not be told.
-  const first = ["IN_USE", "INVALID", "REQUIRED"].find((code) => failures.includes(code));
+  const first = ["IN_USE", "INVALID", "REQUIRED"].find((code) => ofFields.includes(code));
   if (first) throw new Refused([first], first === "IN_USE" ? "any" : failures);
   if (failures.length > 0) throw new Refused(failures);
 }
