@@ -21,5 +21,8 @@ test("after an upgrade people follow what they created, acted on or commented on
     new Set(expected),
   );
   expect(after._inbox.map(({ user_id, comment }) => ({ user_id, comment }))).toEqual(before._mention);
-  expect([after._inbox_mail, after._call]).toEqual([[], before._call]);
+  expect([after._inbox_mail, after._call]).toEqual([
+    [],
+    before._call.map((call) => ({ ...call, not_to: null })),
+  ]);
 });

@@ -93,6 +93,7 @@ function pinned(data: EvaluationContext, hasSlots: boolean) {
     entities,
     calls: new Map(),
     receivers: [],
+    mailReceivers: [],
     schedules: [],
     timeZone: data.timeZone,
   } as Model;

@@ -8,14 +8,20 @@ import {
 } from "@codemirror/autocomplete";
 import { type Extension, Prec, type Text } from "@codemirror/state";
 import { type Command, keymap } from "@codemirror/view";
-import { MONEY_IN_PREFIX } from "../../../common/field-types/money-in.ts";
 import type { EntityOutline, FileState, RunningState, StudioState } from "../../../common/protocol/studio.ts";
 import { SECTION_KEYS } from "../../../common/syntax/keywords.ts";
 import { cellsOf } from "../../../common/syntax/markdown/grid.ts";
 import { mailWords } from "./mail-words.ts";
 import { tableAt } from "./tables.ts";
 import { templateWords } from "./template-words.ts";
-import { cellWords, currencyWords, isRuleCell, quotedWords, ruleWords } from "./vocabulary.ts";
+import {
+  cellWords,
+  currencyPathOf,
+  currencyWords,
+  isRuleCell,
+  quotedWords,
+  ruleWords,
+} from "./vocabulary.ts";
 
 /** Where the cursor is, in the language's terms. */
 interface Place {
@@ -137,7 +143,7 @@ export function completions(current: () => StudioState): CompletionSource {
     const { heading, typed, subject } = place;
     const entity = entityAt(running, doc, line.number, subject);
     if (heading === "type" && /^\s*money +in +/i.test(typed)) {
-      const path = typed.trimStart().replace(MONEY_IN_PREFIX, "").split(".");
+      const path = currencyPathOf(typed);
       const begun = path.pop() ?? "";
       return { from: pos - begun.length, options: currencyWords(running, entity, path) };
     }

@@ -1,5 +1,6 @@
 import type { Completion } from "@codemirror/autocomplete";
 import { SYNTAX_HINTS } from "../../../common/field-types/index.ts";
+import { MONEY_IN_PREFIX } from "../../../common/field-types/money-in.ts";
 import type { EntityOutline, RunningState } from "../../../common/protocol/studio.ts";
 import type { Key } from "../../../common/syntax/keywords.ts";
 import {
@@ -233,4 +234,9 @@ export function cellWords(
     errors: running.errors,
     documents: running.documents.map(({ label }) => label),
   });
+}
+
+/** The steps that follow `money in` in a Type cell, as far as they are typed. */
+export function currencyPathOf(typed: string): string[] {
+  return typed.trimStart().replace(MONEY_IN_PREFIX, "").split(".");
 }
