@@ -11,6 +11,20 @@ const onBoth = databaseTests();
 /** `npm test` sets this, since it has just built the source. Other runs need no build. */
 const plugins = process.env.NINEFOLD_TEST_BUILD ? [builtSource()] : [];
 
+/** `npm test` leaves these to `npm test -- --all`, to stay under 20 minutes on 2 cores. */
+const isQuick = Boolean(process.env.NINEFOLD_TEST_QUICK);
+const long = isQuick ? ["test/verify/mutants.test.ts"] : [];
+/** Their subject is not the database, so SQLite stands for both. */
+const longOnPostgres = isQuick
+  ? [
+      "test/client/types.test.ts",
+      "test/server/{assurance,s3}.test.ts",
+      "test/services/accounts/sso-providers.test.ts",
+      "test/services/jobs/refusals.test.ts",
+      "test/verify/leaks.test.ts",
+    ]
+  : [];
+
 const shared = {
   testTimeout: 120_000,
   hookTimeout: 120_000,
@@ -41,7 +55,12 @@ export default defineConfig({
     projects: [
       {
         plugins,
-        test: { ...shared, name: "sqlite", include: ["test/**/*.test.ts"], exclude: [POSTGRES_ONLY] },
+        test: {
+          ...shared,
+          name: "sqlite",
+          include: ["test/**/*.test.ts"],
+          exclude: [POSTGRES_ONLY, ...long],
+        },
       },
       {
         plugins,
@@ -49,6 +68,7 @@ export default defineConfig({
           ...shared,
           name: "postgres",
           include: [...onBoth, POSTGRES_ONLY],
+          exclude: longOnPostgres,
           globalSetup: "test/support/postgres-setup.ts",
           // The tests' server has no TLS, and asking for it would cost each database a connection.
           env: { PGSSLMODE: "disable" },

@@ -60,6 +60,7 @@ check("Biome", "npm run --silent lint");
 check("the type check", "npm run --silent typecheck");
 if ((await installed)[0] !== 0) process.exit(1);
 process.env.NINEFOLD_TEST_BUILD = "1";
+if (!process.argv.includes("--all")) process.env.NINEFOLD_TEST_QUICK = "1";
 // One run for both databases, so that no core waits between them.
 if (hasPostgres) check("the suites on SQLite and PostgreSQL", "npx --no -- vitest run");
 else check("the suites on SQLite", "npx --no -- vitest run --project sqlite");
