@@ -6,7 +6,7 @@ export function watchReads(database: Database) {
   function* noted<Result>(work: Work<Result>): Work<Result> {
     let step = work.next();
     while (!step.done) {
-      seen?.push(step.value);
+      if (!step.value.skipped) seen?.push(step.value);
       step = work.next(yield step.value);
     }
     return step.value;

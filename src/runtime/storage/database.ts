@@ -13,6 +13,8 @@ export interface Request {
   readonly milliseconds?: number;
   /** Its rows are not wanted, so a driver may send it along with the next statement. */
   readonly unread?: true;
+  /** It is a `checkpoint`, and has no statement. */
+  readonly skipped?: true;
 }
 
 /**
@@ -78,6 +80,15 @@ export class UnfitValue extends Error {}
 
 /** The database cannot be used, for a reason that its owner can act on. */
 export class UnusableDatabase extends Error {}
+
+const CHECKPOINT: Request = { sql: "", parameters: [], skipped: true };
+
+export const NO_ROWS: readonly Row[] = [];
+
+/** Lets the driver give way to other requests, as it may at any statement. For long loops that need no database. */
+export function* checkpoint(): Work<void> {
+  yield CHECKPOINT;
+}
 
 export function* rows(sql: string, parameters: readonly SqlValue[] = []): Work<readonly Row[]> {
   return yield { sql, parameters };

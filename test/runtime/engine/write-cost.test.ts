@@ -18,7 +18,8 @@ async function metered(sections: Sections) {
     let step = work.next();
     while (!step.done) {
       const rows = yield step.value;
-      asked.push({ request: step.value, ids: String(rows).match(/-7[0-9a-f]{3}-/g)?.length ?? 0 });
+      if (!step.value.skipped)
+        asked.push({ request: step.value, ids: String(rows).match(/-7[0-9a-f]{3}-/g)?.length ?? 0 });
       step = work.next(rows);
     }
     return step.value;

@@ -1,5 +1,6 @@
 import { memoized, RecentCache } from "../../../common/values/cache.ts";
-import type { Database, Work } from "../../storage/database.ts";
+import { type Database, NO_ROWS, type Request, type Row, type Work } from "../../storage/database.ts";
+import { TimeSlice } from "../../storage/time-slice.ts";
 
 const REMEMBERED_STATEMENTS = 1000;
 
@@ -18,13 +19,26 @@ export function readOptimistically<Result>(database: Database, work: () => Work<
 
 async function attempt<Result>(database: Database, work: () => Work<Result>): Promise<Result> {
   const steps = work();
-  const first = steps.next();
+  const first = await nextStatement(steps, NO_ROWS);
   if (first.done) return first.value;
   const stats = statementStats(database).get(first.value.sql, () => ({ needsSecond: false }));
   if (!stats.needsSecond) {
-    const second = steps.next(await database.query(first.value));
+    const second = await nextStatement(steps, await database.query(first.value));
     if (second.done) return second.value;
     stats.needsSecond = true;
   }
   return database.read(work);
+}
+
+async function nextStatement<Result>(
+  steps: Work<Result>,
+  found: readonly Row[],
+): Promise<IteratorResult<Request, Result>> {
+  const slice = new TimeSlice();
+  let step = steps.next(found);
+  while (!step.done && step.value.skipped) {
+    if (slice.isOver) await slice.giveWay();
+    step = steps.next(NO_ROWS);
+  }
+  return step;
 }

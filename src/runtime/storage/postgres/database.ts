@@ -1,4 +1,5 @@
 import { type Contention, type Database, type Step, TooSlow, Unavailable, type Work } from "../database.ts";
+import { runInSlices } from "../run.ts";
 import { POSTGRES } from "./dialect.ts";
 import { preflight } from "./preflight.ts";
 import { CONNECT_TIMEOUT_MS, type Session, Sessions, timeLimit } from "./session.ts";
@@ -41,17 +42,15 @@ async function readWithin<Result>(
   let timeout = milliseconds;
   try {
     session.enqueue(BEGIN_READ, timeLimit(timeout));
-    let step = work.next();
-    while (!step.done) {
+    return await runInSlices(work, (request) => {
       const left = deadline - Date.now();
       if (left <= 0) throw new TooSlow();
       if (left < timeout - DEADLINE_SLACK_MS) {
         timeout = left;
         session.enqueue(timeLimit(timeout));
       }
-      step = work.next(await session.query(step.value, false));
-    }
-    return step.value;
+      return session.query(request, false);
+    });
   } finally {
     await session.end("ROLLBACK");
   }

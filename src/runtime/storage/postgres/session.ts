@@ -1,6 +1,7 @@
 import pg from "pg";
 import { RecentCache } from "../../../common/values/cache.ts";
-import { type Request, type Row, Unavailable, type Work } from "../database.ts";
+import { NO_ROWS, type Request, type Row, Unavailable, type Work } from "../database.ts";
+import { runInSlices } from "../run.ts";
 import { type BoundStatement, type Prepared, sendBatch } from "./batch.ts";
 import { classified } from "./errors.ts";
 import { numbered } from "./placeholders.ts";
@@ -29,8 +30,6 @@ const named = new RecentCache<{ name: string; text: string }>(2000);
 
 /** Bounds the memory of a batch, and the work that is wasted when an early statement of it fails. */
 const MAX_QUEUED = 100;
-
-const NO_ROWS: readonly Row[] = [];
 
 /** A statement of our own, whose rows do not matter. */
 export type Command = string | Request;
@@ -80,13 +79,11 @@ export class Session {
 
   async run<Result>(work: Work<Result>): Promise<Result> {
     try {
-      let step = work.next();
-      while (!step.done) {
-        const waits = !step.value.unread || this.#queued.length >= MAX_QUEUED;
-        if (!waits) this.enqueue(step.value);
-        step = work.next(waits ? await this.query(step.value) : NO_ROWS);
-      }
-      return step.value;
+      return await runInSlices(work, (request) => {
+        if (!request.unread || this.#queued.length >= MAX_QUEUED) return this.query(request);
+        this.enqueue(request);
+        return NO_ROWS;
+      });
     } finally {
       // Sent even if the work threw: a conflict in one of them means that it must be retried, not refused.
       if (this.#queued.length > 0) await this.#send();

@@ -1,6 +1,7 @@
 import Sqlite from "better-sqlite3";
 import { RecentCache } from "../../../common/values/cache.ts";
 import {
+  NO_ROWS,
   type Request,
   type Row,
   type SqlValue,
@@ -14,7 +15,6 @@ import { addFunctions } from "./functions.ts";
 /** For the brief locks of opening and recovery. The write lock is polled for: see write-lock.ts. */
 const BUSY_TIMEOUT_MS = 5000;
 const PREPARED_STATEMENTS = 1000;
-const NO_ROWS: readonly Row[] = [];
 
 const UNAVAILABLE = /^SQLITE_(BUSY|LOCKED|FULL|IOERR)/;
 const TOO_COMPLEX =
@@ -51,7 +51,8 @@ export class Connection {
     return this.#sqlite.inTransaction;
   }
 
-  query({ sql, parameters, milliseconds }: Request): readonly Row[] {
+  query({ sql, parameters, milliseconds, skipped }: Request): readonly Row[] {
+    if (skipped) return NO_ROWS;
     const { deadline } = this;
     try {
       const { statement, plucks } = this.#statements.get(sql, this.#prepare);

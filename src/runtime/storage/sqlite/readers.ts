@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
 import { TooComplex, TooSlow, Unavailable, type Work } from "../database.ts";
+import { runInSlices } from "../run.ts";
 import type { ReaderMessage, ReaderReply } from "./reader-thread.ts";
 
 const MAX_THREADS = 4;
@@ -27,14 +28,12 @@ export class Readers {
     const deadline = Date.now() + milliseconds;
     thread.ref();
     try {
-      let step = work.next();
-      while (!step.done) {
-        thread.postMessage({ request: step.value, deadline } satisfies ReaderMessage);
+      return await runInSlices(work, async (request) => {
+        thread.postMessage({ request, deadline } satisfies ReaderMessage);
         const [reply] = (await once(thread, "message")) as [ReaderReply];
         if ("failure" in reply) throw new FAILURES[reply.failure](reply.message);
-        step = work.next(reply.rows);
-      }
-      return step.value;
+        return reply.rows;
+      });
     } finally {
       this.#giveBack(thread);
     }

@@ -1,5 +1,4 @@
 import { Readable } from "node:stream";
-import { setImmediate } from "node:timers/promises";
 import type { ExportFormat } from "../../../common/protocol/transfer.ts";
 import type { Entity } from "../../../language/model/model.ts";
 import type { Actor, Engine, ListOptions } from "../../../runtime/engine/index.ts";
@@ -12,6 +11,7 @@ import {
 } from "../../../runtime/engine/index.ts";
 import type { Step } from "../../../runtime/storage/database.ts";
 import type { ListPage } from "../../../runtime/storage/queries/list.ts";
+import { runInSlices } from "../../../runtime/storage/run.ts";
 import { csvOf } from "./csv.ts";
 import { exportedFields, type Plain, plainRows } from "./table.ts";
 
@@ -27,19 +27,9 @@ const PAGE_SIZE = 2000;
 /** A worksheet's rows, less the header. */
 const MAX_XLSX_ROWS = 1_048_575;
 
-const PAUSE_EVERY_MS = 10;
-
 /** Runs each step as a read of its own, and yields to other requests between steps. */
 function yieldingSteps({ database }: Engine): Step {
-  return async (work) => {
-    let paused = performance.now();
-    let step = work.next();
-    while (!step.done) {
-      step = work.next(await database.query(step.value));
-      if (performance.now() - paused > PAUSE_EVERY_MS) paused = await setImmediate(performance.now());
-    }
-    return step.value;
-  };
+  return (work) => runInSlices(work, (request) => database.query(request));
 }
 
 /**
