@@ -86,6 +86,8 @@ export function* attachmentOf(id: string): Work<Attachment> {
   return { id, name: row[0] as string, type: row[1] as string, size: Number(row[2]) };
 }
 
+const LARGE_BYTES = 1024 * 1024;
+
 /** `bytes` is null for a file that is kept outside the database. */
 export type StoredFile = Omit<FileContent, "bytes"> & { bytes: Uint8Array | null };
 
@@ -96,14 +98,13 @@ export function* requireFile(unitOfWork: UnitOfWork, name: string, id: string, f
 }
 
 export function* storedFile(fileId: string): Work<StoredFile> {
-  const sql = "SELECT name, type, store, bytes FROM _file LEFT JOIN _file_content USING (id) WHERE id = ?";
-  const row = yield* firstRow(sql, [fileId]);
+  const row = yield* firstRow("SELECT name, type, store, size FROM _file WHERE id = ?", [fileId]);
   if (!row) throw noSuchFile();
-  return {
-    name: row[0] as string,
-    type: row[1] as string,
-    bytes: row[2] === "s3" ? null : (row[3] as Uint8Array),
-  };
+  const [name, type, store, size] = row as [string, string, string, bigint];
+  if (store === "s3") return { name, type, bytes: null };
+  const sql = "SELECT bytes FROM _file_content WHERE id = ?";
+  const [content] = yield { sql, parameters: [fileId], large: size > LARGE_BYTES };
+  return { name, type, bytes: (content?.[0] ?? null) as Uint8Array | null };
 }
 
 /** Whether a field that the actor may read, of the record or its parts, holds the file now. */

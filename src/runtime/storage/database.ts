@@ -13,6 +13,8 @@ export interface Request {
   readonly milliseconds?: number;
   /** Its rows are not wanted, so a driver may send it along with the next statement. */
   readonly unread?: true;
+  /** Its rows are known to be large, so a driver should not fetch them on the main thread. */
+  readonly large?: boolean;
   /** It is a `checkpoint`, and has no statement. */
   readonly skipped?: true;
 }

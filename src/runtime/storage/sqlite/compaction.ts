@@ -15,8 +15,11 @@ export const NOTE_ERASURE = `INSERT INTO _ninefold VALUES ('erased', hex(randomb
 
 const MB = 1024 * 1024;
 
-/** A file up to this size is rewritten after every erasure, on the main thread. */
+/** A file up to this size is rewritten after every erasure. */
 const SMALL_BYTES = 16 * MB;
+
+/** One up to this size is rewritten on the main thread, in less time than another takes to start. */
+const TINY_BYTES = MB;
 
 /** How often, and how far apart, the log is tried while a reader is still using it. */
 const LOG_TRIES = 20;
@@ -32,24 +35,34 @@ export function rewriteFile(connection: Connection, run: (sql: string) => boolea
 }
 
 export class Compaction {
-  readonly #connection: Connection;
+  readonly #freeConnection: () => Connection;
   readonly #path: string;
   /** The mark as it was before the last rewrite. */
   #rewrittenFor: string | null = null;
   #failure: { readonly error: Error; readonly until: number } | null = null;
-  #thread: Promise<unknown> | null = null;
+  #lastRun: Promise<unknown> = Promise.resolve();
   /** Writes wait while a large file is rewritten, so the erasures that follow a rewrite share the next. */
   #restsUntil = 0;
 
-  constructor(connection: Connection, path: string) {
-    this.#connection = connection;
+  constructor(freeConnection: () => Connection, path: string) {
+    this.#freeConnection = freeConnection;
     this.#path = path;
   }
 
+  get #connection(): Connection {
+    return this.#freeConnection();
+  }
+
   /** Does what is due and can be done now. The mark stays until all is done, so a crash only puts the work off. */
-  async run(): Promise<void> {
+  run(): Promise<void> {
+    const done = this.#lastRun.then(() => this.#runOnce());
+    this.#lastRun = done.catch(() => undefined);
+    return done;
+  }
+
+  async #runOnce(): Promise<void> {
     const mark = this.#mark();
-    if (mark === null || this.#thread) return;
+    if (mark === null) return;
     if (this.#failure && Date.now() < this.#failure.until) throw this.#failure.error;
     if (mark !== this.#rewrittenFor && !(await this.#rewrite())) return;
     this.#rewrittenFor = mark;
@@ -71,13 +84,12 @@ export class Compaction {
     const sql = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
     const size = Number(connection.query({ sql, parameters: [] })[0]?.[0]);
     try {
-      if (size <= SMALL_BYTES) return rewriteFile(connection, (each) => connection.withoutWaiting(each));
+      if (size <= TINY_BYTES) return rewriteFile(connection, (each) => connection.withoutWaiting(each));
       if (Date.now() < this.#restsUntil) return false;
       // A thread runs built JavaScript, even when this module is run from its source.
       const script = createRequire(import.meta.url).resolve("#compaction-thread");
-      this.#thread = once(new Worker(script, { workerData: this.#path, execArgv: [] }), "message");
-      await this.#thread;
-      this.#restsUntil = Date.now() + Math.min((size / MB) * MINUTE_MS, DAY_MS);
+      await once(new Worker(script, { workerData: this.#path, execArgv: [] }), "message");
+      if (size > SMALL_BYTES) this.#restsUntil = Date.now() + Math.min((size / MB) * MINUTE_MS, DAY_MS);
       return true;
     } catch (cause) {
       // Most likely the disk is too full for a copy, and each try would fill it again.
@@ -87,8 +99,6 @@ export class Compaction {
       );
       this.#failure = { error, until: Date.now() + HOUR_MS };
       throw error;
-    } finally {
-      this.#thread = null;
     }
   }
 }

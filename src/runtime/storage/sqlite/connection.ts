@@ -20,6 +20,15 @@ const UNAVAILABLE = /^SQLITE_(BUSY|LOCKED|FULL|IOERR)/;
 const TOO_COMPLEX =
   /parser stack overflow|recursion limit|tree is too large|tables in a join|too many (SQL variables|columns|terms|references|FROM)|too big/i;
 
+/** A statement is long once it has run for this time, and has made this many checks, which a mere pause of the process does not. */
+const LONG = { milliseconds: 2, checks: 64 };
+
+/** A value of this length takes about a millisecond to store. */
+const LARGE_VALUE = 256 * 1024;
+
+/** The work would hold up the main thread, and is to be started again on another. */
+export class TooLong extends Error {}
+
 interface Prepared {
   readonly statement: Sqlite.Statement;
   /** Whether it has one column, and gives values in place of rows, since the driver is slow to make an array. */
@@ -33,6 +42,9 @@ export class Connection {
   /** How many statements have begun that might write. */
   writeCount = 0;
 
+  /** Null unless a statement is to stop once it is long. */
+  #progress: { checks: number; since: number } | null = null;
+
   readonly #sqlite: Sqlite.Database;
   readonly #statements = new RecentCache<Prepared>(PREPARED_STATEMENTS);
 
@@ -42,7 +54,12 @@ export class Connection {
     addFunctions(this.#sqlite);
     // better-sqlite3 cannot interrupt a statement, but an error from a function ends it.
     this.#sqlite.function("nf_in_time", (_row: unknown) => {
-      if (Date.now() > this.deadline) throw new TooSlow();
+      const now = Date.now();
+      if (now > this.deadline) throw new TooSlow();
+      const progress = this.#progress;
+      if (progress?.checks === 0) progress.since = now;
+      if (progress && ++progress.checks > LONG.checks && now - progress.since >= LONG.milliseconds)
+        throw new TooLong();
       return 1;
     });
   }
@@ -66,6 +83,17 @@ export class Connection {
       throw classified(error);
     } finally {
       this.deadline = deadline;
+    }
+  }
+
+  /** As `query`, but a statement that proves long, or has a large value, fails with `TooLong`. */
+  queryBriefly(request: Request): readonly Row[] {
+    if (request.large || request.parameters.some(isLarge)) throw new TooLong();
+    this.#progress = { checks: 0, since: 0 };
+    try {
+      return this.query(request);
+    } finally {
+      this.#progress = null;
     }
   }
 
@@ -116,6 +144,10 @@ export class Connection {
     const plucks = statement.columns().length === 1;
     return { statement: plucks ? statement.pluck() : statement.raw(), plucks };
   };
+}
+
+function isLarge(value: SqlValue): boolean {
+  return (typeof value === "string" || value instanceof Uint8Array) && value.length > LARGE_VALUE;
 }
 
 function classified(error: unknown): unknown {

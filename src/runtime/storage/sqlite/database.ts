@@ -1,8 +1,8 @@
-import { closeSync, existsSync, openSync } from "node:fs";
 import { resolve } from "node:path";
-import { type Database, Unavailable, UnusableDatabase } from "../database.ts";
+import { type Database, type Request, type Row, Unavailable, type Work } from "../database.ts";
 import { Compaction } from "./compaction.ts";
-import { Connection } from "./connection.ts";
+import { connect, OWNER_ONLY } from "./connect.ts";
+import type { Connection } from "./connection.ts";
 import { SQLITE } from "./dialect.ts";
 import { GroupCommit } from "./group-commit.ts";
 import { GroupRead } from "./group-read.ts";
@@ -10,49 +10,38 @@ import { hold } from "./long-transaction.ts";
 import { requireNativeDriver } from "./native-driver.ts";
 import { Readers } from "./readers.ts";
 import { snapshot } from "./snapshot.ts";
-
-const SETTINGS = [
-  "journal_mode = WAL",
-  "synchronous = FULL",
-  "foreign_keys = ON",
-  "temp_store = MEMORY",
-  // Writes change the same few pages again and again, and a rarer checkpoint copies each only once.
-  "wal_autocheckpoint = 8000",
-];
+import { ThreadedConnection } from "./threaded-connection.ts";
 
 /** Refreshes the planner's statistics for every table whose size has changed tenfold. */
 const OPTIMIZE = "PRAGMA optimize = 0x10012";
 const OPTIMIZE_EVERY_MS = 60_000;
 
-/** The file holds password hashes and everyone's records. */
-const OWNER_ONLY = 0o600;
-
-function connect(path: string): Connection {
-  try {
-    // Closing any descriptor of a file drops this process's locks on it, so touch only a new one.
-    if (!existsSync(path)) closeSync(openSync(path, "a", OWNER_ONLY));
-    const connection = new Connection(path, { readonly: false });
-    for (const setting of SETTINGS) connection.command(`PRAGMA ${setting}`);
-    return connection;
-  } catch (error) {
-    const missing = (error as NodeJS.ErrnoException).code === "ENOENT";
-    const reason = missing ? "its folder does not exist" : (error as Error).message;
-    throw new UnusableDatabase(`Cannot open the database ${path}: ${reason}.`, { cause: error });
-  }
+function* rowsOf(request: Request): Work<readonly Row[]> {
+  return yield request;
 }
 
 export function openSqlite(location: string): Database {
   requireNativeDriver();
   const path = resolve(location);
   const connection = connect(path);
-  const writes = new GroupCommit(connection);
-  const reads = new GroupRead(connection);
+  let spare: Connection | undefined;
+  const longWrites = new ThreadedConnection({ path, readonly: false });
+  const writes = new GroupCommit(connection, longWrites);
   const readers = new Readers(path);
-  const compaction = new Compaction(connection, path);
+  const reads = new GroupRead(freeConnection, readers);
+  const compaction = new Compaction(freeConnection, path);
   const held = new Set<Promise<unknown>>();
   let open = true;
 
+  /** Reads share the writes' connection, and so its cache, except while a write has given way in mid-transaction. */
+  function freeConnection(): Connection {
+    if (!connection.inTransaction) return connection;
+    spare ??= connect(path);
+    return spare;
+  }
+
   function optimize(): void {
+    if (connection.inTransaction) return;
     try {
       connection.withoutWaiting(OPTIMIZE);
     } catch (error) {
@@ -70,9 +59,9 @@ export function openSqlite(location: string): Database {
   return {
     dialect: SQLITE,
     remote: false,
-    query: (request) => whileOpen(() => reads.add(() => connection.query(request))),
-    read: (work) => whileOpen(() => reads.add(() => connection.run(work()))),
-    readWithin: (milliseconds, work) => whileOpen(() => readers.run(milliseconds, work())),
+    query: (request) => whileOpen(() => reads.add(() => rowsOf(request))),
+    read: (work) => whileOpen(() => reads.add(work)),
+    readWithin: (milliseconds, work) => whileOpen(() => readers.run(milliseconds, work)),
     write: (work) => whileOpen(() => writes.add(work, true)),
     dryRun: (work) => whileOpen(() => writes.add(work, false)),
     hold: (mode, use) =>
@@ -81,7 +70,7 @@ export function openSqlite(location: string): Database {
         held.add(done);
         return done;
       }),
-    snapshot: () => whileOpen(async () => snapshot(connection, path, OWNER_ONLY)),
+    snapshot: () => whileOpen(async () => snapshot(freeConnection(), path, OWNER_ONLY)),
     compact: () =>
       whileOpen(() => {
         const done = compaction.run().finally(() => held.delete(done));
@@ -95,7 +84,8 @@ export function openSqlite(location: string): Database {
       await Promise.allSettled(held);
       await reads.drain();
       await writes.drain();
-      await readers.close();
+      await Promise.all([readers.close(), longWrites.close()]);
+      spare?.close();
       connection.close();
     },
   };

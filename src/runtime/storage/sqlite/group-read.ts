@@ -1,56 +1,79 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Connection } from "./connection.ts";
+import type { Work } from "../database.ts";
+import { type Connection, TooLong } from "./connection.ts";
+import type { Readers } from "./readers.ts";
 
 /** How long one group may hold up the process; the rest go in the next. */
 const GROUP_MS = 10;
 
+/** A read is long once it has taken this time, and this many steps, which a mere pause of the process does not. */
+const LONG = { milliseconds: 2, steps: 200 };
+
 interface Waiting {
-  readonly read: () => unknown;
+  readonly work: () => Work<unknown>;
   readonly resolve: (result: unknown) => void;
   readonly reject: (error: unknown) => void;
 }
 
 /**
- * Runs the reads that arrive together in one transaction, which spares each its own file locks.
- * The snapshot is taken after the last of them was asked for, so none is stale.
+ * Runs the reads that arrive together in one transaction, which spares each its own file locks. The snapshot is taken after the
+ * last of them was asked for, so none is stale. One that proves long is started again on a reader thread.
  */
 export class GroupRead {
-  readonly #connection: Connection;
+  readonly #freeConnection: () => Connection;
+  readonly #readers: Readers;
   readonly #waiting: Waiting[] = [];
 
-  constructor(connection: Connection) {
-    this.#connection = connection;
+  constructor(freeConnection: () => Connection, readers: Readers) {
+    this.#freeConnection = freeConnection;
+    this.#readers = readers;
   }
 
-  add<Result>(read: () => Result): Promise<Result> {
+  add<Result>(work: () => Work<Result>): Promise<Result> {
     return new Promise((resolve, reject) => {
-      const waiting = { read, resolve: resolve as Waiting["resolve"], reject };
+      const waiting = { work, resolve: resolve as Waiting["resolve"], reject };
       if (this.#waiting.push(waiting) === 1) setImmediate(this.#runNext);
     });
   }
 
-  /** Resolves once the reads that are waiting have been answered. */
+  /** Resolves once the reads that are waiting have been answered, or handed on. */
   async drain(): Promise<void> {
     while (this.#waiting.length > 0) await nextTurn();
   }
 
   readonly #runNext = (): void => {
-    const connection = this.#connection;
     const until = performance.now() + GROUP_MS;
+    let connection: Connection | undefined;
     let done = 0;
-    for (const { read, resolve, reject } of this.#waiting.slice()) {
+    for (const { work, resolve, reject } of this.#waiting.slice()) {
       try {
+        connection ??= this.#freeConnection();
         // Some errors end the transaction.
         if (!connection.inTransaction) connection.command("BEGIN");
-        resolve(read());
+        resolve(runBriefly(connection, work()));
       } catch (error) {
-        reject(error);
+        if (error instanceof TooLong) resolve(this.#readers.run(Infinity, work));
+        else reject(error);
       }
       done++;
       if (performance.now() > until) break;
     }
     this.#waiting.splice(0, done);
     if (this.#waiting.length > 0) setImmediate(this.#runNext);
-    if (connection.inTransaction) connection.command("ROLLBACK");
+    if (connection?.inTransaction) connection.command("ROLLBACK");
   };
+}
+
+function runBriefly<Result>(connection: Connection, work: Work<Result>): Result {
+  const until = performance.now() + LONG.milliseconds;
+  let step = work.next();
+  for (let steps = 0; !step.done; steps++) {
+    if (steps > LONG.steps && performance.now() > until) throw new TooLong();
+    const request = step.value;
+    // Work that sets a deadline of its own decides for itself where to run.
+    step = work.next(
+      request.milliseconds === undefined ? connection.queryBriefly(request) : connection.query(request),
+    );
+  }
+  return step.value;
 }

@@ -1,0 +1,92 @@
+import { once } from "node:events";
+import { createRequire } from "node:module";
+import { Worker } from "node:worker_threads";
+import {
+  NO_ROWS,
+  type Request,
+  type Row,
+  TooComplex,
+  TooSlow,
+  Unavailable,
+  Uncertain,
+  type Work,
+} from "../database.ts";
+import { runInSlices } from "../run.ts";
+import type { ThreadMessage, ThreadOptions, ThreadReply } from "./connection-thread.ts";
+
+const FAILURES = {
+  slow: TooSlow,
+  complex: TooComplex,
+  uncertain: Uncertain,
+  unavailable: Unavailable,
+  other: Error,
+};
+
+/** The main thread packs a message in one go. */
+const MAX_QUEUED = 50;
+
+/** A thread takes about 10 MB, and 50 ms to start. */
+const IDLE_MS = 60_000;
+
+/** A connection on a thread of its own, which runs only while it is in use. The work itself stays on the main thread. */
+export class ThreadedConnection {
+  readonly #options: ThreadOptions;
+  #thread: Worker | null = null;
+  #idleTimer: NodeJS.Timeout | undefined;
+
+  constructor(options: ThreadOptions) {
+    this.#options = options;
+  }
+
+  /** Runs the work in one transaction, which is committed if `keep`. One at a time. */
+  async run<Result>(work: Work<Result>, keep: boolean, deadline: number = Infinity): Promise<Result> {
+    clearTimeout(this.#idleTimer);
+    const thread = this.#thread ?? this.#start();
+    const queued: Request[] = [];
+    const send = (): Promise<readonly Row[]> => ask(thread, { requests: queued.splice(0), deadline });
+    thread.ref();
+    try {
+      const result = await runInSlices(work, (request) => {
+        queued.push(request);
+        return request.unread && queued.length < MAX_QUEUED ? NO_ROWS : send();
+      });
+      if (queued.length > 0) await send();
+      if (keep) await ask(thread, "commit");
+      return result;
+    } finally {
+      // To end the thread ends its transaction too.
+      if (this.#thread === thread) await ask(thread, "rollback").catch(() => this.close());
+      thread.unref();
+      this.#idleTimer = setTimeout(() => this.close(), IDLE_MS).unref();
+    }
+  }
+
+  async close(): Promise<void> {
+    clearTimeout(this.#idleTimer);
+    const thread = this.#thread;
+    this.#thread = null;
+    await thread?.terminate();
+  }
+
+  #start(): Worker {
+    // A thread runs built JavaScript, even when this module is run from its source.
+    const script = createRequire(import.meta.url).resolve("#connection-thread");
+    const thread = new Worker(script, { workerData: this.#options, execArgv: [] });
+    thread.once("error", () => {
+      if (this.#thread === thread) this.#thread = null;
+    });
+    this.#thread = thread;
+    return thread;
+  }
+}
+
+async function ask(thread: Worker, message: ThreadMessage): Promise<readonly Row[]> {
+  const found: Row[] = [];
+  for (let next = message; ; next = "more") {
+    thread.postMessage(next);
+    const [reply] = (await once(thread, "message")) as [ThreadReply];
+    if ("failure" in reply) throw new FAILURES[reply.failure](reply.message);
+    found.push(...reply.rows);
+    if (!reply.more) return found;
+  }
+}
