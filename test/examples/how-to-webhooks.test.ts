@@ -7,7 +7,11 @@ test("the how-to asks Stripe for a payment page, and settles the invoice when th
   const page = "https://checkout.stripe.example/c/pay/cs_1#fid";
   const stripe = await startReceiver(() => ({ body: { id: "cs_1", url: page } }));
   onTestFinished(stripe.close);
-  const env = { STRIPE_URL: stripe.url, STRIPE_KEY: "sk_test_1", STRIPE_WEBHOOK_SECRET: "whsec_one" };
+  const env = {
+    STRIPE_URL: stripe.url,
+    STRIPE_KEY: "sk_test_1",
+    STRIPE_WEBHOOK_SECRET: "whsec_theEndpointsSigningSecret",
+  };
   const { app, wait, mailAbout } = await startHowTo("webhooks", {
     env: { ...env, THANKS_URL: "https://shop.example/" },
   });
@@ -29,6 +33,12 @@ test("the how-to asks Stripe for a payment page, and settles the invoice when th
 
   const payment = { id: "pi_1", amount_received: 123456, currency: "eur", metadata: { invoice: "INV-0001" } };
   for (const id of ["evt_1", "evt_2"])
-    await sendStripeEvent(`${app.url}/hooks/stripe`, "whsec_one", id, "payment_intent.succeeded", payment);
+    await sendStripeEvent(
+      `${app.url}/hooks/stripe`,
+      "whsec_theEndpointsSigningSecret",
+      id,
+      "payment_intent.succeeded",
+      payment,
+    );
   expect(await ok(staff.get(invoice.path))).toMatchObject({ state: "Paid", received: "1234.56" });
 });

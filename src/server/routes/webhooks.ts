@@ -1,7 +1,7 @@
 import type { Routes } from "../../common/protocol/routes/index.ts";
 import { Problem } from "../../runtime/engine/index.ts";
 import { receiveCall } from "../../services/jobs/receive.ts";
-import { envFault, SHORTEST_SECRET } from "../../services/jobs/settings.ts";
+import { envFault } from "../../services/jobs/settings.ts";
 import { isForm, requestOf } from "../../services/jobs/webhook-body.ts";
 import { SCHEMES, textAt, type Webhook } from "../../services/jobs/webhook-schemes.ts";
 import { networkOf } from "../addresses.ts";
@@ -21,9 +21,10 @@ export function webhookHandler({ engine }: ServerContext): Handler<Routes["recei
     const receiver = receivers.get(`/hooks/${params["*"]}`);
     if (!receiver) throw unknownRoute(request);
     const { scheme, secrets: names } = receiver.verifyWith;
-    const secrets = names.map((name) => env(name) ?? "").filter((secret) => secret.trim() !== "");
-    if (envFault(env, receiver) !== null || secrets.length === 0)
+    if (envFault(env, receiver) !== null)
       throw Problem.of("BUSY", "This path is not set up yet. Try again later.");
+    // A secret that was read from a file often ends in a line break, which no sender has.
+    const secrets = names.flatMap((name) => env(name)?.trim() ?? []);
 
     const headers = Object.entries(request.headers).map(([name, value]) => [name, String(value)] as const);
     const webhook: Webhook = { headers: Object.fromEntries(headers), body };
@@ -39,8 +40,7 @@ export function webhookHandler({ engine }: ServerContext): Handler<Routes["recei
     if (isSlack && textAt(json, "type") === "url_verification")
       return { result: "ignored", challenge: textAt(json, "challenge") ?? "" };
     // Some senders repeat the secret in a header of their own.
-    const holdsSecret = (value: string): boolean =>
-      secrets.some((secret) => (secret.length < SHORTEST_SECRET ? value === secret : value.includes(secret)));
+    const holdsSecret = (value: string): boolean => secrets.some((secret) => value.includes(secret));
     const envelope = {
       id: deliveryId(webhook, json),
       headers: Object.fromEntries(headers.filter(([, value]) => !holdsSecret(value))),

@@ -15,7 +15,12 @@ export type Settings = Required<JobOptions>;
 type Owner = Call | Receiver | MailReceiver;
 
 /** Shorter values are not redacted, since they are too likely to occur in a message by chance. */
-export const SHORTEST_SECRET = 4;
+const SHORTEST_SECRET = 4;
+
+/** As hexadecimal digits, these are 80 bits. */
+const LEAST_WEBHOOK_SECRET = 20;
+/** Of different characters: it refuses a short secret that was padded or repeated. */
+const LEAST_VARIETY = 6;
 
 /** The names of the Standard Webhooks secrets. */
 function signingNames(owner: Owner): readonly string[] {
@@ -59,7 +64,20 @@ export function envFault(env: Env, owner: Owner): string | null {
   const missing = envNamesOf(owner).filter((name) => env(name) === null);
   if (missing.length > 0) return `${missing.join(" and ")} ${missing.length > 1 ? "are" : "is"} not set`;
   const wrong = signingNames(owner).find((name) => env(name) !== null && !webhookKey(env(name) ?? ""));
-  return wrong ? `${wrong} is not a signing secret (whsec_ and then base64)` : null;
+  if (wrong) return `${wrong} is not a signing secret (whsec_ and then base64)`;
+  const weak = "verifyWith" in owner && owner.verifyWith.secrets.find((name) => isGuessable(env(name)));
+  return weak
+    ? `${weak} could be guessed (use at least ${LEAST_WEBHOOK_SECRET} random characters, as from "openssl rand -hex 32")`
+    : null;
+}
+
+/**
+ * A right proof is taken however many wrong ones came from its address, or a stranger behind the same gateway could
+ * lock the sender out. So no rate limit stops guessing, and only the secret's size can.
+ */
+function isGuessable(secret: string | null): boolean {
+  const key = secret?.trim().replace(/^whsec_/, "");
+  return key !== undefined && (key.length < LEAST_WEBHOOK_SECRET || new Set(key).size < LEAST_VARIETY);
 }
 
 /** The text with the value of each `env` name of the specification replaced by the name. */

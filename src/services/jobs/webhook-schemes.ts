@@ -109,7 +109,12 @@ export const SCHEMES: Readonly<Record<WebhookScheme, Scheme>> = {
       const given = headers["x-shopify-hmac-sha256"];
       return given ? matchFault([given], hmac(secret, "", body, "base64")) : missing("X-Shopify-Hmac-SHA256");
     },
-    deliveryId: ({ headers, body }) => headers["x-shopify-webhook-id"] || signedContent(body),
+    deliveryId({ headers, body }) {
+      // Shopify may send one event as two deliveries. An event's id is shared by all the topics that it concerns.
+      const { "x-shopify-event-id": event, "x-shopify-topic": topic } = headers;
+      if (event) return `${event} ${topic} ${signedContent(body)}`;
+      return headers["x-shopify-webhook-id"] || signedContent(body);
+    },
   },
   slack: {
     proof: "Slack's signature",

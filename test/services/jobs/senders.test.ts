@@ -1,5 +1,6 @@
-import { expect, test } from "vitest";
-import { everythingStored } from "../../runtime/engine/support.ts";
+import { expect, onTestFinished, test } from "vitest";
+import { everythingStored, specOf } from "../../runtime/engine/support.ts";
+import { startApp } from "../../support/app.ts";
 import { MINUTE } from "../../support/clock.ts";
 import { WEBHOOK_SECRET as secret } from "../../support/receiver.ts";
 import { post, SIGNERS } from "../../support/senders.ts";
@@ -133,4 +134,36 @@ test("Once per can be a header, no header shows the secret, and a field called h
   expect([await send({ "x-id": "1" }), await send({})]).toEqual(["repeated", 422]);
   await of("note").add({ headers: "stop" });
   expect(await send({ "x-id": "2" })).toBe("ignored");
+});
+
+test("a secret that could be guessed closes its path, and wrong guesses never lock the sender out", async () => {
+  const env: Record<string, string> = {};
+  const app = await startApp(
+    specOf({
+      entities: "### Note\nField | Type\nText | text",
+      calls: `### In\n- Receive: /hooks/in\n- Verify with: token env.KEY, env.OLD\n- Then: create Note { text: "x" }`,
+      constants: "Name | Value\nMAX_REQUESTS_PER_MINUTE | 3",
+    }),
+    { env, log() {}, clock: () => 0 },
+  );
+  onTestFinished(() => app.close());
+  const status = async (token: string) =>
+    (await post(`${app.url}/hooks/in`, "{}", { authorization: `Bearer ${token}` })).status;
+  const strong = "5f2b9c0e7a41d8366be1";
+  for (const weak of ["hunter2", strong.slice(1), "test".repeat(8), `whsec_${strong.slice(1)}`]) {
+    for (const set of [
+      { KEY: weak, OLD: strong },
+      { KEY: strong, OLD: weak },
+    ]) {
+      Object.assign(env, set);
+      expect(await status(weak), weak).toBe(503);
+    }
+  }
+  expect(app.jobs.warnings()).toEqual([
+    expect.stringContaining("/hooks/in answers 503: OLD could be guessed"),
+  ]);
+
+  env.OLD = `${secret}\n`;
+  while ((await status("wrong")) === 401);
+  expect([await status("wrong"), await status(strong), await status(secret)]).toEqual([429, 200, 200]);
 });

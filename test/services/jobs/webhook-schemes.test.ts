@@ -1,8 +1,48 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { SCHEMES } from "../../../src/services/jobs/webhook-schemes.ts";
 
-// The worked examples in GitHub's, Slack's and Svix's own guides to verifying a webhook.
+const STRIPE_EVENT = {
+  id: "evt_123",
+  object: "event",
+  account: "acct_123",
+  api_version: "2017-05-25",
+  created: 1533204620,
+  data: {
+    object: {
+      id: "cus_123",
+      object: "customer",
+      created: 123456789,
+      email: "test@stripe.com",
+      livemode: false,
+      metadata: {},
+    },
+  },
+  livemode: false,
+  pending_webhooks: 1,
+  request: { id: "req_123", idempotency_key: "idempotency-key-123" },
+  type: "customer.created",
+};
+
+// The worked examples in GitHub's, Slack's and Svix's own guides to verifying a webhook. Stripe's values are those with
+// which it tests its library stripe-dotnet, and Shopify's those with which it tests shopify_app.
 const PUBLISHED = [
+  {
+    scheme: "stripe",
+    secret: "webhook_secret",
+    text: `${JSON.stringify(STRIPE_EVENT, null, 2)}\n`,
+    at: 1533204620,
+    headers: {
+      "stripe-signature":
+        "t=1533204620,v1=2220f87ef101a04665f11cdf770523143f875572008577fa0f20882ddb9cc3c7,v0=63f3a72374a733066c4be69ed7f8e5ac85c22c9f0a6a612ab9a025a9e4ee7eef",
+    },
+  },
+  {
+    scheme: "shopify",
+    secret: "secret",
+    text: "foo=anything",
+    at: 0,
+    headers: { "x-shopify-hmac-sha256": "yCGX/RrK4fcuNtr3ztk5tQGsOBjcAzHpGLdMUrbV8yI=" },
+  },
   {
     scheme: "github",
     secret: "It's a Secret to Everybody",
@@ -44,6 +84,24 @@ test.each(PUBLISHED)("$scheme's published example holds, and not with a byte cha
     return SCHEMES[scheme].fault({ headers, body: Buffer.from(body) }, secret) === null;
   };
   expect([holds(text), holds(`${text} `), holds(text.slice(1))]).toEqual([true, false, false]);
-  const timeless = scheme === "github";
+  const timeless = scheme === "github" || scheme === "shopify";
   expect([-301, -300, 300, 301].map((late) => holds(text, late))).toEqual([timeless, true, true, timeless]);
+});
+
+test("Shopify's two deliveries of one event are the same, and those of other topics, records or events are not", () => {
+  const idOf = (delivery: string, event = "e1", topic = "orders/paid", text = '{"id":1}') => {
+    const headers = {
+      "x-shopify-webhook-id": delivery,
+      "x-shopify-event-id": event,
+      "x-shopify-topic": topic,
+    };
+    return SCHEMES.shopify.deliveryId({ headers, body: Buffer.from(text) }, null);
+  };
+  expect(idOf("2")).toBe(idOf("1"));
+  const others = [
+    idOf("3", "e2"),
+    idOf("4", "e1", "orders/updated"),
+    idOf("5", "e1", "orders/paid", '{"id":2}'),
+  ];
+  expect(new Set([idOf("1"), ...others]).size).toBe(4);
 });
