@@ -2,6 +2,7 @@ import type { EntityDescription, ScreenDescription, SignedInUser } from "../../c
 import type { Attachment, Choices, HistoryEntry, Page, Totals } from "../../common/protocol/records.ts";
 import type { Entity, Model } from "../../language/model/model.ts";
 import type { Contention, Database, Row, SqlValue, Work } from "../storage/database.ts";
+import type { FileStore } from "../storage/files/store.ts";
 import type { Documents } from "./documents/api.ts";
 import type { Deleted } from "./erasure/api.ts";
 import type { UnitOfWork } from "./unit-of-work/unit-of-work.ts";
@@ -121,6 +122,8 @@ export interface Engine {
   readonly newId: () => string;
   readonly deleted: Deleted;
   readonly documents: Documents;
+  /** Where new files' bytes go, unless into the database. */
+  readonly fileStore: FileStore | undefined;
 
   /** Runs a read of Ninefold's own. `work` must itself check what the actor may see. */
   inspect<Result>(actor: Actor, work: (unitOfWork: UnitOfWork) => Work<Result>): Promise<Result>;

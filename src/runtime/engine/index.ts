@@ -98,15 +98,23 @@ export { releaseAttachments } from "./erasure/files.ts";
 // For what sends and receives mail.
 export { attachToCall } from "./background/attachments.ts";
 export { noteCallSources } from "./erasure/calls.ts";
+export { ERASED_SINCE } from "./erasure/files.ts";
+export { type StagedFile, storeMailFile, withStagedFiles } from "./mail/files.ts";
 export { barredParties, withoutMailTo } from "./mail/loops.ts";
 export {
   type IncomingMail,
   type MailReception,
   runMailReceiver,
-  storeMailFile,
   takeMail,
 } from "./mail/take.ts";
-export { type MailHeaders, noteSentMail, partyOf, sentMailOf, threadAnswered } from "./mail/threads.ts";
+export {
+  type MailHeaders,
+  mailsAnswered,
+  noteSentMail,
+  partyOf,
+  sentMailOf,
+  threadAnswered,
+} from "./mail/threads.ts";
 
 // For what makes and offers documents.
 export type { PdfMaker } from "./documents/api.ts";

@@ -147,6 +147,7 @@ function engineOf(
     ),
 
     documents,
+    fileStore: store,
 
     inspect: read,
     unitOfWork: (actor) => new UnitOfWork(runtime, actor),

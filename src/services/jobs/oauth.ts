@@ -5,6 +5,7 @@ import type { TokenSource } from "../../language/model/model.ts";
 import { codeOf } from "./deliveries/delivery.ts";
 import { bytesOf, jsonIn } from "./deliveries/reply.ts";
 import { agentOf, httpUrl } from "./http-agent.ts";
+import { latestRefreshToken, storeRefreshToken } from "./refresh-tokens.ts";
 import type { Settings } from "./settings.ts";
 
 // OAuth 2 access tokens (RFC 6749), for `Token from`. They are kept in memory alone. This file loads undici, so
@@ -31,8 +32,8 @@ interface Client {
   pending?: Promise<string>;
   /** Whether the server has taken the id and secret in the body, and not as Basic credentials. */
   postsSecret?: boolean;
-  /** The server's replacement for the refresh token in the environment. */
-  refreshToken?: string;
+  /** The server's replacement for the refresh token, until that has been stored. */
+  unstored?: string;
 }
 
 interface TokenReply {
@@ -77,11 +78,13 @@ async function renew(
   signal: AbortSignal,
 ): Promise<string> {
   const askedAt = settings.engine.clock();
-  let reply = await ask(settings, source, client, signal);
+  const first = source.refreshToken ? settings.env(source.refreshToken) : null;
+  const refreshToken = first && (client.unstored ?? (await latestRefreshToken(settings, first)));
+  let reply = await ask(settings, source, { ...client, refreshToken }, signal);
   // Section 2.3.1 allows the credentials in two places, and many servers take only one.
   if (reply.status === 400 || reply.status === 401) {
     const postsSecret = !client.postsSecret;
-    const other = await ask(settings, source, { ...client, postsSecret }, signal);
+    const other = await ask(settings, source, { postsSecret, refreshToken }, signal);
     if (other.status === 200) client.postsSecret = postsSecret;
     if (other.status === 200 || reply.json.error === "invalid_client") reply = other;
   }
@@ -95,25 +98,28 @@ async function renew(
   const until = Number.isNaN(life)
     ? Number.POSITIVE_INFINITY
     : askedAt + life - Math.min(MARGIN_MS, life / 10);
+  if (typeof next === "string" && next !== "" && next !== refreshToken) client.unstored = next;
+  if (first && client.unstored) await storeRefreshToken(settings, first, client.unstored);
+  client.unstored = undefined;
   client.token = { value, until };
-  if (source.refreshToken && typeof next === "string" && next !== "") client.refreshToken = next;
   return value;
 }
 
 async function ask(
   settings: Settings,
   source: TokenSource,
-  client: Client,
+  client: { readonly postsSecret?: boolean; readonly refreshToken: string | null },
   signal: AbortSignal,
 ): Promise<TokenReply> {
   const setting = (name: string): string => settings.env(name) ?? "";
   const url = httpUrl(setting(source.url));
   if (!url) throw new TokenError(`${source.url} is not an http or https address.`);
   const [id, secret] = [setting(source.clientId), setting(source.clientSecret)];
-  const { scope, refreshToken } = source;
+  const { scope } = source;
+  const { refreshToken } = client;
   const form = new URLSearchParams({
     grant_type: refreshToken ? "refresh_token" : "client_credentials",
-    ...(refreshToken && { refresh_token: client.refreshToken ?? setting(refreshToken) }),
+    ...(refreshToken && { refresh_token: refreshToken }),
     ...(scope && { scope: "env" in scope ? setting(scope.env) : scope.text }),
     ...(client.postsSecret && { client_id: id, client_secret: secret }),
   });

@@ -6,7 +6,9 @@ import { logLine, reasonFor, recordTry, waitAfter } from "./tries.ts";
 
 /** The timers of a batch share a commit, and requests are served between batches. */
 const BATCH = 100;
-const BATCH_MS = 25;
+
+/** SQLite holds up every other write for this long. */
+const BATCH_MS = { local: 5, remote: 25 };
 
 const ANY_DUE =
   "SELECT 1 FROM _timer WHERE due_at <= ? UNION ALL SELECT 1 FROM _schedule WHERE due_at <= ? LIMIT 1";
@@ -33,7 +35,7 @@ async function fireBatch(settings: Settings, limit: number): Promise<void> {
       (transaction) => {
         // The database may run the work again.
         tried = [];
-        const deadline = performance.now() + BATCH_MS;
+        const deadline = performance.now() + BATCH_MS[settings.engine.database.remote ? "remote" : "local"];
         return fireTimersInOrder(transaction, (id) => {
           if (tried.length > 0 && (tried.length === limit || performance.now() > deadline)) return false;
           tried.push(id);

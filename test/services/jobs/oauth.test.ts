@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
+import { openJobs } from "../../../src/services/jobs/open.ts";
 import { everythingStored } from "../../runtime/engine/support.ts";
 import { HOUR, MINUTE, SECOND } from "../../support/clock.ts";
 import { type Handler, type ReceivedRequest, startReceiver } from "../../support/receiver.ts";
@@ -55,7 +56,7 @@ test("calls share one token until it is about to expire, or is refused", async (
 
 test("a server that wants the secret in the body gets it there, and its new refresh token is the next one used", async () => {
   let issued = 0;
-  const { order, asked, bearers } = await startWithTokens((request) => {
+  const { order, asked, bearers, app, of, clock } = await startWithTokens((request) => {
     if (formOf(request).client_secret !== CLIENT_SECRET)
       return { status: 401, body: { error: "invalid_client" } };
     return { body: { access_token: `t${++issued}`, expires_in: "3599", refresh_token: `refresh-${issued}` } };
@@ -68,6 +69,14 @@ test("a server that wants the secret in the body gets it there, and its new refr
     { client_id: "app:1", refresh_token: "refresh-0" },
     { client_id: "app:1", refresh_token: "refresh-1" },
   ]);
+
+  // Another node, or the next start.
+  const next = openJobs({ engine: app.engine, origin: () => "", log: () => {} });
+  clock.advance(HOUR);
+  await of("order").add({ name: "a" });
+  await next.runDue().finally(next.stop);
+  expect(formOf(asked.at(-1)).refresh_token).toBe("refresh-2");
+  expect(JSON.stringify(await everythingStored(app))).not.toMatch(/refresh-\d/);
 });
 
 test("without a token nothing is sent, the call is tried again, and Admin is told why in none of the server's words", async () => {

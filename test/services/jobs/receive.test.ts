@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { sweepOldRows } from "../../../src/services/jobs/cleanup.ts";
 import { everythingStored, ok, times } from "../../runtime/engine/support.ts";
 import { MINUTE } from "../../support/clock.ts";
 import { sendWebhook, signWebhook, type WebhookOptions } from "../../support/receiver.ts";
@@ -42,6 +43,20 @@ test("a signed request runs Then as nobody, with its JSON converted, and is told
   const { items } = await ok(of("payment").list());
   expect(items).toMatchObject([{ reference: "p1", amount: "12.50", day: "2026-03-01", created_by: null }]);
   expect(reply.text).not.toContain(items[0].id);
+});
+
+test.each([
+  ["a delivery's id is remembered for 90 days", "", ["done", "repeated", "done"]],
+  ["a value of Once per is remembered for good", undefined, ["done", "repeated", "repeated"]],
+])("%s", async (_, oncePer, expected) => {
+  const { send, clock, app } = await startHook(oncePer);
+  const results = [];
+  for (const days of [0, 89, 2]) {
+    clock.advance(days * 86_400_000);
+    await sweepOldRows(app);
+    results.push((await send(PAID, { id: "one" })).body.result);
+  }
+  expect(results).toEqual(expected);
 });
 
 test("a request that is not rightly signed gets 401 and changes nothing", async () => {

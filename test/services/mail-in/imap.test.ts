@@ -209,7 +209,10 @@ describe.skipIf(!hasDovecot)("mail from a real IMAP server", () => {
     const [mailbox, life] = await Promise.all([dovecot.mailbox(), living(DESK)]);
     const [earlier, first, second] = ["Earlier", "First", "Second"].map((Subject) => message({ Subject }));
     await mailbox.deliver(earlier, YESTERDAY);
-    const refused = nodeOn(life.engine(), { IMAP_URL: mailbox.urlWith("wrong") });
+    await nodeOn(life.engine(), {}).runDue();
+    await mailbox.deliver(message({ Subject: "Before the setting" }));
+    const later = { ...life.engine(), clock: () => Date.now() + 60_000 };
+    const refused = nodeOn(later, { IMAP_URL: mailbox.urlWith("wrong") });
     await refused.runDue();
     expect(refused.warnings()).toEqual([
       '"Mail in" reads no mail: the server refuses the user name, password or token.',
@@ -222,7 +225,7 @@ describe.skipIf(!hasDovecot)("mail from a real IMAP server", () => {
     await mailbox.deliver(`Received: by another\r\n${second}`);
     await node.runDue();
     await node.stop();
-    expect(await subjectsIn(life)).toEqual(["First", "Second"]);
+    expect(await subjectsIn(life)).toEqual(["Before the setting", "First", "Second"]);
 
     const before = await mailbox.status();
     await mailbox.replace();
@@ -241,7 +244,7 @@ describe.skipIf(!hasDovecot)("mail from a real IMAP server", () => {
     const { changes, behaviour } = await life.edit(named("### Post (was Mail in)"));
     expect([changes, behaviour]).toEqual([["Rename the call Mail in to Post."], []]);
     await read();
-    expect(await subjectsIn(life)).toEqual(["First", "Second", "Third", "Fourth"]);
+    expect(await subjectsIn(life)).toEqual(["Before the setting", "First", "Second", "Third", "Fourth"]);
     expect((await life.stored())._call.join()).not.toContain("mail_in");
   });
 

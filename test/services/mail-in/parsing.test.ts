@@ -4,6 +4,7 @@ import { isStorableText } from "../../../src/common/values/text.ts";
 import { readMailboxAddress } from "../../../src/services/jobs/mail-in/address.ts";
 import { headersOf, keyOf } from "../../../src/services/jobs/mail-in/identity.ts";
 import { parseMail, UnreadableMail } from "../../../src/services/jobs/mail-in/parse.ts";
+import { readMessage } from "../../../src/services/jobs/mail-in/read.ts";
 import { bounce, filePart, message, multipart, part, textPart } from "../../support/messages.ts";
 
 const parse = (source: string, encoding: BufferEncoding = "utf8") => parseMail(Buffer.from(source, encoding));
@@ -37,6 +38,21 @@ describe("a reply's text is without what it quotes", () => {
       "Apple Mail in HTML",
       HTML,
       '<html><body dir="auto">It works.<br><div><br><blockquote type="cite">On 2 Mar 2026, at 09:00, Desk wrote:<br></blockquote></div><blockquote type="cite"><div>QUOTED</div></blockquote></body></html>',
+    ],
+    [
+      "Yahoo, which marks no line",
+      {},
+      "It works.\n\n    On Monday, March 2, 2026 at 09:00:00 AM GMT, Desk <help@example.com> wrote:  \n\nQUOTED",
+    ],
+    [
+      "Outlook in Polish",
+      {},
+      "It works.\n\nOd: Desk\nWysłane: 2 marca 2026 09:00\nDo: Cleo\nTemat: Printer\n\nQUOTED",
+    ],
+    [
+      "Outlook in Chinese",
+      {},
+      "It works.\n________\n发件人：Desk\n发送时间：2026年3月2日 9:00\n主题：Printer\n\nQUOTED",
     ],
     ["Thunderbird, from below", {}, "On 02/03/2026 09:00, Desk wrote:\n> QUOTED\n\nIt works.\n"],
     [
@@ -173,6 +189,41 @@ test("the secret of a link that an answer quotes is taken out", async () => {
   );
 });
 
+describe("a link's secret is in nothing that could be stored", () => {
+  const secret = "Zq3-_Kd8".repeat(6).slice(0, 43);
+  const link = `https://app.example.com/_/link#nfl_${secret}`;
+  const base64 = (text: string, type: string) => filePart("a", text, { "Content-Type": type });
+  const inner = message(...multipart("alternative", [base64(`${link}\nEND`, "text/html")]));
+  const QP = { "Content-Transfer-Encoding": "quoted-printable" };
+
+  test.each([
+    ["a subject", message({ Subject: `https://a.example/_/password#${secret}` }, "END")],
+    ["Safe Links", message({}, `https://safe.example/?url=${encodeURIComponent(link)}&data=END`)],
+    ["Proofpoint", message({}, `https://defense.example/v3/__${link.replace("#", "*")}__;Iw!!END`)],
+    ["a returned mail", message(...multipart("mixed", [part({ "Content-Type": "message/rfc822" }, inner)]))],
+    ["an attached mail", message(...multipart("mixed", [base64(inner, "application/octet-stream")]))],
+    ...[26, 30, 33, 50, 70].flatMap((at) => [
+      [`a line wrapped at ${at}`, message({}, `> ${link.slice(0, at)}\n> ${link.slice(at)}\nEND`)],
+      [`a soft break at ${at}`, message(QP, `${link.slice(0, at)}=\n${link.slice(at)}\nEND`)],
+    ]),
+  ])("%s", async (_, source) => {
+    async function everyText(bytes: Uint8Array): Promise<string> {
+      const { subject, fullText, files } = await parseMail(bytes);
+      const attached = await Promise.all(files.map((file) => everyText(file.bytes)));
+      return [String(bytes), subject, fullText, ...attached].join();
+    }
+    expect(await everyText(Buffer.from(source))).toContain("Kd8");
+    const safe = await everyText((await readMessage(Buffer.from(source))).safeSource);
+    expect(safe).not.toMatch(/Kd8|Zq3/);
+    expect(safe).toContain("END");
+  });
+
+  test("and other links, and files that are not text, stay as they are", async () => {
+    const parts = [textPart(`https://example.org/password#${secret}`), filePart("a.zip", `PK\0${link}`)];
+    expect((await readMessage(Buffer.from(message(...multipart("mixed", parts))))).safeSource).toBeNull();
+  });
+});
+
 test.each([
   [{ "Auto-Submitted": "auto-replied" }, true],
   [{ "Auto-Submitted": "Auto-Generated" }, true],
@@ -242,6 +293,8 @@ test("a message is known by what its sender wrote, whatever servers add", () => 
   expect(key({ Received: "by a", Status: "RO", Subject: "A long\n one" })).toBe(key({}));
   const others = [key({}), key({}, "Hullo"), key({ "Message-ID": "<2@x>" }), key({ From: "bo@example.org" })];
   expect(new Set(others).size).toBe(4);
+  const alarm = (Received: string) => key({ "Message-ID": null, Date: null, Received });
+  expect(alarm("by mx; 09:00")).not.toBe(alarm("by mx; 09:05"));
   expect(String(headersOf(Buffer.from("A: 1\r\n\r\nB\n\nC")))).toBe("A: 1\r\n\r\n");
 });
 

@@ -1,4 +1,6 @@
 import type { Json, JsonObject } from "../../../common/protocol/json.ts";
+import { DAY_MS } from "../../../common/values/duration.ts";
+import { instantPlusDuration } from "../../../common/values/time.ts";
 import type { RecordValue } from "../../../common/values/value.ts";
 import type { Receiver } from "../../../language/model/model.ts";
 import type { TriggerKind } from "../../../language/model/triggers.ts";
@@ -15,6 +17,9 @@ import type { Transaction } from "../write/transaction.ts";
 import { apiValue } from "./api-values.ts";
 
 // Two writes that have no actor: the end of a call, and a webhook. Each ends in `finish`, as a person's does.
+
+/** Far longer than any sender repeats a delivery. A value of `Once per` may come again at any time, so it is kept for good. */
+const DELIVERY_IDS_KEPT_MS = 90 * DAY_MS;
 
 export type Reception = "done" | "ignored" | "repeated";
 
@@ -66,11 +71,9 @@ export function* takeDelivery(
   if (oncePer && key === null)
     throw Problem.of("INVALID", `The delivery lacks the value that ${label} is taken once per.`);
   if (key !== null) {
-    yield* execute("INSERT INTO _received (name, key_hash, at) VALUES (?, ?, ?)", [
-      name,
-      key,
-      transaction.now,
-    ]);
+    const expiry = oncePer ? null : instantPlusDuration(transaction.now, DELIVERY_IDS_KEPT_MS);
+    const insert = "INSERT INTO _received (name, key_hash, at, expires_at) VALUES (?, ?, ?, ?)";
+    yield* execute(insert, [name, key, transaction.now, expiry]);
   }
   yield* runAndFinish(transaction, "receive", receiver.effects, scope);
   return "done";

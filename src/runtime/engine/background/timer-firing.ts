@@ -1,4 +1,5 @@
 import { execute, rows, type Work } from "../../storage/database.ts";
+import { partiesIn, withoutMailTo } from "../mail/loops.ts";
 import { stateOf } from "../transitions.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import { makeTransition } from "../write/effects.ts";
@@ -22,7 +23,7 @@ const EARLIEST = `SELECT id, entity, action, ordinal, due_at FROM _timer WHERE (
 
 /** The rows of one action that fall due at one moment are one event, for the first that holds. */
 const DUE_TOGETHER = `SELECT fellow.id, fellow.entity, fellow.record, fellow.action, fellow.ordinal, fellow.moment, fellow.fired,
-  fellow.since, fellow.anchor, fellow.chain
+  fellow.since, fellow.anchor, fellow.chain, fellow.not_to
   FROM _timer due JOIN _timer fellow ON fellow.record = due.record AND fellow.action = due.action AND fellow.moment = due.moment
   WHERE due.id = ? AND due.due_at <= ? AND fellow.status <> 'cancelled' ORDER BY fellow.ordinal`;
 
@@ -38,6 +39,7 @@ type DueRow = readonly [
   string,
   string | null,
   bigint,
+  string | null,
 ];
 
 interface DueTimer extends Start {
@@ -48,6 +50,8 @@ interface DueTimer extends Start {
   /** The dates that it has fired for. */
   readonly fired: readonly string[];
   readonly chain: number;
+  /** The parties that get no mail from it. */
+  readonly barred: readonly string[];
 }
 
 /**
@@ -77,6 +81,11 @@ export function* fireTimersInOrder(outer: Transaction, mayFire: (id: string) => 
 /** Does nothing unless the timer is due. */
 export function* fireTimer(transaction: Transaction, id: string): Work<void> {
   const due = yield* dueTogether(transaction, id);
+  const barred = due.flatMap((each) => each.barred);
+  yield* withoutMailTo(transaction, barred, fire(transaction, due));
+}
+
+function* fire(transaction: Transaction, due: readonly DueTimer[]): Work<void> {
   const taken = yield* transaction.resolve(() => due.find((each) => holds(transaction, each)));
   if (taken) yield* take(transaction, taken, due);
   for (const { timer, record } of due) yield* scheduleTimer(transaction, timer, record, "changed");
@@ -111,14 +120,15 @@ function* take(transaction: Transaction, taken: DueTimer, due: readonly DueTimer
 function* dueTogether(transaction: Transaction, dueId: string): Work<DueTimer[]> {
   const due: DueTimer[] = [];
   for (const row of yield* rows(DUE_TOGETHER, [dueId, transaction.now])) {
-    const [id, entity, recordId, action, ordinal, moment, fired, since, anchor, chain] = row as DueRow;
+    const [id, entity, recordId, action, ordinal, moment, fired, since, anchor, chain, notTo] = row as DueRow;
     const timer = findTimer(transaction.model, entity, action, Number(ordinal));
     if (!timer) {
       yield* forgetTimer(id);
       continue;
     }
     const record = yield* transaction.load(entity, recordId);
-    due.push({ id, timer, record, moment, fired: JSON.parse(fired), since, anchor, chain: Number(chain) });
+    const state = { fired: JSON.parse(fired), chain: Number(chain), barred: partiesIn(notTo) };
+    due.push({ id, timer, record, moment, since, anchor, ...state });
   }
   return due;
 }

@@ -8,6 +8,7 @@ import {
   msBetween,
 } from "../../../common/values/time.ts";
 import { execute, firstRow, type Work } from "../../storage/database.ts";
+import { notToOf } from "../mail/loops.ts";
 import { stateOf } from "../transitions.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
@@ -18,12 +19,12 @@ import { type Timer, timersOf, timerWatchers } from "./timers.ts";
 // Each record has a row in `_timer` for each timer of its state. The write that changes what a timer
 // reads works its time out again, so nothing is ever scanned or polled but the earliest due time.
 
-const SELECT = `SELECT id, status, since, anchor, moment, due_at, tries, fired, chain FROM _timer
+const SELECT = `SELECT id, status, since, anchor, moment, due_at, tries, fired, chain, not_to FROM _timer
   WHERE record = ? AND action = ? AND ordinal = ?`;
-const UPSERT = `INSERT INTO _timer (id, entity, record, action, ordinal, status, since, anchor, moment, due_at, tries, fired, chain)
-  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET status = excluded.status,
+const UPSERT = `INSERT INTO _timer (id, entity, record, action, ordinal, status, since, anchor, moment, due_at, tries, fired, chain, not_to)
+  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET status = excluded.status,
   since = excluded.since, anchor = excluded.anchor, moment = excluded.moment, due_at = excluded.due_at,
-  tries = excluded.tries, fired = excluded.fired, chain = excluded.chain`;
+  tries = excluded.tries, fired = excluded.fired, chain = excluded.chain, not_to = excluded.not_to`;
 
 /** A date that moves every day would otherwise make the list grow for ever. */
 const REMEMBERED_DATES = 1000;
@@ -47,10 +48,11 @@ interface StoredTimer extends Start {
   readonly tries: bigint;
   readonly fired: readonly string[];
   readonly chain: number;
+  readonly notTo: string | null;
 }
 
 type Text = string | null;
-type StoredRow = readonly [string, string, string, Text, Text, Text, bigint, string, bigint];
+type StoredRow = readonly [string, string, string, Text, Text, Text, bigint, string, bigint, Text];
 
 /** A timer that a write has made due at once. */
 export interface NewlyDue {
@@ -91,8 +93,19 @@ export function* scheduleTimers(transaction: Transaction): Work<NewlyDue[]> {
 function* storedTimer(timer: Timer, record: LiveRecord): Work<StoredTimer | null> {
   const row = yield* firstRow(SELECT, [record.id, timer.action.name, BigInt(timer.ordinal)]);
   if (!row) return null;
-  const [id, status, since, anchor, moment, dueAt, tries, fired, chain] = row as StoredRow;
-  return { id, status, since, anchor, moment, dueAt, tries, fired: JSON.parse(fired), chain: Number(chain) };
+  const [id, status, since, anchor, moment, dueAt, tries, fired, chain, notTo] = row as StoredRow;
+  return {
+    id,
+    status,
+    since,
+    anchor,
+    moment,
+    dueAt,
+    tries,
+    fired: JSON.parse(fired),
+    chain: Number(chain),
+    notTo,
+  };
 }
 
 export function* scheduleTimer(
@@ -151,9 +164,23 @@ export function* scheduleTimer(
     tries,
     JSON.stringify(fired),
     BigInt(chain),
+    barredFrom(unitOfWork, stored, dueAt, unmoved !== null),
   ]);
   const wasDue = moment === stored?.moment && stored.dueAt !== null;
   return moment !== null && dueAt !== null && dueAt <= now && !wasDue ? { id, timer, record, moment } : null;
+}
+
+/** An automatic message sets a timer off by starting it or bringing it forward. One that it only puts off was due anyway. */
+function barredFrom(
+  unitOfWork: UnitOfWork,
+  stored: StoredTimer | null,
+  dueAt: string | null,
+  isUnmoved: boolean,
+): string | null {
+  const notTo = notToOf(unitOfWork);
+  const wasPending = stored?.dueAt && dueAt !== null && stored.dueAt <= dueAt;
+  if (notTo !== null) return wasPending ? stored.notTo : notTo;
+  return isUnmoved && stored?.dueAt ? stored.notTo : null;
 }
 
 export function withFired(fired: readonly string[], moment: string): readonly string[] {

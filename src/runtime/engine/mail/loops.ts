@@ -1,15 +1,26 @@
 import { execute, firstRow, rows, type Work } from "../../storage/database.ts";
+import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
 import { MAIL_DUE } from "../write/followers.ts";
 import type { Transaction } from "../write/transaction.ts";
 import { partyOf } from "./threads.ts";
 
-// Two programs that answer each other's mail never stop (RFC 3834). So each call that an automatic message sets off
-// carries its senders in `not_to`, and hands them on to the calls of its own Then or Failing.
+// Two programs that answer each other's mail never stop (RFC 3834). So each call and timer that an automatic message
+// sets off carries its senders in `not_to`, and hands them on to those that it sets off in turn.
+
+const barredIn = new WeakMap<UnitOfWork, string>();
+
+/** The `not_to` of what this write sets off. */
+export function notToOf(unitOfWork: UnitOfWork): string | null {
+  return barredIn.get(unitOfWork) ?? null;
+}
+
+export function partiesIn(notTo: unknown): string[] {
+  return typeof notTo === "string" ? notTo.split(" ") : [];
+}
 
 /** The parties that get no mail from this call. */
 export function* barredParties(call: string): Work<string[]> {
-  const stored = (yield* firstRow("SELECT not_to FROM _call WHERE id = ?", [call]))?.[0];
-  return typeof stored === "string" ? stored.split(" ") : [];
+  return partiesIn((yield* firstRow("SELECT not_to FROM _call WHERE id = ?", [call]))?.[0]);
 }
 
 /** Runs a write, none of whose mail goes to these parties. */
@@ -20,9 +31,10 @@ export function* withoutMailTo<Result>(
 ): Work<Result> {
   if (parties.length === 0) return yield* write;
   const before = transaction.runtime.newId();
+  barredIn.set(transaction, [...new Set(parties)].join(" "));
   const result = yield* write;
   for (const call of transaction.queuedCalls)
-    yield* execute("UPDATE _call SET not_to = ? WHERE id = ?", [parties.join(" "), call]);
+    yield* execute("UPDATE _call SET not_to = ? WHERE id = ?", [notToOf(transaction), call]);
   // A follower keeps the item in their inbox, without the mail about it.
   const select = `SELECT user_id, _inbox.id, email FROM _inbox JOIN "user" ON "user".id = user_id
     WHERE _inbox.mail = '${MAIL_DUE}' AND _inbox.id > ? AND _inbox.at = ?`;

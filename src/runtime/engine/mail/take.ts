@@ -1,17 +1,17 @@
-import { randomUUID } from "node:crypto";
 import type { JsonObject } from "../../../common/protocol/json.ts";
 import { type MailReceiver, threadEntityOf } from "../../../language/model/mail.ts";
 import { jsonValue } from "../../../language/rules/json.ts";
 import { bind } from "../../../language/rules/scope.ts";
-import { execute, type Work } from "../../storage/database.ts";
+import type { Work } from "../../storage/database.ts";
 import type { FileContent } from "../api.ts";
 import { removeIfUnused } from "../erasure/files.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import { runEffects } from "../write/effects.ts";
 import { finish } from "../write/finish.ts";
 import type { Transaction } from "../write/transaction.ts";
+import { type StagedFile, storeMailFile } from "./files.ts";
 import { withoutMailTo } from "./loops.ts";
-import { noteReceivedMail, partyOf, sentMailOf, threadAnswered } from "./threads.ts";
+import { mailsAnswered, noteReceivedMail, partyOf, threadAnswered } from "./threads.ts";
 
 /** A message that has been read. Addresses are valid, and in lower case. */
 export interface IncomingMail {
@@ -36,17 +36,6 @@ export interface IncomingMail {
 export type MailReception = "done" | "ignored";
 
 const EMPTY_REQUEST: JsonObject = { name: "", subject: "", text: "", full_text: "", automatic: false };
-
-/** Its bytes go into the database, so that they are stored or undone with the write. */
-export function* storeMailFile(now: string, { name, type, bytes }: FileContent): Work<string> {
-  const id = randomUUID();
-  yield* execute(
-    "INSERT INTO _file (id, name, type, size, uploaded_at, attached_at) VALUES (?, ?, ?, ?, ?, ?)",
-    [id, name, type, BigInt(bytes.length), now, now],
-  );
-  yield* execute("INSERT INTO _file_content (id, bytes) VALUES (?, ?)", [id, bytes]);
-  return id;
-}
 
 /**
  * Runs the call on values that stand for a message: the members of `request`, and the id of its `thread`. A counterexample
@@ -74,17 +63,17 @@ export function* takeMail(
   transaction: Transaction,
   receiver: MailReceiver,
   mail: IncomingMail,
+  staged: readonly StagedFile[],
 ): Work<MailReception> {
   const { from, name, to, cc, subject, text, automatic, messageId } = mail;
   const thread = yield* threadAnswered(transaction, receiver.entity, mail.answers);
   const files: string[] = [];
-  for (const file of mail.files) files.push(yield* storeMailFile(transaction.now, file));
+  for (const file of staged) files.push(yield* storeMailFile(transaction.now, file));
   const request = { from, name, to, cc, subject, text, full_text: mail.fullText, files, automatic };
 
-  const barred = automatic ? mail.senders.map(partyOf) : [];
-  // Another mail to an address that bounces would bounce too.
-  const bounced = mail.bounce && (yield* sentMailOf(mail.bounce.about));
-  if (bounced?.party) barred.push(bounced.party);
+  // An auto-reply or a bounce often comes from another address than the one whose mail has set it off.
+  const [cause] = automatic ? yield* mailsAnswered(mail) : [];
+  const barred = automatic ? [...mail.senders.map(partyOf), ...(cause?.party ? [cause.party] : [])] : [];
   const run = runMailReceiver(transaction, receiver, { ...request, thread: thread?.id ?? null });
   const reception = yield* withoutMailTo(transaction, barred, run);
 

@@ -1,8 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { execute, firstRow, rows, type Work } from "../../storage/database.ts";
+import { containsSql } from "../erasure/calls.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
 import { digest } from "../write/idempotency.ts";
+import type { IncomingMail } from "./take.ts";
 
 // Each mail that is sent has a random secret in its Message-ID. An answer names that id, which is all that ties it to a record.
 
@@ -78,6 +80,16 @@ export function* sentMailOf(messageId: string): Work<SentMail | null> {
   return { id, record, party, call };
 }
 
+/** The app's own mails that a message returns or answers, nearest first. */
+export function* mailsAnswered({ bounce, answers }: IncomingMail): Work<SentMail[]> {
+  const mails: SentMail[] = [];
+  for (const messageId of bounce ? [bounce.about, ...answers] : answers) {
+    const sent = yield* sentMailOf(messageId);
+    if (sent) mails.push(sent);
+  }
+  return mails;
+}
+
 /** The first record of the entity that one of these Message-IDs leads to. */
 export function* threadAnswered(
   unitOfWork: UnitOfWork,
@@ -102,4 +114,6 @@ export function* eraseThread(record: string): Work<void> {
 export function* forgetParties(by: "record" | "party", value: string): Work<void> {
   yield* execute(`DELETE FROM _mail WHERE ${by} = ? AND secret IS NULL`, [value]);
   yield* execute(`UPDATE _mail SET party = '' WHERE ${by} = ?`, [value]);
+  const timers = by === "record" ? "record = ?" : containsSql("not_to");
+  yield* execute(`UPDATE _timer SET not_to = NULL WHERE not_to IS NOT NULL AND ${timers}`, [value]);
 }

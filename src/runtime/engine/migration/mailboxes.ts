@@ -1,4 +1,4 @@
-import { execute, rows, type Work } from "../../storage/database.ts";
+import { execute, firstRow, rows, type Work } from "../../storage/database.ts";
 import type { Migration } from "./findings.ts";
 
 // How far a mailbox has been read, and the messages that are kept for Admin, are stored under the call's name.
@@ -41,6 +41,12 @@ export function* carryMailboxesOver(migration: Migration): Work<void> {
         (!before || before.mailbox === each.mailbox),
     );
     if (!heir || migration.consent.lookAlikes) continue;
+    // One that has never read its mailbox has no place to lose, only the time from which it counts.
+    if (yield* firstRow("SELECT 1 FROM _mailbox WHERE name = ? AND generation IS NULL", [name])) {
+      if (before && !(yield* namesRead()).includes(heir.name))
+        yield* execute("UPDATE _mailbox SET name = ? WHERE name = ?", [heir.name, name]);
+      continue;
+    }
     refusals.push({
       text: `The call ${label} is gone, and ${heir.label}, which looks like it, would miss the messages that it has not yet read`,
       waysOut: [

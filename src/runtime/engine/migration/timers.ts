@@ -22,8 +22,8 @@ import { lookAlikeOf, pairTimers, type StoredTimers, type TimerPairing } from ".
 const BATCH = 500;
 const OF_TIMER = "entity = ? AND action = ? AND ordinal = ?";
 const HAS_FIRED = "fired <> '[]'";
-const COPY = `INSERT INTO _timer (id, action, ordinal, fired, entity, record, status, since, anchor, moment, due_at, tries)
-  SELECT ?, ?, ?, ?, entity, record, status, since, anchor, moment, due_at, tries FROM _timer WHERE id = ?`;
+const COPY = `INSERT INTO _timer (id, action, ordinal, fired, entity, record, status, since, anchor, moment, due_at, tries, not_to)
+  SELECT ?, ?, ?, ?, entity, record, status, since, anchor, moment, due_at, tries, not_to FROM _timer WHERE id = ?`;
 
 type TimerRow = readonly [id: string, record: string, since: string, moment: string | null, fired: string];
 

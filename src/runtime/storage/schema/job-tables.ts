@@ -12,10 +12,11 @@ export const JOB_TABLES: readonly string[] = [
 
   // `moment` is what After gives; `fired` lists the dates that it has fired for, as JSON. A wait counts from `since`,
   // and a repeat goes back to the day and time of `anchor`. `chain` counts the timers that made one another due before it.
+  // `not_to` is as a call's.
   `CREATE TABLE _timer (
     id TEXT PRIMARY KEY, entity TEXT NOT NULL, record TEXT NOT NULL, action TEXT NOT NULL, ordinal INTEGER NOT NULL,
     status TEXT NOT NULL, since TEXT NOT NULL, moment TEXT, due_at TEXT, tries INTEGER NOT NULL, fired TEXT NOT NULL,
-    anchor TEXT, chain INTEGER NOT NULL DEFAULT 0,
+    anchor TEXT, chain INTEGER NOT NULL DEFAULT 0, not_to TEXT,
     UNIQUE (record, action, ordinal))`,
   "CREATE INDEX _timer__due ON _timer (due_at, record) WHERE due_at IS NOT NULL",
 
@@ -35,5 +36,9 @@ export const JOB_TABLES: readonly string[] = [
   "CREATE INDEX _outbox__at ON _outbox (at)",
   "CREATE INDEX _outbox__call ON _outbox (call_id)",
 
-  "CREATE TABLE _received (name TEXT NOT NULL, key_hash TEXT NOT NULL, at TEXT NOT NULL, PRIMARY KEY (name, key_hash))",
+  `CREATE TABLE _received (
+    name TEXT NOT NULL, key_hash TEXT NOT NULL, at TEXT NOT NULL, expires_at TEXT, PRIMARY KEY (name, key_hash))`,
+  "CREATE INDEX _received__expiry ON _received (expires_at) WHERE expires_at IS NOT NULL",
+
+  "CREATE TABLE _refresh_token (id TEXT PRIMARY KEY, encrypted TEXT NOT NULL)",
 ];

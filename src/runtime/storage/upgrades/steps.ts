@@ -100,4 +100,14 @@ export const UPGRADES: readonly Upgrade[] = [
       "ALTER TABLE _history ADD COLUMN link TEXT",
     ],
   },
+  {
+    version: 2,
+    summary: "Keep whom a timer may not mail, when a delivery's id expires, and replaced refresh tokens.",
+    sql: [
+      "ALTER TABLE _timer ADD COLUMN not_to TEXT",
+      "ALTER TABLE _received ADD COLUMN expires_at TEXT",
+      "CREATE INDEX _received__expiry ON _received (expires_at) WHERE expires_at IS NOT NULL",
+      "CREATE TABLE _refresh_token (id TEXT PRIMARY KEY, encrypted TEXT NOT NULL)",
+    ],
+  },
 ];

@@ -17,10 +17,12 @@ export function headersOf(source: Buffer): Buffer {
 /** Of a whole message, or of its headers alone. */
 export function keyOf(source: Buffer): string {
   const headers = headersOf(source);
-  const lines = headers
-    .toString("latin1")
-    .split(/\r?\n(?![ \t])/)
-    .filter((line) => IDENTIFYING_HEADERS.includes(line.slice(0, line.indexOf(":")).toLowerCase()))
+  const all = headers.toString("latin1").split(/\r?\n(?![ \t])/);
+  const nameOf = (line: string): string => line.slice(0, line.indexOf(":")).toLowerCase();
+  // Without a Message-ID, as from a scanner or an alarm, only its way here tells a message from one that says the same.
+  const names = [...IDENTIFYING_HEADERS, ...(all.map(nameOf).includes("message-id") ? [] : ["received"])];
+  const lines = all
+    .filter((line) => names.includes(nameOf(line)))
     .map((line) => line.replace(/\s+/g, "").replace(/^[^:]+/, (name) => name.toLowerCase()));
   return createHash("sha256")
     .update(JSON.stringify(lines.sort()))

@@ -4,12 +4,14 @@ import {
   attachToCall,
   type CallContent,
   type IncomingMail,
+  mailsAnswered,
   noteCallSources,
+  type StagedFile,
   storeMailFile,
   type Transaction,
   threadAnswered,
 } from "../../../runtime/engine/index.ts";
-import { execute, firstRow, type Work } from "../../../runtime/storage/database.ts";
+import { execute, firstRow, rows, type Work } from "../../../runtime/storage/database.ts";
 
 // Each message is a row of `_call`, so Admin's log, retrying, renaming, erasing and backups treat it as any other call.
 // Only one that has failed has content.
@@ -35,11 +37,11 @@ export function* keepMessage(
   transaction: Transaction,
   id: string,
   receiver: MailReceiver,
-  { source, isWhole, mail }: { source: Uint8Array; isWhole: boolean; mail: IncomingMail | null },
+  { source, isWhole, mail }: { source: StagedFile; isWhole: boolean; mail: IncomingMail | null },
 ): Work<void> {
   const { now } = transaction;
   const thread = yield* threadAnswered(transaction, receiver.entity, mail?.answers ?? []);
-  const file = yield* storeMailFile(now, { name: "message.eml", type: "message/rfc822", bytes: source });
+  const file = yield* storeMailFile(now, source);
   const content: KeptContent = {
     kind: "message",
     file,
@@ -51,8 +53,17 @@ export function* keepMessage(
   const about = [thread?.entity ?? null, thread?.id ?? null];
   yield* execute(INSERT, [id, receiver.name, ...about, now, "failed", JSON.stringify(content)]);
   yield* attachToCall(id, [file]);
-  // It may quote any field of the record that it answers.
-  if (thread) yield* noteCallSources(id, new Map([[thread.id, new Set(["*"])]]));
+  yield* noteCallSources(id, new Map((yield* recordsQuoted(mail)).map((each) => [each, new Set(["*"])])));
+}
+
+/** A message may quote the mails that it answers or returns, and so any record that those were made from. */
+function* recordsQuoted(mail: IncomingMail | null): Work<string[]> {
+  const records: string[] = [];
+  for (const { record, call } of mail ? yield* mailsAnswered(mail) : []) {
+    const sources = yield* rows("SELECT record FROM _call_source WHERE call_id = ?", [call]);
+    records.push(...(record ? [record] : []), ...(sources.flat() as string[]));
+  }
+  return records;
 }
 
 /** Null unless the call is a message that is kept. */

@@ -24,6 +24,7 @@ export class Mailbox {
   readonly #fault: string | null;
   #reader: MailboxReader | null = null;
   #failure: { readonly reason: string; readonly count: number; readonly until: number } | null = null;
+  #isCounting = false;
   #isStopped = false;
 
   constructor(settings: Settings, receiver: MailReceiver) {
@@ -53,13 +54,10 @@ export class Mailbox {
   async #sweep(): Promise<boolean> {
     const settings = this.#settings;
     const { database, clock } = settings.engine;
-    if (settings.env(this.#receiver.mailbox) === null || clock() < (this.#failure?.until ?? 0)) return false;
-    // Before anything that can fail, so that the messages which arrive while a setting is wrong are not lost.
-    if (!this.#reader) await database.write(() => beginCounting(this.#receiver.name, instant(clock())));
-    if (!this.#address || this.#fault) {
-      this.#failure = { reason: "", count: 0, until: Number.POSITIVE_INFINITY };
-      return false;
-    }
+    // Before anything that can fail, so that the messages which arrive while a setting is missing or wrong are not lost.
+    if (!this.#isCounting) await database.write(() => beginCounting(this.#receiver.name, instant(clock())));
+    this.#isCounting = true;
+    if (!this.#address || this.#fault || clock() < (this.#failure?.until ?? 0)) return false;
     const [{ MailboxReader }, { MailboxError }] = await Promise.all([
       import("./reader.ts"),
       import("./imap.ts"),

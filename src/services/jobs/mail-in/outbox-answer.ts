@@ -10,7 +10,7 @@ import { receiveMessage } from "./receive.ts";
 
 const SELECT = "SELECT recipient, reply_to, subject, call_id FROM _outbox WHERE id = ?";
 
-/** It goes to the first call whose For has the mail's thread, or else to the first that receives mail. */
+/** It reaches the mailbox of the first call whose For has the mail's thread, or else of the first that receives mail. */
 export async function answerFromOutbox(settings: Settings, id: string, text: string): Promise<AnswerResult> {
   const { engine } = settings;
   const { mailReceivers } = engine.model;
@@ -35,7 +35,10 @@ export async function answerFromOutbox(settings: Settings, id: string, text: str
   const composer = createTransport({ streamTransport: true, buffer: true, newline: "windows" });
   const composed = await composer.sendMail({ ...message, text, messageId: `<${randomUUID()}@localhost>` });
   const arrival = { source: composed.message as Buffer, isWhole: true, claim: unclaimed };
-  return (await receiveMessage(settings, receiver, arrival)) as AnswerResult;
+  const results: string[] = [];
+  for (const each of mailReceivers.filter(({ mailbox }) => mailbox === receiver.mailbox))
+    results.push(await receiveMessage(settings, each, arrival));
+  return (["failed", "done"] as const).find((result) => results.includes(result)) ?? "ignored";
 }
 
 // biome-ignore lint/correctness/useYield: no other node knows of the message, so there is nothing to ask

@@ -11,7 +11,7 @@ import { withoutQuoted } from "./quotes.ts";
 /** Its message holds nothing of the mail, so it may be logged. */
 export class UnreadableMail extends Error {}
 
-/** Making HTML plain holds up the server, so it has a limit of its own. */
+/** Making HTML plain is slow, so it has a limit of its own. */
 const MAX_HTML_LENGTH = 2_000_000;
 const MAX_NAME_LENGTH = 200;
 
@@ -21,7 +21,7 @@ const MAX_ANSWERS = 100;
 /** Printable ASCII, since it is repeated in the headers of answers. */
 const MESSAGE_ID = /<[!-;=?-~]{1,250}>/g;
 
-/** A link that lets its holder in keeps its secret in the fragment. An answer may quote one. */
+/** The secret of one of the app's links, or what link-secrets.ts has put in its place. */
 const LINK_SECRET = /(\/_\/[\w/-]{1,40}(?:\?[^\s#]{0,500})?#)[\w-]{20,}/g;
 
 const WINDOWS_1252 = new TextDecoder("windows-1252");
@@ -63,7 +63,7 @@ function fileOf({ filename, mimeType, content }: Attachment): FileContent {
       [...name].slice(-MAX_NAME_LENGTH).join("") ||
       (mimeType === "message/rfc822" ? "message.eml" : "attachment"),
     type: /^[\w.+-]{1,100}\/[\w.+-]{1,100}$/.test(mimeType) ? mimeType : "application/octet-stream",
-    bytes: Buffer.from(new Uint8Array(content as ArrayBuffer)),
+    bytes: Buffer.from(content as ArrayBuffer),
   };
 }
 

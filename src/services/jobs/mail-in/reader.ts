@@ -111,11 +111,10 @@ export class MailboxReader {
     const isWhole = size <= largestMessage(this.#settings.engine.model.limits);
     const source = await folder.fetch(uid, isWhole ? "source" : "headers");
     if (!source) return;
-    const key = keyOf(source);
     await receiveMessage(this.#settings, this.#receiver, {
       source,
       isWhole,
-      *claim() {
+      *claim(key) {
         yield* advance(name, generation, uid);
         return yield* noteSeen(name, key);
       },
