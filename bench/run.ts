@@ -8,6 +8,7 @@ const PARTS: Record<string, () => Promise<unknown>> = {
   scale: () => import("./parts/scale.ts"),
   trees: () => import("./parts/trees.ts"),
   "working-time": () => import("./parts/working-time.ts"),
+  responsiveness: () => import("./parts/responsiveness.ts"),
   start: () => import("./parts/start.ts"),
   compile: () => import("./parts/compile.ts"),
   data: () => import("./parts/data.ts"),

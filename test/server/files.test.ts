@@ -26,7 +26,7 @@ function part(disposition: string, content = "x") {
 
 const FILE = part('name="file"; filename="a.txt"');
 
-test.each([0, 5, 3 * MB])("a file of %i bytes comes back as it went in", async (size) => {
+test.each([0, 5, 300_001, 3 * MB])("a file of %i bytes comes back as it went in", async (size) => {
   const bytes = Buffer.alloc(size, "\x00\xff\r\n-", "latin1");
   const upload = await ann.upload("scan.png", bytes, "image/png");
   expect(upload).toMatchObject({ status: 201, body: { name: "scan.png", type: "image/png", size } });

@@ -3,7 +3,9 @@ import type { Attachment } from "../../common/protocol/records.ts";
 import { DAY_MS } from "../../common/values/duration.ts";
 import { entityOf } from "../../language/model/lookup.ts";
 import type { Entity, Model } from "../../language/model/model.ts";
-import { execute, firstRow, type Work } from "../storage/database.ts";
+import { checkpoint, execute, firstRow, type Work } from "../storage/database.ts";
+import type { Dialect } from "../storage/dialect.ts";
+import { LARGE_BYTES } from "../storage/large-bytes.ts";
 import type { FileContent } from "./api.ts";
 import { Problem } from "./problem.ts";
 import { readerVisibility } from "./read/permissions.ts";
@@ -86,8 +88,6 @@ export function* attachmentOf(id: string): Work<Attachment> {
   return { id, name: row[0] as string, type: row[1] as string, size: Number(row[2]) };
 }
 
-const LARGE_BYTES = 1024 * 1024;
-
 /** `bytes` is null for a file that is kept outside the database. */
 export type StoredFile = Omit<FileContent, "bytes"> & { bytes: Uint8Array | null };
 
@@ -97,14 +97,19 @@ export function* requireFile(unitOfWork: UnitOfWork, name: string, id: string, f
   if (!(yield* unitOfWork.resolve(() => showsFile(unitOfWork, record, fileId)))) throw noSuchFile();
 }
 
-export function* storedFile(fileId: string): Work<StoredFile> {
+export function* storedFile({ selectFileContent: sql }: Dialect, fileId: string): Work<StoredFile> {
   const row = yield* firstRow("SELECT name, type, store, size FROM _file WHERE id = ?", [fileId]);
   if (!row) throw noSuchFile();
   const [name, type, store, size] = row as [string, string, string, bigint];
   if (store === "s3") return { name, type, bytes: null };
-  const sql = "SELECT bytes FROM _file_content WHERE id = ?";
-  const [content] = yield { sql, parameters: [fileId], large: size > LARGE_BYTES };
-  return { name, type, bytes: (content?.[0] ?? null) as Uint8Array | null };
+  const pieces = (yield { sql, parameters: [fileId], large: size > LARGE_BYTES }) as [Uint8Array, bigint][];
+  if (pieces.length <= 1) return { name, type, bytes: pieces[0]?.[0] ?? null };
+  const bytes = Buffer.alloc(pieces.reduce((sum, [piece]) => sum + piece.length, 0));
+  for (const [piece, offset] of pieces) {
+    bytes.set(piece, Number(offset));
+    yield* checkpoint();
+  }
+  return { name, type, bytes };
 }
 
 /** Whether a field that the actor may read, of the record or its parts, holds the file now. */

@@ -29,7 +29,7 @@ import { UnitOfWork } from "./unit-of-work/unit-of-work.ts";
 import { hasActiveAdmin } from "./write/accounts.ts";
 import { choicesFrom, DRAFT_SECONDS, narrowedChoices, offeredChoices, readPicker } from "./write/choices.ts";
 import { contentionOf } from "./write/contention.ts";
-import { digest, once } from "./write/idempotency.ts";
+import { digestOfBytes, once } from "./write/idempotency.ts";
 import { previewRecord } from "./write/preview.ts";
 import { actOnRecord, createRecord, deleteRecord, updateRecord } from "./write/record-writes.ts";
 import { Transaction } from "./write/transaction.ts";
@@ -225,7 +225,7 @@ function engineOf(
       requireFit(model, file);
       // Wholly random, since for someone not signed in the id is the only proof of having uploaded it.
       const id = randomUUID();
-      const body = key === undefined ? null : [file.name, digest(file.bytes)];
+      const body = key === undefined ? null : [file.name, await digestOfBytes(file.bytes)];
       const commit = (): Promise<Attachment> =>
         write(actor, {}, function* (transaction) {
           requireUploader(transaction);

@@ -141,6 +141,8 @@ export interface Dialect extends SchemaDialect {
   concatenateRows(text: Sql, order: Sql): Sql;
   /** Text as lists sort it: by its beginning, and A to Z without regard to case. */
   textSortKey(text: Sql): Sql;
+  /** Takes a file's id, and selects its bytes in as many pieces as suit the driver, each with its offset. */
+  readonly selectFileContent: string;
   /** Text that names the period of a date: `2026`, `2026-03`, or its first day. Weeks begin on Monday. */
   periodKey(period: Period, date: Sql): Sql;
   /** A condition, true of every row, that stops a statement which has outrun its time. */

@@ -2,6 +2,7 @@ import { create as contentDisposition } from "content-disposition";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import type { FileContent } from "../../runtime/engine/index.ts";
 import { Problem } from "../../runtime/engine/index.ts";
+import { concatInSlices } from "../../runtime/storage/large-bytes.ts";
 import type { ServerContext } from "../context.ts";
 import { megabytes } from "../failures.ts";
 import type { Handlers } from "../handlers.ts";
@@ -43,7 +44,7 @@ async function readUpload(request: FastifyRequest, bytes: number): Promise<FileC
     // Not `toBuffer`, which would wait for the end of an oversized file before refusing it.
     part.file.on("data", (chunk: Buffer) => chunks.push(chunk));
     await finishedWithin(part, limit);
-    return { name, type, bytes: Buffer.concat(chunks) };
+    return { name, type, bytes: await concatInSlices(chunks) };
   });
   return file;
 }

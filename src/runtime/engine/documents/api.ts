@@ -66,7 +66,7 @@ export function documentsOf(
       }),
     async file(id) {
       await finish(id);
-      const file = await database.read(() => storedFile(id));
+      const file = await database.read(() => storedFile(runtime.dialect, id));
       return { ...file, bytes: file.bytes ?? (await fetchOutside(store, id)) };
     },
   };

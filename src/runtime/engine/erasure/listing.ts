@@ -74,7 +74,7 @@ export function* fileOfDeleted(unitOfWork: UnitOfWork, id: string, file: string)
   const { model } = unitOfWork;
   const { entity, record } = yield* getDeleted(unitOfWork, id);
   if (!record || !filesIn(model, entityOf(model, entity), record).includes(file)) throw noSuchFile();
-  return yield* storedFile(file);
+  return yield* storedFile(unitOfWork.runtime.dialect, file);
 }
 
 function filesIn(model: Model, entity: Entity, values: JsonObject): Json[] {

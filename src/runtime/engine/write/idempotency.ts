@@ -3,6 +3,7 @@ import { isPlainObject } from "../../../common/protocol/json.ts";
 import { IDEMPOTENCY_KEY } from "../../../common/protocol/problems.ts";
 import { Decimal } from "../../../common/values/decimal.ts";
 import { execute, firstRow, type Work } from "../../storage/database.ts";
+import { forEachPiece } from "../../storage/large-bytes.ts";
 import { Problem } from "../problem.ts";
 import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
 
@@ -54,8 +55,13 @@ function keyHash({ me, actor }: UnitOfWork, { route, key }: Attempt): string {
 }
 
 export function digest(value: unknown): string {
-  const bytes = value instanceof Uint8Array ? value : JSON.stringify(value, canonical);
-  return createHash("sha256").update(bytes).digest("base64url");
+  return createHash("sha256").update(JSON.stringify(value, canonical)).digest("base64url");
+}
+
+export async function digestOfBytes(bytes: Uint8Array): Promise<string> {
+  const hash = createHash("sha256");
+  await forEachPiece([bytes], (piece) => hash.update(piece));
+  return hash.digest("base64url");
 }
 
 function canonical(_key: string, value: unknown): unknown {

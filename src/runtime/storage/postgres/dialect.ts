@@ -3,6 +3,7 @@ import type { Period } from "../../../common/protocol/app.ts";
 import type { FieldType } from "../../../common/protocol/field-type.ts";
 import { TEXT } from "../../../language/rules/types.ts";
 import { type Dialect, SORTED_CHARACTERS, type Term } from "../dialect.ts";
+import { PIECE_BYTES } from "../large-bytes.ts";
 import { concatenate, inGroups } from "../sql/arguments.ts";
 import { joined, type Sql, sql, statement } from "../sql/fragment.ts";
 import { cast, decode, encode, nullOf } from "./codec.ts";
@@ -113,5 +114,9 @@ export const POSTGRES: Dialect = {
   periodKey,
   // The driver sets statement_timeout.
   watchdog: () => null,
+  // The driver decodes a row in one go. `|| ''` unpacks the stored value once, and not for each piece.
+  selectFileContent: `SELECT substring(whole FROM start + 1 FOR ${PIECE_BYTES}), start
+    FROM (SELECT bytes || '' AS whole FROM _file_content WHERE id = ? OFFSET 0) file,
+      generate_series(0, length(whole), ${PIECE_BYTES}) start`,
   search,
 };

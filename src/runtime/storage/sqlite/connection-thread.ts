@@ -1,5 +1,6 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { type Request, type Row, TooComplex, TooSlow, Unavailable, Uncertain } from "../database.ts";
+import { isLargeBytes } from "../large-bytes.ts";
 import { connect } from "./connect.ts";
 import { Connection } from "./connection.ts";
 import { commit, LOCK_WAIT_MS } from "./write-lock.ts";
@@ -67,5 +68,9 @@ parentPort?.on("message", (message: ThreadMessage) => {
   } catch (error) {
     reply = { failure: failureOf(error), message: (error as Error).message };
   }
-  parentPort?.postMessage(reply);
+  const large = "rows" in reply ? reply.rows.flat().filter(isLargeBytes) : [];
+  parentPort?.postMessage(
+    reply,
+    large.map(({ buffer }) => buffer),
+  );
 });

@@ -10,6 +10,7 @@ import {
   Unavailable,
   type Work,
 } from "../database.ts";
+import { LARGE_BYTES } from "../large-bytes.ts";
 import { addFunctions } from "./functions.ts";
 
 /** For the brief locks of opening and recovery. The write lock is polled for: see write-lock.ts. */
@@ -22,9 +23,6 @@ const TOO_COMPLEX =
 
 /** A statement is long once it has run for this time, and has made this many checks, which a mere pause of the process does not. */
 const LONG = { milliseconds: 2, checks: 64 };
-
-/** A value of this length takes about a millisecond to store. */
-const LARGE_VALUE = 256 * 1024;
 
 /** The work would hold up the main thread, and is to be started again on another. */
 export class TooLong extends Error {}
@@ -147,7 +145,7 @@ export class Connection {
 }
 
 function isLarge(value: SqlValue): boolean {
-  return (typeof value === "string" || value instanceof Uint8Array) && value.length > LARGE_VALUE;
+  return (typeof value === "string" || value instanceof Uint8Array) && value.length > LARGE_BYTES;
 }
 
 function classified(error: unknown): unknown {

@@ -148,6 +148,7 @@ export const SQLITE: Dialect = {
   search,
   *checkServer() {},
   serverWarnings: null,
+  selectFileContent: "SELECT bytes, 0 FROM _file_content WHERE id = ?",
   routines: () => [],
   *dropAllRoutines() {},
   columnType: (type) => COLUMN_TYPES[ruleTypeOf(type).kind],

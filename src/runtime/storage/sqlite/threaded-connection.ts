@@ -11,6 +11,7 @@ import {
   Uncertain,
   type Work,
 } from "../database.ts";
+import { concatInSlices, isLargeBytes } from "../large-bytes.ts";
 import { runInSlices } from "../run.ts";
 import type { ThreadMessage, ThreadOptions, ThreadReply } from "./connection-thread.ts";
 
@@ -44,9 +45,19 @@ export class ThreadedConnection {
     const thread = this.#thread ?? this.#start();
     const queued: Request[] = [];
     const send = (): Promise<readonly Row[]> => ask(thread, { requests: queued.splice(0), deadline });
+    /** A copy, because the work may be run again. */
+    async function sendLarge(request: Request): Promise<readonly Row[]> {
+      const parameters = await Promise.all(
+        request.parameters.map((value) => (isLargeBytes(value) ? concatInSlices([value]) : value)),
+      );
+      const requests = [...queued.splice(0), { ...request, parameters }];
+      const buffers = parameters.filter(isLargeBytes).map(({ buffer }) => buffer);
+      return ask(thread, { requests, deadline }, buffers);
+    }
     thread.ref();
     try {
       const result = await runInSlices(work, (request) => {
+        if (request.parameters.some(isLargeBytes)) return sendLarge(request);
         queued.push(request);
         return request.unread && queued.length < MAX_QUEUED ? NO_ROWS : send();
       });
@@ -80,10 +91,14 @@ export class ThreadedConnection {
   }
 }
 
-async function ask(thread: Worker, message: ThreadMessage): Promise<readonly Row[]> {
+async function ask(
+  thread: Worker,
+  message: ThreadMessage,
+  transferred: ArrayBuffer[] = [],
+): Promise<readonly Row[]> {
   const found: Row[] = [];
   for (let next = message; ; next = "more") {
-    thread.postMessage(next);
+    thread.postMessage(next, transferred.splice(0));
     const [reply] = (await once(thread, "message")) as [ThreadReply];
     if ("failure" in reply) throw new FAILURES[reply.failure](reply.message);
     found.push(...reply.rows);
