@@ -30,7 +30,7 @@ export function revisionOf(model: Model, dialect: Dialect): string {
   return digest([
     currentFormat().upgrades,
     shapeOf(model, dialect).entities,
-    [model.timeZone, model.currency],
+    [model.timeZone, model.currency, model.locale],
     timers,
     model.schedules.map(({ name, every }) => [name, every]),
     [calls.sort(), receivers.sort()],

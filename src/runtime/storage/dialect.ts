@@ -26,9 +26,6 @@ export interface Unpacked {
   readonly position: Sql;
 }
 
-/** Text sorts by this many characters, which keeps a cursor short enough for a URL. */
-export const SORTED_CHARACTERS = 200;
-
 /** A column, or an expression in the brackets of a call or its own. */
 export interface IndexKey {
   readonly sql: string;
@@ -55,6 +52,10 @@ export interface SchemaDialect {
   routines(): readonly string[];
   /** Those of an earlier release too. No index may be left that calls one. */
   dropAllRoutines(): Work<void>;
+  /** Makes what `textSortKey` needs for this locale, if it is missing. */
+  createCollation(locale: string): Work<void>;
+  /** Whether an index can hold a `textSortKey`. */
+  readonly indexesTextOrder: boolean;
   columnType(type: FieldType): string;
   /** Defines `id` in an entity's table, and any other key that the database needs. */
   keyColumns(tableName: string): string;
@@ -139,10 +140,10 @@ export interface Dialect extends SchemaDialect {
   concatenate(texts: readonly Sql[]): Sql;
   /** The rows' texts with commas between them; empty if there are none. */
   concatenateRows(text: Sql, order: Sql): Sql;
-  /** Text as lists sort it: by its beginning, and A to Z without regard to case. */
-  textSortKey(text: Sql): Sql;
   /** Takes a file's id, and selects its bytes in as many pieces as suit the driver, each with its offset. */
   readonly selectFileContent: string;
+  /** What orders text as people do in this locale, by its first `SORTED_CHARACTERS`. */
+  textSortKey(text: Sql, locale: string): Sql;
   /** Text that names the period of a date: `2026`, `2026-03`, or its first day. Weeks begin on Monday. */
   periodKey(period: Period, date: Sql): Sql;
   /** A condition, true of every row, that stops a statement which has outrun its time. */

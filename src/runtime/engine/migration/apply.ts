@@ -76,6 +76,7 @@ function* fitToModel(
 
   if (!metadata) yield* createMetadata(dialect, currentFormat());
   yield* storeRoutines(dialect, metadata);
+  yield* dialect.createCollation(model.locale);
   yield* executeAll(dialect.checkKeys("at once"));
   yield* describePairing(migration);
   if (edited) describeBehaviour(migration);

@@ -18,7 +18,6 @@ import { readLimit, readSearch, readSort } from "./options.ts";
 interface Plan {
   readonly query: ListQuery;
   readonly mark: string;
-  readonly cursorLength: number;
   /** Whether no write can move a record to another place in it. */
   readonly hasFixedOrder: boolean;
   /** Null if the caller has filtered or sorted the list. Only the specification's own lists have indexes, so only they are tried as quick reads. */
@@ -52,12 +51,13 @@ function planOf(
     conditions: lane ? [...conditions, lane.condition] : conditions,
     words,
   };
-  const shaped = options.where || options.waiting || options.tile || options.sort || words > 0;
+  // Every index ends in the id, and can be read in either direction.
+  const isById = asked.every(({ path }) => path.join() === "id");
+  const shaped = options.where || options.waiting || options.tile || !isById || words > 0;
   const stats = screen && lane && !lane.isDeclared ? statsOfOtherLanes(access)(screen) : { slow: false };
   return {
     query: new ListQuery(newFrame(unitOfWork.runtime, { watched: true }), selection, sort, extras),
-    mark: orderMark([entity.name, sort]),
-    cursorLength: sort.length + 1,
+    mark: orderMark([entity.name, sort, unitOfWork.model.locale]),
     hasFixedOrder: sort.every(({ path }) => ["id", "created_at"].includes(path.join())),
     stats: shaped ? null : stats,
   };
@@ -107,7 +107,7 @@ export function listRecords(
     { lane: options.lane },
   ]);
   const plan = plans(unitOfWork.access).get(key, () => planOf(unitOfWork, entity, options, words.length));
-  const after = options.after ? readCursor(plan.mark, plan.cursorLength, options.after) : null;
+  const after = options.after ? readCursor(plan.mark, plan.query.positionLength, options.after) : null;
 
   function* work(): Work<JsonText> {
     // Each run has its own snapshot, and so must not remember what another read.

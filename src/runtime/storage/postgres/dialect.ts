@@ -2,11 +2,12 @@ import { placesOf, valueTypeOf } from "../../../common/field-types/index.ts";
 import type { Period } from "../../../common/protocol/app.ts";
 import type { FieldType } from "../../../common/protocol/field-type.ts";
 import { TEXT } from "../../../language/rules/types.ts";
-import { type Dialect, SORTED_CHARACTERS, type Term } from "../dialect.ts";
+import type { Dialect, Term } from "../dialect.ts";
 import { PIECE_BYTES } from "../large-bytes.ts";
 import { concatenate, inGroups } from "../sql/arguments.ts";
 import { joined, type Sql, sql, statement } from "../sql/fragment.ts";
 import { cast, decode, encode, nullOf } from "./codec.ts";
+import { textSortKey } from "./collation.ts";
 import { aggregate, align, rescale } from "./numbers.ts";
 import { translatePattern } from "./pattern.ts";
 import { apply, formatted, isoInstant } from "./scalar-functions.ts";
@@ -109,8 +110,7 @@ export const POSTGRES: Dialect = {
   amountJson,
   concatenate,
   concatenateRows: (text, order) => sql`coalesce(string_agg(${text}, ',' ORDER BY ${order}), '')`,
-  // In this collation lower() changes A to Z alone.
-  textSortKey: (text) => sql`lower(substr(${text}, 1, ${String(SORTED_CHARACTERS)}) COLLATE "C")`,
+  textSortKey,
   periodKey,
   // The driver sets statement_timeout.
   watchdog: () => null,

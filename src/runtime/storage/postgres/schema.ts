@@ -4,6 +4,7 @@ import type { IndexKey, SchemaDialect } from "../dialect.ts";
 import { keySql } from "../schema/tables.ts";
 import { quoted } from "../sql/fragment.ts";
 import { TEXT_TYPE, TYPE_NAMES } from "./codec.ts";
+import { createCollation, SORTED_TEXT_ROUTINE } from "./collation.ts";
 import { checkPrivileges, privilegeWarnings } from "./privileges.ts";
 import { NUMBER_ROUTINES } from "./routines/numbers.ts";
 import { textRoutines } from "./routines/text.ts";
@@ -64,11 +65,14 @@ export const POSTGRES_SCHEMA: SchemaDialect = {
       ...TIME_ROUTINES,
       ...WORKING_TIME_ROUTINES,
       ...textRoutines(),
+      SORTED_TEXT_ROUTINE,
       ...searchRoutines(),
     ];
     return routines;
   },
   dropAllRoutines,
+  createCollation,
+  indexesTextOrder: true,
   columnType: (type) => TYPE_NAMES[ruleTypeOf(type).kind] ?? TEXT_TYPE,
   // The name that PostgreSQL would give the key's index could be an entity's.
   keyColumns: (table) => `id ${TEXT_TYPE} CONSTRAINT ${keySql(table)} PRIMARY KEY`,

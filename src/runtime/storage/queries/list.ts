@@ -19,10 +19,10 @@ import { type ListSql, narrowed, selectFrom } from "../sql/lists.ts";
 import { valueTerm } from "../sql/values.ts";
 import { idInJson, readableShape, recordJson, visiblePath } from "./record-json.ts";
 import { type Selection, selectedRows } from "./selection.ts";
-import { isAlwaysSet, sortKey } from "./sort-keys.ts";
+import { asItIs, isAlwaysSet, type Sortable, sortable } from "./sort-keys.ts";
 import { TreePlanner } from "./tree-planner.ts";
 
-/** Where a page ended: the last record's sort keys, then its id. */
+/** Where a page ended: the values that the last record is sorted by, then its id. */
 export type Position = readonly (null | bigint | string)[];
 
 export interface ListPage {
@@ -34,7 +34,7 @@ export interface ListPage {
 /** Works out a statement's parameters, which may itself need the database. */
 export type Resolver = <Result>(compute: () => Result) => Work<Result>;
 
-interface Key {
+interface Key extends Sortable {
   readonly sql: Sql;
   readonly descending: boolean;
   readonly nullable: boolean;
@@ -80,12 +80,13 @@ export class ListQuery {
         plan,
         () => new ListQuery({ ...outer, trees: { plan, sizes: [] } }, selection, sort, extras),
       );
-    const keys = sort.map(({ path, descending }) => {
+    // Ids never tie, so no key after the id matters.
+    const idAt = sort.findIndex(({ path }) => path.join() === "id");
+    const keys = (idAt < 0 ? sort : sort.slice(0, idAt)).map(({ path, descending }) => {
       const term = valueTerm(frame, visiblePath(access, entity, path));
       const field = fieldAt(frame.model, entity, path);
-      const isId = path.join() === "id";
-      const key = isId ? term.sql : sortKey(frame, access, field.type, term);
-      return { sql: key, descending, nullable: path.length > 1 || !isAlwaysSet(field) };
+      const sorted = field.name === "id" ? asItIs(term.sql) : sortable(frame, access, field.type, term);
+      return keyFrom(sorted, descending, path.length > 1 || !isAlwaysSet(field));
     });
     this.#rows = rows;
     this.#rejoined =
@@ -93,9 +94,14 @@ export class ListQuery {
         ? { ...rows, from: [`${tableSql(entity.name)} ${rows.item.alias}`], where: [] }
         : null;
     this.#json = recordJson(frame, readableShape(access, false, extras), entity, rows.item);
-    this.#keys = [...keys, { sql: rows.item.sql, descending: false, nullable: false }];
+    this.#keys = [...keys, keyFrom(asItIs(rows.item.sql), sort[idAt]?.descending ?? false, false)];
     this.#first = this.#select([], this.#keys);
     this.count = statement(selectFrom(rows, "count(*)"));
+  }
+
+  /** How many values a position has. */
+  get positionLength(): number {
+    return this.#keys.length;
   }
 
   *page(resolve: Resolver, scope: Scope, limit: number, after: Position | null): Work<ListPage> {
@@ -150,13 +156,13 @@ export class ListQuery {
     const pattern = after.map((value) => (value === null ? "n" : "v")).join("");
     return this.#later.get(pattern, () => {
       const tied = this.#keys.map((key, index) =>
-        after[index] === null ? sql`${key.sql} IS NULL` : sql`${key.sql} = ${pageValue(index)}`,
+        after[index] === null ? sql`${key.sql} IS NULL` : sql`${key.sql} = ${key.keyOf(pageValue(index))}`,
       );
       const levels = this.#keys.map((key, index) => {
         if (after[index] === null) return [];
         const before = tied.slice(0, index);
         const rest = this.#keys.slice(index + 1);
-        const beyond = sql`${key.sql} ${key.descending ? "<" : ">"} ${pageValue(index)}`;
+        const beyond = sql`${key.sql} ${key.descending ? "<" : ">"} ${key.keyOf(pageValue(index))}`;
         // No key here is null. Each database's index is used only if the order is spelled as it has it.
         const values = this.#select(
           [...before, beyond],
@@ -169,7 +175,7 @@ export class ListQuery {
   }
 
   #select(conditions: readonly Sql[], order: readonly Key[]): Limited {
-    const selected = joined([this.#json, ...this.#keys.slice(0, -1).map((key) => key.sql)]);
+    const selected = joined([this.#json, ...this.#keys.slice(0, -1).map((key) => key.value)]);
     const sorted = (rows: ListSql, columns: Sql): Sql =>
       sql`${selectFrom(rows, columns)} ORDER BY ${orderOf(order)}`;
     const rows = narrowed(this.#rows, ...conditions);
@@ -186,11 +192,15 @@ export class ListQuery {
 
 /** Whether an index gives this order: the id's, or a screen's by the record's own values. */
 function isIndexed({ access, entity }: Selection, sort: readonly SortKey[]): boolean {
-  if (sort.length === 0) return true;
   const first = fieldOf(entity, sort[0]?.path[0] ?? "id");
+  if (first.name === "id") return true;
   return (
     hasColumn(first) && !("entity" in first.type) && access.model.screens.some((each) => each.sort === sort)
   );
+}
+
+function keyFrom(sorted: Sortable, descending: boolean, nullable: boolean): Key {
+  return { ...sorted, sql: sorted.keyOf(sorted.value), descending, nullable };
 }
 
 function orderOf(keys: readonly Key[]): Sql {

@@ -46,7 +46,7 @@ export function choicesStatement(
   const { frame, rows } = selectedRows(outer, selection);
   const title = valueTerm(frame, visibleTitle(selection.access, selection.entity.name)).sql;
   const offered = narrowed(rows, conditionSql(binding(outer, "item", rows.item), chooseFrom));
-  const order = sql`${frame.dialect.textSortKey(title)} NULLS LAST, ${rows.item.sql}`;
+  const order = sql`${frame.dialect.textSortKey(title, selection.access.model.locale)} NULLS LAST, ${rows.item.sql}`;
   return statement(
     sql`${selectFrom(offered, sql`${rows.item.sql}, ${title}`)} ORDER BY ${order} LIMIT ${String(limit)}`,
   );

@@ -6,8 +6,9 @@ import type { Entity, Field, Model, SortKey } from "../../../language/model/mode
 import { allOf, conjunctsOf, isVariable, TRUE } from "../../../language/rules/build.ts";
 import type { Rule, RuleOf } from "../../../language/rules/tree.ts";
 import { freeVariables, nodesOf } from "../../../language/rules/walk.ts";
-import { type Dialect, type IndexKey, SORTED_CHARACTERS } from "../dialect.ts";
-import { isAlwaysSet, ownSortKey } from "../queries/sort-keys.ts";
+import { SORTED_CHARACTERS } from "../collation.ts";
+import type { Dialect, IndexKey } from "../dialect.ts";
+import { isAlwaysSet, ownSortable } from "../queries/sort-keys.ts";
 import { statement } from "../sql/fragment.ts";
 import { grantsFor, listsOf } from "./screen-lists.ts";
 import { subsetSql } from "./subsets.ts";
@@ -51,7 +52,7 @@ export function indexesOf(model: Model, dialect: Dialect): Map<string, string> {
       ...entity.unique.map((fields) => fields.map((field) => columnKey(entity, field))),
       ...[...(lookedUp.get(entity.name) ?? [])].map((field) => [columnKey(entity, field), ID]),
       ...lists.filter(({ subset, keys }) => subset === "" && keys.length > 0).map(({ keys }) => keys),
-      [...sortKeys(dialect, entity, byTitle), ID],
+      [...sortKeys(model, dialect, entity, byTitle), ID],
     ];
     for (const keys of definitions(whole)) {
       // The id has an index of its own.
@@ -111,7 +112,10 @@ function listIndexes(model: Model, dialect: Dialect, entity: Entity): ListIndex[
       const pinned = conjunctsOf(condition).flatMap((each) => fixedField(entity, each));
       const fixed = inFirstOrder([...new Set([...pinned, ...lane])]);
       const free = (sort ?? []).filter(({ path }) => !fixed.includes(path.join()));
-      const keys = [...fixed.map((name) => columnKey(entity, name)), ...sortKeys(dialect, entity, free)];
+      const keys = [
+        ...fixed.map((name) => columnKey(entity, name)),
+        ...sortKeys(model, dialect, entity, free),
+      ];
       // Even after a sort that no index holds, a later page seeks its ties by id.
       return { subset, keys: sort ? [...keys, ID] : keys };
     });
@@ -129,15 +133,16 @@ function fixedField(entity: Entity, condition: Rule): string[] {
 }
 
 /** As much of the order as the table's own columns give. */
-function sortKeys(dialect: Dialect, entity: Entity, sort: readonly SortKey[]): IndexKey[] {
+function sortKeys({ locale }: Model, dialect: Dialect, entity: Entity, sort: readonly SortKey[]): IndexKey[] {
   const keys: IndexKey[] = [];
   for (const { path, descending } of sort) {
     const field = fieldOf(entity, path[0] ?? "id");
     if (!hasColumn(field) || "entity" in field.type || field.name === "id") break;
-    const key = statement(
-      ownSortKey(dialect, field.type, { sql: columnSql("", field.name), type: field.ruleType }),
-    ).sql;
     const isText = definitionOf(field.type).sortBy === "text";
+    if (isText && !dialect.indexesTextOrder) break;
+    const column = { sql: columnSql("", field.name), type: field.ruleType };
+    const { value, keyOf } = ownSortable(dialect, locale, field.type, column);
+    const key = statement(keyOf(value)).sql;
     const bytes = SMALL_BYTES + (isText ? SORTED_CHARACTERS * CHARACTER_BYTES : 0);
     keys.push({ sql: key, bytes, descending, nullable: !isAlwaysSet(field) });
   }

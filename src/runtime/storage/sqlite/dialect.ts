@@ -5,7 +5,8 @@ import { Decimal } from "../../../common/values/decimal.ts";
 import type { Scope } from "../../../language/rules/scope.ts";
 import type { Operation } from "../../../language/rules/tree.ts";
 import { BOOLEAN, itemType, NULL, scaleOf, TEXT, type Type } from "../../../language/rules/types.ts";
-import { type Dialect, SORTED_CHARACTERS, type Term } from "../dialect.ts";
+import { SORTED_CHARACTERS } from "../collation.ts";
+import type { Dialect, Term } from "../dialect.ts";
 import { concatenate, inGroups, MAX_ARGUMENTS } from "../sql/arguments.ts";
 import { joined, type Sql, sql, textLiteral } from "../sql/fragment.ts";
 import { decode, encode } from "./codec.ts";
@@ -134,7 +135,8 @@ export const SQLITE: Dialect = {
     sql`json_quote(nf_amount_text(${amount.sql}, ${String(scaleOf(amount.type))}, ${currency.sql}))`,
   concatenate,
   concatenateRows: (text, order) => sql`coalesce(group_concat(${text}, ',' ORDER BY ${order}), '')`,
-  textSortKey: (text) => sql`lower(substr(${text}, 1, ${String(SORTED_CHARACTERS)}))`,
+  textSortKey: (text, locale) =>
+    sql`nf_sort_key(${textLiteral(locale)}, substr(${text}, 1, ${String(SORTED_CHARACTERS)}))`,
   periodKey: (period, date) =>
     ({
       day: date,
@@ -151,6 +153,8 @@ export const SQLITE: Dialect = {
   selectFileContent: "SELECT bytes, 0 FROM _file_content WHERE id = ?",
   routines: () => [],
   *dropAllRoutines() {},
+  *createCollation() {},
+  indexesTextOrder: false,
   columnType: (type) => COLUMN_TYPES[ruleTypeOf(type).kind],
   // The full-text index needs a whole number that never changes.
   keyColumns: () => "_row INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE",

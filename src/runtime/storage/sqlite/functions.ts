@@ -12,6 +12,7 @@ import { INTEGER, type Type } from "../../../language/rules/types.ts";
 import { type SqlValue, TooComplex } from "../database.ts";
 import { unitsOf, wideText } from "./big-integers.ts";
 import { decode, encode } from "./codec.ts";
+import { collationKey } from "./collation-keys.ts";
 
 // What SQLite cannot do exactly is done by the evaluator's own operations. No table, index or
 // trigger calls these, so other tools can still open the file.
@@ -77,6 +78,9 @@ export function addFunctions(connection: Sqlite.Database): void {
   // SQLite's `||` has no limit on length. Titles are often joined texts, so this skips `nf_apply`'s decoding.
   connection.function("nf_concat", EXACT, (left: string | null, right: string | null) =>
     left === null || right === null ? null : OPERATIONS.concat([left, right], NO_CLOCK),
+  );
+  connection.function("nf_sort_key", EXACT, (locale: string, text: string | null) =>
+    text === null ? null : collationKey(locale, text),
   );
   connection.function("nf_rescale", EXACT, (units: Units, from: bigint, to: bigint) =>
     units === null ? null : wideText(decimalOf(units, from).unitsAt(Number(to))),
