@@ -73,3 +73,15 @@ test("a board by a reference has its empty lanes, the others that occur, and one
     [null, 0],
   ]);
 });
+
+test("a figure by an amount leads to the records in that currency alone", () => {
+  const type = { kind: "money in", places: 4, path: ["currency"] };
+  const by = { path: "order.total", type, period: null };
+  const range = { from: "", to: "" };
+  expect(figureRule({ by }, { amount: "100", currency: "JPY" }, range)).toBe(
+    'order.total = 100 and order.currency = "JPY"',
+  );
+  expect(figureRule({ by: { ...by, bands: ["50"] } }, { amount: "below", currency: null }, range)).toBe(
+    "order.total < 50 and order.currency = null",
+  );
+});

@@ -7,6 +7,8 @@ export interface AppDescription {
   readonly name: string;
   readonly purpose: Prose;
   readonly locale: string;
+  /** The day on which the locale's weeks begin: 1 is Monday and 7 is Sunday. */
+  readonly firstWeekday: number;
   readonly timeZone: string;
   readonly currency: string;
   readonly gaps: readonly GapDescription[];

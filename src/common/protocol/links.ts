@@ -8,7 +8,10 @@ export const LINK_TOKEN_PREFIX = "nfl_";
 
 /** What the holder of a private link needs in order to show its record. */
 export interface LinkDescription
-  extends Pick<AppDescription, "name" | "locale" | "timeZone" | "currency" | "entities" | "maxUploadBytes"> {
+  extends Pick<
+    AppDescription,
+    "name" | "locale" | "firstWeekday" | "timeZone" | "currency" | "entities" | "maxUploadBytes"
+  > {
   readonly entity: string;
   readonly id: string;
   /** Where it was mailed to. */

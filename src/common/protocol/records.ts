@@ -155,8 +155,11 @@ export interface HistoryEntry {
 /** The key of the values below the first band. */
 export const BELOW_BANDS = "below";
 
+/** The key of a group by a `money in`: the amount or its band, in one currency. */
+export type AmountKey = { readonly amount: string; readonly currency: string | null };
+
 export interface Total {
-  /** As the field reads in a record; a period is `2026`, `2026-03`, or its first day, and a band its lower bound. */
+  /** As the field reads in a record; a period is `2026`, `2026-03`, or its first day, and a band its lower bound. A `money in` gives an `AmountKey`. */
   readonly key: Json;
   /** The same, for a second grouping. */
   readonly key2?: Json;

@@ -144,8 +144,8 @@ export interface Dialect extends SchemaDialect {
   readonly selectFileContent: string;
   /** What orders text as people do in this locale, by its first `SORTED_CHARACTERS`. */
   textSortKey(text: Sql, locale: string): Sql;
-  /** Text that names the period of a date: `2026`, `2026-03`, or its first day. Weeks begin on Monday. */
-  periodKey(period: Period, date: Sql): Sql;
+  /** Text that names the period of a date: `2026`, `2026-03`, or its first day. `firstWeekday` is 1 for Monday and 7 for Sunday. */
+  periodKey(period: Period, date: Sql, firstWeekday: number): Sql;
   /** A condition, true of every row, that stops a statement which has outrun its time. */
   watchdog(rowValue: Sql): Sql | null;
 

@@ -169,6 +169,7 @@ export const APP_DESCRIPTION: s.SchemaOf<AppDescription> = s.object({
   name: s.string,
   purpose: PROSE,
   locale: s.string,
+  firstWeekday: s.described(s.integer, "The day on which weeks begin: 1 is Monday and 7 is Sunday."),
   timeZone: s.string,
   currency: s.string,
   gaps: s.described(

@@ -120,7 +120,7 @@ export const SHARED_SCHEMAS = {
       s.object({
         key: s.described(
           ANY_JSON,
-          "As the field reads in a record; null without a grouping. A band's is its lower bound, or below.",
+          "As the field reads in a record; null without a grouping. A band's is its lower bound, or below. An amount with a currency of its own is an object of amount and currency.",
         ),
         key2: s.optional(s.described(ANY_JSON, "The same, for a second grouping.")),
         currency: s.optional(

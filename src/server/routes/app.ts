@@ -2,6 +2,7 @@ import { messagesFor } from "../../common/i18n/server.ts";
 import type { SignInDescription } from "../../common/protocol/accounts.ts";
 import type { AppDescription, SignedInUser } from "../../common/protocol/app.ts";
 import type { APP_ROUTES } from "../../common/protocol/routes/app.ts";
+import { firstWeekdayOf } from "../../common/values/week.ts";
 import type { Ability, Model } from "../../language/model/model.ts";
 import type { Actor } from "../../runtime/engine/index.ts";
 import { awaitedUser } from "../../services/accounts/sessions.ts";
@@ -49,6 +50,7 @@ async function describeApp(
     name,
     purpose,
     locale,
+    firstWeekday: firstWeekdayOf(locale),
     timeZone,
     currency,
     gaps: messagesFor(locale)

@@ -2,6 +2,7 @@ import type { EntityDescription } from "../../common/protocol/app.ts";
 import { ROUTES } from "../../common/protocol/routes/index.ts";
 import type { LINK_ROUTES } from "../../common/protocol/routes/links.ts";
 import { fillPath } from "../../common/protocol/routes/route.ts";
+import { firstWeekdayOf } from "../../common/values/week.ts";
 import { entityOf, rootOf } from "../../language/model/lookup.ts";
 import type { Model } from "../../language/model/model.ts";
 import { deadLink, Problem } from "../../runtime/engine/index.ts";
@@ -36,6 +37,7 @@ export function linkHandlers(context: ServerContext): Handlers<keyof typeof LINK
         timeZone,
         currency,
         maxUploadBytes: limits.maxUploadBytes,
+        firstWeekday: firstWeekdayOf(locale),
         entities: engine.describe(actor).entities.filter((each) => isOfRecord(model, link.entity, each)),
         entity: link.entity,
         id: link.record,

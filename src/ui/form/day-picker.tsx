@@ -1,6 +1,6 @@
 import { useApp } from "../data/app.ts";
 import { t } from "../i18n/index.ts";
-import { addDays, addMonths, FIRST_DAY, firstWeekday, isDay, LAST_DAY } from "../screens/month.ts";
+import { addDays, addMonths, FIRST_DAY, isDay, LAST_DAY } from "../screens/month.ts";
 import { localDay } from "../values/local-time.ts";
 import "@mantine/dates/styles.layer.css";
 import { DatePicker, type DayOfWeek } from "@mantine/dates";
@@ -23,7 +23,7 @@ function monthsFrom(day: string, months: number): string {
  * by year. Names come from Intl, since Mantine's own would need a dayjs file for each locale.
  */
 export function DayPicker({ chosen, onPick }: { chosen: string; onPick(day: string): void }): ReactNode {
-  const { formats, locale } = useApp();
+  const { formats, firstWeekday } = useApp();
   const today = localDay(new Date());
   const value = isDay(chosen) ? chosen : null;
   // Decides the month that is shown, and the day that has the focus.
@@ -56,7 +56,7 @@ export function DayPicker({ chosen, onPick }: { chosen: string; onPick(day: stri
         maxDate={LAST_DAY}
         level="month"
         maxLevel="month"
-        firstDayOfWeek={(firstWeekday(locale) % 7) as DayOfWeek}
+        firstDayOfWeek={(firstWeekday % 7) as DayOfWeek}
         weekendDays={[]}
         monthLabelFormat={(day) => name(day, { month: "long", year: "numeric" })}
         weekdayFormat={(day) => name(day, { weekday: "narrow" })}

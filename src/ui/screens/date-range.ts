@@ -3,7 +3,7 @@ import type { GroupingDescription, Period } from "../../common/protocol/app.ts";
 import type { FieldType } from "../../common/protocol/field-type.ts";
 import type { Json } from "../../common/protocol/json.ts";
 import { uiOf } from "../field-types/index.ts";
-import { keyRule } from "./key-rule.ts";
+import { amountKeyOf, currencyRule, keyRule } from "./key-rule.ts";
 import { addDays, addMonths } from "./month.ts";
 
 /** Both days are included. An empty one leaves that end open. */
@@ -81,6 +81,13 @@ export function figureRule(tile: Grouped, key: Json | undefined, range: DateRang
     ] as const
   ).flatMap(([by, value]) => {
     if (!by || value === undefined) return [];
+    const own = amountKeyOf(value);
+    if (own) {
+      const amount = by.bands
+        ? bandRule(by.path, by.bands, own.amount)
+        : keyRule(by.path, by.type, own.amount);
+      return [amount, currencyRule(by.path, by.type, own.currency)];
+    }
     if (by.bands && value !== null) return bandRule(by.path, by.bands, value);
     if (!by.period || value === null) return keyRule(by.path, by.type, value);
     const { from, to } = rangeOfPeriod(by.period, String(value));

@@ -30,12 +30,6 @@ export function addMonths(month: string, months: number): string {
   return date.toISOString().slice(0, 7);
 }
 
-/** 1 is Monday and 7 is Sunday. Monday, where the browser cannot tell. */
-export function firstWeekday(locale: string): number {
-  const known: Intl.Locale & { getWeekInfo?: () => { firstDay: number } } = new Intl.Locale(locale);
-  return known.getWeekInfo?.().firstDay ?? 1;
-}
-
 export function weekAround(day: string, weekday: number): string[] {
   const lead = (new Date(day).getUTCDay() - weekday + 7) % 7;
   return Array.from({ length: 7 }, (_, index) => addDays(day, index - lead));

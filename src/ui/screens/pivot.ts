@@ -1,6 +1,7 @@
 import type { GroupingDescription, TileDescription } from "../../common/protocol/app.ts";
 import type { Json } from "../../common/protocol/json.ts";
 import { BELOW_BANDS, type Total } from "../../common/protocol/records.ts";
+import { amountKeyOf } from "./key-rule.ts";
 import type { Figure } from "./points.ts";
 import { withEveryPeriod } from "./time-axis.ts";
 
@@ -34,12 +35,21 @@ export function idOf(key: Json | undefined): string {
   return String(JSON.stringify(key && typeof key === "object" && "id" in key ? key.id : key));
 }
 
+/** The one below the first only if it has records. Amounts have theirs in each currency that is found. */
+function everyBand({ type }: GroupingDescription, bands: readonly Json[], keys: readonly Json[]): Json[] {
+  if (type.kind !== "money in") return [...keys.filter((key) => key === BELOW_BANDS), ...bands];
+  const found = keys.flatMap((key) => amountKeyOf(key) ?? []);
+  return [...new Set(found.map(({ currency }) => currency))].flatMap((currency) => [
+    ...found.filter((key) => key.currency === currency && key.amount === BELOW_BANDS),
+    ...bands.map((amount) => ({ amount, currency })),
+  ]);
+}
+
 /** In the server's order. Every band is there, and on a line every period. */
 function keysOf(by: GroupingDescription | null, found: readonly Json[], isLine: boolean): Json[] {
   if (!by) return [];
   const keys = [...new Map(found.map((key) => [idOf(key), key])).values()];
-  if (by.bands)
-    return [...keys.filter((key) => key === BELOW_BANDS), ...by.bands, ...keys.filter((key) => key === null)];
+  if (by.bands) return [...everyBand(by, by.bands, keys), ...keys.filter((key) => key === null)];
   const totals = keys.map((key) => ({ key, value: null }));
   return (isLine && by.period && withEveryPeriod(totals, by.period, null)?.map(({ key }) => key)) || keys;
 }

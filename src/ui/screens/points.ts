@@ -8,7 +8,7 @@ import { t } from "../i18n/index.ts";
 import { inCurrency } from "../values/amounts.ts";
 import type { Formats } from "../values/formats.ts";
 import { type DateRange, figureRule } from "./date-range.ts";
-import { keyRule } from "./key-rule.ts";
+import { amountKeyOf, currencyRule } from "./key-rule.ts";
 import { withEveryPeriod } from "./time-axis.ts";
 
 export interface Point {
@@ -49,6 +49,8 @@ function bandLabel(
 
 export function labelOf(formats: Formats, by: GroupingDescription | null, key: Json): string {
   if (!by || key === null) return t.common.none;
+  const own = amountKeyOf(key);
+  if (own) return labelOf(formats, { ...by, type: inCurrency(by.type, own.currency) }, own.amount);
   if (by.bands) return bandLabel(formats, by, by.bands, key);
   return (
     (by.period ? periodLabel(formats, by.period, String(key)) : formats.value(by.type, key)) || t.common.none
@@ -91,10 +93,8 @@ function textOf(
   );
 }
 
-function currencyRule({ measure, measured }: TileDescription, { currency }: Figure): string {
-  if (measure?.kind !== "money in" || currency === undefined) return "";
-  const path = [...String(measured).split(".").slice(0, -1), ...measure.path].join(".");
-  return keyRule(path, { kind: "currency" }, currency);
+function measuredIn({ measure, measured }: TileDescription, { currency }: Figure): string {
+  return measure && currency !== undefined ? currencyRule(String(measured), measure, currency) : "";
 }
 
 export function pointsOf(
@@ -106,7 +106,7 @@ export function pointsOf(
 ): Point[] {
   return figures.map((figure) => {
     const { key, key2, value, currency } = figure;
-    const where = [figureRule(tile, key, range, key2), currencyRule(tile, figure)]
+    const where = [figureRule(tile, key, range, key2), measuredIn(tile, figure)]
       .filter(Boolean)
       .join(" and ");
     return {

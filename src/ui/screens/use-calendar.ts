@@ -13,17 +13,7 @@ import { typeIn } from "../values/amounts.ts";
 import { localDay } from "../values/local-time.ts";
 import { titleOf } from "../values/title.ts";
 import { stateTone } from "../values/tones.ts";
-import {
-  addDays,
-  addMonths,
-  daysAround,
-  daysOf,
-  during,
-  firstWeekday,
-  isDay,
-  isMonth,
-  weekAround,
-} from "./month.ts";
+import { addDays, addMonths, daysAround, daysOf, during, isDay, isMonth, weekAround } from "./month.ts";
 import type { Span } from "./week-layout.ts";
 
 /**
@@ -68,12 +58,12 @@ function dayRange(locale: string, first: string, last: string): string {
 
 /** The month or week in the URL. */
 export function usePeriod(): Period {
-  const { formats, locale } = useApp();
+  const { formats, locale, firstWeekday } = useApp();
   const [{ month: askedMonth = "", week = "" }, change] = useUrlState();
   const today = localDay(new Date());
   const month = isMonth(askedMonth) ? askedMonth : today.slice(0, 7);
   const isWeek = isDay(week);
-  const days = isWeek ? weekAround(week, firstWeekday(locale)) : daysAround(month, firstWeekday(locale));
+  const days = isWeek ? weekAround(week, firstWeekday) : daysAround(month, firstWeekday);
   const holds = (day: string): boolean => isWeek || day.startsWith(month);
   const anchor = days.includes(today) && holds(today) ? today : isWeek ? week : `${month}-01`;
   return {

@@ -202,6 +202,24 @@ test("totals give one figure a currency, by two groupings and in bands", async (
     "JPY 30 1",
   ]);
   expect(await totals("mean:amount", "bands:late:0")).toContain("0 250.500000000000 JPY");
+  await invoice(pounds, "100");
+  const groups = async (by: string) => {
+    const where = `order in ["${yen.id}", "${pounds.id}"] and (amount = 100 or amount < 1 or amount = null)`;
+    const { items } = await ok(buyer.get(`/api/totals/invoice?${queryOf({ by, where })}`));
+    return items.map(({ key, value }) => [key && `${key.amount} ${key.currency}`, value]);
+  };
+  expect(await groups("amount")).toEqual([
+    ["0.50 GBP", 1],
+    ["100.00 GBP", 1],
+    ["100 JPY", 1],
+    [null, 1],
+  ]);
+  expect(await groups("bands:amount:50")).toEqual([
+    ["below GBP", 1],
+    ["50.00 GBP", 1],
+    ["50.00 JPY", 1],
+    [null, 1],
+  ]);
   for (const by of [
     "days,days,days",
     "days,",

@@ -71,6 +71,18 @@ test("search finds every word, by its beginning, in a record and its parts, and 
   expect(await find("mocha")).toEqual([]);
 });
 
+test.each([
+  ["de-DE", 1, { "2026-01-26": 3, "2026-02-02": 1 }],
+  ["ar-EG", 6, { "2026-01-24": 1, "2026-01-31": 3 }],
+])("in %s a week begins on day %i, in totals as in the app", async (locale, firstWeekday, weeks) => {
+  const entities = "### Sale\nField | Type\nDay | date";
+  const { of, admin } = await start({ product: `A test.\n- Locale: ${locale}`, entities });
+  for (const day of ["01-30", "01-31", "02-01", "02-02"]) await of("sale").add({ day: `2026-${day}` });
+  const { items } = await ok(of("sale").totals({ by: "week:day" }));
+  expect(Object.fromEntries(items.map(({ key, value }) => [key, value]))).toEqual(weeks);
+  expect(await ok(admin.get("/api/app"))).toMatchObject({ firstWeekday });
+});
+
 test("totals measure and group", async () => {
   const { sale, shop } = await scene();
   const cases: [Record<string, string>, unknown[][]][] = [
@@ -96,8 +108,8 @@ test("totals measure and group", async () => {
     [
       { by: "week:day" },
       [
-        ["2026-01-26", 2],
-        ["2026-02-02", 1],
+        ["2026-01-25", 1],
+        ["2026-02-01", 2],
         [null, 1],
       ],
     ],

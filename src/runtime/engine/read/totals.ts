@@ -4,8 +4,9 @@ import { BELOW_BANDS, type Total, type Totals } from "../../../common/protocol/r
 import { fieldAt } from "../../../language/model/lookup.ts";
 import type { Grouping } from "../../../language/model/model.ts";
 import type { Database, Work } from "../../storage/database.ts";
+import { aggregationOf } from "../../storage/queries/aggregation.ts";
 import { withWords } from "../../storage/queries/selection.ts";
-import { MAX_GROUPS, totalsStatement } from "../../storage/queries/totals.ts";
+import { MAX_GROUPS, scannedSource, totalsStatement } from "../../storage/queries/totals.ts";
 import { requestOf } from "../../storage/sql/fragment.ts";
 import { newFrame } from "../../storage/sql/frame.ts";
 import type { TotalsOptions } from "../api.ts";
@@ -29,14 +30,19 @@ export function totalRecords(
   const by = tile && options.by === undefined ? tile.by : readGroupings(model, entity, options.by);
   const words = readSearch(options.search);
   const frame = newFrame(unitOfWork.runtime, { watched: true });
-  const statement = totalsStatement(frame, { access, entity, conditions, words: words.length }, measure, by);
+  const aggregation = aggregationOf({ access, entity, conditions, words: words.length }, measure, by);
+  const statement = totalsStatement(frame, aggregation, scannedSource(frame, aggregation));
   const scope = withWords(unitOfWork.scope, words);
 
-  /** The statement gives a band by its position, and -1 for what is below the first. */
-  function keyOf({ path, bands }: Grouping, key: Json): Json {
-    if (!bands || key === null) return key;
-    const bound = bands[key as number];
-    return bound ? inputForm(fieldAt(model, entity, path).type, bound) : BELOW_BANDS;
+  /** Takes a grouping's columns off the front. The statement gives a band by its position, and -1 below the first. */
+  function takeKey({ path, bands }: Grouping, columns: Json[]): Json {
+    const { type } = fieldAt(model, entity, path);
+    const currency = type.kind === "money in" ? columns.shift() : undefined;
+    const found = columns.shift() ?? null;
+    if (found === null) return null;
+    const bound = bands?.[found as number];
+    const key = bound ? inputForm(type, bound) : bands ? BELOW_BANDS : found;
+    return currency === undefined ? key : { amount: key, currency };
   }
 
   return readWithDeadline(database, unitOfWork.actor, function* (): Work<Totals> {
@@ -45,13 +51,14 @@ export function totalRecords(
     return {
       items: groups.map((group): Total => {
         const [value, ...others] = group.map(String) as [string, ...string[]];
-        const [key = null, key2] = by.map((each, index) => keyOf(each, JSON.parse(others[index] as string)));
-        const currency = others[by.length];
+        const columns = others.map((json): Json => JSON.parse(json));
+        const [key = null, key2] = by.map((each) => takeKey(each, columns));
+        const currency = columns[0] as string | null | undefined;
         return {
           key,
           ...(key2 !== undefined && { key2 }),
           value: exactValue(value),
-          ...(currency !== undefined && { currency: JSON.parse(currency) }),
+          ...(currency !== undefined && { currency }),
         };
       }),
     };

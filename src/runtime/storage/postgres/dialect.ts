@@ -68,8 +68,11 @@ function packItems(items: readonly Sql[]): Sql {
   return items.length === 0 ? "jsonb_build_array()" : sql`(${joined(groups, " || ")})`;
 }
 
-function periodKey(period: Period, date: Sql): Sql {
-  const first = period === "week" ? sql`date_trunc('week', CAST(${date} AS timestamp))` : date;
+function periodKey(period: Period, date: Sql, firstWeekday: number): Sql {
+  // `date_trunc` knows only weeks that begin on Monday.
+  const shift = `interval '${firstWeekday - 1} days'`;
+  const first =
+    period === "week" ? sql`(date_trunc('week', CAST(${date} AS timestamp) - ${shift}) + ${shift})` : date;
   return cast(formatted(first, PERIOD_PATTERNS[period]), TEXT);
 }
 

@@ -137,10 +137,10 @@ export const SQLITE: Dialect = {
   concatenateRows: (text, order) => sql`coalesce(group_concat(${text}, ',' ORDER BY ${order}), '')`,
   textSortKey: (text, locale) =>
     sql`nf_sort_key(${textLiteral(locale)}, substr(${text}, 1, ${String(SORTED_CHARACTERS)}))`,
-  periodKey: (period, date) =>
+  periodKey: (period, date, firstWeekday) =>
     ({
       day: date,
-      week: sql`date(${date}, '-6 days', 'weekday 1')`,
+      week: sql`date(${date}, '-6 days', 'weekday ${String(firstWeekday % 7)}')`,
       month: sql`substr(${date}, 1, 7)`,
       year: sql`substr(${date}, 1, 4)`,
     })[period],

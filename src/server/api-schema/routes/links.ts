@@ -19,6 +19,7 @@ export const LINK_DOCS: RouteDocs<typeof LINK_ROUTES> = {
       timeZone: s.string,
       currency: s.string,
       maxUploadBytes: s.integer,
+      firstWeekday: s.integer,
       entities: s.described(s.array(ENTITY), "The record's entity and its parts."),
       entity: s.string,
       id: s.id,

@@ -5,6 +5,8 @@ import type { Total } from "../../../common/protocol/records.ts";
 import { messageOf } from "../../common/messages.ts";
 import { useApp } from "../../data/app.ts";
 import { t } from "../../i18n/index.ts";
+import { amountKeyOf } from "../../screens/key-rule.ts";
+import { inCurrency } from "../../values/amounts.ts";
 import { Value } from "../../values/value.tsx";
 import { stateOwner } from "../columns.ts";
 import type { Grouping } from "../grouping.ts";
@@ -142,6 +144,8 @@ function GroupName({
   const app = useApp();
   const { path, type, period } = grouping;
   if (group.key === null) return t.common.none;
+  const own = amountKeyOf(group.key);
+  if (own) return app.formats.value(inCurrency(type, own.currency), own.amount);
   const key = String(group.key);
   switch (period) {
     case null:

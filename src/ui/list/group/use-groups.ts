@@ -45,7 +45,7 @@ const toggledByList = new Map<string, ReadonlyMap<string, boolean>>();
 
 /** A reference's title can change under an open group. */
 function idOf(key: Json): string {
-  return JSON.stringify(isPlainObject(key) ? key.id : key);
+  return JSON.stringify(isPlainObject(key) && "id" in key ? key.id : key);
 }
 
 function byGroup({ items }: Totals): Map<string, Total[]> {
