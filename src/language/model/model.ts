@@ -368,6 +368,7 @@ export interface Limits {
   readonly maxBodyBytes: number;
   readonly maxUploadBytes: number;
   readonly maxImportBytes: number;
+  readonly maxImportRows: number;
   readonly maxPageSize: number;
   readonly maxParts: number;
   /** For a user, and for an address that is not signed in. */

@@ -105,6 +105,15 @@ export interface FileContent {
 /** Finds an active user, or gives null. */
 export type ActorLookup = (parameters: readonly SqlValue[], channel: string) => Promise<Actor | null>;
 
+export interface BatchOptions {
+  /** Stores nothing, and works on a snapshot, so that other writes go on. */
+  readonly dryRun?: boolean;
+  /** Past this time, which begins when it has the database to itself, it fails with `TooSlow`. */
+  readonly milliseconds?: number;
+  /** Whether it writes so much that even its commit would hold up other requests. */
+  readonly isLarge?: boolean;
+}
+
 /** Runs one step of a long transaction. Each call of `begin` starts a write within it. */
 export type Batches = <Result>(work: (begin: () => Transaction) => Work<Result>) => Promise<Result>;
 
@@ -133,6 +142,7 @@ export interface Engine {
   inBatches<Result>(
     actor: Actor,
     entity: Entity,
+    options: BatchOptions,
     use: (batches: Batches) => Promise<Result>,
   ): Promise<Result>;
   /** As `inspect`, in a write transaction, for what is stored beside the records, such as comments. */

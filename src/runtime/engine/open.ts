@@ -2,10 +2,9 @@ import { randomUUID } from "node:crypto";
 import type { Attachment } from "../../common/protocol/records.ts";
 import type { EndedActorLink } from "../../language/model/actor-links.ts";
 import type { Model } from "../../language/model/model.ts";
-import { type Contention, type Database, executeAll, type Work } from "../storage/database.ts";
+import type { Contention, Database, Work } from "../storage/database.ts";
 import type { FileStore } from "../storage/files/store.ts";
 import { endedActorLinks } from "../storage/queries/actor-links.ts";
-import { tableOf } from "../storage/schema/tables.ts";
 import { actorOf, currentWriter, selectUserSql } from "./actors.ts";
 import { type Actor, type ActorLookup, anonymous, type Engine, operator } from "./api.ts";
 import { describeFor } from "./describe.ts";
@@ -27,6 +26,7 @@ import { type FencedDatabase, fencedByFormat, requireRevision, revisionOf } from
 import { createRuntime, type Runtime } from "./runtime.ts";
 import { UnitOfWork } from "./unit-of-work/unit-of-work.ts";
 import { hasActiveAdmin } from "./write/accounts.ts";
+import { batchesOf } from "./write/batches.ts";
 import { choicesFrom, DRAFT_SECONDS, narrowedChoices, offeredChoices, readPicker } from "./write/choices.ts";
 import { contentionOf } from "./write/contention.ts";
 import { digestOfBytes, once } from "./write/idempotency.ts";
@@ -151,22 +151,7 @@ function engineOf(
 
     inspect: read,
     unitOfWork: (actor) => new UnitOfWork(runtime, actor),
-    inBatches: (actor, entity, use) =>
-      database.hold("write", async (step) => {
-        const search = runtime.dialect.searchInBulk(tableOf(entity));
-        await step(transact(actor, () => executeAll(search.begin)));
-        const result = await use((work) =>
-          step(
-            transact(actor, function* (first) {
-              const done = yield* work(() => new Transaction(runtime, first.actor));
-              yield* executeAll(search.catchUp);
-              return done;
-            }),
-          ),
-        );
-        await step(executeAll(search.end));
-        return result;
-      }),
+    inBatches: batchesOf(runtime, database, revision),
     writeTransaction: (actor, work) => write(actor, {}, work),
     systemWrite: (channel, work, contention = {}) => write(anonymous(channel), contention, work),
     requireReady: () => database.read(() => requireRevision(revision)),

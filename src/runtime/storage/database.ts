@@ -37,7 +37,8 @@ export interface Contention {
 /** Runs one piece of work inside a transaction that is being held open. */
 export type Step = <Result>(work: Work<Result>) => Promise<Result>;
 
-export type Holding = "read" | "write" | "dryRun";
+/** `shadow` is a read that may also make and write temporary tables, which end with it. */
+export type Holding = "read" | "shadow" | "write" | "dryRun";
 
 export interface Database {
   readonly dialect: Dialect;
@@ -55,9 +56,10 @@ export interface Database {
   dryRun<Result>(work: () => Work<Result>): Promise<Result>;
   /**
    * One transaction that stays open while `use` awaits, for work too large to do in one go. A read
-   * sees one snapshot. A write or dry run excludes other writes, and is never run again. Other reads go on.
+   * sees one snapshot. A write or dry run excludes other writes, and is never run again. Other reads go on,
+   * even during the statements and the commit of one that `isLarge`.
    */
-  hold<Result>(mode: Holding, use: (step: Step) => Promise<Result>): Promise<Result>;
+  hold<Result>(mode: Holding, use: (step: Step) => Promise<Result>, isLarge?: boolean): Promise<Result>;
   /** Keeps a copy of what is committed, and says where; null if the database leaves that to its own tools. */
   snapshot(): Promise<string | null>;
   /** Clears what was erased out of the files, if that is due and the database does not see to it itself. */

@@ -42,6 +42,19 @@ export interface BulkSearch {
   readonly end: readonly string[];
 }
 
+/** How a temporary table stands in for a real one. Names are as SQL has them. */
+export interface Shadow {
+  /** Each with its schema. */
+  readonly real: string;
+  readonly temporary: string;
+  /** Those that an INSERT can fill. */
+  readonly columns: readonly string[];
+  readonly key: readonly string[];
+  readonly create: readonly string[];
+  readonly indexes: readonly { readonly create: string; readonly drop: string }[];
+  readonly afterCopy: readonly string[];
+}
+
 /** What differs between databases in making tables. */
 export interface SchemaDialect {
   /** Throws `UnusableDatabase` if the database would not give the right answers. */
@@ -84,6 +97,9 @@ export interface SchemaDialect {
   readonly listColumns: string;
   /** Makes the table's `countedKey`, if it has one, go on after rows that were stored with their own numbers. */
   resumeCounting(table: string): Work<void>;
+  /** Whether this connection may make temporary tables. */
+  readonly mayShadow: () => Work<boolean>;
+  shadowOf(table: string): Work<Shadow>;
   renameKey(from: string, to: string): string[];
   /** Sets when foreign keys are checked in this transaction, if altering a table depends on that. */
   checkKeys(when: "at once" | "at the commit"): string[];

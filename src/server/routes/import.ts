@@ -16,7 +16,7 @@ type Upload = RouteRequest<Routes["importFile"]>;
 const STREAM_TYPE = "application/x-ndjson";
 const PROGRESS_EVERY_MS = 200;
 
-/** Each import has a file on the disk, and waits for the database's write lock. */
+/** Each import has a file on the disk, its rows in memory, and a connection to the database. */
 const MAX_AT_ONCE = 4;
 
 /** Rows that fail make it a problem document, with the report beside its own members. So do warnings that stop it. */
@@ -42,6 +42,7 @@ export function importHandlers(context: ServerContext): Handlers<"importColumns"
     use: (upload: ImportRequest) => Promise<Result>,
   ): Promise<Result> {
     const { requireImporter } = await import("../../services/transfer/import/survey.ts");
+    const { limitsOnServer } = await import("../../services/transfer/import/limits.ts");
     await requireImporter(engine, actor, params.entity);
     const user = actor.user.id;
     if (importing.has(user) || importing.size >= MAX_AT_ONCE)
@@ -49,7 +50,7 @@ export function importHandlers(context: ServerContext): Handlers<"importColumns"
     importing.add(user);
     try {
       return await withUpload(request, engine.model.limits.maxImportBytes, (upload) =>
-        use({ ...upload, ...params }),
+        use({ ...upload, ...params, limits: limitsOnServer(engine.model) }),
       );
     } finally {
       importing.delete(user);

@@ -33,6 +33,17 @@ async function holdRead<Result>(session: Session, use: (step: Step) => Promise<R
   }
 }
 
+/** READ ONLY would forbid temporary tables. The connection is not used again, since its statements were prepared for those. */
+async function holdShadow<Result>(session: Session, use: (step: Step) => Promise<Result>): Promise<Result> {
+  try {
+    await session.command("BEGIN ISOLATION LEVEL REPEATABLE READ", LONG_IDLE_TIMEOUT, "SELECT 1");
+    return await use((work) => session.run(work));
+  } finally {
+    await session.end("ROLLBACK");
+    session.broken = true;
+  }
+}
+
 async function readWithin<Result>(
   session: Session,
   milliseconds: number,
@@ -105,7 +116,9 @@ export async function openPostgres(url: string): Promise<Database> {
     hold: (mode, holder) =>
       mode === "read"
         ? use(slowReads, (session) => holdRead(session, holder))
-        : use(writes, (session) => holdWrite(session, holder, mode === "write")),
+        : use(writes, (session) =>
+            mode === "shadow" ? holdShadow(session, holder) : holdWrite(session, holder, mode === "write"),
+          ),
     snapshot: async () => null,
     compact: async () => {},
     close() {

@@ -11,6 +11,7 @@ import { textRoutines } from "./routines/text.ts";
 import { TIME_ROUTINES } from "./routines/time.ts";
 import { WORKING_TIME_ROUTINES } from "./routines/working-time.ts";
 import { createSearchIndex, dropAllSearchIndexes, dropSearchIndex, searchRoutines } from "./search-index.ts";
+import { mayShadow, shadowOf } from "./shadow.ts";
 
 /** A write fails if it would put more than 2,704 bytes in an entry of a b-tree. */
 const MOST_KEY_BYTES = 2600;
@@ -95,6 +96,8 @@ export const POSTGRES_SCHEMA: SchemaDialect = {
     FROM pg_attribute JOIN pg_index ON indrelid = attrelid AND indisprimary
     WHERE attrelid = to_regclass(quote_ident(?)) AND attnum > 0 AND NOT attisdropped ORDER BY attnum`,
   resumeCounting,
+  mayShadow,
+  shadowOf,
   renameKey: (from, to) => [`ALTER INDEX ${from} RENAME TO ${to}`],
   // A table cannot be altered while a check of its rows is pending.
   checkKeys: (when) => [`SET CONSTRAINTS ALL ${when === "at once" ? "IMMEDIATE" : "DEFERRED"}`],

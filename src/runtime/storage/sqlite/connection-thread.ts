@@ -25,6 +25,8 @@ const ROWS_PER_REPLY = 250;
 
 const { path, readonly } = workerData as ThreadOptions;
 const connection = readonly ? new Connection(path, { readonly }) : connect(path);
+// A reader writes only temporary tables, whose rows may refer to real ones.
+if (readonly) connection.command("PRAGMA foreign_keys = OFF");
 // Unlike the main thread, this one can afford to wait for the write lock.
 connection.command(`PRAGMA busy_timeout = ${LOCK_WAIT_MS}`);
 

@@ -20,6 +20,7 @@ import {
   search,
   searchInBulk,
 } from "./search-index.ts";
+import { mayShadow, shadowOf } from "./shadow.ts";
 
 const SMALL = Decimal.of(2 ** 31);
 
@@ -175,6 +176,8 @@ export const SQLITE: Dialect = {
   listIndexes: "SELECT name, tbl_name FROM sqlite_schema WHERE type = 'index' AND name GLOB '_index__*'",
   listColumns: "SELECT name, pk > 0 FROM pragma_table_info(?) ORDER BY cid",
   *resumeCounting() {},
+  mayShadow,
+  shadowOf,
   renameKey: () => [],
   checkKeys: () => [],
 };

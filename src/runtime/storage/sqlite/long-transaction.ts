@@ -1,13 +1,18 @@
 import { setImmediate, setTimeout } from "node:timers/promises";
-import { type Holding, type Step, Unavailable } from "../database.ts";
+import { type Holding, rows, type Step, Unavailable } from "../database.ts";
+import { runInSlices } from "../run.ts";
+import { connect } from "./connect.ts";
 import type { Connection } from "./connection.ts";
+import { ThreadedConnection } from "./threaded-connection.ts";
 import { commit, LOCK_POLL_MS, LOCK_WAIT_MS } from "./write-lock.ts";
+
+/** The snapshot is taken at the first read. */
+const FIRST_READ = "SELECT 1 FROM sqlite_schema LIMIT 1";
 
 async function begin(connection: Connection, mode: Holding): Promise<void> {
   if (mode === "read") {
     connection.command("BEGIN");
-    // The snapshot is taken at the first read.
-    connection.command("SELECT 1 FROM sqlite_schema LIMIT 1");
+    connection.command(FIRST_READ);
     return;
   }
   const deadline = performance.now() + LOCK_WAIT_MS;
@@ -18,7 +23,33 @@ async function begin(connection: Connection, mode: Holding): Promise<void> {
 }
 
 /** Runs a long transaction on a connection of its own, which it then closes. */
-export async function hold<Result>(
+export function hold<Result>(
+  path: string,
+  mode: Holding,
+  use: (step: Step) => Promise<Result>,
+  isLarge: boolean,
+): Promise<Result> {
+  // However little is written to it, a shadow may have to copy a large table.
+  return isLarge || mode === "shadow" ? holdOnThread(path, mode, use) : holdHere(connect(path), mode, use);
+}
+
+async function holdOnThread<Result>(
+  path: string,
+  mode: Holding,
+  use: (step: Step) => Promise<Result>,
+): Promise<Result> {
+  const connection = new ThreadedConnection({ path, readonly: mode === "read" || mode === "shadow" });
+  try {
+    return await connection.hold(async (step) => {
+      await step(rows(FIRST_READ));
+      return use(step);
+    }, mode === "write");
+  } finally {
+    await connection.close();
+  }
+}
+
+async function holdHere<Result>(
   connection: Connection,
   mode: Holding,
   use: (step: Step) => Promise<Result>,
@@ -30,7 +61,7 @@ export async function hold<Result>(
       await setImmediate();
       // A full disk, for one, makes SQLite undo the transaction; later steps must not run outside it.
       if (!connection.inTransaction) throw new Unavailable("The transaction has ended");
-      return connection.run(work);
+      return runInSlices(work, (request) => connection.query(request));
     });
     if (mode === "write") commit(connection);
     return result;

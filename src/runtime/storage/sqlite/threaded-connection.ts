@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
 import {
-  NO_ROWS,
   type Request,
   type Row,
+  type Step,
   TooComplex,
   TooSlow,
   Unavailable,
@@ -12,6 +12,7 @@ import {
   type Work,
 } from "../database.ts";
 import { concatInSlices, isLargeBytes } from "../large-bytes.ts";
+import { Pipeline } from "../pipeline.ts";
 import { runInSlices } from "../run.ts";
 import type { ThreadMessage, ThreadOptions, ThreadReply } from "./connection-thread.ts";
 
@@ -40,28 +41,23 @@ export class ThreadedConnection {
   }
 
   /** Runs the work in one transaction, which is committed if `keep`. One at a time. */
-  async run<Result>(work: Work<Result>, keep: boolean, deadline: number = Infinity): Promise<Result> {
+  run<Result>(work: Work<Result>, keep: boolean, deadline: number = Infinity): Promise<Result> {
+    return this.hold((step) => step(work), keep, deadline);
+  }
+
+  /** The same for work that comes in steps. Statements whose rows are not wanted run while the work goes on. */
+  async hold<Result>(
+    use: (step: Step) => Promise<Result>,
+    keep: boolean,
+    deadline: number = Infinity,
+  ): Promise<Result> {
     clearTimeout(this.#idleTimer);
     const thread = this.#thread ?? this.#start();
-    const queued: Request[] = [];
-    const send = (): Promise<readonly Row[]> => ask(thread, { requests: queued.splice(0), deadline });
-    /** A copy, because the work may be run again. */
-    async function sendLarge(request: Request): Promise<readonly Row[]> {
-      const parameters = await Promise.all(
-        request.parameters.map((value) => (isLargeBytes(value) ? concatInSlices([value]) : value)),
-      );
-      const requests = [...queued.splice(0), { ...request, parameters }];
-      const buffers = parameters.filter(isLargeBytes).map(({ buffer }) => buffer);
-      return ask(thread, { requests, deadline }, buffers);
-    }
+    const pipeline = new Pipeline((requests) => send(thread, requests, deadline), MAX_QUEUED);
     thread.ref();
     try {
-      const result = await runInSlices(work, (request) => {
-        if (request.parameters.some(isLargeBytes)) return sendLarge(request);
-        queued.push(request);
-        return request.unread && queued.length < MAX_QUEUED ? NO_ROWS : send();
-      });
-      if (queued.length > 0) await send();
+      const result = await use((work) => runInSlices(work, pipeline.query)).finally(pipeline.settle);
+      await pipeline.flush();
       if (keep) await ask(thread, "commit");
       return result;
     } finally {
@@ -89,6 +85,21 @@ export class ThreadedConnection {
     this.#thread = thread;
     return thread;
   }
+}
+
+/** Large values are handed over as copies, because the work may be run again. */
+async function send(thread: Worker, batch: readonly Request[], deadline: number): Promise<readonly Row[]> {
+  const requests = [...batch];
+  const buffers: ArrayBuffer[] = [];
+  for (const [index, request] of batch.entries()) {
+    if (!request.parameters.some(isLargeBytes)) continue;
+    const parameters = await Promise.all(
+      request.parameters.map((value) => (isLargeBytes(value) ? concatInSlices([value]) : value)),
+    );
+    requests[index] = { ...request, parameters };
+    buffers.push(...parameters.filter(isLargeBytes).map(({ buffer }) => buffer));
+  }
+  return ask(thread, { requests, deadline }, buffers);
 }
 
 async function ask(

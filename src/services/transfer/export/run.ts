@@ -12,6 +12,7 @@ import {
 import type { Step } from "../../../runtime/storage/database.ts";
 import type { ListPage } from "../../../runtime/storage/queries/list.ts";
 import { runInSlices } from "../../../runtime/storage/run.ts";
+import { givingWay, recordsInPieces } from "../pieces.ts";
 import { csvOf } from "./csv.ts";
 import { exportedFields, type Plain, plainRows } from "./table.ts";
 
@@ -23,6 +24,9 @@ export interface ExportRequest extends Omit<ListOptions, "after" | "limit" | "co
 }
 
 const PAGE_SIZE = 2000;
+
+/** How many characters of JSON are written in one stretch. */
+const PIECE_LENGTH = 8192;
 
 /** A worksheet's rows, less the header. */
 const MAX_XLSX_ROWS = 1_048_575;
@@ -52,7 +56,7 @@ export async function exportList(
   // Without a snapshot, keyset paging would miss or repeat a record whose sort value changes between two pages.
   const ids = first.next && !step && !list.hasFixedOrder ? await read(list.ids()) : null;
 
-  async function* records(): AsyncGenerator<readonly string[]> {
+  async function* pages(): AsyncGenerator<readonly string[]> {
     if (ids) {
       for (let start = 0; start < ids.length; start += PAGE_SIZE)
         yield await read(list.withIds(ids.slice(start, start + PAGE_SIZE)));
@@ -65,23 +69,23 @@ export async function exportList(
     )
       yield page.items;
   }
+  const records = givingWay(recordsInPieces(pages(), PIECE_LENGTH));
   const fields = exportedFields(unitOfWork.access, entity);
   async function* rows(): AsyncGenerator<Plain[][]> {
     const finder = new RecordFinder();
     const run = step ?? yieldingSteps(engine);
-    for await (const page of records())
+    for await (const page of records)
       yield await run(plainRows(engine.unitOfWork(actor), finder, fields, page));
   }
   if (format === "xlsx")
     return { entity, content: (await import("./xlsx.ts")).xlsxOf(engine.model, entity, fields, rows()) };
-  const texts = format === "json" ? jsonOf(records()) : csvOf(engine.model, fields, rows());
+  const texts = format === "json" ? jsonOf(records) : csvOf(engine.model, fields, rows());
   return { entity, content: Readable.from(texts, { objectMode: false }) };
 }
 
 async function* jsonOf(pages: AsyncIterable<readonly string[]>): AsyncGenerator<string> {
   let before = "[\n";
   for await (const records of pages) {
-    if (records.length === 0) continue;
     yield before + records.join(",\n");
     before = ",\n";
   }

@@ -1,5 +1,6 @@
 import type { ImportFailure, ImportProgress, ImportSettings } from "../../../common/protocol/transfer.ts";
 import type { Confirmation } from "../../../runtime/engine/index.ts";
+import type { ImportLimits } from "./limits.ts";
 
 export interface ImportRequest extends Omit<ImportSettings, "confirm"> {
   readonly confirm?: Confirmation;
@@ -10,6 +11,8 @@ export interface ImportRequest extends Omit<ImportSettings, "confirm"> {
   readonly asIs?: boolean;
   /** With `asIs`: `now`, `never`, or the date-time up to which timers have fired where the rows come from. */
   readonly firedUntil?: string;
+  /** For an import that a server runs. */
+  readonly limits?: ImportLimits;
   /** A repeat with the same key, even a dry run, stores nothing and reports the first one's counts. */
   readonly idempotencyKey?: string;
   readonly onProgress?: (progress: ImportProgress) => void;

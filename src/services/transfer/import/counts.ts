@@ -18,13 +18,17 @@ interface Place {
   readonly field?: { readonly name: string } | undefined;
 }
 
+function firstOf(failures: readonly ImportFailure[]): ImportFailure[] {
+  return failures.toSorted((a, b) => (a.row ?? 0) - (b.row ?? 0)).slice(0, KEPT_FAILURES);
+}
+
 /** The running counts, failures and preview of an import. */
 export class ImportCounts {
   readonly #model: Model;
   readonly #request: Pick<ImportRequest, "onFailure" | "onWarning" | "confirm">;
   readonly #counts = { created: 0, updated: 0, unchanged: 0 };
   readonly #notes: string[] = [];
-  readonly #failures: ImportFailure[] = [];
+  #failures: ImportFailure[] = [];
   readonly #warnings: ImportFailure[] = [];
   readonly #warned = new Set<string>();
   readonly #unconfirmed = new Set<string>();
@@ -55,7 +59,9 @@ export class ImportCounts {
 
   refuse(row: number | null, column: string | null, cause: Failure): void {
     const told = { row, column, ...onTheWire(this.#model, cause) };
-    if (this.failureCount++ < KEPT_FAILURES) this.#failures.push(told);
+    this.failureCount++;
+    // Cells may be read long before their rows are stored, so failures do not come in order.
+    if (this.#failures.push(told) === 2 * KEPT_FAILURES) this.#failures = firstOf(this.#failures);
     this.#request.onFailure?.(told);
   }
 
@@ -79,7 +85,7 @@ export class ImportCounts {
   }
 
   report(rows: number, stored: boolean): ImportReport {
-    const failures = this.#failures.toSorted((a, b) => (a.row ?? 0) - (b.row ?? 0));
+    const failures = firstOf(this.#failures);
     const { failureCount } = this;
     return {
       stored,
@@ -89,7 +95,7 @@ export class ImportCounts {
       failureCount,
       failures,
       warningCount: this.#warned.size,
-      warnings: this.#warnings.toSorted((a, b) => (a.row ?? 0) - (b.row ?? 0)),
+      warnings: firstOf(this.#warnings),
       unconfirmed: [...this.#unconfirmed],
       preview: this.#preview,
       calls: [],

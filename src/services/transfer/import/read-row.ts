@@ -130,3 +130,32 @@ export function rowReader(reading: RowReading, counts: ImportCounts): (row: Shee
     return counts.failureCount === failuresBefore ? { number, cells, id, values, currencies, parts } : null;
   };
 }
+
+/** The rows that could be read, among those up to the `end`th. */
+export interface Chunk {
+  readonly rows: readonly ReadRow[];
+  readonly end: number;
+}
+
+const CHUNK = { rows: 200, characters: 2 ** 20 };
+
+/** Reads the first `count` rows. Where a chunk ends does not depend on the file's format. */
+export async function* inChunks(
+  sheet: Sheet,
+  count: number,
+  readRow: (row: SheetRow) => ReadRow | null,
+): AsyncGenerator<Chunk> {
+  let rows: ReadRow[] = [];
+  let [end, characters] = [0, 0];
+  for await (const batch of sheet.rows()) {
+    for (const row of batch) {
+      if (end === count) return;
+      const read = readRow(row);
+      if (read) rows.push(read);
+      for (const cell of row.cells) characters += textOf(cell).length;
+      if (++end % CHUNK.rows !== 0 && end < count && characters < CHUNK.characters) continue;
+      yield { rows, end };
+      [rows, characters] = [[], 0];
+    }
+  }
+}

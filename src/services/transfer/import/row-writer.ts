@@ -1,7 +1,7 @@
 import type { Field } from "../../../language/model/model.ts";
 import type { Batches, Failure, Transaction } from "../../../runtime/engine/index.ts";
 import { keyText } from "../../../runtime/engine/index.ts";
-import { execute, type Work } from "../../../runtime/storage/database.ts";
+import { checkpoint, execute, type Work } from "../../../runtime/storage/database.ts";
 import { type ImportCounts, PREVIEWED_ROWS } from "./counts.ts";
 import type { ReadRow } from "./read-row.ts";
 import { type Job, RowDeferred, targetsOf } from "./row-input.ts";
@@ -142,6 +142,8 @@ export class RowWriter {
     const results: Results = [];
     yield* execute("SAVEPOINT import");
     for (const group of groups) {
+      // A row that changes nothing may have no statement.
+      yield* checkpoint();
       const previewed = this.#counts.wantsPreview && results.length < PREVIEWED_ROWS;
       try {
         results.push(yield* writeRowGroup(begin(), job, group, previewed));

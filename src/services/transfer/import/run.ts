@@ -6,14 +6,23 @@ import { localeOf } from "../../../language/compiler/read/product.ts";
 import type { Entity, Field, Model } from "../../../language/model/model.ts";
 import type { Actor, Attempt, Engine, FiredUntil } from "../../../runtime/engine/index.ts";
 import { earlierResult, keepResult, Problem, quote, RecordFinder } from "../../../runtime/engine/index.ts";
+import { TooSlow } from "../../../runtime/storage/database.ts";
+import { keepingRows } from "../sheets/kept-rows.ts";
 import type { ImportRequest } from "./api.ts";
 import { callsSince, markCalls } from "./calls.ts";
 import { type Column, fieldNamed, isIgnored, isMatchable, matchColumns } from "./columns.ts";
 import { ImportCounts } from "./counts.ts";
 import { firstPass } from "./first-pass.ts";
-import { rowReader } from "./read-row.ts";
+import { DRY_RUN_ALLOWANCE, tooSlow } from "./limits.ts";
+import { inChunks, rowReader } from "./read-row.ts";
 import { RowWriter } from "./row-writer.ts";
 import { openSheetFor, requireImporter } from "./survey.ts";
+
+/** The memory in which a file's rows are kept, so as to parse it once. A server may run several imports. */
+const KEPT_BYTES = { onServer: 12 * 2 ** 20, alone: 48 * 2 ** 20 };
+
+/** Up to this many rows are stored sooner than a thread starts. */
+const FEW_ROWS = 100;
 
 /** Ends the transaction with nothing stored. */
 class Rollback {
@@ -35,6 +44,12 @@ async function attemptOf(request: ImportRequest): Promise<Attempt> {
     route: [entity, "/import"],
     body: [file.digest("hex"), columns, match, locale, nulls, sheet, ...(encoding ? [encoding] : [])],
   };
+}
+
+async function allOf<Item>(items: AsyncIterable<Item>): Promise<Item[]> {
+  const all: Item[] = [];
+  for await (const item of items) all.push(item);
+  return all;
 }
 
 function matchedField(
@@ -66,7 +81,7 @@ export async function importRows(
   request: ImportRequest,
 ): Promise<ImportReport> {
   const { model } = engine;
-  const { asIs = false, dryRun = false, nulls = [], locale, signal, onProgress } = request;
+  const { asIs = false, dryRun = false, nulls = [], locale, limits, signal, onProgress } = request;
   if (locale !== undefined && !localeOf(locale))
     throw Problem.of(
       "BAD_REQUEST",
@@ -75,7 +90,10 @@ export async function importRows(
     );
   const firedUntil = firedUntilOf(model, request);
   const entity = await requireImporter(engine, actor, request.entity);
-  const sheet = await openSheetFor(model, entity, request);
+  const sheet = keepingRows(
+    await openSheetFor(model, entity, request),
+    limits ? KEPT_BYTES.onServer : KEPT_BYTES.alone,
+  );
   const counts = new ImportCounts(model, request);
   counts.note(...sheet.notes);
 
@@ -95,8 +113,18 @@ export async function importRows(
 
   const readRow = rowReader({ entity, sheet, columns, unnamed, match, nulls }, counts);
   const attempt = await attemptOf(request);
+  // Others' writes are not to wait for what needs no database.
+  const streamed = inChunks(sheet, count, readRow);
+  const chunks = limits && sheet.isKept() ? await allOf(streamed) : streamed;
+  const allowance = dryRun ? DRY_RUN_ALLOWANCE : 1;
+  const options = {
+    dryRun,
+    milliseconds: limits && limits.milliseconds * allowance,
+    isLarge: count > FEW_ROWS,
+  };
+  let done = 0;
   try {
-    return await engine.inBatches(actor, entity, async (batches) => {
+    return await engine.inBatches(actor, entity, options, async (batches) => {
       const earlier = await batches((begin) => earlierResult<Tally>(begin(), attempt));
       if (earlier) {
         counts.note((t) => t.importing.repeated);
@@ -108,15 +136,10 @@ export async function importRows(
         { entity, columns, match, asIs, firedUntil, finder: new RecordFinder() },
         counts,
       );
-      let done = 0;
-      for await (const batch of sheet.rows()) {
+      for await (const { rows, end } of chunks) {
         signal?.throwIfAborted();
-        const rows = batch.slice(0, count - done);
-        await storing.add(
-          rows.flatMap((row) => readRow(row) ?? []),
-          model.limits.maxParts,
-        );
-        done += rows.length;
+        await storing.add(rows, model.limits.maxParts);
+        done = end;
         onProgress?.({ stage: "storing", done, total: count });
       }
       await storing.finish();
@@ -134,6 +157,7 @@ export async function importRows(
     });
   } catch (error) {
     if (error instanceof Rollback) return error.report;
+    if (error instanceof TooSlow && limits) throw tooSlow(limits, done / allowance);
     throw error;
   }
 }

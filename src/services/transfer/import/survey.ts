@@ -12,6 +12,7 @@ import { openSheet } from "../sheets/open.ts";
 import { isBlank, type Sheet } from "../sheets/sheet.ts";
 import type { ImportRequest } from "./api.ts";
 import { fieldNamed, fieldsFor, headerAt, isMatchable, requireImportableEntity } from "./columns.ts";
+import { limitedTo } from "./limits.ts";
 
 const SAMPLES = 3;
 const SAMPLE_LENGTH = 80;
@@ -22,14 +23,15 @@ export function requireImporter(engine: Engine, actor: Actor, name: string): Pro
   );
 }
 
-export function openSheetFor(
+export async function openSheetFor(
   model: Model,
   entity: Entity,
-  { path, sheet, encoding }: ImportRequest,
+  { path, sheet, encoding, limits }: ImportRequest,
 ): Promise<Sheet> {
   // Columns that were matched by hand are ignored here, so that matching one cannot change which row is the
   // header.
-  return openSheet(path, { sheet, encoding, isHeader: (text) => fieldNamed(model, entity, text) !== null });
+  const isHeader = (text: string): boolean => fieldNamed(model, entity, text) !== null;
+  return limitedTo(limits, await openSheet(path, { sheet, encoding, isHeader }));
 }
 
 /** Those that the actor could write, or find a record by. */
@@ -55,6 +57,8 @@ export async function surveyFile(
   const { model } = engine;
   const entity = await requireImporter(engine, actor, request.entity);
   const sheet = await openSheetFor(model, entity, request);
+  // A file with too many rows is refused before anyone has matched its columns.
+  if (request.limits) for await (const _ of sheet.rows());
   const top = await topOf(sheet.rows);
   const fields = await engine.inspect(actor, ({ resolve, access }) =>
     resolve(() => offeredFields(access, entity)),

@@ -2,6 +2,7 @@ import { crc32 } from "node:zlib";
 import { Parser } from "htmlparser2";
 import yauzl, { type Entry, type ZipFile } from "yauzl";
 import { Problem } from "../../../runtime/engine/index.ts";
+import { bytesInPieces } from "../pieces.ts";
 import { unreadable } from "./sheet.ts";
 
 export type Attributes = Readonly<Record<string, string>>;
@@ -68,7 +69,7 @@ export async function* parseEntry(
       throw unreadable((t) => t.sheet.workbookTooLarge(limit.megabytes));
     const decoder = new TextDecoder();
     let checksum = 0;
-    for await (const bytes of await zip.openReadStreamPromise(entry)) {
+    for await (const bytes of bytesInPieces(await zip.openReadStreamPromise(entry))) {
       checksum = crc32(bytes, checksum);
       untagged += bytes.length;
       if (untagged > MAX_UNTAGGED) throw new Error("a cell is too long");

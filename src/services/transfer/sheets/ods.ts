@@ -1,4 +1,5 @@
 import { parseDuration } from "../../../common/values/duration.ts";
+import { givingWay } from "../pieces.ts";
 import {
   type Attributes,
   INDEX_LIMIT,
@@ -154,13 +155,14 @@ class TableReader implements XmlVisitor {
   }
 }
 
-const BATCH = 500;
+const BATCH = 50;
 
 async function* rowsOf(path: string, position: number, headerRow: number): AsyncGenerator<SheetRow[]> {
   const reader = new TableReader(position, headerRow);
   for await (const _ of parseEntry(path, CONTENT, SHEET_LIMIT, reader)) {
     const rows = reader.batch.splice(0);
-    for (let start = 0; start < rows.length; start += BATCH) yield rows.slice(start, start + BATCH);
+    const starts = Array.from({ length: Math.ceil(rows.length / BATCH) }, (_, index) => index * BATCH);
+    for await (const start of givingWay(starts)) yield rows.slice(start, start + BATCH);
     if (reader.done) return;
   }
 }

@@ -41,7 +41,7 @@ export interface SheetRow {
   readonly cells: readonly Cell[];
 }
 
-/** Some hundreds of rows at a time. Each call reads the file anew. */
+/** Some dozens of rows at a time. Each call reads the file anew. */
 export type Rows = () => AsyncIterable<readonly SheetRow[]>;
 
 /** A table in a file, whatever the file's format. */

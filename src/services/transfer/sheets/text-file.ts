@@ -1,6 +1,7 @@
 import { createReadStream } from "node:fs";
 import { getBOMEncoding, normalizeEncoding, TextDecoder } from "@exodus/bytes/encoding.js";
 import { Problem } from "../../../runtime/engine/index.ts";
+import { bytesInPieces } from "../pieces.ts";
 
 // Node's own TextDecoder is not used, since some versions read Windows-1252 as Latin-1, which has no € or curly quotes.
 
@@ -9,8 +10,6 @@ export interface TextFile {
   /** Reads it anew, without its byte-order mark. */
   chunks(): AsyncIterable<string>;
 }
-
-const CHUNK_BYTES = 32 * 1024;
 
 /** `label` is one of the WHATWG Encoding Standard's, such as `latin2` or `sjis`. */
 export function encodingNamed(label: string): string {
@@ -25,7 +24,7 @@ export function misfitBytes(encoding: string, line: number): Problem {
 
 async function* decoded(path: string, encoding: string, fatal: boolean): AsyncGenerator<string> {
   const decoder = new TextDecoder(encoding, { fatal });
-  for await (const bytes of createReadStream(path, { highWaterMark: CHUNK_BYTES }))
+  for await (const bytes of bytesInPieces(createReadStream(path)))
     yield decoder.decode(bytes, { stream: true });
   yield decoder.decode();
 }

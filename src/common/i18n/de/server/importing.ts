@@ -4,6 +4,10 @@ export const importing: typeof english = {
   importing: {
     repeated: "Dieser Import war bereits gespeichert. Es wurde nichts erneut hinzugefügt.",
     tooLarge: (limit) => `Die Datei ist größer als ${limit} (MAX_IMPORT_MB).`,
+    tooLong: (limit) =>
+      `Die Datei hat mehr als ${limit} Zeilen (MAX_IMPORT_ROWS). Teilen Sie sie auf, oder lassen Sie sie mit dem Befehl „ninefold import“ importieren, der jede Größe annimmt.`,
+    tooSlow: (seconds, rows) =>
+      `Diese Zeilen würden andere länger als ${seconds} Sekunden am Speichern hindern, daher wurde nichts gespeichert. Teilen Sie die Datei in Teile von höchstens ${rows} Zeilen auf, oder lassen Sie sie mit dem Befehl „ninefold import“ importieren.`,
     busy: "Ein anderer Import läuft gerade. Versuchen Sie es danach erneut.",
     unknownColumn: (entity, header) => `„${entity}“ hat kein Feld ${header}.`,
     otherUnit: (header, field) => `${header} hat eine andere Einheit als das Feld ${field}.`,

@@ -2,6 +2,10 @@ export const importing = {
   importing: {
     repeated: "This import had already been stored, so nothing was added again.",
     tooLarge: (limit: string): string => `The file is larger than ${limit} (MAX_IMPORT_MB).`,
+    tooLong: (limit: number): string =>
+      `The file has more than ${limit} rows (MAX_IMPORT_ROWS). Split it, or have it imported with the command "ninefold import", which takes any size.`,
+    tooSlow: (seconds: number, rows: number): string =>
+      `These rows would keep others from saving for more than ${seconds} seconds, so nothing was stored. Split the file into parts of at most ${rows} rows, or have it imported with the command "ninefold import".`,
     busy: "Another import is under way. Try again when it has ended.",
     unknownColumn: (entity: string, header: string): string => `${entity} has no field ${header}.`,
     otherUnit: (header: string, field: string): string =>

@@ -4,6 +4,10 @@ export const importing: typeof english = {
   importing: {
     repeated: "Esta importación ya se había guardado, así que no se añadió nada de nuevo.",
     tooLarge: (limit) => `El archivo ocupa más de ${limit} (MAX_IMPORT_MB).`,
+    tooLong: (limit) =>
+      `El archivo tiene más de ${limit} filas (MAX_IMPORT_ROWS). Divídalo, o pida que se importe con el comando «ninefold import», que admite cualquier tamaño.`,
+    tooSlow: (seconds, rows) =>
+      `Estas filas impedirían guardar a los demás durante más de ${seconds} segundos, así que no se ha guardado nada. Divida el archivo en partes de ${rows} filas como máximo, o pida que se importe con el comando «ninefold import».`,
     busy: "Hay otra importación en curso. Inténtelo de nuevo cuando termine.",
     unknownColumn: (entity, header) => `«${entity}» no tiene el campo ${header}.`,
     otherUnit: (header, field) => `${header} está en otra unidad que el campo ${field}.`,

@@ -1,0 +1,82 @@
+import type { Entity } from "../../../language/model/model.ts";
+import {
+  checkpoint,
+  type Database,
+  executeAll,
+  type Step,
+  TooSlow,
+  type Work,
+} from "../../storage/database.ts";
+import { tableOf } from "../../storage/schema/tables.ts";
+import { ShadowTables } from "../../storage/shadow-tables.ts";
+import { currentWriter } from "../actors.ts";
+import type { Actor, Batches, BatchOptions, Engine } from "../api.ts";
+import type { Runtime } from "../runtime.ts";
+import { Transaction } from "./transaction.ts";
+
+/** On PostgreSQL a statement's deadline stays for those after it, such as the commit. */
+const LEAST_STATEMENT_MS = 1000;
+
+const NO_SEARCH = { begin: [], catchUp: [], end: [] };
+
+/** Fails with `TooSlow` at the first step that has no time left. */
+function* within<Result>(timeLeft: () => number, work: Work<Result>): Work<Result> {
+  let step = work.next();
+  while (!step.done) {
+    const [request, left] = [step.value, timeLeft()];
+    if (left <= 0) throw new TooSlow();
+    const isQuery = !request.unread && !request.skipped;
+    const milliseconds = Math.max(left, LEAST_STATEMENT_MS);
+    step = work.next(yield isQuery ? { milliseconds, ...request } : request);
+  }
+  return step.value;
+}
+
+/** Many writes in one held transaction. */
+export function batchesOf(runtime: Runtime, database: Database, revision: string): Engine["inBatches"] {
+  const { dialect } = runtime;
+  let last: Promise<unknown> | null = null;
+
+  async function run<Result>(
+    actor: Actor,
+    entity: Entity,
+    { dryRun, milliseconds, isLarge }: BatchOptions,
+    shadows: ShadowTables | null,
+    use: (batches: Batches) => Promise<Result>,
+  ): Promise<Result> {
+    const search = shadows ? NO_SEARCH : dialect.searchInBulk(tableOf(entity));
+    async function held(step: Step): Promise<Result> {
+      const writer = await step(currentWriter(runtime, actor, revision));
+      const deadline = performance.now() + (milliseconds ?? Number.POSITIVE_INFINITY);
+      const timeLeft = (): number => deadline + (shadows?.copyingMs ?? 0) - performance.now();
+      function* batch<Done>(work: (begin: () => Transaction) => Work<Done>): Work<Done> {
+        // An earlier batch may have changed the writer's own record.
+        const current = actor.user ? yield* currentWriter(runtime, actor, revision) : writer;
+        const done = yield* work(() => new Transaction(runtime, current));
+        yield* executeAll(search.catchUp);
+        return done;
+      }
+      await step(executeAll(search.begin));
+      const result = await use((work) => {
+        const timed = milliseconds === undefined ? batch(work) : within(timeLeft, batch(work));
+        return step(shadows ? shadows.run(timed) : timed);
+      });
+      await step(executeAll(search.end));
+      return result;
+    }
+    return database.hold(shadows ? "shadow" : dryRun ? "dryRun" : "write", held, isLarge);
+  }
+
+  return async (actor, entity, options, use) => {
+    if (options.dryRun && (await database.read(dialect.mayShadow)))
+      return run(actor, entity, options, new ShadowTables(dialect), use);
+    // They take turns, and the writes that have waited for one go before the next.
+    const turn = last?.then(() => database.write(checkpoint)) ?? Promise.resolve();
+    const done = turn.then(() => run(actor, entity, options, null, use));
+    const ended: Promise<unknown> = Promise.allSettled([done]).then(() => {
+      if (last === ended) last = null;
+    });
+    last = ended;
+    return done;
+  };
+}
