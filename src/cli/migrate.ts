@@ -4,6 +4,7 @@ import {
   MigrationRefused,
   migrate as migrateDatabase,
   runtimeOf,
+  storeImages,
 } from "../runtime/engine/index.ts";
 import { atLocation, databaseLocation, withDatabase } from "./database.ts";
 import { loadModel } from "./load-spec.ts";
@@ -34,6 +35,7 @@ export async function migrate(
     withDatabase(location, async (database) => {
       try {
         show(await migrateDatabase(runtimeOf({ model, database }), database, { ...consent, dryRun }), dryRun);
+        if (!dryRun) await storeImages(model, database);
         return 0;
       } catch (error) {
         if (!dryRun || !(error instanceof MigrationRefused)) throw error;

@@ -1,7 +1,10 @@
+import { dirname } from "node:path";
+import { compileFile } from "../embed/compile-file.ts";
 import { compileSpec } from "../language/compiler/compile.ts";
 import { bulleted, runtimeOf } from "../runtime/engine/index.ts";
 import { openFileStore } from "../runtime/storage/files/open.ts";
 import { checkArchive } from "../services/transfer/backup/archive.ts";
+import { restoreImages } from "../services/transfer/backup/images.ts";
 import { restore as restoreBackup } from "../services/transfer/backup/restore.ts";
 import { databaseLocation, variable, withDatabase } from "./database.ts";
 import { loadModel } from "./load-spec.ts";
@@ -11,9 +14,14 @@ export async function restore(
   path: string,
   { db, recompute }: { db?: string; recompute?: boolean },
 ): Promise<number> {
+  const head = await checkArchive(path);
+  // What is wrong with the file, `loadModel` tells.
+  const { source } = await compileFile(specPath);
+  const withoutImages = compileSpec(source).model;
+  for (const file of withoutImages ? await restoreImages(withoutImages, dirname(specPath), path) : [])
+    console.error(`Wrote the image ${file}, which was missing.`);
   const given = await loadModel(specPath);
   if (!given) return 1;
-  const head = await checkArchive(path);
   const model = compileSpec(head.specification).model ?? given;
   const store = await openFileStore(variable);
   const { rows, changes, breaches } = await withDatabase(databaseLocation(specPath, db), (database) =>

@@ -65,6 +65,8 @@ export interface OperationsSummary {
   readonly skippedMail: readonly { readonly label: string; readonly count: number }[];
   /** Whether an incoming mail that a promise withholds, and that the counts leave out, could not be taken. */
   readonly withheldMailFailed: boolean;
+  /** How many of the warnings are of a kept document whose PDF could not be made. */
+  readonly failedDocuments: number;
   /** What keeps calls from going out or coming in, and which jobs a promise withholds, a sentence each. */
   readonly warnings: readonly string[];
   /** Whether mail goes to the outbox page, because `SMTP_URL` is not set. */

@@ -24,7 +24,7 @@ export { type EngineOptions, openEngine, runtimeOf } from "./open.ts";
 export { createRuntime, type Runtime } from "./runtime.ts";
 
 // Reading a caller's input, and refusing it.
-export { UNATTACHED_MS } from "./files.ts";
+export { requireFile, UNATTACHED_MS } from "./files.ts";
 export { parseForRules, parseJson } from "./json-text.ts";
 export { type Failure, failure, onTheWire, Problem, throwIfAny } from "./problem.ts";
 export { orderMark, readCursor, writeCursor } from "./read/cursor.ts";
@@ -119,6 +119,7 @@ export {
 // For what makes and offers documents.
 export type { PdfMaker } from "./documents/api.ts";
 export type { DocumentContent, Text } from "./documents/content.ts";
+export { storeImages } from "./documents/images.ts";
 export { fullContent } from "./documents/kept.ts";
 export { documentsFor, documentsOn, offeredContent } from "./documents/offers.ts";
 

@@ -9,6 +9,7 @@ import { actorOf, currentWriter, selectUserSql } from "./actors.ts";
 import { type Actor, type ActorLookup, anonymous, type Engine, operator } from "./api.ts";
 import { describeFor } from "./describe.ts";
 import { documentsOf, type PdfMaker, withPdfSizes } from "./documents/api.ts";
+import { storeImages } from "./documents/images.ts";
 import { deletedOf } from "./erasure/api.ts";
 import { removeErasedBytes } from "./erasure/erased-bytes.ts";
 import { uploadOutside } from "./external-files.ts";
@@ -76,6 +77,7 @@ export async function openEngine(options: EngineOptions): Promise<Engine> {
     if ((options.migrate ?? true) !== true) await requireMigrated(runtime, database);
     else {
       const { created, changes, behaviour, breaches, snapshot } = await migrate(runtime, database);
+      await storeImages(model, database);
       const copy = snapshot ? `\nThe database as it was is in ${snapshot}.` : "";
       if (!created && changes.length > 0) log?.(`The database was migrated:\n${bulleted(changes)}${copy}`);
       if (behaviour.length > 0) log?.(`The specification has changed:\n${bulleted(behaviour)}`);

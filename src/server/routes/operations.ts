@@ -75,7 +75,7 @@ export function operationHandlers(
       ),
     }),
     operationsSummary: async ({ actor }) => ({
-      ...(await inspect(actor, (_, withheld) => summarize(engine.model, jobs, withheld))),
+      ...(await inspect(actor, (unitOfWork, withheld) => summarize(unitOfWork, jobs, withheld))),
       ...(context.demoUserIds && engine.model.mailReceivers.length > 0 && { takesAnswers: true }),
     }),
     listCalls: list("call"),

@@ -10,7 +10,7 @@ const SPENT_CALLS = `SELECT DISTINCT call_id FROM _call_file AS attached
 
 /** Those of mails are made as the mail is sent. */
 const WAITING = `SELECT id FROM _document WHERE id > ? AND EXISTS (SELECT 1 FROM _file_use WHERE file = _document.id)
-  ORDER BY id LIMIT 1`;
+  UNION SELECT id FROM _file WHERE id > ? AND store = 'moving' ORDER BY id LIMIT 1`;
 
 /** Lets go of the files of mails that nobody can send or read any more, and gives the number of those mails. */
 export function* releaseSpentAttachments(): Work<number> {
@@ -20,7 +20,8 @@ export function* releaseSpentAttachments(): Work<number> {
 }
 
 /**
- * Gives a step that makes the PDF of one kept document which has none, as after an import, a crash or a missing font.
+ * Gives a step that makes the PDF of one kept document which has none, as after an import, a crash or a missing font,
+ * or moves one that could not go to S3.
  * It says whether there was one, and starts from the first again when there was not.
  */
 export function waitingPdfMaker(
@@ -29,12 +30,15 @@ export function waitingPdfMaker(
 ): () => Promise<boolean> {
   let last = "";
   return async () => {
-    const [row] = await database.query({ sql: WAITING, parameters: [last] });
+    const [row] = await database.query({ sql: WAITING, parameters: [last, last] });
     last = row ? (row[0] as string) : "";
     if (!row) return false;
     await documents.finish(last).catch((error: unknown) => {
       if (!(error instanceof Problem)) throw error;
       warn(`A kept document (file ${last}) is still without its PDF. ${error.message}`);
+    });
+    await documents.move(last).catch((error: Error) => {
+      warn(`A kept document (file ${last}) is still in the database. ${error.message}`);
     });
     return true;
   };

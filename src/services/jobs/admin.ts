@@ -2,9 +2,10 @@ import { messagesFor } from "../../common/i18n/server.ts";
 import type { JobKind, JobStatus, OperationsSummary } from "../../common/protocol/jobs.ts";
 import { instant } from "../../common/values/time.ts";
 import type { Model } from "../../language/model/model.ts";
-import type { Engine } from "../../runtime/engine/index.ts";
+import type { Engine, UnitOfWork } from "../../runtime/engine/index.ts";
 import { Problem } from "../../runtime/engine/index.ts";
 import { execute, firstRow, rows, type Work } from "../../runtime/storage/database.ts";
+import { failedDocuments } from "../documents/failed.ts";
 import type { Jobs } from "./api.ts";
 import { CANCELLABLE, isErasedCall, RETRIABLE } from "./listing.ts";
 import { recordTry } from "./tries.ts";
@@ -56,7 +57,9 @@ export function skipWaitingCalls(engine: Engine, reason: string): Promise<void> 
   });
 }
 
-export function* summarize(model: Model, jobs: Jobs, withheld: Withheld): Work<OperationsSummary> {
+export function* summarize(unitOfWork: UnitOfWork, jobs: Jobs, withheld: Withheld): Work<OperationsSummary> {
+  const { model } = unitOfWork;
+  const documents = yield* failedDocuments(unitOfWork);
   const { notices } = messagesFor(model.locale);
   const call = yield* counts("call", withheld);
   const timer = yield* counts("timer", withheld);
@@ -68,7 +71,9 @@ export function* summarize(model: Model, jobs: Jobs, withheld: Withheld): Work<O
     schedules: { waiting: schedule("waiting"), retrying: schedule("retrying") },
     skippedMail: yield* skippedMail(model, withheld),
     withheldMailFailed,
+    failedDocuments: documents.length,
     warnings: [
+      ...documents,
       ...(withheldMailFailed ? [notices.withheldMailFailed] : []),
       ...jobs.warnings(),
       ...withheld.reasons.map(({ promise, labels }) => notices.withheld(promise, labels.join(", "))),

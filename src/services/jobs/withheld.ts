@@ -34,7 +34,7 @@ export const NOTHING_WITHHELD: Withheld = {
 };
 
 /** False only if the viewer's own User, which Admin reads, makes When false whatever the record is. */
-function mayBar(unitOfWork: UnitOfWork, { when }: SpecPromise): boolean {
+export function mayBar(unitOfWork: UnitOfWork, { when }: SpecPromise): boolean {
   return (when ? conjunctsOf(when) : []).every((rule) => {
     const { fields, tables, grants } = readsOf(unitOfWork.model, rule);
     const isAboutViewer =

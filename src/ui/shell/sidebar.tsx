@@ -136,6 +136,7 @@ function Failures(): ReactNode {
       summary.calls.retrying +
       summary.timers.retrying +
       summary.schedules.retrying +
+      summary.failedDocuments +
       Number(summary.withheldMailFailed)
     : 0;
   if (count === 0) return null;

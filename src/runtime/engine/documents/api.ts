@@ -9,7 +9,9 @@ import { QUERY_SECONDS, withConcurrencyLimit } from "../read/deadlines.ts";
 import type { Runtime } from "../runtime.ts";
 import { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
 import type { DocumentContent } from "./content.ts";
-import { PDF_TYPE, storePdf, waitingContent } from "./kept.ts";
+import { moveToStore } from "./file-store.ts";
+import { imagesFor } from "./images.ts";
+import { noteFailure, PDF_TYPE, storePdf, waitingContent } from "./kept.ts";
 import { offeredContent } from "./offers.ts";
 
 /** Throws a `Problem` that names the cause if the PDF cannot be made. */
@@ -25,6 +27,8 @@ export interface Documents {
   file(id: string): Promise<FileContent>;
   /** Makes the PDF of a kept document, if it has none, and gives its size if it did. */
   finish(id: string): Promise<number | null>;
+  /** Moves a PDF to S3, if it could not go there as it was made. */
+  move(id: string): Promise<void>;
 }
 
 export function documentsOf(
@@ -35,16 +39,27 @@ export function documentsOf(
 ): Documents {
   const underWay = new Map<string, Promise<number | null>>();
 
-  function pdfOf(content: DocumentContent): Promise<Uint8Array> {
+  async function pdfOf(content: DocumentContent, images = runtime.model.images): Promise<Uint8Array> {
     if (!makePdf) throw Problem.of("BUSY", "This engine was opened without a maker of PDFs.");
-    return makePdf(content, { images: runtime.model.images, env: runtime.env });
+    return await makePdf(content, { images, env: runtime.env });
+  }
+
+  async function move(id: string): Promise<void> {
+    if (store) await moveToStore(database, store, id);
   }
 
   async function makeAndStore(id: string): Promise<number | null> {
     const content = await database.read(() => waitingContent(id));
     if (!content) return null;
-    const bytes = await pdfOf(content);
-    await database.write(() => storePdf(id, bytes));
+    const images = await database.read(() => imagesFor(runtime.model, content));
+    const bytes = await pdfOf(content, images).catch(async (error: unknown) => {
+      if (error instanceof Problem)
+        await database.write(() => noteFailure(id, error.toDocument(runtime.model).detail));
+      throw error;
+    });
+    await database.write(() => storePdf(id, bytes, store ? "moving" : "database"));
+    // The PDF is safe in the database. The hourly sweep tries again, and logs why it fails.
+    await Promise.allSettled([move(id)]);
     return bytes.length;
   }
 
@@ -56,6 +71,7 @@ export function documentsOf(
 
   return {
     finish,
+    move,
     // One user's documents take turns, as their slow queries do, so that nobody can occupy the threads.
     open: (actor, entity, id, screen) =>
       withConcurrencyLimit(database, actor, QUERY_SECONDS, async () => {

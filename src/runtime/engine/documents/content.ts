@@ -14,6 +14,7 @@ import type { Rule, Template, TemplatePiece } from "../../../language/rules/tree
 import type { Work } from "../../storage/database.ts";
 import { Problem } from "../problem.ts";
 import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
+import { imageDigests } from "./images.ts";
 
 /** For a document that someone asks for. No write is refused for its documents, since that would tell of what they hold. */
 const MAX_ROWS = 10_000;
@@ -33,6 +34,8 @@ export interface DocumentContent {
   readonly paper: Paper;
   readonly footer: string;
   readonly blocks: readonly Block<Text>[];
+  /** The digests of its images, by path. */
+  readonly images: Readonly<Record<string, string>>;
 }
 
 /** How much of the data a template is shown. Its methods are called inside `resolve`. */
@@ -68,6 +71,7 @@ export class TemplateFiller {
       paper: document.paper,
       footer,
       blocks: yield* this.#blocks(document.body, scope),
+      images: imageDigests(model, document),
     };
   }
 

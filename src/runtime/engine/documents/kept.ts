@@ -51,12 +51,16 @@ export function* waitingContent(id: string): Work<DocumentContent | null> {
 }
 
 /** Does nothing if another request or node was quicker, or the file has been erased meanwhile. */
-export function* storePdf(id: string, bytes: Uint8Array): Work<void> {
+export function* storePdf(id: string, bytes: Uint8Array, store: "database" | "moving"): Work<void> {
   if (!(yield* firstRow("DELETE FROM _document WHERE id = ? RETURNING 1", [id]))) return;
   // A restore may have moved the empty file to S3.
-  yield* execute("UPDATE _file SET size = ?, store = 'database' WHERE id = ?", [BigInt(bytes.length), id]);
+  yield* execute("UPDATE _file SET size = ?, store = ? WHERE id = ?", [BigInt(bytes.length), store, id]);
   yield* execute(
     "INSERT INTO _file_content (id, bytes) VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET bytes = excluded.bytes",
     [id, bytes],
   );
+}
+
+export function noteFailure(id: string, failure: string): Work<void> {
+  return execute("UPDATE _document SET failure = ? WHERE id = ?", [failure, id]);
 }

@@ -8,7 +8,7 @@ export function* removeIfUnused(file: string): Work<void> {
   if (yield* firstRow("SELECT 1 FROM _file_use WHERE file = ? LIMIT 1", [file])) return;
   if (yield* firstRow("SELECT 1 FROM _call_file WHERE file = ? LIMIT 1", [file])) return;
   yield* execute(
-    "INSERT INTO _file_loose (id, since) SELECT id, CAST(? AS TEXT) FROM _file WHERE id = ? AND store = 's3'",
+    "INSERT INTO _file_loose (id, since) SELECT id, CAST(? AS TEXT) FROM _file WHERE id = ? AND store <> 'database'",
     [ERASED_SINCE, file],
   );
   yield* execute("DELETE FROM _file WHERE id = ?", [file]);

@@ -13,7 +13,7 @@ export const RECORD_TABLES: readonly string[] = [
     PRIMARY KEY (entity, field, prefix))`,
 
   // The bytes are in a table of their own, so that attaching or listing a file never reads them.
-  // `store` says where they are: `database` or `s3`.
+  // `store` says where they are: `database`, `s3`, or `moving` for a PDF that is in the first and bound for the second.
   `CREATE TABLE _file (
     id TEXT PRIMARY KEY, name TEXT NOT NULL, type TEXT NOT NULL, size BIGINT NOT NULL,
     uploader TEXT, uploaded_at TEXT NOT NULL, attached_at TEXT, store TEXT NOT NULL DEFAULT 'database')`,

@@ -110,4 +110,14 @@ export const UPGRADES: readonly Upgrade[] = [
       "CREATE TABLE _refresh_token (id TEXT PRIMARY KEY, encrypted TEXT NOT NULL)",
     ],
   },
+  {
+    version: 2,
+    summary: "Keep documents' images, and why a PDF could not be made.",
+    sql: [
+      "ALTER TABLE _document ADD COLUMN failure TEXT",
+      `CREATE TABLE _image (
+    path TEXT NOT NULL, digest TEXT NOT NULL, is_current INTEGER NOT NULL, bytes BLOB NOT NULL, PRIMARY KEY (path, digest))`,
+      "CREATE INDEX _file__moving ON _file (id) WHERE store = 'moving'",
+    ],
+  },
 ];

@@ -86,6 +86,10 @@ export const OPERATION_DOCS: RouteDocs<typeof OPERATION_ROUTES> = {
         s.array(s.object({ label: s.string, count: s.integer })),
         "For each Email call, how many of its mails had no recipient in the last 30 days.",
       ),
+      failedDocuments: s.described(
+        s.integer,
+        "How many of the warnings are of a kept document that has no PDF.",
+      ),
       withheldMailFailed: s.described(
         s.boolean,
         "Whether an incoming mail that a promise withholds could not be taken.",

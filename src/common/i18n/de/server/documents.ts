@@ -14,6 +14,7 @@ export const documents: typeof english = {
     tooLong: (limit) => `Ein Dokument darf höchstens ${limit} Zeichen haben.`,
     tooManyPages: (limit) => `Ein Dokument darf höchstens ${limit} Seiten haben.`,
     tooSlow: (seconds) => `Das PDF wurde abgebrochen, weil es länger als ${seconds} Sekunden dauerte.`,
+    stillMissing: (entity, title) => `Einem in ${entity} „${title}“ abgelegten Dokument fehlt noch das PDF.`,
     busy: "Es werden gerade zu viele PDFs erstellt. Versuchen Sie es gleich noch einmal.",
   },
 };

@@ -13,6 +13,8 @@ export const documents = {
     tooLong: (limit: number): string => `A document can have at most ${limit} characters.`,
     tooManyPages: (limit: number): string => `A document can have at most ${limit} pages.`,
     tooSlow: (seconds: number): string => `The PDF was given up, since it took more than ${seconds} seconds.`,
+    stillMissing: (entity: string, title: string): string =>
+      `A document kept in ${entity} “${title}” is still without its PDF.`,
     busy: "Too many PDFs are being made. Try again in a moment.",
   },
 };

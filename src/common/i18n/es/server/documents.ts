@@ -13,6 +13,7 @@ export const documents: typeof english = {
     tooLong: (limit) => `Un documento admite como máximo ${limit} caracteres.`,
     tooManyPages: (limit) => `Un documento admite como máximo ${limit} páginas.`,
     tooSlow: (seconds) => `Se abandonó el PDF porque tardaba más de ${seconds} segundos.`,
+    stillMissing: (entity, title) => `A un documento guardado en ${entity} «${title}» aún le falta el PDF.`,
     busy: "Se están creando demasiados PDF. Vuelva a intentarlo en un momento.",
   },
 };
