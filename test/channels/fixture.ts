@@ -46,7 +46,7 @@ const SPEC = {
     - Ends: Closed
     Action | From | To | By | Asks
     Close | Open | Closed | Boss
-    Resize | Open | | Clerk | Size?, Twin?
+    Resize | Open | | Clerk | Size?, Twin?, Name?
     ### Errand
     - On create: take resize on target; target.size := amount
     ### Chore
@@ -69,7 +69,7 @@ const SPEC = {
 
     Role | Can | Entity | Where | Fields
     Boss | read | User
-    Boss | read, create, update | Order | | all, size, twin
+    Boss | read, create, update | Order | | all, size, twin, name
     Clerk | read | Order | owner = me | all except Secret, Secret paper, lines.cost_note
     Clerk | update | Order | owner = me and state = "Open" | Name, Size, Twin
     Clerk | read, create | Errand, Chore`,

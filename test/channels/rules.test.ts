@@ -38,6 +38,11 @@ describe.each(CHANNELS)("$name", ({ look, change, carries, locked, missing, dry,
       expect(await change(fixture, fixture.open, { size: 2 })).toBeNull();
       expect((await fixture.orders.read(fixture.open)).size).toBe(dry ? 1 : 2);
 
+      if (!carries) {
+        expect(await change(fixture, fixture.open, { name: " Cre\u0300me\u00a0" })).toBeNull();
+        expect((await fixture.orders.read(fixture.open)).name).toBe(dry ? VISIBLE : "Crème");
+      }
+
       // Only a person's own write is warned, and a change that only an effect makes goes through.
       const isOwn = !carries && !dry;
       expect(await change(fixture, fixture.open, { size: 100 })).toBe(isOwn ? "UNCONFIRMED" : null);

@@ -198,7 +198,10 @@ export const IN_SPECIFICATIONS: readonly string[] = [
   ...wanted("taken by", TAKERS),
   ...wanted("promise", PROMISES),
   ...wanted("written effect", EFFECTS),
-  ...Object.keys(OPERATIONS).map((name) => `operation ${name}`),
+  // No rule can name the operations that the verifier builds for text.
+  ...Object.keys(OPERATIONS)
+    .filter((name) => !/^(tidied|caseless)/.test(name))
+    .map((name) => `operation ${name}`),
   ...Object.keys(AGGREGATES).map((name) => `aggregate ${name}`),
   ...SHAPES,
 ];

@@ -59,8 +59,11 @@ export interface ValueType<Type extends FieldType, IsList extends boolean = fals
   read(type: Type, input: unknown): Reading;
   /** Makes what a default or an effect gave into what the field can hold. */
   fit(type: Type, value: NonNullable<Value>): Reading;
-  /** How a value can differ from what was given. Formulas, in memory and in SQL, and the verifier go by this. */
-  readonly normalization: "none" | "trim" | "trim and lower case" | "round";
+  /**
+   * How a value can differ from what was given. Formulas, in memory and in SQL, and the verifier go by this. What is
+   * trimmed is composed too. A formula's text is neither.
+   */
+  readonly normalization: "none" | "compose" | "trim" | "trim and lower case" | "round";
   /** The rule for a default that was written as a value is typed, to suggest it; else null. */
   defaultRule(type: Type, text: string, nameOf: (label: string) => string): string | null;
   /** The most that a value takes in an index, beyond the room for a number or an id. Null if there is no limit. */

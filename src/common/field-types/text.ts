@@ -1,6 +1,6 @@
 import type { FieldType } from "../protocol/field-type.ts";
 import { isEmailAddress } from "../values/email.ts";
-import { isStorableText } from "../values/text.ts";
+import { composed, isStorableText, tidied, withoutUnseen } from "../values/text.ts";
 import type { Conversion, Reading, SampleSeed, ValueType } from "./definition.ts";
 import { EMPTY } from "./definition.ts";
 import { keyword, nth, SINGLE_VALUE, UNCHANGED } from "./shared.ts";
@@ -25,21 +25,19 @@ const SENTENCES = [
   "Two offers were compared.",
 ];
 
-function readText(input: unknown): Reading {
-  if (input === null || input === "") return EMPTY;
+function readText(input: unknown, isOneLine: boolean): Reading {
+  if (input === null) return EMPTY;
   if (typeof input !== "string") return { problem: (t) => t.field.text };
-  return isStorableText(input) ? { value: input } : { problem: (t) => t.field.unicode };
+  return isStorableText(input) ? { value: tidied(input, isOneLine) } : { problem: (t) => t.field.unicode };
 }
 
-/** The members that read values, for a type whose text is trimmed and then passed to `check`. */
-function trimmed(
+/** The members that read values, for a type whose text is tidied, rid of what a paste brings unseen, and then passed to `check`. */
+function checkedBy(
   check: (text: string) => Reading,
 ): Pick<ValueType<FieldType>, "read" | "fit" | "cells" | "migration"> {
   function read(_: FieldType, input: unknown): Reading {
-    const reading = readText(input);
-    if ("problem" in reading || reading.value === null) return reading;
-    const text = (reading.value as string).trim();
-    return text === "" ? EMPTY : check(text);
+    const reading = readText(typeof input === "string" ? withoutUnseen(input) : input, true);
+    return "problem" in reading || reading.value === null ? reading : check(reading.value as string);
   }
   return {
     read,
@@ -47,6 +45,22 @@ function trimmed(
     cells: { ...TEXT.cells, fromFile: (type, { shown }) => read(type, shown) },
     migration: SAME_KIND,
   };
+}
+
+function readWebAddress(text: string): Reading {
+  const address = /^www\.[\p{L}\p{N}][^/?#@]*(?:[/?#]|$)/iu.test(text) ? `https://${text}` : text;
+  const isValid = /^https?:\/\/\S+$/i.test(address) && URL.canParse(address);
+  return isValid ? { value: address } : { problem: (t) => t.field.url };
+}
+
+/** Takes the full-width forms, Arabic digits, dashes and spaces that other programs write, and gives the plain ones. */
+function readPhoneNumber(text: string): Reading {
+  const plain = text
+    .replace(/[\uff01-\uff5e]/g, (wide) => wide.normalize("NFKC"))
+    .replace(/[\u0660-\u0669\u06f0-\u06f9]/g, (digit) => String(digit.charCodeAt(0) % 16))
+    .replace(/[\p{Dash}\u30fc\uff70]/gu, "-")
+    .replace(/\s/g, " ");
+  return PHONE_NUMBER.test(plain) && /\d/.test(plain) ? { value: plain } : { problem: (t) => t.field.phone };
 }
 
 const SAME_KIND: Conversion<FieldType> = {
@@ -84,9 +98,9 @@ export const TEXT: ValueType<FieldType> = {
   isDate: false,
   lanes: null,
   empty: null,
-  read: (_, input) => readText(input),
-  fit: (_, value) => readText(value),
-  normalization: "none",
+  read: (_, input) => readText(input, true),
+  fit: (_, value) => readText(value, true),
+  normalization: "trim",
   defaultRule: () => null,
   extraBytes: () => null,
   api: {
@@ -99,7 +113,7 @@ export const TEXT: ValueType<FieldType> = {
   cells: {
     fromSpecification: (_, text) => ({ input: text }),
     notation: null,
-    fromFile: (_, { shown }) => readText(shown.trim()),
+    fromFile: (_, { shown }) => readText(shown, true),
     keepsSpaces: false,
     headerUnit: () => null,
     toFile: (_, text) => ({ kind: "text", text }),
@@ -112,14 +126,17 @@ export const TEXT: ValueType<FieldType> = {
 export const LONG_TEXT: ValueType<FieldType> = {
   ...TEXT,
   syntax: keyword({ kind: "long text" }, /^(?:textarea|memo|rich text|markdown)$/),
-  cells: { ...TEXT.cells, fromFile: (_, { shown }) => readText(shown), keepsSpaces: true },
+  read: (_, input) => readText(input, false),
+  fit: (_, value) => readText(value, false),
+  normalization: "compose",
+  cells: { ...TEXT.cells, fromFile: (_, { shown }) => readText(shown, false), keepsSpaces: true },
   sample: (_, { index }) => nth(SENTENCES, index),
 };
 
 export const EMAIL: ValueType<FieldType> = {
   ...TEXT,
-  ...trimmed((text) =>
-    isEmailAddress(text) ? { value: text.toLowerCase() } : { problem: (t) => t.field.email },
+  ...checkedBy((text) =>
+    isEmailAddress(text) ? { value: composed(text.toLowerCase()) } : { problem: (t) => t.field.email },
   ),
   syntax: keyword({ kind: "email" }),
   normalization: "trim and lower case",
@@ -132,11 +149,8 @@ export const EMAIL: ValueType<FieldType> = {
 
 export const WEB_ADDRESS: ValueType<FieldType> = {
   ...TEXT,
-  ...trimmed((text) =>
-    /^https?:\/\/\S+$/i.test(text) && URL.canParse(text) ? { value: text } : { problem: (t) => t.field.url },
-  ),
+  ...checkedBy(readWebAddress),
   syntax: keyword({ kind: "url" }),
-  normalization: "trim",
   api: { ...TEXT.api, describe: () => "An http or https URL" },
   sample: (_, { index }) => `https://example.com/${index + 1}`,
   domain: { kind: "text", example: (number) => `https://example.com/${number}` },
@@ -144,11 +158,8 @@ export const WEB_ADDRESS: ValueType<FieldType> = {
 
 export const PHONE: ValueType<FieldType> = {
   ...TEXT,
-  ...trimmed((text) =>
-    PHONE_NUMBER.test(text) && /\d/.test(text) ? { value: text } : { problem: (t) => t.field.phone },
-  ),
+  ...checkedBy(readPhoneNumber),
   syntax: keyword({ kind: "phone" }),
-  normalization: "trim",
   sample: (_, { index }) => `+1 202 555 01${String(index % 100).padStart(2, "0")}`,
   domain: { kind: "text", example: (number) => `555 01${number}` },
 };

@@ -29,6 +29,7 @@ export function formulaValue(type: FieldType, value: Value): Value {
   if (value === null || value === "") return emptyValue(type);
   switch (normalizationOf(type)) {
     case "none":
+    case "compose":
     case "trim":
       return value;
     case "trim and lower case":
@@ -46,6 +47,12 @@ export function fitFormula(type: FieldType, value: Value): Reading {
 export function normalizationOf(type: FieldType): ValueType<FieldType>["normalization"] {
   const definition = definitionOf(type);
   return definition.holds === "values" ? definition.normalization : "none";
+}
+
+/** Whether it holds free text, as opposed to a choice, a code or no text at all. */
+export function holdsFreeText(type: FieldType): boolean {
+  const normalization = normalizationOf(type);
+  return normalization !== "none" && normalization !== "round";
 }
 
 export function emptyValue(type: FieldType): Value {

@@ -29,6 +29,46 @@ export function isStorableText(text: string): boolean {
   return !text.includes("\0") && !/\p{Surrogate}/u.test(text);
 }
 
+/** No language has such a run of marks, and the time that it takes to order them grows with the square of their number. */
+const ENDLESS_MARKS = /\p{M}{64}/u;
+
+/** With each accent joined to its letter (NFC). */
+export function composed(text: string): string {
+  return /[\u0300-\uffff]/.test(text) && !ENDLESS_MARKS.test(text) ? text.normalize("NFC") : text;
+}
+
+/** Any kind of space or line break, those of no width too. */
+const PADDING = /[\s\u0085\u200b\u2060]/;
+const VISIBLE = /[^\s\u0085\p{Default_Ignorable_Code_Point}]/u;
+
+/** A text as a field takes it: composed, and without padding if it is of one line. Null if it shows nothing. */
+export function tidied(text: string, isOneLine: boolean): string | null {
+  if (!VISIBLE.test(text)) return null;
+  let [start, end] = [0, text.length];
+  while (isOneLine && PADDING.test(text.charAt(start))) start++;
+  while (isOneLine && PADDING.test(text.charAt(end - 1))) end--;
+  return composed(text.slice(start, end));
+}
+
+/** Soft hyphens, spaces of no width and direction marks. Joiners are not among them, since they change how a word is spelt. */
+const UNSEEN = /[\u00ad\u200b\u2060\ufeff\p{Bidi_Control}]/gu;
+
+export function withoutUnseen(text: string): string {
+  return text.replace(UNSEEN, "");
+}
+
+/**
+ * The same for texts that differ only in letter case, in spacing, or in how their accents are encoded. By way of
+ * upper case, ß is ss, and both sigmas and the Turkish i's are one letter. Unique keys are stored in this form, so
+ * a change here needs an upgrade step.
+ */
+export function caselessKey(text: string): string {
+  const lower = composed(withoutUnseen(text)).toLowerCase().toUpperCase().toLowerCase();
+  return composed(lower.replaceAll("i\u0307", "i"))
+    .replace(/[\s\u0085]+/g, " ")
+    .trim();
+}
+
 /** Without accents and in lower case, for matching what someone typed. */
 export function folded(text: string): string {
   return text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();

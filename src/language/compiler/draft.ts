@@ -7,6 +7,7 @@ import type {
   Model,
   Role,
   Transition,
+  UniqueKey,
   Validation,
   Workflow,
 } from "../model/model.ts";
@@ -26,7 +27,7 @@ export interface WorkflowDraft extends Workflow {
 
 export interface EntityDraft extends Writable<Entity> {
   fields: Map<string, FieldDraft>;
-  unique: string[][];
+  unique: UniqueKey[];
   workflow: WorkflowDraft | null;
   validations: Validation[];
   warnings: Validation[];

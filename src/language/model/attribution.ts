@@ -8,6 +8,7 @@ import type { Entity, Field, Grant, Model } from "./model.ts";
 import { holderConditions } from "./private-links.ts";
 import { Site } from "./sites.ts";
 import { type Trigger, triggersOf } from "./triggers.ts";
+import { isUniqueAlone } from "./unique.ts";
 
 /** Where one kind of write by a person could name them. It is read off the specification, never the data. */
 export interface Attribution {
@@ -357,7 +358,7 @@ class Tracer {
       ["id", "name", entity.title].includes(field.name) ||
       field.sequence !== null ||
       (field.type.kind === "referrers" && entity.name === "user") ||
-      entity.unique.some((key) => key.length === 1 && key[0] === field.name) ||
+      isUniqueAlone(entity, field.name) ||
       (field.formula !== null &&
         this.#tellsActor(field.formula.rule, new Map([["this", { site: null, isActor: true }]])));
     return identifies && this.#tellsActor(rule.of, variables);

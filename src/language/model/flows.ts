@@ -378,7 +378,7 @@ function refusalsOf(
       // A record that is referred to cannot be deleted.
       field.type.kind === "referrers" && isDisturbed(own("id")) ? [own(field.name)] : [],
     ]);
-    const standing = [...ofFields, ...entity.unique.map((names) => names.map(own))];
+    const standing = [...ofFields, ...entity.unique.map(({ fields }) => fields.map(own))];
     const asked = [
       ...standing.filter((rules) => rules.some(isDisturbed)).flat(),
       ...entity.validations.flatMap(({ rule }) => (isWritten || isDisturbed(rule) ? rule : [])),

@@ -78,8 +78,8 @@ export interface Entity extends Named, Renamed {
   readonly fields: ReadonlyMap<string, Field>;
   /** For a part: its `part of` field, the parent entity, and the parent's `parts` field. */
   readonly parent: { readonly field: string; readonly entity: string; readonly list: string } | null;
-  /** Stored fields with single values. For `user`, `email` is among them. */
-  readonly unique: readonly (readonly string[])[];
+  /** For `user`, `email` is among them. */
+  readonly unique: readonly UniqueKey[];
   readonly within: Rule | null;
   readonly workflow: Workflow | null;
   readonly onCreate: readonly Effect[];
@@ -88,6 +88,14 @@ export interface Entity extends Named, Renamed {
   /** The rows whose Level is `warn`. They are kept apart, since a stored record may break any of them. */
   readonly warnings: readonly Validation[];
   readonly startsWith: readonly StartingRow[];
+}
+
+export interface UniqueKey {
+  /** Stored fields with single values. */
+  readonly fields: readonly string[];
+  /** Those of them that are compared by `caselessKey`. Records from before an upgrade may clash in that, but never exactly. */
+  readonly caseless: readonly string[];
+  readonly line: number;
 }
 
 export interface Field extends Named, Renamed {

@@ -1,4 +1,5 @@
 import { Decimal } from "../../common/values/decimal.ts";
+import { tidied } from "../../common/values/text.ts";
 import type { JsonValue, RecordValue, Value } from "../../common/values/value.ts";
 import { aggregateOf } from "./aggregates.ts";
 import { compareValues, sameValue } from "./compare.ts";
@@ -141,8 +142,14 @@ function compileNode(rule: Rule, compile: Compile): Evaluator {
     }
     case "json-as": {
       const of = compile(rule.of);
-      return (scope) =>
-        jsonAs((of(scope) as JsonValue | null)?.json ?? null, rule.type, scope.context.timeZone);
+      return (scope) => {
+        const value = jsonAs(
+          (of(scope) as JsonValue | null)?.json ?? null,
+          rule.type,
+          scope.context.timeZone,
+        );
+        return rule.isTrimmed && typeof value === "string" ? (tidied(value, true) ?? value) : value;
+      };
     }
   }
 }

@@ -1,7 +1,7 @@
 import type { Json } from "../../common/protocol/json.ts";
 import { Decimal } from "../../common/values/decimal.ts";
 import { parseDuration, parseMonths } from "../../common/values/duration.ts";
-import { isStorableText } from "../../common/values/text.ts";
+import { composed, isStorableText } from "../../common/values/text.ts";
 import { parseDate, parseInstant } from "../../common/values/time.ts";
 import type { JsonValue, Value } from "../../common/values/value.ts";
 import { inRange } from "./limits.ts";
@@ -42,7 +42,7 @@ export function jsonAs(json: Json, type: Type, timeZone: string): Value {
     case "number":
       return inRange(Decimal.parse(text)?.round(type.scale) ?? null);
     case "text":
-      return isStorableText(text) ? text : null;
+      return isStorableText(text) ? composed(text) : null;
     case "date":
       return parseDate(text);
     case "date-time":

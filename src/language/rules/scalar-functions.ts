@@ -6,7 +6,7 @@ import {
   partsOfDuration,
   spanOf,
 } from "../../common/values/duration.ts";
-import { textLength } from "../../common/values/text.ts";
+import { caselessKey, textLength, tidied } from "../../common/values/text.ts";
 import * as time from "../../common/values/time.ts";
 import type { Value } from "../../common/values/value.ts";
 import { addWorkingTime, workingTime } from "../../common/values/working-time.ts";
@@ -111,6 +111,9 @@ export const OPERATIONS: Readonly<Record<Operation, Implementation>> = {
   length: taking<[string]>(([text]) => Decimal.of(textLength(text))),
   upper: taking<[string]>(([text]) => text.toUpperCase()),
   lower: taking<[string]>(([text]) => text.toLowerCase()),
+  tidiedLine: taking<[string]>(([text]) => tidied(text, true)),
+  tidiedText: taking<[string]>(([text]) => tidied(text, false)),
+  caselessKey: taking<[string]>(([text]) => caselessKey(text)),
   contains: taking<[string, string]>(([text, part]) => text.includes(part)),
   startsWith: taking<[string, string]>(([text, part]) => text.startsWith(part)),
   endsWith: taking<[string, string]>(([text, part]) => text.endsWith(part)),

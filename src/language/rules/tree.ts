@@ -71,8 +71,11 @@ type RuleNode =
     }
   /** A member of a JSON object, or an item of a JSON array as `index` counts. */
   | { readonly kind: "json-get"; readonly of: Rule; readonly key: string | number }
-  /** JSON as this node's type; null (or an empty list) if it does not fit. */
-  | { readonly kind: "json-as"; readonly of: Rule };
+  /**
+   * JSON as this node's type; null (or an empty list) if it does not fit. A text that is compared with a field of one
+   * line `isTrimmed`, as it would be if it were stored there.
+   */
+  | { readonly kind: "json-as"; readonly of: Rule; readonly isTrimmed?: true };
 
 /**
  * `filter` keeps the items whose body is true. `map` gives each item's body, nulls included, and
@@ -112,6 +115,10 @@ export type Operation =
   | "length"
   | "upper"
   | "lower"
+  /** What `tidied` and `caselessKey` give. No rule can name them, and no query works them out. */
+  | "tidiedLine"
+  | "tidiedText"
+  | "caselessKey"
   | "contains"
   | "startsWith"
   | "endsWith"

@@ -50,6 +50,8 @@ export interface FieldWords {
   readonly fixed: string | null;
   /** Whether `create` may give it even so, as it must a `part of`. */
   readonly givenAtCreation: boolean;
+  /** Whether a text loses its padding on its way into it. */
+  readonly trims?: boolean;
 }
 
 /** Where a rule stands, which decides what it may say. */

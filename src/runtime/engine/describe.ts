@@ -11,6 +11,7 @@ import { entityOf, fieldAt, fieldsAlong, rootOf } from "../../language/model/loo
 import type { Entity, Field, Model, Screen, Tile, Workflow } from "../../language/model/model.ts";
 import { linkKindsTo } from "../../language/model/private-links.ts";
 import { ownFieldsRead } from "../../language/model/reads.ts";
+import { isUniqueAlone } from "../../language/model/unique.ts";
 import { isFalse, isVariable } from "../../language/rules/build.ts";
 import type { Rule } from "../../language/rules/tree.ts";
 import type { Access } from "../policy/access.ts";
@@ -76,7 +77,7 @@ function describeField(
     frozenCopyOf: field.formula?.frozenWhen ? copiedPath(field.formula.rule) : null,
     hasDefault: field.default !== null,
     defaultReads: read ? described.map((each) => each.name).filter((each) => read.has(each)) : [],
-    unique: entity.unique.some((key) => key.length === 1 && key[0] === name),
+    unique: isUniqueAlone(entity, name),
   };
   return { name, label, type, system, group, help, ...facts };
 }

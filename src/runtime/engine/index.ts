@@ -48,7 +48,7 @@ export { historyOf, seesAccount, shownEntry } from "./read/history.ts";
 export { wholeList } from "./read/list.ts";
 export { offersOn, pathsOf, permitsOn, readerVisibility } from "./read/permissions.ts";
 export { presentRecord } from "./read/record.ts";
-export { keyText, RecordFinder } from "./read/record-finder.ts";
+export { keyText, matchKey, RecordFinder } from "./read/record-finder.ts";
 export {
   didYouMean,
   isReadable,

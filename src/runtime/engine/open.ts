@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Attachment } from "../../common/protocol/records.ts";
+import { storedSpellings } from "../../common/values/email.ts";
 import type { EndedActorLink } from "../../language/model/actor-links.ts";
 import type { Model } from "../../language/model/model.ts";
 import type { Contention, Database, Work } from "../storage/database.ts";
@@ -159,7 +160,13 @@ function engineOf(
     requireReady: () => database.read(() => requireRevision(revision)),
 
     actorLookup: (userIdSql) => lookUpBy(`id = (${userIdSql})`),
-    actorByEmail: (email, channel) => byEmail([email.trim().toLowerCase()], channel),
+    async actorByEmail(email, channel) {
+      for (const spelling of storedSpellings(email)) {
+        const actor = await byEmail([spelling], channel);
+        if (actor) return actor;
+      }
+      return null;
+    },
     hasAdmin: () => read(operator("engine"), hasActiveAdmin),
     describe: (actor) => describeFor(runtime.accessOf(actor)),
 

@@ -1,5 +1,6 @@
 import type { SignUpRequest, VerifySignUpRequest } from "../../common/protocol/accounts.ts";
 import { DAY_MS } from "../../common/values/duration.ts";
+import { tidied } from "../../common/values/text.ts";
 import { instant } from "../../common/values/time.ts";
 import type { Engine } from "../../runtime/engine/index.ts";
 import { Problem } from "../../runtime/engine/index.ts";
@@ -7,6 +8,7 @@ import { execute, firstRow, type Work } from "../../runtime/storage/database.ts"
 import { digestOf, newSecret } from "./secrets.ts";
 import { storeSession } from "./sessions.ts";
 import { unlockAccount } from "./throttle.ts";
+import { userIdByEmail } from "./user-lookup.ts";
 import { addUser } from "./users.ts";
 
 export const SIGN_UP_LINK_LIFETIME_MS = DAY_MS;
@@ -23,7 +25,7 @@ export function requireOpenSignUp({ model }: Engine): string {
 
 /** Checked when it is asked for, since the page behind the link has no field in which to mend it. */
 export function checkedName(given: string): string {
-  const name = given.trim();
+  const name = tidied(given, true) ?? "";
   if (name === "") throw Problem.of("REQUIRED", (t) => t.signUp.noName, "name");
   if (name.length > MAX_NAME_LENGTH || /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}]/u.test(name)) {
     throw Problem.of("INVALID", (t) => t.signUp.badName(MAX_NAME_LENGTH), "name");
@@ -32,7 +34,7 @@ export function checkedName(given: string): string {
 }
 
 export function* isTaken(email: string): Work<boolean> {
-  return (yield* firstRow('SELECT 1 FROM "user" WHERE email = ?', [email])) !== undefined;
+  return (yield* userIdByEmail(email)) !== null;
 }
 
 /** The path of the page that makes the account; null if the address has one, active or not. */

@@ -1,5 +1,6 @@
 import { type Message, type ServerMessages, translate } from "../../common/i18n/server.ts";
 import { MINUTE_MS } from "../../common/values/duration.ts";
+import { composed } from "../../common/values/text.ts";
 import { instant } from "../../common/values/time.ts";
 import { failure, Problem } from "../../runtime/engine/index.ts";
 import { execute, firstRow, type Work } from "../../runtime/storage/database.ts";
@@ -27,7 +28,7 @@ export interface Attempt {
 
 /** Hashed, because people type their password into the wrong box. */
 function accountSubject(email: string): string {
-  return `account ${digestOf(email.trim().toLowerCase())}`;
+  return `account ${digestOf(composed(email.trim().toLowerCase()))}`;
 }
 
 function addressSubject(address: string): string {

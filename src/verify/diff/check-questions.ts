@@ -9,6 +9,7 @@ import { familyOf, RequestFootprint } from "./footprint.ts";
 import { each, fails, of } from "./logic.ts";
 import { otherThan } from "./pairing.ts";
 import type { Permissions, Way } from "./permissions.ts";
+import { uniqueQuestions } from "./unique-questions.ts";
 
 // A validation or a Choose from limits what a grant allows. For each that the other version has: can it refuse a write
 // that the allowing version's own let through?
@@ -24,7 +25,10 @@ export function checkQuestions(comparison: Comparison): Question[] {
     ...ownWays.flatMap((way) => {
       const paths = [...way.paths].flatMap((path) => data.pairing.path(allowing, entity, path) ?? []);
       const write = new RequestFootprint(other.model, counterpart, otherCan, paths);
-      return validated.flatMap((theirs) => validationQuestions(comparison, way, write, theirs));
+      return [
+        ...validated.flatMap((theirs) => validationQuestions(comparison, way, write, theirs)),
+        ...uniqueQuestions(comparison, way, write),
+      ];
     }),
     ...familyOf(own.model, entity).flatMap((holder) => choiceQuestions(comparison, holder)),
   ];

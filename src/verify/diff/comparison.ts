@@ -166,6 +166,7 @@ export class Comparison {
     const { entity, field } = source;
     const all = this.data.records(this.allowing, entity.name);
     return entity.unique
+      .map(({ fields }) => fields)
       .filter(([first]) => first === field.name)
       .map((names) => {
         const values = names.map((name) => this.own.before.field(entity, fieldOf(entity, name)));

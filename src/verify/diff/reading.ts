@@ -1,6 +1,7 @@
 import { isWayBack, placesOf } from "../../common/field-types/index.ts";
-import { emptyValue, normalizationOf } from "../../common/field-types/values.ts";
+import { emptyValue, fitValue, holdsFreeText, normalizationOf } from "../../common/field-types/values.ts";
 import { Decimal } from "../../common/values/decimal.ts";
+import { isTextCopy } from "../../language/model/copies.ts";
 import { entityOf, fieldOf, rootOf } from "../../language/model/lookup.ts";
 import type { Entity, Field, Model } from "../../language/model/model.ts";
 import {
@@ -84,6 +85,24 @@ export class Reading {
   /** What a formula gives where it is not frozen. */
   live(field: Field, rule: Rule): Rule {
     return fitted(field, this.rule(rule));
+  }
+
+  /** What a Default gives: the counterpart of `fittedValue`. */
+  defaulted(field: Field, rule: Rule): Rule {
+    const { type } = field;
+    if (!holdsFreeText(type) || rule.type.kind !== "text" || isTextCopy(this.model, type, rule))
+      return this.live(field, rule);
+    if (rule.kind === "if")
+      return ifElse(
+        this.rule(rule.condition),
+        this.defaulted(field, rule.yes),
+        this.defaulted(field, rule.no),
+        TEXT,
+      );
+    const reading = rule.kind === "literal" ? fitValue(type, rule.value) : null;
+    if (reading && "value" in reading) return literal(reading.value, TEXT);
+    const operation = normalizationOf(type) === "compose" ? "tidiedText" : "tidiedLine";
+    return fitted(field, apply(operation, [this.rule(rule)], TEXT));
   }
 
   protected stored(entity: Entity, field: Field): Rule {
@@ -250,7 +269,7 @@ export class ReadingAfter extends Reading {
     const empty = literal(emptyValue(field.type), this.#before.field(entity, field).type);
     if (field.default) {
       const filling = new ReadingAfter(this.#before, this.write as Write, [...this.#filling, field]);
-      return filling.live(field, field.default);
+      return filling.defaulted(field, field.default);
     }
     if (!field.system) return empty;
     if (field.name === "state") return text(entity.workflow?.starts ?? "");

@@ -246,7 +246,10 @@ export class Induction {
     const ending = endingOf([write, ...rounds], { entity: trigger?.entity ?? null, id }, hasAutos);
     const factsOf = (name: string): Term[] => {
       const entity = model.entities.get(name);
-      const checks = entity && trigger ? checksOf(model, entity).filter(({ isSize }) => !isSize) : [];
+      const checks =
+        entity && trigger
+          ? checksOf(model, entity).filter(({ isSize, onlyRefuses }) => !isSize && !onlyRefuses)
+          : [];
       const atRest = this.#atRest(write.origin, name);
       const passes = knownPasses(last.write);
       if (!passes.has(name))

@@ -5,6 +5,7 @@ import { actionRowsOf } from "../../language/model/inventory.ts";
 import { entityOf, fieldOf } from "../../language/model/lookup.ts";
 import type { Entity, Field, Model } from "../../language/model/model.ts";
 import { readsOf } from "../../language/model/reads.ts";
+import { clashRule } from "../../language/model/unique.ts";
 import {
   TRUE as ALWAYS,
   allOf,
@@ -49,6 +50,8 @@ export interface Check {
   readonly name: string | null;
   /** Whether it only keeps a number within what a column can store, which seldom bears on a promise. */
   readonly isSize?: boolean;
+  /** Whether no proof may take it as a fact, since an upgraded database can hold records that fail it and are still edited. */
+  readonly onlyRefuses?: boolean;
 }
 
 const knownChecks = memoized((model: Model) => memoized((entity: Entity) => findChecks(model, entity)));
@@ -70,18 +73,17 @@ function findChecks(model: Model, entity: Entity): Check[] {
     when: isTimeless(model, fails) ? "always" : "on change",
   });
   const fields = [...entity.fields.values()];
-  const keys = [...entity.unique, ...fields.flatMap(({ name, sequence }) => (sequence ? [[name]] : []))];
-  const unique = keys.map((names) => {
-    const columns = names.map((name) => fieldOf(entity, name));
-    const clash = walk("some", allRecords(entity.name), (other) =>
-      allOf([
-        not(equal(other, self)),
-        ...columns.map((field) => equal(fieldRule(other, field), fieldRule(self, field))),
-      ]),
-    );
+  const unique = [
+    ...entity.unique.flatMap((key): Check[] => {
+      const exact = invariant(clashRule(entity, { ...key, caseless: [] }), uniqueName(entity));
+      if (key.caseless.length === 0) return [exact];
+      return [exact, { ...exact, fails: clashRule(entity, key), when: "on change", onlyRefuses: true }];
+    }),
     // A sequence passes over a number that is taken.
-    return invariant(clash, entity.unique.includes(names) ? uniqueName(entity) : null);
-  });
+    ...fields.flatMap(({ name, sequence }) =>
+      sequence ? invariant(clashRule(entity, { fields: [name], caseless: [] }), null) : [],
+    ),
+  ];
   const validations = entity.validations.flatMap(({ rule, on, line, implied }): Check | Check[] => {
     const check = invariant(not(rule), implied?.name ?? `the validation on line ${line}`);
     if (implied && check.when !== "always") {

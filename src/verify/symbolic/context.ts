@@ -4,6 +4,7 @@ import { readInput } from "../../common/field-types/values.ts";
 import type { FieldType } from "../../common/protocol/field-type.ts";
 import { type Decimal, powerOfTen } from "../../common/values/decimal.ts";
 import { DAY_MS } from "../../common/values/duration.ts";
+import { caselessKey } from "../../common/values/text.ts";
 import { FIRST_MS, LAST_MS } from "../../common/values/time.ts";
 import type { Value } from "../../common/values/value.ts";
 import type { Model } from "../../language/model/model.ts";
@@ -125,6 +126,19 @@ export class SymbolicContext {
   /** For a search: a text that this has not given before. */
   newText(): Term {
     return numeral(FIRST_FREE_TEXT + 100 + this.#newTexts++);
+  }
+
+  /** For a search: the same term for two texts that a Unique takes for one. Those that it makes up are all unlike. */
+  caselessKey(value: Term): Term {
+    const firsts = new Map<string, string>();
+    let key = value;
+    for (const text of new Set([...this.#sayable, ...this.#texts])) {
+      if (readToken(text)) continue;
+      const first = firsts.get(caselessKey(text));
+      if (first === undefined) firsts.set(caselessKey(text), text);
+      else key = this.terms.ite(this.terms.equal(value, this.text(text)), this.text(first), key);
+    }
+    return key;
   }
 
   textOf(code: bigint): string | undefined {

@@ -2,6 +2,7 @@ import { isToOne } from "../../common/field-types/index.ts";
 import { entityOf, fieldOf } from "../../language/model/lookup.ts";
 import type { Entity, Field } from "../../language/model/model.ts";
 import { readsOf } from "../../language/model/reads.ts";
+import { isUniqueAlone } from "../../language/model/unique.ts";
 import { conjunctsOf, isVariable, withStart } from "../../language/rules/build.ts";
 import type { Rule, RuleOf } from "../../language/rules/tree.ts";
 import { itemType } from "../../language/rules/types.ts";
@@ -449,8 +450,10 @@ function keyLookedUp({ context: { model }, heap, start }: View, list: Rule): Fie
     const isField = own?.kind === "field" && more.length === 0 && isVariable(own.of, list.variable);
     return isField ? fieldOf(entity, own.field) : [];
   });
-  const isUnique = ({ name }: Field): boolean => entity.unique.some((names) => names.join() === name);
   return keys.find(
-    (key) => key.sequence || (key.system && key.name === "id") || (heap === start && isUnique(key)),
+    (key) =>
+      key.sequence ||
+      (key.system && key.name === "id") ||
+      (heap === start && isUniqueAlone(entity, key.name)),
   );
 }

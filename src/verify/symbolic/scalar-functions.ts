@@ -21,6 +21,9 @@ const UNINTERPRETED = {
   length: "total",
   upper: "total",
   lower: "total",
+  caselessKey: "total",
+  tidiedLine: "partial",
+  tidiedText: "partial",
   contains: "total",
   startsWith: "total",
   endsWith: "total",
@@ -204,7 +207,8 @@ function guessed(
   { operation }: RuleOf<"apply">,
   [left = "0", right = "0"]: readonly Term[],
 ): Sym | null {
-  if (operation === "upper" || operation === "lower") return known(left);
+  if (["upper", "lower", "tidiedLine", "tidiedText"].includes(operation)) return known(left);
+  if (operation === "caselessKey") return known(context.caselessKey(left));
   const isSearch = operation === "contains" || operation === "startsWith" || operation === "endsWith";
   if (isSearch) return context.truth(context.terms.equal(left, right));
   // Below the codes of all other texts, since nobody would happen to type it.

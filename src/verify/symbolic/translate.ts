@@ -1,7 +1,9 @@
-import { fitValue, normalizationOf } from "../../common/field-types/values.ts";
+import { fitValue, holdsFreeText, normalizationOf } from "../../common/field-types/values.ts";
 import type { FieldType } from "../../common/protocol/field-type.ts";
 import { memoized } from "../../common/values/cache.ts";
+import { tidied } from "../../common/values/text.ts";
 import type { Value } from "../../common/values/value.ts";
+import { isTextCopy } from "../../language/model/copies.ts";
 import { entityOf, fieldOf } from "../../language/model/lookup.ts";
 import type { Field, Formula } from "../../language/model/model.ts";
 import { compileRule } from "../../language/rules/evaluate.ts";
@@ -109,8 +111,11 @@ export function symOf(view: View, rule: Rule): Sym {
       return { none: symOf(view, rule.record).none, value: anyValue(view, rule.type).value };
     case "json-get":
       return jsonAt(view, symOf(view, rule.of), rule.key);
-    case "json-as":
-      return jsonAs(view, symOf(view, rule.of), rule.type);
+    case "json-as": {
+      const sym = jsonAs(view, symOf(view, rule.of), rule.type);
+      if (!rule.isTrimmed || view.context.slots) return sym;
+      return { none: sym.none, value: view.context.terms.unknown("trimmed", "Int", [sym.value]) };
+    }
     case "some":
     case "every":
     case "index":
@@ -242,17 +247,27 @@ export function storedSym(view: View, field: Field, rule: Rule): Sym {
     const { none, value } = jsonAs(view, symOf(view, rule), ruleType, type);
     return fitted(context, field, { none, value: context.fitting(type, value) }, ruleType);
   }
+  if (!holdsFreeText(type)) return fitted(context, field, symOf(view, rule), rule.type);
+  if (rule.kind === "if" && rule.type.kind === "text")
+    return context.choose(
+      holds(view, rule.condition),
+      storedSym(view, field, rule.yes),
+      storedSym(view, field, rule.no),
+    );
   const given = symOf(view, rule);
-  if (ruleType.kind !== "text" || normalizationOf(type) === "none")
-    return fitted(context, field, given, rule.type);
   const reading = isConstant(rule) ? fitValue(type, constantValue(context, rule)) : null;
   if (reading && "value" in reading) return context.literal(reading.value, ruleType);
-  const source = rule.kind === "field" ? fieldOf(entityOf(model, rule.entity), rule.field) : null;
-  if (source?.type.kind === type.kind && !source.formula && !source.system) return given;
+  if (isTextCopy(model, type, rule)) return given;
   if (context.slots) return fitted(context, field, given, rule.type);
-  // It may be trimmed, to nothing even, or put in lower case.
-  const tidied = context.unknownIn(`tidied ${type.kind}`, type, TEXT, [given.value]);
-  return { none: terms.or(given.none, tidied.none), value: tidied.value };
+  // It may be composed, trimmed, to nothing even, or put in lower case.
+  const stored = context.unknownIn(`tidied ${type.kind}`, type, TEXT, [given.value]);
+  return { none: showsSomething(rule) ? given.none : terms.or(given.none, stored.none), value: stored.value };
+}
+
+/** Whether the text is never blank, for it joins others to one that is written out. */
+function showsSomething(rule: Rule): boolean {
+  if (rule.kind === "literal") return typeof rule.value === "string" && tidied(rule.value, true) !== null;
+  return rule.kind === "apply" && rule.operation === "concat" && rule.items.some(showsSomething);
 }
 
 /** JSON is a code, which is equal only where the JSON is, and each member is a function of it. */

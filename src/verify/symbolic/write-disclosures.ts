@@ -240,7 +240,9 @@ function disclosuresByCheck(
   // Whether it is asked at all may hang on what the write has done to the record, or to one that holds it.
   // That is moot for one that is asked whenever it would fail, unless it reads `me`, who is whoever first changed the record.
   const { root } = rootOf(model, entity);
-  const isAlwaysAsked = when === "always" || (when === "each write" && !freeVariables(fails).has("me"));
+  // A Unique that ignores case is asked just when its exact form would be, and what it reads tells when that is.
+  const isAlwaysAsked =
+    when === "always" || check.onlyRefuses || (when === "each write" && !freeVariables(fails).has("me"));
   const occasions = isAlwaysAsked
     ? []
     : [...new Set([entity, root])].flatMap((each) => columnsOfRecord(context, each));

@@ -30,6 +30,12 @@ export const KINDS_OF: Readonly<Record<Sort, readonly FieldKind[]>> = {
 export const CODES = ["EUR", "USD", "JPY", "KWD"];
 
 export const TEXTS = ["AB", "CD", "ab"];
+/** Mostly those, and now and then one that is padded, blank, decomposed or spaced otherwise. */
+export const TYPED_TEXTS = [
+  ...[...Array(5).fill("AB"), " AB ", "  "],
+  ...[...Array(5).fill("CD"), "\u00c9 D", "e\u0301\u00a0d"],
+  ...[...Array(5).fill("ab"), "ab ", "Ab"],
+];
 
 const HOURS = '"Mon-Fri 09:00-17:00, Sun 01:00-04:00"';
 const ORDERS = ["<", "<=", ">", ">=", "=", "!="];
@@ -346,7 +352,7 @@ export const PRODUCTIONS: Readonly<Record<Sort, readonly Production<string>[]>> 
     { weight: 3, feature: "list functions", make: (writer) => `string join(${column(writer, "text")}, "-")` },
     leaf(2, (writer) => `"${writer.one(TEXTS)}"`),
     leaf(0.5, (writer) => `string(${writer.field(["one of", "currency", "email", "url", "phone"]).text})`),
-    forms(2, ["($text + $text)", "(if $boolean then $text else $text)", "string($number)"]),
+    forms(2, ["($text + $text)", "(if $boolean then $text else $text)", '($text + " ")', "string($number)"]),
     { weight: 1, make: (writer) => `max(${column(writer, "text")})` },
     forms(
       14,

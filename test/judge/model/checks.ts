@@ -1,4 +1,5 @@
-import type { Entity, Field, Validation } from "../../../src/language/model/model.ts";
+import type { Value } from "../../../src/common/values/value.ts";
+import type { Entity, Field, UniqueKey, Validation } from "../../../src/language/model/model.ts";
 import { fieldRule, thisRecord } from "../../../src/language/rules/build.ts";
 import type { Rule } from "../../../src/language/rules/tree.ts";
 import { NULL } from "../../../src/language/rules/types.ts";
@@ -41,8 +42,7 @@ export function check(write: Write): void {
     for (const validation of entity.validations)
       if (!validation.implied && breaks(write, id, validation))
         fail(validation.refusal.code, id, "a validation");
-    if (entity.unique.some((names) => hasTwin(write.data, entity, id, names)))
-      fail("DUPLICATE", id, "Unique");
+    if (entity.unique.some((key) => hasTwin(write.data, entity, id, key))) fail("DUPLICATE", id, "Unique");
   }
   // A validation that is On an action is asked even if that action has deleted its record.
   for (const { id, action, me } of write.taken.filter((each) => write.data.deleted.has(each.id))) {
@@ -120,8 +120,12 @@ function breaks(write: Write, id: string, { rule, on }: Validation): boolean {
   );
 }
 
-function hasTwin(data: Data, entity: Entity, id: string, names: readonly string[]): boolean {
-  const key = (each: string): string => printed(names.map((name) => data.get(each, name)));
+function hasTwin(data: Data, entity: Entity, id: string, { fields: names, caseless }: UniqueKey): boolean {
+  const compared = (name: string, value: Value): Value =>
+    caseless.includes(name) && value !== null
+      ? (value as string).normalize("NFD").toUpperCase().trim().split(/\s+/).join(" ")
+      : value;
+  const key = (each: string): string => printed(names.map((name) => compared(name, data.get(each, name))));
   if (names.some((name) => data.get(id, name) === null)) return false;
   return data.all(entity.name).some((other) => other.id !== id && key(other.id) === key(id));
 }

@@ -30,7 +30,9 @@ export function fitted(field: Field, value: Value): Value {
     case "phone":
     case "sequence":
       if ((value as string).length > LONGEST) throw new Undetermined("a text has grown long");
-      return value === "" ? null : value;
+      if (field.formula) return value === "" ? null : value;
+      if (/^\s*$/.test(value as string)) return null;
+      return (type.kind === "long text" ? (value as string) : (value as string).trim()).normalize("NFC");
     case "email":
       return (value as string).toLowerCase() || null;
     case "integer":

@@ -2,7 +2,7 @@ import type { Json, JsonObject } from "../../../src/common/protocol/json.ts";
 import { entityOf } from "../../../src/language/model/lookup.ts";
 import type { Entity, Field } from "../../../src/language/model/model.ts";
 import type { Dice } from "../dice.ts";
-import { CODES, TEXTS } from "../generate/productions.ts";
+import { CODES, TEXTS, TYPED_TEXTS } from "../generate/productions.ts";
 import { mayRead } from "../model/access.ts";
 import type { Cell, Data } from "../model/data.ts";
 import { toJson } from "../model/values.ts";
@@ -121,7 +121,7 @@ export class Inputs {
         return instant();
       case "text":
       case "long text":
-        return dice.pick(TEXTS);
+        return dice.pick(TYPED_TEXTS);
       case "email":
         return `${dice.pick(TEXTS)}@example.com`;
       case "phone":

@@ -12,7 +12,7 @@ interface TypeCase {
 const TYPES: TypeCase[] = [
   {
     type: "text",
-    good: [["00742"], [`"'\\ <b>\u0001😀 `], ["", null]],
+    good: [["00742"], [`"'\\ <b>\u0001😀`], [" a  b ", "a  b"], ["", null]],
     bad: ["a\0b", 5, true, [], {}],
   },
   { type: "long text", good: [["a\r\nb"], ["", null]], bad: ["\0", 1] },

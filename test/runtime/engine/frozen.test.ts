@@ -149,7 +149,7 @@ test("no caller can write a frozen value, or name its flag", async () => {
 });
 
 test.each([
-  ["is no longer unique", 2, "409 DUPLICATE@lines.0.code DUPLICATE@lines.1.code"],
+  ["is no longer unique", 2, "409 DUPLICATE@lines.0.code"],
   ["is too large", 999_999_999_999_999, "422 INVALID@lines.0.code"],
 ])("a part's value cannot be thawed by its parent if it then %s", async (_, size, refusal) => {
   const { of, refused } = await start({

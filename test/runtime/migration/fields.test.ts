@@ -171,7 +171,7 @@ test("a new Required needs a Default, which may pick a new starting row", async 
 
 test("a new Unique is refused if records break it, also where a conversion makes them", async () => {
   const unique = (type: string) => ({
-    entities: notes(`Mail | ${type}`).entities.replace("### Note", "### Note\n- Unique: Mail"),
+    entities: notes(`Mail | ${type}`).entities.replace("### Note", "### Note\n- Unique: exactly Mail"),
   });
   const app = await living(notes("Mail | text"));
   for (const mail of ["a@b.example", "A@b.example", null, null]) await app.add("note", { mail });

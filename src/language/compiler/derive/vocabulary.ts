@@ -1,3 +1,4 @@
+import { normalizationOf } from "../../../common/field-types/values.ts";
 import { isKind, whyFixed } from "../../model/fields.ts";
 import type { Type } from "../../rules/types.ts";
 import type { EntityWords, FieldWords } from "../../rules/vocabulary.ts";
@@ -22,5 +23,7 @@ function wordsOf(draft: Draft, field: FieldDraft): FieldWords {
     ? "it holds line items, which create adds"
     : whyFixed(field, isFormula);
   const ruleType: Type = isKind(field, "email") ? { kind: "text", email: true } : field.ruleType;
-  return { ruleType, fixed, givenAtCreation: isKind(field, "part of") };
+  const normalization = field.system || isFormula ? "none" : normalizationOf(field.type);
+  const trims = normalization === "trim" || normalization === "trim and lower case";
+  return { ruleType, fixed, givenAtCreation: isKind(field, "part of"), trims };
 }

@@ -1,7 +1,8 @@
 import { isComparable } from "../../../common/field-types/index.ts";
+import { holdsFreeText } from "../../../common/field-types/values.ts";
 import { messagesFor } from "../../../common/i18n/server.ts";
 import { listItems } from "../../../common/syntax/markdown/inline.ts";
-import type { Snippet } from "../../../common/syntax/markdown/snippet.ts";
+import { after, type Snippet } from "../../../common/syntax/markdown/snippet.ts";
 import { isKind } from "../../model/fields.ts";
 import type { Field } from "../../model/model.ts";
 import { nameOf } from "../../rules/names.ts";
@@ -62,7 +63,7 @@ function newEntity(draft: Draft, label: string, line: number): EntityDraft {
     title: name === "user" ? "name" : null,
     fields: new Map(),
     parent: null,
-    unique: name === "user" ? [["email"]] : [],
+    unique: name === "user" ? [{ fields: ["email"], caseless: [], line }] : [],
     within: null,
     workflow: null,
     onCreate: [],
@@ -111,12 +112,21 @@ function refersTo(field: Field, entity: EntityDraft): boolean {
   return field.type.kind === "reference" && field.type.entity === entity.name;
 }
 
+/** The fields after the word `exactly` are compared as they are. A field whose own label begins so hides the word. */
 function readUnique(draft: Draft, entity: EntityDraft, list: Snippet): void {
   const names = new Set<string>();
-  for (const at of listItems(list)) {
+  const caseless: string[] = [];
+  let isExact = false;
+  let found = 0;
+  for (const item of listItems(list)) {
+    const rest = entity.fields.has(nameOf(item.text)) ? null : after(item, /^exactly\s/i);
+    isExact ||= rest !== null;
+    const at = rest ?? item;
     const field = findField(draft, entity, at);
     if (!field) continue;
+    found++;
     names.add(field.name);
+    if (!isExact && !field.system && holdsFreeText(field.type)) caseless.push(field.name);
     if (!isComparable(field.type)) {
       draft.report.add(
         "wrong-type",
@@ -129,11 +139,19 @@ function readUnique(draft: Draft, entity: EntityDraft, list: Snippet): void {
       draft.report.add("wrong-type", at, message, "Use a validation rule.");
     }
   }
-  const known = entity.unique.some(
-    (set) => set.length === names.size && set.every((name) => names.has(name)),
+  if (found < listItems(list).length) return;
+  const known = entity.unique.find(
+    ({ fields }) => fields.length === names.size && fields.every((name) => names.has(name)),
   );
-  if (!known && names.size === listItems(list).length) entity.unique.push([...names]);
-  else if (!known && listItems(list).every((at) => entity.fields.has(nameOf(at.text)))) {
+  const isBuiltIn = entity.name === "user" && known === entity.unique[0];
+  if (names.size < found)
     draft.report.add("duplicate", list, "A field is in this list twice.", "Name each once.");
-  }
+  else if (!known) entity.unique.push({ fields: [...names], caseless, line: draft.report.lineOf(list) });
+  else if (!isBuiltIn && String(known.caseless.toSorted()) !== String(caseless.toSorted()))
+    draft.report.add(
+      "duplicate",
+      list,
+      'These fields are unique both with and without "exactly".',
+      "Keep one of the two.",
+    );
 }

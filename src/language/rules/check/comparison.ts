@@ -115,8 +115,8 @@ export function equal(checker: Checker, first: Rule, second: Rule, span: Span): 
     return isEmpty(checker, isNullLiteral(first) ? second : first);
   if (isEmptyList(second) && first.type.kind === "list") return hasNoItems(first);
   if (isEmptyList(first) && second.type.kind === "list") return hasNoItems(second);
-  const left = comparable(checker, first, second.type);
-  const right = comparable(checker, second, first.type);
+  const left = trimmedBeside(checker, comparable(checker, first, second.type), second);
+  const right = trimmedBeside(checker, comparable(checker, second, first.type), first);
   if (!checkEquatable(checker, left, left.type) || !checkEquatable(checker, right, right.type)) return null;
   if (!commonType(left.type, right.type)) return mismatch(checker, left, right, span);
   if (!checkChoices(checker, left, right.type) || !checkChoices(checker, right, left.type)) return null;
@@ -126,6 +126,13 @@ export function equal(checker: Checker, first: Rule, second: Rule, span: Span): 
     strict: isStrict(checker, left, right),
     type: BOOLEAN,
   };
+}
+
+/** So that `Order[number = request.number]` finds what `number := request.number` has stored. */
+function trimmedBeside(checker: Checker, rule: Rule, other: Rule): Rule {
+  if (rule.kind !== "json-as" || other.kind !== "field") return rule;
+  const field = checker.context.vocabulary.entities.get(other.entity)?.fields.get(other.field);
+  return field?.trims ? checker.locate({ ...rule, isTrimmed: true }, checker.spanOf(rule)) : rule;
 }
 
 function isEmpty(checker: Checker, rule: Rule): Rule | null {

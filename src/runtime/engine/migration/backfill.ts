@@ -1,5 +1,5 @@
 import type { Reading } from "../../../common/field-types/definition.ts";
-import { fitFormula, fitValue, formulaValue } from "../../../common/field-types/values.ts";
+import { fitFormula, formulaValue } from "../../../common/field-types/values.ts";
 import { translate } from "../../../common/i18n/server.ts";
 import { rulesOfSequence } from "../../../language/model/inventory.ts";
 import type { Entity, Field, Sequence } from "../../../language/model/model.ts";
@@ -10,6 +10,7 @@ import type { Work } from "../../storage/database.ts";
 import { holdsValueSql } from "../../storage/schema/alterations.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
+import { fittedValue } from "../write/assign.ts";
 import { advanceCounter, nextNumber } from "../write/sequences.ts";
 import { storeValue } from "./copying.ts";
 import { type Migration, recordCount, refuseUnfitResults, Tally } from "./findings.ts";
@@ -103,7 +104,7 @@ function numberFiller(field: Field, sequence: Sequence): Filler {
 }
 
 /** `me` is whoever made the record. */
-function defaultFiller({ type }: Field, rule: Rule): Filler {
+function defaultFiller(field: Field, rule: Rule): Filler {
   return {
     verb: "gets its Default",
     overwrites: false,
@@ -111,7 +112,7 @@ function defaultFiller({ type }: Field, rule: Rule): Filler {
       unitOfWork.resolve(() => {
         const me = unitOfWork.field(record, "created_by") as LiveRecord | null;
         const scope = bind(bind(rootScope(unitOfWork, me), "old", null), "this", record);
-        return fitValue(type, unitOfWork.evaluate(rule, scope));
+        return fittedValue(unitOfWork, field, rule, scope);
       }),
   };
 }

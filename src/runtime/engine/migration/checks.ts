@@ -1,35 +1,102 @@
 import { fieldOf } from "../../../language/model/lookup.ts";
-import type { Entity, Model } from "../../../language/model/model.ts";
+import type { Entity, Field, Model, UniqueKey } from "../../../language/model/model.ts";
 import { readsOf } from "../../../language/model/reads.ts";
 import { allOf, not, TRUE } from "../../../language/rules/build.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
 import { freeVariables } from "../../../language/rules/walk.ts";
-import type { Work } from "../../storage/database.ts";
+import { rows, type Work } from "../../storage/database.ts";
 import { holdsValueSql } from "../../storage/schema/alterations.ts";
 import { digestOf } from "../../storage/schema/shape.ts";
 import { columnSql, hasColumn, tableSql } from "../../storage/schema/tables.ts";
+import { comparedColumns } from "../../storage/schema/unique-keys.ts";
 import { isMissing } from "../write/validation.ts";
-import { type Migration, recordCount } from "./findings.ts";
+import { type Migration, type Records, recordCount, SAMPLES } from "./findings.ts";
 import type { EntityPair } from "./pairing.ts";
-import { recordsWhere, rowsWhere } from "./sampling.ts";
+import { countRows, recordsWhere, rowsWhere } from "./sampling.ts";
 
 const MEND_FIRST = "change those records under the former specification first";
 
-/** Whether no two records share the values of these fields. If some do, that is a refusal. */
-function* requireUnique(migration: Migration, entity: Entity, names: readonly string[]): Work<boolean> {
-  const columns = names.map((name) => columnSql("", name));
+/** How many clashing records a report names. They can be found in no other way. */
+const MOST_CLASHES = 200;
+
+function labelsOf(entity: Entity, { fields }: UniqueKey): string {
+  return fields.map((name) => fieldOf(entity, name).label).join(" and ");
+}
+
+/** The records that share their values with another, each beside those that it clashes with. */
+function* clashesOf(entity: Entity, key: UniqueKey, most: number): Work<Records> {
+  const table = tableSql(entity.name);
+  const columns = comparedColumns(key).map((name) => columnSql("", name));
   const set = columns.map((column) => `${column} IS NOT NULL`).join(" AND ");
-  const shared = `SELECT ${columns} FROM ${tableSql(entity.name)} WHERE ${set} GROUP BY ${columns} HAVING count(*) > 1`;
-  const clashing = yield* rowsWhere(entity.name, `(${columns}) IN (${shared})`);
+  const shared = `SELECT ${columns} FROM ${table} WHERE ${set} GROUP BY ${columns} HAVING count(*) > 1`;
+  const condition = `(${columns}) IN (${shared})`;
+  const count = yield* countRows(entity.name, condition);
+  const shown = key.caseless[0] ? columnSql("", key.caseless[0]) : "NULL";
+  const select = `SELECT id, ${shown} FROM ${table} WHERE ${condition} ORDER BY ${columns}, id LIMIT ${most}`;
+  const found = count > 0 ? ((yield* rows(select)) as [string, string | null][]) : [];
+  return { count, samples: found.map(([id, value]) => ({ id, value: value ?? undefined })) };
+}
+
+function exactly(key: Omit<UniqueKey, "caseless">): UniqueKey {
+  return { ...key, caseless: [] };
+}
+
+function exactlyAdvice(entity: Entity, { fields }: UniqueKey): string {
+  const labels = fields.map((name) => fieldOf(entity, name).label).join(", ");
+  return `If letter case and spacing tell them apart, write "Unique: exactly ${labels}".`;
+}
+
+/** Whether no two records share the values of these fields. If some do, that is a refusal. */
+function* requireUnique(migration: Migration, entity: Entity, key: UniqueKey): Work<boolean> {
+  const clashing = yield* clashesOf(entity, key, SAMPLES);
   if (clashing.count === 0) return true;
-  const labels = names.map((name) => fieldOf(entity, name).label).join(" and ");
+  const differ = key.caseless.length > 0 && (yield* clashesOf(entity, exactly(key), 0)).count === 0;
   migration.refusals.push({
     ...clashing,
     entity,
-    text: `${entity.label}: ${labels} must be unique, but ${recordCount(clashing.count)} share theirs with another`,
-    waysOut: [`Leave it as it was, or ${MEND_FIRST}.`],
+    text: `${entity.label}: ${labelsOf(entity, key)} must be unique, but ${recordCount(clashing.count)} share theirs with another`,
+    waysOut: [`Leave it as it was, or ${MEND_FIRST}.`, ...(differ ? [exactlyAdvice(entity, key)] : [])],
   });
   return false;
+}
+
+/** Records that an unchanged Unique took when it still heeded case are kept. */
+function* listClashes(migration: Migration, entity: Entity, key: UniqueKey): Work<void> {
+  const clashing = yield* clashesOf(entity, key, MOST_CLASHES);
+  if (clashing.count === 0) return;
+  migration.breaches.push({
+    ...clashing,
+    entity,
+    text: `${entity.label}: ${labelsOf(entity, key)} must be unique, but ${recordCount(clashing.count)} differ from another only in letter case or spacing`,
+    waysOut: ["They are kept, and can be edited.", exactlyAdvice(entity, key)],
+  });
+}
+
+function* checkUnique(
+  migration: Migration,
+  { before: stored, entity, fields }: EntityPair,
+  key: UniqueKey,
+): Work<void> {
+  const formerName = (name: string): string =>
+    fields.find(({ field }) => field.name === name)?.before?.name ?? "";
+  const former = String(key.fields.map(formerName).toSorted());
+  const index = stored?.unique.findIndex((names) => String(names.toSorted()) === former) ?? -1;
+  const wasCaseless = stored?.caseless?.[index];
+  const isStricter = wasCaseless && key.caseless.some((name) => !wasCaseless.includes(formerName(name)));
+  const subject = `${entity.label}: ${labelsOf(entity, key)} must be unique`;
+  if (index < 0 || isStricter) {
+    const how = index < 0 ? "" : " whatever the letter case and spacing";
+    if (yield* requireUnique(migration, entity, key)) migration.changes.push(`${subject}${how}, and is.`);
+    return;
+  }
+  if (wasCaseless && wasCaseless.length > key.caseless.length)
+    migration.changes.push(`${subject} only exactly as it is written.`);
+  const isAny = (among: ReadonlySet<Field>): boolean =>
+    key.fields.some((name) => among.has(fieldOf(entity, name)));
+  const isRewritten = isAny(migration.rewritten);
+  if (isRewritten && !(yield* requireUnique(migration, entity, exactly(key)))) return;
+  if (key.caseless.length > 0 && (isRewritten || isAny(migration.newlyKeyed)))
+    yield* listClashes(migration, entity, key);
 }
 
 /** Whether the texts that have become sequences can have their unique indexes. */
@@ -37,7 +104,11 @@ export function* checkSequences(migration: Migration): Work<boolean> {
   let sound = true;
   for (const { entity, fields } of migration.pairing.entities.values()) {
     for (const { field, converted } of fields) {
-      if (field.sequence && converted && !(yield* requireUnique(migration, entity, [field.name])))
+      if (
+        field.sequence &&
+        converted &&
+        !(yield* requireUnique(migration, entity, exactly({ fields: [field.name], line: field.line })))
+      )
         sound = false;
     }
   }
@@ -48,16 +119,7 @@ export function* checkSequences(migration: Migration): Work<boolean> {
 export function* checkConstraints(migration: Migration, pair: EntityPair): Work<void> {
   const { before: stored, entity, fields } = pair;
   if (!stored) return;
-  const formerName = (name: string): string | undefined =>
-    fields.find(({ field }) => field.name === name)?.before?.name;
-  const held = new Set(stored.unique.map((names) => String(names.toSorted())));
-  for (const names of entity.unique) {
-    const isNew = !held.has(String(names.map(formerName).toSorted()));
-    if (!isNew && !names.some((name) => migration.rewritten.has(fieldOf(entity, name)))) continue;
-    const labels = names.map((name) => fieldOf(entity, name).label).join(" and ");
-    if ((yield* requireUnique(migration, entity, names)) && isNew)
-      migration.changes.push(`${entity.label}: ${labels} must be unique, and is.`);
-  }
+  for (const key of entity.unique) yield* checkUnique(migration, pair, key);
   for (const { before, field } of fields) {
     if (field.required !== true || field.sequence || field.type.kind === "boolean") continue;
     if (before?.required && !migration.rewritten.has(field)) continue;

@@ -10,6 +10,7 @@ import type { Dialect } from "../../storage/dialect.ts";
 import { linkStatements, updateSql } from "../../storage/queries/rows.ts";
 import type { FieldShape } from "../../storage/schema/shape.ts";
 import { columnSql } from "../../storage/schema/tables.ts";
+import { addKeys } from "../../storage/schema/unique-keys.ts";
 import { choiceFor, convert } from "./conversion.ts";
 import { type Migration, type Records, recordCount, Tally, typeChange, typeText } from "./findings.ts";
 import type { EntityPair } from "./pairing.ts";
@@ -24,7 +25,9 @@ export function* storeValue(
   value: Value,
 ): Work<void> {
   if (!hasLinkTable(field.type)) {
-    yield* execute(updateSql(entity.name, [field.name]), [dialect.encode(field.ruleType, value), id]);
+    const [columns, values] = [[field.name], [dialect.encode(field.ruleType, value)]];
+    addKeys(entity, columns, values);
+    yield* execute(updateSql(entity.name, columns), [...values, id]);
     return;
   }
   const { clear, insert } = linkStatements(entity.name, field.name);

@@ -59,6 +59,8 @@ export class Migration {
   readonly breaches: Finding[] = [];
   /** The fields whose stored values have been written. */
   readonly rewritten: Set<Field> = new Set();
+  /** The fields whose key column, for a Unique that ignores case, has been made. */
+  readonly newlyKeyed: Set<Field> = new Set();
   /** Each `--drop` as it was given, until it is used. */
   readonly unusedDrops: Set<string>;
   readonly consent: Consent;

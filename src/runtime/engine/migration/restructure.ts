@@ -8,6 +8,7 @@ import type { EntityShape, FieldShape } from "../../storage/schema/shape.ts";
 import { linkTableName, tableName, tableOf } from "../../storage/schema/tables.ts";
 import { copyConverted } from "./copying.ts";
 import type { Migration } from "./findings.ts";
+import { fitKeyColumns } from "./key-columns.ts";
 import { type EntityPair, type FieldPair, isAltered, isRenamed } from "./pairing.ts";
 import { removeWhatIsGone } from "./removals.ts";
 
@@ -34,6 +35,7 @@ export function* restructure(migration: Migration): Work<void> {
     );
   }
   for (const pair of pairs) {
+    yield* fitKeyColumns(migration, pair);
     for (const { before, field, converted } of pair.fields) {
       if (!before || !converted) continue;
       const keepsValues = !field.formula || (before.frozen && field.formula.frozenWhen);

@@ -23,6 +23,7 @@ import { masked } from "../../policy/mask.ts";
 import { Problem } from "../problem.ts";
 import { didYouMean, isSignedOut, mustSignIn, quote } from "../request-checks.ts";
 import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
+import { withComposedTexts } from "./composed-texts.ts";
 
 // Reads what a caller asks of a list or a total.
 
@@ -58,7 +59,7 @@ export function readWhere({ model, access }: UnitOfWork, entity: Entity, text: s
   if (!isStorableText(text))
     throw badParameter("where", "a rule must be valid text without a NUL character.");
   const { result, mistakes } = checkRule(text, filterContext(model, entity));
-  if (result) return [masked(access, result, { readable: true })];
+  if (result) return [masked(access, withComposedTexts(result), { readable: true })];
   const told = mistakes.map(
     ({ message, suggestion, start }) => `${message} (at character ${start + 1}) ${suggestion}`,
   );

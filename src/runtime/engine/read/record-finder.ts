@@ -1,16 +1,19 @@
-import { readInput } from "../../../common/field-types/values.ts";
+import { holdsFreeText, readInput } from "../../../common/field-types/values.ts";
 import { memoized } from "../../../common/values/cache.ts";
 import { loosely } from "../../../common/values/cells/words.ts";
+import { caselessKey } from "../../../common/values/text.ts";
 import type { RecordValue, Value } from "../../../common/values/value.ts";
 import { BY_ID } from "../../../common/values/value.ts";
 import type { Entity, Field } from "../../../language/model/model.ts";
+import { isCaseless, isUniqueAlone } from "../../../language/model/unique.ts";
 import { bind } from "../../../language/rules/scope.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
 import { visibleTitle } from "../../policy/titles.ts";
-import { type Row, rows, type Work } from "../../storage/database.ts";
+import { type Row, rows, type SqlValue, type Work } from "../../storage/database.ts";
 import { visiblePath } from "../../storage/queries/record-json.ts";
 import { matchingSql } from "../../storage/queries/rows.ts";
 import { valuesStatement } from "../../storage/queries/single.ts";
+import { keyColumn } from "../../storage/schema/unique-keys.ts";
 import { requestOf } from "../../storage/sql/fragment.ts";
 import { newFrame } from "../../storage/sql/frame.ts";
 import { titleOf } from "../messages.ts";
@@ -30,13 +33,24 @@ const MOST_NAMESAKES = 20;
 
 /** The fields of which one value names one record. */
 const keysOf: (entity: Entity) => readonly Field[] = memoized((entity: Entity) =>
-  [...entity.fields.values()].filter(
-    ({ name, sequence }) => sequence || entity.unique.some((names) => String(names) === name),
-  ),
+  [...entity.fields.values()].filter(({ name, sequence }) => sequence || isUniqueAlone(entity, name)),
 );
 
 export function keyText(value: Value): string {
   return typeof value === "object" && value && "id" in value ? (value as RecordValue).id : String(value);
+}
+
+/** The same for values that name the same record. Case and spacing count only where a Unique says `exactly`. */
+export function matchKey(entity: Entity, field: Field, value: Value): string {
+  const isExact =
+    entity.unique.some(({ fields }) => fields.includes(field.name)) && !isCaseless(entity, field.name);
+  return typeof value === "string" && holdsFreeText(field.type) && !isExact
+    ? caselessKey(value)
+    : keyText(value);
+}
+
+function titleKey(title: Value): string {
+  return caselessKey(loosely(title as string));
 }
 
 /**
@@ -49,7 +63,12 @@ export class RecordFinder {
   /** By id or a one-field Unique, and failing that by title. More than one means that the text is ambiguous. */
   *find(unitOfWork: UnitOfWork, entity: Entity, text: string): Work<LiveRecord[]> {
     const found = yield* this.byKey(unitOfWork, entity, text);
-    return found.length > 0 ? found : yield* this.#byTitle(unitOfWork, entity, text);
+    if (found.length > 0) return found;
+    const titled = yield* this.#byTitle(unitOfWork, entity, text);
+    if (titled.length > 0) return titled;
+    for (const field of keysOf(entity))
+      if (field.sequence) titled.push(...(yield* this.#byIndex(unitOfWork, entity, field, text)));
+    return [...new Set(titled)];
   }
 
   *byKey(unitOfWork: UnitOfWork, entity: Entity, text: string): Work<LiveRecord[]> {
@@ -58,24 +77,44 @@ export class RecordFinder {
     for (const field of keysOf(entity)) {
       const reading = "entity" in field.type ? null : readInput(field.type, text);
       if (!reading || !("value" in reading) || reading.value === null) continue;
-      for (const record of yield* this.byField(unitOfWork, entity, field, reading.value)) found.add(record);
+      for (const record of yield* this.#byUnique(unitOfWork, entity, field, reading.value)) found.add(record);
     }
     return [...found];
   }
 
+  /** Of several that differ only in case or spacing, one that is spelt as asked is the one that is meant. */
   *byField(unitOfWork: UnitOfWork, entity: Entity, field: Field, value: Value): Work<LiveRecord[]> {
-    if (!keysOf(entity).includes(field)) {
-      const rule = (): Rule => visiblePath(unitOfWork.access, entity, [field.name]);
-      const index = yield* this.#indexOf(unitOfWork, entity, field, rule, keyText);
-      return yield* readable(unitOfWork, entity, [index.get(keyText(value)) ?? []].flat().slice(0, 2));
+    if (!keysOf(entity).includes(field)) return yield* this.#byIndex(unitOfWork, entity, field, value);
+    const found = yield* this.#byUnique(unitOfWork, entity, field, value);
+    return found.length === 0 && field.sequence
+      ? yield* this.#byIndex(unitOfWork, entity, field, value)
+      : found;
+  }
+
+  *#byUnique(unitOfWork: UnitOfWork, entity: Entity, field: Field, value: Value): Work<LiveRecord[]> {
+    function* where(column: string, stored: SqlValue): Work<LiveRecord[]> {
+      const ids = (yield* rows(matchingSql(entity.name, [column]), [stored])).map(([id]) => id as string);
+      const records = yield* readable(unitOfWork, entity, ids);
+      return yield* unitOfWork.resolve(() =>
+        records.filter((each) => readerVisibility(unitOfWork).shows(each, field.name)),
+      );
     }
     yield* unitOfWork.flush();
-    const stored = unitOfWork.runtime.dialect.encode(field.ruleType, value);
-    const ids = (yield* rows(matchingSql(entity.name, [field.name]), [stored])).map(([id]) => id as string);
-    const records = yield* readable(unitOfWork, entity, ids);
-    return yield* unitOfWork.resolve(() =>
-      records.filter((each) => readerVisibility(unitOfWork).shows(each, field.name)),
+    const exact = yield* where(field.name, unitOfWork.runtime.dialect.encode(field.ruleType, value));
+    if (exact.length > 0 || !isCaseless(entity, field.name)) return exact;
+    return yield* where(keyColumn(field.name), caselessKey(value as string));
+  }
+
+  *#byIndex(unitOfWork: UnitOfWork, entity: Entity, field: Field, value: Value): Work<LiveRecord[]> {
+    const rule = (): Rule => visiblePath(unitOfWork.access, entity, [field.name]);
+    const keyOf = (each: Value): string => matchKey(entity, field, each);
+    const index = yield* this.#indexOf(unitOfWork, entity, field, rule, keyOf);
+    const records = yield* readable(unitOfWork, entity, [index.get(keyOf(value)) ?? []].flat());
+    if (records.length < 2 || records.length > MOST_NAMESAKES) return records;
+    const exact = yield* unitOfWork.resolve(() =>
+      records.filter((each) => unitOfWork.field(each, field.name) === value),
     );
+    return exact.length > 0 ? exact : records;
   }
 
   /** For after records have been made, or their titles changed. */
@@ -85,8 +124,8 @@ export class RecordFinder {
 
   *#byTitle(unitOfWork: UnitOfWork, entity: Entity, text: string): Work<LiveRecord[]> {
     const rule = (): Rule => visibleTitle(unitOfWork.access, entity.name);
-    const index = yield* this.#indexOf(unitOfWork, entity, entity, rule, (title) => loosely(title as string));
-    const records = [index.get(loosely(text)) ?? []].flat().map((id) => unitOfWork.record(entity.name, id));
+    const index = yield* this.#indexOf(unitOfWork, entity, entity, rule, titleKey);
+    const records = [index.get(titleKey(text)) ?? []].flat().map((id) => unitOfWork.record(entity.name, id));
     if (records.length < 2 || records.length > MOST_NAMESAKES) return records;
     const exact = yield* unitOfWork.resolve(() =>
       records.filter((each) => titleOf(unitOfWork, each) === text),

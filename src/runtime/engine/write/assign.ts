@@ -1,9 +1,10 @@
 import type { Reading } from "../../../common/field-types/definition.ts";
 import { holdsFiles, holdsList } from "../../../common/field-types/index.ts";
-import { fitValue, readInput } from "../../../common/field-types/values.ts";
+import { fitValue, holdsFreeText, readInput } from "../../../common/field-types/values.ts";
 import type { Json } from "../../../common/protocol/json.ts";
 import { asDecimal } from "../../../common/values/decimal.ts";
 import type { JsonValue, RecordValue, Value } from "../../../common/values/value.ts";
+import { isTextCopy } from "../../../language/model/copies.ts";
 import { entityOf } from "../../../language/model/lookup.ts";
 import type { Field } from "../../../language/model/model.ts";
 import type { Scope } from "../../../language/rules/scope.ts";
@@ -12,17 +13,17 @@ import type { Work } from "../../storage/database.ts";
 import { keepDocument } from "../documents/kept.ts";
 import { isId } from "../unit-of-work/ids.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
+import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
 import type { Cause, Transaction } from "./transaction.ts";
 
 /** What a default or an effect gives, as the field would hold it. */
 export function valueFor(transaction: Transaction, field: Field, rule: Rule, scope: Scope): Work<Reading> {
   if (rule.kind === "document") return documentFor(transaction, rule, scope);
   return transaction.resolve(() => {
-    const value = transaction.evaluate(rule, scope);
-    const fromJson = rule.type.kind === "json" && value !== null;
-    const reading = fromJson
-      ? jsonAs(transaction, field, (value as JsonValue).json)
-      : fitValue(field.type, value);
+    const json = rule.type.kind === "json" && (transaction.evaluate(rule, scope) as JsonValue | null);
+    const reading = json
+      ? jsonAs(transaction, field, json.json)
+      : fittedValue(transaction, field, rule, scope);
     if (!("entity" in field.type) || "problem" in reading) return reading;
     const { entity } = field.type;
     const targets = [reading.value ?? []].flat() as RecordValue[];
@@ -30,6 +31,16 @@ export function valueFor(transaction: Transaction, field: Field, rule: Rule, sco
       ? reading
       : { problem: (t) => t.field.existing(entityOf(transaction.model, entity).label) };
   });
+}
+
+/** For a rule that gives no JSON. It may have to load records. */
+export function fittedValue(unitOfWork: UnitOfWork, field: Field, rule: Rule, scope: Scope): Reading {
+  if (rule.kind === "if" && rule.type.kind === "text" && holdsFreeText(field.type)) {
+    const branch = unitOfWork.evaluate(rule.condition, scope) === true ? rule.yes : rule.no;
+    return fittedValue(unitOfWork, field, branch, scope);
+  }
+  const value = unitOfWork.evaluate(rule, scope);
+  return isTextCopy(unitOfWork.model, field.type, rule) ? { value } : fitValue(field.type, value);
 }
 
 function* documentFor(transaction: Transaction, rule: RuleOf<"document">, scope: Scope): Work<Reading> {

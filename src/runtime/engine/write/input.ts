@@ -1,6 +1,6 @@
 import type { Reading } from "../../../common/field-types/definition.ts";
 import { definitionOf } from "../../../common/field-types/index.ts";
-import { readInput } from "../../../common/field-types/values.ts";
+import { holdsFreeText, readInput } from "../../../common/field-types/values.ts";
 import type { Message } from "../../../common/i18n/server.ts";
 import type { FieldTypeOf } from "../../../common/protocol/field-type.ts";
 import { isPlainObject } from "../../../common/protocol/json.ts";
@@ -98,7 +98,11 @@ class InputReader {
   *#value(record: LiveRecord, field: Field, raw: unknown, place: string): Work<Reading> {
     const { type } = field;
     const { holds, isList } = definitionOf(type);
-    if (holds === "values") return readInput(type, raw);
+    if (holds === "values") {
+      const reading = readInput(type, raw);
+      const isAltered = holdsFreeText(type) && !("value" in reading && reading.value === raw);
+      return isAltered && (yield* this.#isSentBack(record, field, raw)) ? { value: raw as string } : reading;
+    }
     if (type.kind === "parts") return yield* this.#parts(record, field, type, raw, place);
     if (isList) {
       if (raw !== null && !Array.isArray(raw)) return { problem: "must be a list of ids" };
@@ -107,6 +111,17 @@ class InputReader {
     if (raw === null || raw === "") return { value: null };
     const reading = yield* this.#ids(record, field, [raw]);
     return "value" in reading ? { value: (reading.value as Value[])[0] ?? null } : reading;
+  }
+
+  /** A text that was stored untidied, by format version 1, is not edited by being sent back as it was shown. */
+  *#isSentBack(record: LiveRecord, field: Field, raw: unknown): Work<boolean> {
+    if (record.isNew || typeof raw !== "string") return false;
+    const transaction = this.#transaction;
+    return yield* transaction.resolve(
+      () =>
+        transaction.field(record, field.name) === raw &&
+        readerVisibility(transaction).shows(record, field.name),
+    );
   }
 
   /** Ids of records that the actor may read, or of files that they uploaded, or what is there now. */

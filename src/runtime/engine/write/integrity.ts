@@ -3,33 +3,53 @@ import type { Message } from "../../../common/i18n/server.ts";
 import { memoized } from "../../../common/values/cache.ts";
 import { fieldOf, rootOf } from "../../../language/model/lookup.ts";
 import type { Entity, Field, Model } from "../../../language/model/model.ts";
+import { sameValue } from "../../../language/rules/compare.ts";
 import { firstRow, rows, type Work } from "../../storage/database.ts";
 import { linkedToSql, matchingSql } from "../../storage/queries/rows.ts";
 import { tableOf } from "../../storage/schema/tables.ts";
+import { clashingSql, keyOf } from "../../storage/schema/unique-keys.ts";
 import { failure } from "../problem.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import type { Transaction } from "./transaction.ts";
 
 // Neither check names the other record, which the actor may have no right to see.
 
-/** `changed` is null for a new record. The transaction has been flushed. */
+const keysOf = memoized((entity: Entity) =>
+  entity.unique.map((key) => ({
+    fields: key.fields.map((name) => fieldOf(entity, name)),
+    caseless: key.caseless,
+    select: key.caseless.length > 0 ? clashingSql(entity.name, key) : matchingSql(entity.name, key.fields),
+  })),
+);
+
+/**
+ * `changed` is null for a new record. The transaction has been flushed. Only values that the write has changed are
+ * checked, so that records which have clashed since an upgrade can be edited.
+ */
 export function* checkUnique(
   transaction: Transaction,
   record: LiveRecord,
   changed: readonly string[] | null,
 ): Work<void> {
   const entity = record.definition;
-  for (const names of entity.unique) {
-    const fields = names.map((name) => fieldOf(entity, name));
-    const isSet = (field: Field): boolean =>
-      field.formula ? transaction.isStale(record, field) : (changed?.includes(field.name) ?? true);
-    if (!fields.some(isSet) || names.some((name) => transaction.isRefused(record, name))) continue;
+  const maybeSet = (field: Field): boolean =>
+    field.formula ? transaction.isStale(record, field) : (changed?.includes(field.name) ?? true);
+  const isKept = (field: Field): boolean =>
+    sameValue(transaction.field(record, field.name), transaction.stored(record, field));
+  for (const { fields, caseless, select } of keysOf(entity)) {
+    if (!fields.some(maybeSet) || fields.some(({ name }) => transaction.isRefused(record, name))) continue;
     const values = yield* transaction.resolve(() =>
-      fields.map((field) =>
-        transaction.runtime.dialect.encode(field.ruleType, transaction.field(record, field.name)),
-      ),
+      !record.isNew && fields.every(isKept)
+        ? null
+        : fields.map((field) =>
+            transaction.runtime.dialect.encode(field.ruleType, transaction.field(record, field.name)),
+          ),
     );
-    if (values.includes(null) || (yield* rows(matchingSql(entity.name, names), values)).length < 2) continue;
+    if (!values || values.includes(null)) continue;
+    const compared = fields.map(({ name }, at) =>
+      caseless.includes(name) ? keyOf(values[at]) : (values[at] ?? null),
+    );
+    if ((yield* rows(select, caseless.length > 0 ? [...compared, ...values] : values)).length < 2) continue;
     const shown = fields.findLast((field) => field.type.kind !== "part of") ?? fields[0];
     const labels = fields.map((field) => field.label);
     const detail: Message = (t) => t.record.duplicate(entity.label, labels);

@@ -5,6 +5,7 @@ import type { Field } from "../../../language/model/model.ts";
 import { storedFormulaInputs } from "../../../language/model/reads.ts";
 import { execute, type SqlValue, type Work } from "../../storage/database.ts";
 import { linkStatements, rowStatements, updateSql } from "../../storage/queries/rows.ts";
+import { addKeys, keyedFields, keyOf } from "../../storage/schema/unique-keys.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import type { Transaction } from "./transaction.ts";
 
@@ -47,6 +48,8 @@ export class Store {
 
   *#insert(record: LiveRecord): Work<void> {
     const values = yield* this.#encoded(record, record.table.columns);
+    for (const field of keyedFields(record.definition))
+      values.push(keyOf(values[record.table.columns.indexOf(field)]));
     if (record.definition.parent) values.push(BigInt(record.position));
     yield* execute(rowStatements(record.definition).insert, values);
     this.#inserted.add(record);
@@ -62,6 +65,7 @@ export class Store {
     const columns = record.table.columns.filter((field) => fields.has(field.name));
     const names = columns.map((field) => field.name);
     const values = yield* this.#encoded(record, columns);
+    addKeys(record.definition, names, values);
     if (fields.has(POSITION)) {
       names.push(POSITION);
       values.push(BigInt(record.position));

@@ -38,6 +38,10 @@ const TRANSLATIONS: Readonly<Record<Operation, Translation | null>> = {
   matches: null,
   addWorkingTime: null,
   workingTime: null,
+  // No query has these.
+  tidiedLine: null,
+  tidiedText: null,
+  caselessKey: null,
 
   divide: (left, right) => sql`nf_divide(${left}, ${right})`,
   modulo: (left, right) => sql`nf_modulo(${left}, ${right})`,

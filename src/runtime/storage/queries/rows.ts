@@ -1,11 +1,12 @@
 import { memoized } from "../../../common/values/cache.ts";
 import type { Entity } from "../../../language/model/model.ts";
 import { columnList, columnSql, linkTableSql, tableOf, tableSql } from "../schema/tables.ts";
+import { keyColumn, keyedFields } from "../schema/unique-keys.ts";
 
 /** The statements that load and store one record, whoever asks. */
 export interface RowStatements {
   readonly select: string;
-  /** Takes every column, then a part's position. */
+  /** Takes every column, then the keys of `keyedFields`, then a part's position. */
   readonly insert: string;
   readonly delete: string;
   /** For a part: takes the parent's id. */
@@ -16,12 +17,14 @@ export const rowStatements: (entity: Entity) => RowStatements = memoized((entity
   const table = tableOf(entity);
   const name = tableSql(entity.name);
   const columns = columnList(table);
-  const places = table.columns.map(() => "?").join(", ");
+  const keys = keyedFields(entity).map((field) => columnSql("", keyColumn(field.name)));
+  const inserted = [columns, ...keys].join(", ");
+  const places = [...table.columns, ...keys].map(() => "?").join(", ");
   return {
     select: `SELECT ${columns} FROM ${name} WHERE id = ?`,
     insert: entity.parent
-      ? `INSERT INTO ${name} (${columns}, _position) VALUES (${places}, ?)`
-      : `INSERT INTO ${name} (${columns}) VALUES (${places})`,
+      ? `INSERT INTO ${name} (${inserted}, _position) VALUES (${places}, ?)`
+      : `INSERT INTO ${name} (${inserted}) VALUES (${places})`,
     delete: `DELETE FROM ${name} WHERE id = ?`,
     selectParts: `SELECT ${columns} FROM ${name} WHERE ${columnSql("", entity.parent?.field ?? "id")} = ? ORDER BY _position`,
   };

@@ -13,6 +13,7 @@ import { statement } from "../sql/fragment.ts";
 import { grantsFor, listsOf } from "./screen-lists.ts";
 import { subsetSql } from "./subsets.ts";
 import { columnSql, hasColumn, linkTableSql, tableOf, tableSql } from "./tables.ts";
+import { comparedColumns, isKeyColumn } from "./unique-keys.ts";
 
 /** Enough for a number, a date or an id. */
 const SMALL_BYTES = 48;
@@ -49,7 +50,12 @@ export function indexesOf(model: Model, dialect: Dialect): Map<string, string> {
     const lists = listIndexes(model, dialect, entity);
     const whole = [
       ...referenceKeys(entity),
-      ...entity.unique.map((fields) => fields.map((field) => columnKey(entity, field))),
+      ...entity.unique.map(({ fields }) => fields.map((field) => columnKey(entity, field))),
+      ...entity.unique.map((key) =>
+        comparedColumns(key).map((name) =>
+          isKeyColumn(name) ? { sql: columnSql("", name), bytes: null } : columnKey(entity, name),
+        ),
+      ),
       ...[...(lookedUp.get(entity.name) ?? [])].map((field) => [columnKey(entity, field), ID]),
       ...lists.filter(({ subset, keys }) => subset === "" && keys.length > 0).map(({ keys }) => keys),
       [...sortKeys(model, dialect, entity, byTitle), ID],

@@ -21,6 +21,8 @@ export interface EntityShape {
   readonly name: string;
   readonly fields: readonly FieldShape[];
   readonly unique: readonly (readonly string[])[];
+  /** For each of `unique`, the fields whose case it ignores. Format version 1 does not say. */
+  readonly caseless?: readonly (readonly string[])[];
   readonly searched: readonly string[];
 }
 
@@ -50,7 +52,8 @@ function entityShape(model: Model, entity: Entity): EntityShape {
   return {
     name: entity.name,
     fields: [...columns, ...links].map((field) => fieldShape(model, field)),
-    unique: entity.unique,
+    unique: entity.unique.map(({ fields }) => fields),
+    caseless: entity.unique.map(({ caseless }) => caseless),
     searched: searched.map((field) => field.name),
   };
 }

@@ -1,6 +1,7 @@
 import { execute, type Row, rows, type SqlValue, type Work } from "../database.ts";
 import type { Dialect } from "../dialect.ts";
 import { quoted } from "../sql/fragment.ts";
+import { isKeyColumn } from "./unique-keys.ts";
 
 /** How many rows are in memory at once. */
 const BATCH = 500;
@@ -26,7 +27,7 @@ export function* scanTable(
   const key = primaryKey.includes("_row") ? ["id"] : primaryKey;
   const columns = only
     ? [...new Set([...key, ...only])]
-    : described.map(([name]) => name).filter((name) => name !== "_row");
+    : described.map(([name]) => name).filter((name) => name !== "_row" && !isKeyColumn(name));
   const keySql = key.map(quoted).join(", ");
   const select = (condition: string): string =>
     `SELECT ${columns.map(quoted).join(", ")} FROM ${quoted(table)} WHERE ${condition} ORDER BY ${keySql} LIMIT ${batchSize}`;

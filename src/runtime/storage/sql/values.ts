@@ -194,6 +194,7 @@ function formulaTerm(frame: Frame, row: Term, { type, ruleType }: Field, formula
   if (ruleType.kind !== "text") return { sql: term.sql, type: ruleType };
   switch (normalization) {
     case "none":
+    case "compose":
     case "trim":
       return { sql: sql`nullif(${term.sql}, '')`, type: ruleType };
     case "trim and lower case":

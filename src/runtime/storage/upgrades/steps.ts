@@ -120,4 +120,6 @@ export const UPGRADES: readonly Upgrade[] = [
       "CREATE INDEX _file__moving ON _file (id) WHERE store = 'moving'",
     ],
   },
+  // The migration that follows makes the columns that it takes, and lists the records that clash.
+  { version: 2, summary: 'Let Unique ignore letter case and spacing, unless it says "exactly".' },
 ];

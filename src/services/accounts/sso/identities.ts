@@ -10,6 +10,7 @@ import { revokeAllApiTokens } from "../api-tokens.ts";
 import { noteEvent, owner } from "../history.ts";
 import { newSecret } from "../secrets.ts";
 import { endOtherSessions, storeSession } from "../sessions.ts";
+import { userIdByEmail } from "../user-lookup.ts";
 import { ADMIN_ROLE, addUser, administeredUser } from "../users.ts";
 import type { Identity, Warn } from "./provider.ts";
 import { SsoRefusal } from "./refusal.ts";
@@ -32,8 +33,7 @@ function* linkedUser({ issuer, subject }: Identity): Work<string | null> {
 function* userFor(identity: Identity): Work<string | null> {
   const linked = yield* linkedUser(identity);
   if (linked !== null || identity.email === null) return linked;
-  const row = yield* firstRow('SELECT id FROM "user" WHERE email = ?', [identity.email]);
-  return row ? String(row[0]) : null;
+  return yield* userIdByEmail(identity.email);
 }
 
 function* link(engine: Engine, identity: Identity, userId: string): Work<void> {

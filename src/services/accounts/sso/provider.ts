@@ -1,4 +1,5 @@
 import type { ClientAuth, Configuration, ServerMetadata } from "openid-client";
+import { tidied } from "../../../common/values/text.ts";
 import { digestOf } from "../secrets.ts";
 import {
   accessTokenClaims,
@@ -180,7 +181,7 @@ export async function identityFrom(
       issuer: token.iss,
       subject: token.sub,
       email,
-      name: (typeof name === "string" && name.trim()) || null,
+      name: typeof name === "string" ? tidied(name, true) : null,
       groups,
     };
   });

@@ -3,7 +3,7 @@ import { cellsOfType } from "../../../common/field-types/values.ts";
 import { translate } from "../../../common/i18n/server.ts";
 import type { Value } from "../../../common/values/value.ts";
 import type { Entity, Field } from "../../../language/model/model.ts";
-import { isId, keyText, quote } from "../../../runtime/engine/index.ts";
+import { isId, keyText, matchKey, quote } from "../../../runtime/engine/index.ts";
 import { cellText, hasCutDigits, keyTextOf, readCellAs } from "../sheets/cell-values.ts";
 import { cellOfJson } from "../sheets/json.ts";
 import { type Cell, columnLetters, isBlank, type Sheet, type SheetRow, textOf } from "../sheets/sheet.ts";
@@ -64,8 +64,8 @@ export function rowReader(reading: RowReading, counts: ImportCounts): (row: Shee
 
   function keyOf(id: string | null, values: ReadonlyMap<Field, Value>): string | null {
     const matched = match && (values.get(match) ?? null);
-    if (id !== null || matched === null) return id;
-    return `${keyText(holder && entity.parent ? (values.get(holder) ?? null) : null)}\0${keyText(matched)}`;
+    if (id !== null || !match || matched === null) return id;
+    return `${keyText(holder && entity.parent ? (values.get(holder) ?? null) : null)}\0${matchKey(entity, match, matched)}`;
   }
 
   /**

@@ -1,4 +1,4 @@
-import { emptyValue, inputForm } from "../../../common/field-types/values.ts";
+import { emptyValue, fitValue, holdsFreeText, inputForm } from "../../../common/field-types/values.ts";
 import type { Message } from "../../../common/i18n/server.ts";
 import type { BuiltInCode } from "../../../common/protocol/problems.ts";
 import { memoized } from "../../../common/values/cache.ts";
@@ -10,6 +10,7 @@ import type { FiredUntil, Input, LiveRecord, UnitOfWork } from "../../../runtime
 import {
   isReadable,
   keyText,
+  matchKey,
   notFound,
   Problem,
   quote,
@@ -135,7 +136,8 @@ export function* existingFor(
         siblings.filter(
           (part) =>
             isReadable(unitOfWork, part) &&
-            keyText(visibleValueOf(unitOfWork, part, match)) === keyText(value),
+            matchKey(entity, match, visibleValueOf(unitOfWork, part, match)) ===
+              matchKey(entity, match, value),
         ),
       )
     : yield* finder.byField(unitOfWork, entity, match, value);
@@ -147,9 +149,10 @@ export function* existingFor(
 
 function isSame({ type }: Field, one: Value, other: Value): boolean {
   // A cell loses its padding, which is no edit of a stored text that has some.
-  const bare = (value: Value): Value =>
-    type.kind === "text" && typeof value === "string" ? value.trim() || null : value;
-  const spelled = (value: Value): string => JSON.stringify(inputForm(type, bare(value))).normalize("NFC");
+  const spelled = (value: Value): string => {
+    const reading = holdsFreeText(type) ? fitValue(type, value) : null;
+    return JSON.stringify(inputForm(type, reading && "value" in reading ? reading.value : value));
+  };
   return spelled(one) === spelled(other);
 }
 
@@ -201,7 +204,8 @@ export function* inputOf(
       toFreeze[field.name] = inputForm(field.type, value);
       continue;
     }
-    if (isNeedless) continue;
+    // The cell that found the record names it, and does not respell it.
+    if (isNeedless || (record && field === job.match && row.id === null)) continue;
     const needsAsIs = field.system || field.sequence || managedOnly(model)(job.entity).has(field);
     if (needsAsIs && actor.operator && !job.asIs) {
       const detail = `${field.label} is set by the app itself. To move records in from another system, use --as-is.`;

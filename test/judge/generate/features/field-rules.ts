@@ -197,7 +197,9 @@ export const FIELD_RULE_FEATURES: readonly Feature[] = [
       const fields = entity.fields.filter(({ cells, kind }) => cells && isSingle(kind) && kind !== "boolean");
       const total = fields.find(({ name }) => name === "total");
       const unique = total && plan.dice.chance(0.5) ? [total] : plan.dice.some(fields, 1, 2);
-      if (unique.length > 0) entity.keys.push(`Unique: ${unique.map(({ name }) => name).join(", ")}`);
+      const exactly = fields.length % 3 === 0 ? "exactly " : "";
+      if (unique.length > 0)
+        entity.keys.push(`Unique: ${exactly}${unique.map(({ name }) => name).join(", ")}`);
     },
   },
   {
