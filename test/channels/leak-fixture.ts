@@ -1,5 +1,6 @@
 import { operator } from "../../src/runtime/engine/api.ts";
 import { ok, open, records, seeded } from "../runtime/engine/support.ts";
+import { summarize } from "../support/summaries.ts";
 
 export const WORDS = ["amber", "birch", "cedar", "dune"];
 
@@ -168,6 +169,7 @@ export async function buildWorld(seed: number, hiddenSeed: number) {
   const word = (draw: typeof shown) => WORDS[draw(WORDS.length + 1)] ?? null;
   const clock = () => Date.UTC(2030, 0, 1);
   const { app } = await open(SPEC, { clock, functions: { answer: () => null }, log: () => {} });
+  await summarize(app.engine);
   const clerk = await app.user("clerk", ["Clerk"]);
   const boss = await app.user("boss", ["Boss"], { fields: { motto: word(hidden) } });
   const orders = records(boss, "order");

@@ -1,3 +1,4 @@
+import { summarize } from "../support/summaries.ts";
 import { agreeOnOpening, agreeOnTurn, agreeOnViews } from "./agreement.ts";
 import { Dice } from "./dice.ts";
 import { Driver, type NewDatabase } from "./driver.ts";
@@ -7,6 +8,7 @@ import { judgePromises, type ProofBudget, type Verdict } from "./promises/proofs
 import { answers, questionsFor } from "./promises/questions.ts";
 import type { Twin } from "./promises/twin.ts";
 import { describeStep } from "./steps.ts";
+import { agreeOnSummaries } from "./summaries.ts";
 import { lastState, type Trace } from "./walk/walk.ts";
 
 export interface TrialOptions {
@@ -38,6 +40,8 @@ export async function trial(
   try {
     const replies = await Driver.use(trace.spec, newDatabase, async (driver) => {
       await agreeOnOpening(driver, trace.opening);
+      // Only this run has them, so the twin's counts and totals, which are scanned, must equal theirs too.
+      await summarize(driver.engine);
       for (const turn of trace.turns) {
         failedAt = turn.step.number;
         await checkPreview(driver, turn);
@@ -45,6 +49,7 @@ export async function trial(
         checkOwnGrants(turn);
       }
       await agreeOnViews(driver, lastState(trace));
+      await agreeOnSummaries(driver, lastState(trace).data);
       failedAt = null;
       return answers(driver, twin?.reader ?? null, questions);
     });

@@ -26,6 +26,7 @@ import { getRecord } from "./read/record.ts";
 import { totalRecords } from "./read/totals.ts";
 import { type FencedDatabase, fencedByFormat, requireRevision, revisionOf } from "./revision.ts";
 import { createRuntime, type Runtime } from "./runtime.ts";
+import { SummaryUpkeep } from "./summaries/upkeep.ts";
 import { UnitOfWork } from "./unit-of-work/unit-of-work.ts";
 import { hasActiveAdmin } from "./write/accounts.ts";
 import { batchesOf } from "./write/batches.ts";
@@ -72,7 +73,9 @@ export function runtimeOf(
 /** Upgrades the database and brings it to the model, if that loses nothing. If it throws, the database has been closed. */
 export async function openEngine(options: EngineOptions): Promise<Engine> {
   const { model, database, clock = Date.now, log } = options;
+  const fenced = fencedByFormat(database);
   let runtime = runtimeOf(options);
+  let upkeep: SummaryUpkeep;
   try {
     if (options.migrate === "if empty") await createIfEmpty(runtime, database);
     if ((options.migrate ?? true) !== true) await requireMigrated(runtime, database);
@@ -85,12 +88,14 @@ export async function openEngine(options: EngineOptions): Promise<Engine> {
       if (breaches.length > 0) log?.(`Stored records break a new rule:\n${bulleted(breaches)}`);
     }
     runtime = runtimeOf(options, await database.read(endedActorLinks));
+    upkeep = new SummaryUpkeep(runtime, fenced, log);
+    await upkeep.start((options.migrate ?? true) === true);
   } catch (error) {
     await database.close();
     throw error;
   }
   const revision = revisionOf(model, database.dialect);
-  return confiningLinks(engineOf(runtime, fencedByFormat(database), clock, revision, options));
+  return confiningLinks(engineOf(runtime, fenced, clock, revision, upkeep, options));
 }
 
 function engineOf(
@@ -98,6 +103,7 @@ function engineOf(
   database: FencedDatabase,
   clock: () => number,
   revision: string,
+  upkeep: SummaryUpkeep,
   { fileStore: store, makePdf }: EngineOptions,
 ): Engine {
   const { model } = runtime;
@@ -129,6 +135,7 @@ function engineOf(
       return work(transaction);
     };
     const result = await database.write(() => transact(actor, attempt), contention, "checks the revision");
+    await upkeep.afterWrite();
     // The sweep does this once for many timers. It also does what fails here, and logs why.
     if (last?.retention.hasErased && actor.channel !== "timer")
       await Promise.allSettled([removeErasedBytes(database, store)]);
@@ -170,10 +177,14 @@ function engineOf(
     hasAdmin: () => read(operator("engine"), hasActiveAdmin),
     describe: (actor) => describeFor(runtime.accessOf(actor)),
 
-    list: async (actor, entity, options = {}) =>
-      listRecords(database, new UnitOfWork(runtime, actor), entity, options),
-    totals: async (actor, entity, options) =>
-      totalRecords(database, new UnitOfWork(runtime, actor), entity, options),
+    async list(actor, entity, options = {}) {
+      if (options.count) upkeep.onTotal();
+      return listRecords(database, new UnitOfWork(runtime, actor), entity, options);
+    },
+    async totals(actor, entity, options) {
+      upkeep.onTotal();
+      return totalRecords(database, new UnitOfWork(runtime, actor), entity, options);
+    },
     get: (actor, entity, id, options) =>
       readOptimistically(database, () =>
         getRecord(new UnitOfWork(runtime, actor), entity, id, options?.view),
@@ -230,6 +241,6 @@ function engineOf(
       return store ? uploadOutside({ database, store, clock }, id, file.bytes, commit) : commit();
     },
 
-    close: () => database.close(),
+    close: () => upkeep.stop().then(() => database.close()),
   };
 }

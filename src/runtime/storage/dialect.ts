@@ -55,6 +55,34 @@ export interface Shadow {
   readonly afterCopy: readonly string[];
 }
 
+/** Runs `body`, in which `old` and `new` are the row, after each row changes. An update must change one of `watched`. */
+export interface Trigger {
+  readonly table: string;
+  readonly event: "INSERT" | "UPDATE" | "DELETE";
+  readonly watched: readonly string[];
+  readonly body: readonly string[];
+}
+
+/** What differs between databases in summary tables: see storage/summaries. */
+export interface SummaryDialect {
+  /** The version of the time zones by which a query finds an instant's day, if they are this program's. */
+  readonly zoneData: string;
+  /** A stored number or duration, as parts that can each be added up without overflow. */
+  sumParts(value: Sql): Sql[];
+  /** What `Dialect.aggregate` gives, from the sums of those parts and the number of values. */
+  total(
+    aggregate: "sum" | "mean",
+    sums: { readonly parts: readonly Sql[]; readonly filled: Sql; readonly measured: Type },
+    type: Type,
+  ): Term;
+  /** Text for a primary key, which is the same for the same packed list. */
+  identity(packed: Sql): Sql;
+  createTrigger(name: string, trigger: Trigger): string[];
+  analyze(table: string): string[];
+  /** Every table and trigger whose name begins so. */
+  dropAll(prefix: string): Work<void>;
+}
+
 /** What differs between databases in making tables. */
 export interface SchemaDialect {
   /** Throws `UnusableDatabase` if the database would not give the right answers. */
@@ -162,6 +190,7 @@ export interface Dialect extends SchemaDialect {
   textSortKey(text: Sql, locale: string): Sql;
   /** Text that names the period of a date: `2026`, `2026-03`, or its first day. `firstWeekday` is 1 for Monday and 7 for Sunday. */
   periodKey(period: Period, date: Sql, firstWeekday: number): Sql;
+  readonly summaries: SummaryDialect;
   /** A condition, true of every row, that stops a statement which has outrun its time. */
   watchdog(rowValue: Sql): Sql | null;
 

@@ -2,9 +2,15 @@ import { NO_ROWS, type Request, type Row, type SqlValue, type Work } from "./dat
 import type { Dialect, Shadow } from "./dialect.ts";
 import { quoted } from "./sql/fragment.ts";
 import { formOf, type RowKey } from "./statement-forms.ts";
+import { SUMMARY_PREFIX } from "./summaries/design.ts";
 
 /** No write searches, so these need not be kept up. */
 export const SEARCH_PREFIX = "_search__";
+
+/** Nor does any write read a summary. */
+function isUnread(table: string): boolean {
+  return table.startsWith(SEARCH_PREFIX) || table.startsWith(SUMMARY_PREFIX);
+}
 
 /** A copy takes as long as it takes, whatever deadline an earlier statement had. */
 const COPY_MS = 3_600_000;
@@ -63,13 +69,13 @@ export class ShadowTables {
         return yield table && !table.isWhole ? { ...request, sql: overBoth(table, request.sql) } : request;
       }
       case "write": {
-        if (form.table.startsWith(SEARCH_PREFIX)) return NO_ROWS;
+        if (isUnread(form.table)) return NO_ROWS;
         const table = this.#tables.get(form.table) ?? (yield* this.#shadow(form.table));
         if (form.key && !table.isWhole) yield* copyRows(table, form.key, request.parameters);
         return yield request;
       }
       case "other":
-        if (form.written?.startsWith(SEARCH_PREFIX)) return NO_ROWS;
+        if (form.written && isUnread(form.written)) return NO_ROWS;
         if (form.written && !this.#tables.has(form.written)) yield* this.#shadow(form.written);
         for (const [name, table] of this.#tables)
           if (!table.isWhole && form.names.has(name)) yield* this.#copyWhole(table);

@@ -100,7 +100,7 @@ export function everythingStored({ engine: { database } }: Pick<TestApp, "engine
   return database.read(function* () {
     const tables: Record<string, string[]> = {};
     for (const [name] of yield* rows(database.dialect.listTables)) {
-      if (/^(_search_|sqlite_)/.test(String(name))) continue;
+      if (/^(_search_|_summary__|sqlite_)/.test(String(name))) continue;
       // A token's last use is stored by a timer, at a moment that no test chooses.
       const columns = name === "_api_token" ? "id, digest, user_id, name" : "*";
       tables[String(name)] = (yield* rows(`SELECT ${columns} FROM "${name}"`)).map(String).sort();

@@ -2,6 +2,7 @@ import type { Value } from "../../../common/values/value.ts";
 import type { Field } from "../../../language/model/model.ts";
 import { execute, executeAll, type Work } from "../../storage/database.ts";
 import { noteFileUse } from "../../storage/schema/file-uses.ts";
+import { foldSummaries } from "../summaries/upkeep.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import type { Cause, Transaction } from "../write/transaction.ts";
 import { emptyEndedCalls } from "./calls.ts";
@@ -89,6 +90,8 @@ export class Retention {
   /** The last step of any write that erases. */
   *concludeErasure(): Work<void> {
     yield* emptyEndedCalls();
+    yield* this.#transaction.flush();
+    yield* foldSummaries(this.#transaction.runtime);
     yield* executeAll(this.#transaction.runtime.dialect.noteErasure);
     this.hasErased = true;
   }

@@ -17,6 +17,7 @@ import { operator } from "../api.ts";
 import { followMigration } from "../erasure/migration.ts";
 import { revisionOf, storeRevision } from "../revision.ts";
 import type { Runtime } from "../runtime.ts";
+import { updateSummaries } from "../summaries/upkeep.ts";
 import { storeStartingRows } from "../write/starting-rows.ts";
 import { Transaction } from "../write/transaction.ts";
 import { carryActorLinksOver } from "./actor-links.ts";
@@ -35,6 +36,7 @@ import { describePairing, type MigrationReport, reportOf } from "./report.ts";
 import { createIndexes, createSearchIndexes, restructure } from "./restructure.ts";
 import { rewriteSavedViews } from "./saved-views.ts";
 import { carrySchedulesOver } from "./schedules.ts";
+import { dropOutdatedSummaries } from "./summaries.ts";
 import { updateBookkeeping } from "./system-tables.ts";
 import { carryTimersOver, checkLateLookAlikes, rescheduleTimers } from "./timers.ts";
 import { checkUnknownFormulas } from "./unknown-formulas.ts";
@@ -78,6 +80,7 @@ function* fitToModel(
   yield* storeRoutines(dialect, metadata);
   yield* dialect.createCollation(model.locale);
   yield* executeAll(dialect.checkKeys("at once"));
+  yield* dropOutdatedSummaries(migration);
   yield* describePairing(migration);
   if (edited) describeBehaviour(migration);
   yield* checkCurrency(migration);
@@ -122,5 +125,6 @@ function* fitToModel(
   yield* storeMetadata("specification", model.source);
   yield* storeMetadata("shape", JSON.stringify(shapeOf(model, dialect)));
   yield* storeRevision(revisionOf(model, dialect));
+  yield* updateSummaries(runtime);
   return yield* reportOf(migration);
 }

@@ -3,11 +3,12 @@ import type { Entity, Screen } from "../../../language/model/model.ts";
 import type { Access } from "../../policy/access.ts";
 import { type Database, UnfitValue, type Work } from "../../storage/database.ts";
 import { type ListPage, ListQuery, type Position } from "../../storage/queries/list.ts";
-import { withWords } from "../../storage/queries/selection.ts";
+import { type Selection, withWords } from "../../storage/queries/selection.ts";
 import { requestOf } from "../../storage/sql/fragment.ts";
 import { newFrame } from "../../storage/sql/frame.ts";
 import type { JsonText, ListOptions } from "../api.ts";
 import { requireReadableEntity } from "../request-checks.ts";
+import { summarizedCount } from "../summaries/reading.ts";
 import { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
 import { foreignCursor, orderMark, readCursor, writeCursor } from "./cursor.ts";
 import { type QueryStats, readAdaptively, readWithDeadline } from "./deadlines.ts";
@@ -17,6 +18,7 @@ import { readLimit, readSearch, readSort } from "./options.ts";
 
 interface Plan {
   readonly query: ListQuery;
+  readonly selection: Selection;
   readonly mark: string;
   /** Whether no write can move a record to another place in it. */
   readonly hasFixedOrder: boolean;
@@ -57,6 +59,7 @@ function planOf(
   const stats = screen && lane && !lane.isDeclared ? statsOfOtherLanes(access)(screen) : { slow: false };
   return {
     query: new ListQuery(newFrame(unitOfWork.runtime, { watched: true }), selection, sort, extras),
+    selection,
     mark: orderMark([entity.name, sort, unitOfWork.model.locale]),
     hasFixedOrder: sort.every(({ path }) => ["id", "created_at"].includes(path.join())),
     stats: shaped ? null : stats,
@@ -117,7 +120,8 @@ export function listRecords(
       limit === 0 ? { items: [], next: null } : yield* plan.query.page(resolve, scope, limit, after);
     const page = `"items":[${items.join(",")}],"next":${next ? `"${writeCursor(plan.mark, next)}"` : "null"}`;
     if (!options.count) return `{${page}}`;
-    const [counted] = yield yield* resolve(() => requestOf(plan.query.count, scope));
+    const count = (yield* summarizedCount(unitOfWork.runtime, plan.selection)) ?? plan.query.count;
+    const [counted] = yield yield* resolve(() => requestOf(count, scope));
     return `{${page},"count":${counted?.[0]}}`;
   }
   const page =

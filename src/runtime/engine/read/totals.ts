@@ -1,20 +1,43 @@
 import { inputForm } from "../../../common/field-types/values.ts";
 import type { Json } from "../../../common/protocol/json.ts";
 import { BELOW_BANDS, type Total, type Totals } from "../../../common/protocol/records.ts";
+import { memoized, RecentCache } from "../../../common/values/cache.ts";
 import { fieldAt } from "../../../language/model/lookup.ts";
-import type { Grouping } from "../../../language/model/model.ts";
+import type { Entity, Grouping } from "../../../language/model/model.ts";
+import type { Access } from "../../policy/access.ts";
 import type { Database, Work } from "../../storage/database.ts";
-import { aggregationOf } from "../../storage/queries/aggregation.ts";
+import { type Aggregation, aggregationOf } from "../../storage/queries/aggregation.ts";
 import { withWords } from "../../storage/queries/selection.ts";
 import { MAX_GROUPS, scannedSource, totalsStatement } from "../../storage/queries/totals.ts";
-import { requestOf } from "../../storage/sql/fragment.ts";
+import { requestOf, type Statement } from "../../storage/sql/fragment.ts";
 import { newFrame } from "../../storage/sql/frame.ts";
 import type { TotalsOptions } from "../api.ts";
 import { requireReadableEntity } from "../request-checks.ts";
+import { summarizedTotals } from "../summaries/reading.ts";
 import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
 import { readWithDeadline } from "./deadlines.ts";
 import { readFilters } from "./filters.ts";
 import { badParameter, readGroupings, readMeasure, readSearch } from "./options.ts";
+
+interface Plan {
+  readonly aggregation: Aggregation;
+  readonly by: readonly Grouping[];
+  readonly scan: Statement;
+}
+
+const PLANS_PER_ROLE_SET = 200;
+const plans = memoized((_access: Access) => new RecentCache<Plan>(PLANS_PER_ROLE_SET));
+
+function planOf(unitOfWork: UnitOfWork, entity: Entity, options: TotalsOptions, words: number): Plan {
+  const { model, access } = unitOfWork;
+  const { tile, conditions } = readFilters(unitOfWork, entity, options);
+  const measure =
+    tile && options.measure === undefined ? tile.measure : readMeasure(model, entity, options.measure);
+  const by = tile && options.by === undefined ? tile.by : readGroupings(model, entity, options.by);
+  const frame = newFrame(unitOfWork.runtime, { watched: true });
+  const aggregation = aggregationOf({ access, entity, conditions, words }, measure, by);
+  return { aggregation, by, scan: totalsStatement(frame, aggregation, scannedSource(frame, aggregation)) };
+}
 
 export function totalRecords(
   database: Database,
@@ -22,16 +45,13 @@ export function totalRecords(
   name: string,
   options: TotalsOptions,
 ): Promise<Totals> {
-  const { model, access } = unitOfWork;
+  const { model, access, runtime } = unitOfWork;
   const entity = requireReadableEntity(unitOfWork, name);
-  const { tile, conditions } = readFilters(unitOfWork, entity, options);
-  const measure =
-    tile && options.measure === undefined ? tile.measure : readMeasure(model, entity, options.measure);
-  const by = tile && options.by === undefined ? tile.by : readGroupings(model, entity, options.by);
   const words = readSearch(options.search);
-  const frame = newFrame(unitOfWork.runtime, { watched: true });
-  const aggregation = aggregationOf({ access, entity, conditions, words: words.length }, measure, by);
-  const statement = totalsStatement(frame, aggregation, scannedSource(frame, aggregation));
+  const key = JSON.stringify([name, { ...options, search: words.length }]);
+  const { aggregation, by, scan } = plans(access).get(key, () =>
+    planOf(unitOfWork, entity, options, words.length),
+  );
   const scope = withWords(unitOfWork.scope, words);
 
   /** Takes a grouping's columns off the front. The statement gives a band by its position, and -1 below the first. */
@@ -46,6 +66,7 @@ export function totalRecords(
   }
 
   return readWithDeadline(database, unitOfWork.actor, function* (): Work<Totals> {
+    const statement = (yield* summarizedTotals(runtime, aggregation)) ?? scan;
     const groups = yield yield* unitOfWork.resolve(() => requestOf(statement, scope));
     if (groups.length > MAX_GROUPS) throw badParameter("by", `it makes more than ${MAX_GROUPS} groups.`);
     return {

@@ -12,6 +12,7 @@ import { ShadowTables } from "../../storage/shadow-tables.ts";
 import { currentWriter } from "../actors.ts";
 import type { Actor, Batches, BatchOptions, Engine } from "../api.ts";
 import type { Runtime } from "../runtime.ts";
+import { updateSummaries } from "../summaries/upkeep.ts";
 import { Transaction } from "./transaction.ts";
 
 /** On PostgreSQL a statement's deadline stays for those after it, such as the commit. */
@@ -62,6 +63,7 @@ export function batchesOf(runtime: Runtime, database: Database, revision: string
         return step(shadows ? shadows.run(timed) : timed);
       });
       await step(executeAll(search.end));
+      if (!dryRun) await step(updateSummaries(runtime));
       return result;
     }
     return database.hold(shadows ? "shadow" : dryRun ? "dryRun" : "write", held, isLarge);

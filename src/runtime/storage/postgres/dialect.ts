@@ -13,6 +13,7 @@ import { translatePattern } from "./pattern.ts";
 import { apply, formatted, isoInstant } from "./scalar-functions.ts";
 import { POSTGRES_SCHEMA } from "./schema.ts";
 import { search } from "./search-index.ts";
+import { POSTGRES_SUMMARIES } from "./summaries.ts";
 import { workingTime } from "./working-time.ts";
 
 /** In characters. Longer SQL is not written twice, since nesting would double it at every level. */
@@ -101,6 +102,7 @@ export const POSTGRES: Dialect = {
   },
   workingTime,
   aggregate,
+  summaries: POSTGRES_SUMMARIES,
   packItems,
   packRange: (last) => sql`nf_range(${last.sql})`,
   packRows: (item, order) => sql`coalesce(jsonb_agg(${item} ORDER BY ${order}), '[]')`,

@@ -21,6 +21,7 @@ import {
   searchInBulk,
 } from "./search-index.ts";
 import { mayShadow, shadowOf } from "./shadow.ts";
+import { SQLITE_SUMMARIES } from "./summaries.ts";
 
 const SMALL = Decimal.of(2 ** 31);
 
@@ -122,6 +123,7 @@ export const SQLITE: Dialect = {
   workingTime: (operation, terms, hours, type) =>
     apply(operation, terms.toSpliced(2, 0, { sql: () => hours, type: TEXT }), type),
   aggregate,
+  summaries: SQLITE_SUMMARIES,
   packItems,
   packRange: (last) => sql`nf_range(${last.sql})`,
   // With one sort key, SQLite 3.53 can take it for the item if both have the same column number.

@@ -13,6 +13,7 @@ import { type SqlValue, TooComplex } from "../database.ts";
 import { unitsOf, wideText } from "./big-integers.ts";
 import { decode, encode } from "./codec.ts";
 import { collationKey } from "./collation-keys.ts";
+import { SUM_PART } from "./summaries.ts";
 
 // What SQLite cannot do exactly is done by the evaluator's own operations. No table, index or
 // trigger calls these, so other tools can still open the file.
@@ -73,6 +74,19 @@ function spanOf(units: bigint): Value {
   return Number.isSafeInteger(Number(units)) ? Number(units) : null;
 }
 
+/** From rows, each is an aggregate. From a summary's sums, `nf_total` gives the same. */
+const TOTALS = {
+  sum: ({ units }) => wideText(units),
+  mean: ({ units, count, scale }) =>
+    encode(
+      { kind: "number", scale: QUOTIENT_PLACES },
+      new Decimal(units, scale).divide(Decimal.of(count)),
+      true,
+    ),
+  span_sum: ({ units }) => encode({ kind: "duration" }, spanOf(units)),
+  span_mean: ({ units, count }) => encode(INTEGER, Decimal.of(units).divide(Decimal.of(count), 0)),
+} satisfies Record<string, (tally: Tally) => SqlValue>;
+
 export function addFunctions(connection: Sqlite.Database): void {
   connection.function("nf_apply", { ...EXACT, varargs: true }, applyOperation);
   // SQLite's `||` has no limit on length. Titles are often joined texts, so this skips `nf_apply`'s decoding.
@@ -101,13 +115,11 @@ export function addFunctions(connection: Sqlite.Database): void {
       throw error instanceof RangeTooLong ? new TooComplex(error.message) : error;
     }
   });
-  addTally(connection, "nf_sum", ({ units }) => wideText(units));
-  addTally(connection, "nf_mean", ({ units, count, scale }) => {
-    const mean = new Decimal(units, scale).divide(Decimal.of(count));
-    return encode({ kind: "number", scale: QUOTIENT_PLACES }, mean, true);
-  });
-  addTally(connection, "nf_span_sum", ({ units }) => encode({ kind: "duration" }, spanOf(units)));
-  addTally(connection, "nf_span_mean", ({ units, count }) =>
-    encode(INTEGER, Decimal.of(units).divide(Decimal.of(count), 0)),
+  for (const [name, result] of Object.entries(TOTALS)) addTally(connection, `nf_${name}`, result);
+  connection.function(
+    "nf_total",
+    EXACT,
+    (name: keyof typeof TOTALS, upper: bigint, lower: bigint, count: bigint, scale: bigint) =>
+      TOTALS[name]({ units: upper * SUM_PART + lower, count: Number(count), scale: Number(scale) }),
   );
 }

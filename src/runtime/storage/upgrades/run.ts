@@ -12,6 +12,7 @@ import type { Dialect } from "../dialect.ts";
 import { formatOf, type Metadata, storedShape, storeFormat, storeMetadata } from "../schema/metadata.ts";
 import { type EntityShape, type Shape, shapeOf } from "../schema/shape.ts";
 import { inDialect } from "../schema/system-tables.ts";
+import { builtSummaries, dropSummaries } from "../summaries/tables.ts";
 import { currentFormat, type Format } from "./format.ts";
 import { UPGRADES } from "./steps.ts";
 import type { Derived, Upgrade, UpgradeContext } from "./upgrade.ts";
@@ -73,6 +74,8 @@ function heading(from: Format, to: Format): string {
 
 function* dropDerived(dialect: Dialect, rebuild: ReadonlySet<Derived>): Work<void> {
   yield* executeAll(dialect.checkKeys("at once"));
+  // Any step may alter a table that their triggers name.
+  for (const [entity, name] of yield* builtSummaries()) yield* dropSummaries(dialect, entity, name);
   if (rebuild.has("indexes")) {
     for (const [index] of yield* rows(dialect.listIndexes)) yield* execute(`DROP INDEX ${index}`);
   }
