@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { operator } from "../../src/runtime/engine/index.ts";
 import { DAY, HOUR, MINUTE } from "../support/clock.ts";
 import { holderOf, tokenIn } from "../support/links.ts";
 import { act, choices, create, everythingShown, list, ok, refusal, startExample } from "./support.ts";
@@ -53,18 +54,34 @@ test("a ticket goes from the public form to a rating", async () => {
   expect(await list(carla, "reply")).toHaveLength(2);
 });
 
-test("someone with no account rates their ticket by the link in its mail, which shows nothing that was written", async () => {
-  const { app, wait, mailAbout, nadia, ruth, form, ticket: other } = await helpdesk();
-  const ticket = await create(app.anonymous, "ticket", { ...form, email: "eva@example.org" });
-  await ok(act(nadia, ticket, "solve", { solution: "Allow cookies." }));
+test("someone with no account rates their ticket by the link in its latest mail, which shows nothing of it", async () => {
+  const { app, wait, mailAbout, nadia, ruth, form } = await helpdesk();
+  const ticket = await create(app.anonymous, "ticket", { ...form, name: "Eva", email: "eva@example.org" });
+  async function solve() {
+    await ok(act(nadia, ticket, "solve", { solution: "Allow cookies." }));
+    await wait();
+    const eva = holderOf(app.url, tokenIn(mailAbout("is solved").text));
+    const path = `/api/records/survey/${(await ok(eva.get("/api/link"))).id}`;
+    return { eva, path, rate: (rating: number) => eva.post(`${path}/actions/rate`, { rating }) };
+  }
+  const earlier = await solve();
+  const answer = { ticket: ticket.id, message: "Still broken.", from_customer: true };
+  await app.engine.create(operator("cli"), "reply", answer);
+  const latest = await solve();
+  expect((await latest.eva.get(`${latest.path}?view=true`)).text).not.toMatch(
+    new RegExp(`${ticket.id}|HD-|No access|It fails|cookies|Eva|eva@`),
+  );
+  expect((await latest.eva.get(ticket.path)).status).toBe(404);
+
+  await ok(earlier.rate(1));
   await wait();
-  const eva = holderOf(app.url, tokenIn(mailAbout("is solved").text));
-  const { text } = await eva.get(`${ticket.path}?view=true`);
-  expect([text.includes("HD-00002"), /No access|It fails|cookies|eva@/.test(text)]).toEqual([true, false]);
-  expect(await refusal(eva.get(other.path))).toBe("404 NOT_FOUND");
-  expect(await refusal(act(eva, ticket, "rate", { rating: 6 }))).toBe("422 BAD_RATING");
-  expect(await ok(act(eva, ticket, "rate", { rating: 4 }))).toMatchObject({ state: "Closed", rating: 4 });
-  expect((await ok(ruth.get(`${ticket.path}/history`))).items[0].address).toBe("eva@example.org");
+  expect(await ok(ruth.get(ticket.path))).toMatchObject({ state: "Solved", rating: null });
+  expect(await refusal(latest.rate(6))).toBe("422 BAD_RATING");
+  await ok(latest.rate(4));
+  await wait();
+  expect(await ok(ruth.get(ticket.path))).toMatchObject({ state: "Closed", rating: 4 });
+  await wait(7 * DAY);
+  expect((await latest.eva.get("/api/link")).status).toBe(401);
 });
 
 test("a late ticket goes to the lead, daily until it is answered, and can be late again", async () => {
