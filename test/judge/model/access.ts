@@ -2,7 +2,7 @@ import { attributionsOf } from "../../../src/language/model/attribution.ts";
 import { rootOf } from "../../../src/language/model/lookup.ts";
 import type { Ability, Entity, Grant } from "../../../src/language/model/model.ts";
 import type { Who } from "../steps.ts";
-import type { Data, Handle } from "./data.ts";
+import { type Data, type Handle, READER } from "./data.ts";
 import { holderNamed, readRightsOfHolder } from "./private-links.ts";
 
 // docs/language.md, section 6.
@@ -61,7 +61,7 @@ export function rightsOf(data: Data, who: Who, can: Ability, entity: Entity): Ri
 }
 
 export function applies(data: Data, who: Who, right: Right, id: string): boolean {
-  const variables = { this: data.handle(id), me: handleOf(who) };
+  const variables = { this: data.handle(id), me: handleOf(who), [READER]: who };
   return (
     (right.only ?? id) === id &&
     data.holds(right.where, variables) &&

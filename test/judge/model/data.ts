@@ -36,6 +36,9 @@ export interface Cell {
   readonly field: Field;
 }
 
+/** In a grant, the variable that says whom `can read` asks about, since `me` says nothing of a link. */
+export const READER = "reader@";
+
 export type Variables = Readonly<Record<string, Value>>;
 
 /** All the records at one moment. It never changes, so a formula is worked out anew after any change to anything. */
@@ -254,6 +257,7 @@ function canRead(node: Rule): Evaluator | undefined {
   return (scope) => {
     const target = record(scope) as Handle | null;
     const me = lookUp(scope, "me") as Handle | null;
-    return target !== null && mayRead(scope.context as Data, me?.id ?? null, target.id);
+    const reader = (lookUp(scope, READER) as string | null) ?? me?.id ?? null;
+    return target !== null && mayRead(scope.context as Data, reader, target.id);
   };
 }

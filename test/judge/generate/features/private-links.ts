@@ -7,8 +7,6 @@ export const PRIVATE_LINKS: Feature = {
   share: 0.2,
   add(plan) {
     const { dice } = plan;
-    // The model asks `can read` of `me`, which says nothing of a link.
-    if (plan.features.has("can read")) return;
     const entity = dice.any(plan.roots.filter(({ states }) => states.length > 0)) ?? dice.pick(plan.roots);
     const people = entity.fields.filter(({ kind, target }) => kind === "reference" && target === plan.user);
     const Email = dice.pick(['"someone@example.org"', "created_by", ...people.map(({ name }) => name)]);
