@@ -1,6 +1,7 @@
 import { once } from "node:events";
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { request } from "node:http";
+import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { PASSWORD } from "../server/fixture.ts";
 import { httpClient, withCookie } from "../support/http.ts";
@@ -20,6 +21,33 @@ test("a first run prints its URL and a link that makes an Admin, who is there af
   const admin = withCookie(second.url, await second.anonymous.post("/api/session", root));
   expect((await admin.get("/api/app")).body.user.roles).toEqual(["Admin"]);
   expect(await second.stop("SIGINT")).toMatchObject({ code: 0, stdout: `${second.url}\n` });
+});
+
+test("an app loads no package and no service that it does not use", async () => {
+  const { serve, scratch } = projectFolder();
+  // V8's coverage lists every script that has been loaded, whether imported or required.
+  await (await serve(["notes.md"], { env: { NODE_V8_COVERAGE: join(scratch, "loaded") } })).stop();
+  const urls = readdirSync(join(scratch, "loaded"))
+    .flatMap((file) => JSON.parse(readFileSync(join(scratch, "loaded", file), "utf8")).result)
+    .map(({ url }) => url);
+  const { dependencies } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
+  expect(
+    Object.keys(dependencies).filter((name) => urls.some((url) => url.includes(`/node_modules/${name}/`))),
+  ).toEqual([
+    "@exodus/bytes",
+    "@fastify/multipart",
+    "@fastify/static",
+    "better-sqlite3",
+    "commander",
+    "content-disposition",
+    "cookie",
+    "fastify",
+    "mdast-util-from-markdown",
+    "pino",
+  ]);
+  const lazy =
+    /\/dist\/(?:verify|studio)\/|documents\/(?:pool|render)|links\/calendar|webhook-|deliveries\/(?:mail|request)|mail-in\/(?:imap|parse|reader)/;
+  expect(urls.filter((url) => lazy.test(url) && !url.includes("/compiler/"))).toEqual([]);
 });
 
 test("the link uses the public URL", async () => {

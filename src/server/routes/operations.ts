@@ -19,13 +19,13 @@ import type { Handler, Handlers, OnStop } from "../handlers.ts";
 import { assuranceHandler } from "./assurance.ts";
 import { fileReply } from "./files.ts";
 import { monitoringHandlers } from "./monitoring.ts";
-import { webhookHandler } from "./webhooks.ts";
 
 export function operationHandlers(
   context: ServerContext,
   onStop: OnStop,
 ): Handlers<keyof typeof OPERATION_ROUTES> {
   const { engine, jobs } = context;
+  let webhooks: Promise<Handler<Routes["receiveWebhook"]>> | undefined;
 
   /** In a demo anyone can be any user, and Admin's outbox stands in for all their mailboxes. */
   function inspect<Result>(
@@ -102,7 +102,10 @@ export function operationHandlers(
       if (!content) throw Problem.of("NOT_FOUND", "No such message is kept.");
       return fileReply(reply, await engine.documents.file(content.file));
     },
-    receiveWebhook: webhookHandler(context),
+    async receiveWebhook(call) {
+      webhooks ??= import("./webhooks.ts").then(({ webhookHandler }) => webhookHandler(context));
+      return (await webhooks)(call);
+    },
     assurance: assuranceHandler(context, onStop),
     ...monitoringHandlers(context),
   };

@@ -3,7 +3,6 @@ import type { Call, Delivery } from "../../language/model/model.ts";
 import type { Effect } from "../../language/rules/tree.ts";
 import type { RunFunction } from "./api.ts";
 import type { Attempt, Outcome } from "./deliveries/delivery.ts";
-import { sendEmail, sendNotice } from "./deliveries/mail.ts";
 import { runFunction } from "./deliveries/run.ts";
 import { noticeCallName } from "./notices.ts";
 import { proxyFault } from "./proxy.ts";
@@ -38,7 +37,8 @@ export function queuesOf(settings: Settings): Map<string, Queue> {
       logsSkips: false,
       afterSuccess: [],
       afterFailure: [],
-      deliver: (attempt) => sendNotice(attempt as Attempt<"notice">, notice),
+      deliver: async (attempt) =>
+        (await import("./deliveries/mail.ts")).sendNotice(attempt as Attempt<"notice">, notice),
     }),
   );
   const messages = settings.engine.model.mailReceivers.map((receiver) => queueOfMessages(settings, receiver));
@@ -72,7 +72,7 @@ async function deliver(call: Call, attempt: Attempt): Promise<Outcome> {
       return sendRequest({ ...attempt, content }, call);
     }
     case "email":
-      return sendEmail({ ...attempt, content });
+      return (await import("./deliveries/mail.ts")).sendEmail({ ...attempt, content });
     case "run": {
       const run = call.delivery.kind === "run" && hostFunction(settings, call.delivery.function);
       return run ? runFunction({ ...attempt, content }, run) : CHANGED_KIND;
