@@ -1,16 +1,26 @@
+import { createHash } from "node:crypto";
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
+import { RecentCache } from "../common/values/cache.ts";
 import type { Compiled, Diagnostic } from "../language/compiler/compile.ts";
 import { merged } from "../language/compiler/diagnostics.ts";
+import { decodePng, isPng, isTooLarge, MAX_MEGAPIXELS, PNG_SIGNATURE } from "../services/documents/png.ts";
 
 const MAX_IMAGE_MB = 2;
 
 /** How a PNG and a JPEG begin and end, in hexadecimal. */
 const FORMATS = [
-  { signature: "89504e470d0a1a0a", end: "49454e44" },
+  { signature: PNG_SIGNATURE, end: "49454e44" },
   { signature: "ffd8ff", end: "ffd9" },
 ];
+
+const soundPngs = new RecentCache<boolean>(16);
+
+/** The studio asks at each edit. */
+function isSound(png: Buffer): boolean {
+  return soundPngs.get(createHash("sha256").update(png).digest("hex"), () => decodePng(png) !== null);
+}
 
 /** The image's bytes, or why it cannot be used. */
 function readImage(specPath: string | URL | null, path: string): Buffer | string {
@@ -27,7 +37,10 @@ function readImage(specPath: string | URL | null, path: string): Buffer | string
     const start = bytes.toString("hex", 0, 8);
     const format = FORMATS.find(({ signature }) => start.startsWith(signature));
     if (!format) return "it is neither a PNG nor a JPEG";
-    return bytes.includes(format.end, 0, "hex") ? bytes : "it is cut short";
+    if (!bytes.includes(format.end, 0, "hex")) return "it is cut short";
+    if (!isPng(bytes)) return bytes;
+    if (isTooLarge(bytes)) return `it has more than ${MAX_MEGAPIXELS} million pixels`;
+    return isSound(bytes) ? bytes : "it is damaged";
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     return code === "ENOENT" ? "there is no such file" : `it cannot be read (${code})`;

@@ -41,22 +41,51 @@ export function imagesOf(pdf: Uint8Array) {
   );
 }
 
-/** A picture of one colour, with an alpha channel as most logos have. */
-export function pngOf(width: number, height: number) {
-  function chunk(type: string, data: Buffer) {
-    const whole = Buffer.concat([Buffer.alloc(4), Buffer.from(type), data, Buffer.alloc(4)]);
-    whole.writeUInt32BE(data.length);
-    whole.writeUInt32BE(crc32(whole.subarray(4, -4)), whole.length - 4);
-    return whole;
-  }
-  const header = Buffer.from([0, 0, 0, 0, 0, 0, 0, 0, 8, 6, 0, 0, 0]);
+/** The top left of the first page, at 96 pixels an inch and three bytes a pixel. */
+export function pixelsOf(pdf: Uint8Array) {
+  const ppm = execFileSync("pdftoppm", ["-r", "96", "-l", "1", "-W", "300", "-H", "200", "-"], {
+    input: pdf,
+  });
+  return ppm.subarray(-300 * 200 * 3);
+}
+
+export function pngChunk(type: string, data: Buffer) {
+  const whole = Buffer.concat([Buffer.alloc(4), Buffer.from(type), data, Buffer.alloc(4)]);
+  whole.writeUInt32BE(data.length);
+  whole.writeUInt32BE(crc32(whole.subarray(4, -4)), whole.length - 4);
+  return whole;
+}
+
+interface PngKind {
+  readonly depth: number;
+  readonly colourType: number;
+  /** Each row is this, as often as it fits. */
+  readonly pattern: readonly number[];
+  readonly chunks?: readonly Buffer[];
+}
+
+const CHANNELS = { 0: 1, 2: 3, 3: 1, 4: 2, 6: 4 };
+
+/** By default a picture of one colour, with an alpha channel as most logos have. */
+export function pngOf(
+  width: number,
+  height: number,
+  { depth, colourType, pattern, chunks = [] }: PngKind = {
+    depth: 8,
+    colourType: 6,
+    pattern: [20, 90, 160, 255],
+  },
+) {
+  const header = Buffer.from([0, 0, 0, 0, 0, 0, 0, 0, depth, colourType, 0, 0, 0]);
   header.writeUInt32BE(width);
   header.writeUInt32BE(height, 4);
-  const row = Buffer.concat([Buffer.alloc(1), Buffer.alloc(4 * width, Buffer.from([20, 90, 160, 255]))]);
+  const length = Math.ceil((width * CHANNELS[colourType] * depth) / 8);
+  const row = Buffer.concat([Buffer.alloc(1), Buffer.alloc(length, Buffer.from(pattern))]);
   return Buffer.concat([
     Buffer.from("89504e470d0a1a0a", "hex"),
-    chunk("IHDR", header),
-    chunk("IDAT", deflateSync(Buffer.alloc(row.length * height, row))),
-    chunk("IEND", Buffer.alloc(0)),
+    pngChunk("IHDR", header),
+    ...chunks,
+    pngChunk("IDAT", deflateSync(Buffer.alloc(row.length * height, row))),
+    pngChunk("IEND", Buffer.alloc(0)),
   ]);
 }

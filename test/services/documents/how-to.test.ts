@@ -61,6 +61,8 @@ test.each([
   ["there is no such file", () => {}],
   ["it is neither a PNG nor a JPEG", (logo) => writeFileSync(logo, "<svg/>")],
   ["it is cut short", (logo) => writeFileSync(logo, pngOf(9, 9).subarray(0, 50))],
+  ["it is damaged", (logo) => writeFileSync(logo, pngOf(9, 9).fill(0, 44, 50))],
+  ["it has more than 16 million pixels", (logo) => writeFileSync(logo, pngOf(9, 9).fill(1, 16, 24))],
   ["it is larger than 2 MB", (logo) => writeFileSync(logo, Buffer.alloc(2 ** 21 + 1))],
   ["it is not a file", (logo) => mkdirSync(logo)],
   ["it is a link that leads out of the folder", (logo) => symlinkSync(fileOf(pngOf(9, 9)), logo)],

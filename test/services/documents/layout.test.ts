@@ -1,7 +1,16 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { renderPdf } from "../../../src/services/documents/render.ts";
-import { hasPoppler, infoOf, pagesOf, textOf, wordsOf } from "../../support/pdf.ts";
+import {
+  hasPoppler,
+  infoOf,
+  pagesOf,
+  pixelsOf,
+  pngChunk,
+  pngOf,
+  textOf,
+  wordsOf,
+} from "../../support/pdf.ts";
 
 const plain = (text: string) => [{ text }];
 const paragraph = (text: string) => ({ kind: "paragraph", align: "left", text: plain(text) });
@@ -12,7 +21,7 @@ const table = (head, rows, align = head.map(() => "left")) => ({
   rows: rows.map((row) => row.map(plain)),
 });
 
-function render(blocks, more = {}, fonts: string[] = []) {
+function render(blocks, more = {}, fonts: string[] = [], images = new Map()) {
   const content = {
     name: "a.pdf",
     author: "Test",
@@ -20,10 +29,44 @@ function render(blocks, more = {}, fonts: string[] = []) {
     locale: "en",
     paper: "A4",
   };
-  return renderPdf({ content: { ...content, footer: "", blocks, ...more }, images: new Map(), fonts });
+  return renderPdf({ content: { ...content, footer: "", blocks, ...more }, images, fonts });
 }
 
 describe.skipIf(!hasPoppler)("a PDF", () => {
+  test("shows a picture the same in each kind of PNG, as optimisers and editors save it", async () => {
+    const shown = async (png: Buffer) =>
+      pixelsOf(await render([paragraph("x"), { kind: "image", path: "a" }], {}, [], new Map([["a", png]])));
+    // Stripes of red and of nothing, which is black to whatever ignores transparency.
+    const [red, black] = [
+      [255, 0, 0],
+      [0, 0, 0],
+    ];
+    const palette = [
+      pngChunk("PLTE", Buffer.from([...red, ...black])),
+      pngChunk("tRNS", Buffer.from([255, 0])),
+    ];
+    const wide = (bytes: number[]) => bytes.flatMap((byte) => [byte, byte]);
+    const rgba = [...red, 255, ...black, 0];
+    const usual = pngOf(41, 20, { depth: 8, colourType: 6, pattern: rgba });
+    const expected = await shown(usual);
+    expect(expected.includes(Buffer.from(red))).toBe(true);
+    for (const kind of [
+      { depth: 1, colourType: 3, pattern: [0x55], chunks: palette },
+      { depth: 4, colourType: 3, pattern: [0x01], chunks: palette },
+      {
+        depth: 8,
+        colourType: 2,
+        pattern: [...red, ...black],
+        chunks: [pngChunk("tRNS", Buffer.alloc(6))],
+      },
+      { depth: 16, colourType: 6, pattern: wide(rgba) },
+    ]) {
+      const pixels = await shown(pngOf(41, 20, kind));
+      expect(pixels.equals(expected), `${kind.depth} bits of type ${kind.colourType}`).toBe(true);
+    }
+    expect((await shown(Buffer.concat([usual, Buffer.from("\r\n")]))).equals(expected)).toBe(true);
+  });
+
   test("repeats a table's head, numbers its pages, and aligns amounts", async () => {
     const rows = Array.from({ length: 80 }, (_, index) => [`Item${index}`, `$${7 ** (index % 7)}.00`]);
     const pdf = await render([table(["What", "Amount"], rows, ["left", "right"])], {
