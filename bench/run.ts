@@ -6,6 +6,7 @@ const PARTS: Record<string, () => Promise<unknown>> = {
   postgres: async () => (await import("./parts/requests.ts")).onPostgres(),
   approval: () => import("./parts/approval.ts"),
   scale: () => import("./parts/scale.ts"),
+  orders: () => import("./parts/orders.ts"),
   trees: () => import("./parts/trees.ts"),
   "working-time": () => import("./parts/working-time.ts"),
   responsiveness: () => import("./parts/responsiveness.ts"),

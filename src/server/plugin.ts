@@ -40,6 +40,11 @@ function runJobs(app: FastifyInstance, context: ServerContext): void {
     ])
       context.logger.write("warn", warning);
     context.jobs.start();
+    context.engine.orderIndexes.start((error) =>
+      context.logger.write("warn", "An index for a list's order could not be kept.", {
+        error: String(error),
+      }),
+    );
     const { database } = context.engine;
     if (!database.dialect.serverWarnings) return;
     for (const warning of await database.read(database.dialect.serverWarnings))

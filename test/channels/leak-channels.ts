@@ -90,6 +90,11 @@ export const READING_CHANNELS = {
   filter: channel(filter, (query, client) => orders(client).list(query)),
   count: channel(filter, (query, client) => orders(client).list({ ...query, limit: 0, count: true })),
   "sort and cursor": channel(sort, (keys, client) => pages(client, ORDERS, { sort: keys, limit: 3 })),
+  "sort through an index": channel(key, async (sort, client, { app }) => {
+    const before = await orders(client).list({ sort, limit: 1 });
+    await app.engine.orderIndexes.idle();
+    return [before, ...(await pages(client, ORDERS, { sort, limit: 3 }))];
+  }),
   screen: channel(filter, (query, client) => pages(client, ORDERS, { ...query, screen: "linked", limit: 5 })),
   "board lanes": channel(
     fc.oneof(

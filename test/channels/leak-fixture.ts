@@ -1,5 +1,6 @@
 import { operator } from "../../src/runtime/engine/api.ts";
 import { ok, open, records, seeded } from "../runtime/engine/support.ts";
+import { EVERY_ORDER } from "../support/orders.ts";
 import { summarize } from "../support/summaries.ts";
 
 export const WORDS = ["amber", "birch", "cedar", "dune"];
@@ -168,7 +169,12 @@ export async function buildWorld(seed: number, hiddenSeed: number) {
   const hidden = seeded(hiddenSeed);
   const word = (draw: typeof shown) => WORDS[draw(WORDS.length + 1)] ?? null;
   const clock = () => Date.UTC(2030, 0, 1);
-  const { app } = await open(SPEC, { clock, functions: { answer: () => null }, log: () => {} });
+  const { app } = await open(SPEC, {
+    clock,
+    orderThresholds: EVERY_ORDER,
+    functions: { answer: () => null },
+    log: () => {},
+  });
   await summarize(app.engine);
   const clerk = await app.user("clerk", ["Clerk"]);
   const boss = await app.user("boss", ["Boss"], { fields: { motto: word(hidden) } });

@@ -10,6 +10,7 @@ import { holderNamed, holdersOf } from "./model/private-links.ts";
 import { timersOf } from "./model/timers.ts";
 import { abilitiesOn, OPERATOR, type Reader, View } from "./model/view.ts";
 import type { State } from "./model/write.ts";
+import { agreeOnOrder } from "./orders.ts";
 import { checkCanary } from "./promises/leaks.ts";
 import { entityOfId } from "./steps.ts";
 import type { Turn } from "./walk/walk.ts";
@@ -138,6 +139,7 @@ async function agreeOnLists(driver: Driver, data: Data, reader: Reader): Promise
       view.list(entity),
       Object.fromEntries(items.map((item) => [item.id, withCreators(data, reader, item)])),
     );
+    if (index === data.rows.size % entities.length) await agreeOnOrder(driver, actor, entity, items);
   }
 }
 

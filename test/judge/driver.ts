@@ -16,6 +16,7 @@ import type { Database, Row } from "../../src/runtime/storage/database.ts";
 import { openDatabase } from "../../src/runtime/storage/open.ts";
 import { holderOf } from "../../src/services/links/private-links.ts";
 import { storeLink } from "../support/links.ts";
+import { EVERY_ORDER } from "../support/orders.ts";
 import { type Data, settingOf } from "./model/data.ts";
 import { askerOf, holderNamed } from "./model/private-links.ts";
 import { timerKey } from "./model/timers.ts";
@@ -62,7 +63,13 @@ export class Driver {
       const opened = await openDatabase(location);
       // Starting SQLite's reader threads would take longer than a whole walk.
       const database: Database = { ...opened, readWithin: (_, read) => opened.read(read) };
-      const engine = await openEngine({ model, database, clock: () => time.now, env: settingOf });
+      const engine = await openEngine({
+        model,
+        database,
+        clock: () => time.now,
+        env: settingOf,
+        orderThresholds: EVERY_ORDER,
+      });
       return await work(new Driver(engine, time)).finally(() => engine.close());
     } finally {
       await remove();

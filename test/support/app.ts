@@ -1,6 +1,6 @@
 import { compileSpec } from "../../src/language/compiler/compile.ts";
 import { operator } from "../../src/runtime/engine/api.ts";
-import { openEngine } from "../../src/runtime/engine/open.ts";
+import { type EngineOptions, openEngine } from "../../src/runtime/engine/open.ts";
 import { openFileStore } from "../../src/runtime/storage/files/open.ts";
 import { openDatabase } from "../../src/runtime/storage/open.ts";
 import { createServer, type ServerOptions } from "../../src/server/server.ts";
@@ -33,8 +33,10 @@ export async function startApp(
   {
     clock,
     env = {},
+    orderThresholds,
     ...options
-  }: Omit<ServerOptions, "engine"> & { clock?: () => number; env?: Record<string, string> } = {},
+  }: Omit<ServerOptions, "engine"> &
+    Pick<EngineOptions, "orderThresholds"> & { clock?: () => number; env?: Record<string, string> } = {},
 ) {
   const { model, diagnostics } = compileSpec(specification);
   if (!model) throw new Error(`The specification does not compile: ${JSON.stringify(diagnostics, null, 2)}`);
@@ -44,6 +46,7 @@ export async function startApp(
       model,
       database: await openDatabase(location),
       clock,
+      orderThresholds,
       makePdf,
       env: (name) => env[name] ?? null,
       fileStore: await openFileStore((name) => env[name] ?? null),

@@ -5,6 +5,7 @@ import type { Contention, Database, Row, SqlValue, Work } from "../storage/datab
 import type { FileStore } from "../storage/files/store.ts";
 import type { Documents } from "./documents/api.ts";
 import type { Deleted } from "./erasure/api.ts";
+import type { OrderIndexes } from "./read/order-indexes.ts";
 import type { UnitOfWork } from "./unit-of-work/unit-of-work.ts";
 import type { Transaction } from "./write/transaction.ts";
 
@@ -131,6 +132,7 @@ export interface Engine {
   readonly newId: () => string;
   readonly deleted: Deleted;
   readonly documents: Documents;
+  readonly orderIndexes: OrderIndexes;
   /** Where new files' bytes go, unless into the database. */
   readonly fileStore: FileStore | undefined;
 

@@ -22,6 +22,7 @@ import { readWithDeadline, withConcurrencyLimit } from "./read/deadlines.ts";
 import { historyOf } from "./read/history.ts";
 import { listRecords } from "./read/list.ts";
 import { readOptimistically } from "./read/optimistic-read.ts";
+import { OrderIndexes, type OrderThresholds } from "./read/order-indexes.ts";
 import { getRecord } from "./read/record.ts";
 import { totalRecords } from "./read/totals.ts";
 import { type FencedDatabase, fencedByFormat, requireRevision, revisionOf } from "./revision.ts";
@@ -53,6 +54,8 @@ export interface EngineOptions {
    * upgrade one stops the nodes that are serving it.
    */
   readonly migrate?: boolean | "if empty";
+  /** When an order gets an index in the background. Tests lower them. */
+  readonly orderThresholds?: OrderThresholds;
   /** Takes the report of a migration. */
   readonly log?: (text: string) => void;
 }
@@ -104,10 +107,12 @@ function engineOf(
   clock: () => number,
   revision: string,
   upkeep: SummaryUpkeep,
-  { fileStore: store, makePdf }: EngineOptions,
+  { fileStore: store, makePdf, orderThresholds: thresholds }: EngineOptions,
 ): Engine {
   const { model } = runtime;
   const documents = documentsOf(runtime, database, store, makePdf);
+  const orderIndexes = new OrderIndexes({ model, database, revision, clock, thresholds });
+  const inBatches = batchesOf(runtime, database, revision);
   const byEmail = lookUpBy("email = ?");
 
   function lookUpBy(condition: string): ActorLookup {
@@ -130,10 +135,12 @@ function engineOf(
     work: (transaction: Transaction) => Work<Result>,
   ): Promise<Result> {
     let last: Transaction | undefined;
-    const attempt = (transaction: Transaction): Work<Result> => {
+    function* attempt(transaction: Transaction): Work<Result> {
       last = transaction;
-      return work(transaction);
-    };
+      const done = yield* work(transaction);
+      yield* orderIndexes.catchUp();
+      return done;
+    }
     const result = await database.write(() => transact(actor, attempt), contention, "checks the revision");
     await upkeep.afterWrite();
     // The sweep does this once for many timers. It also does what fails here, and logs why.
@@ -157,11 +164,13 @@ function engineOf(
     ),
 
     documents,
+    orderIndexes,
     fileStore: store,
 
     inspect: read,
     unitOfWork: (actor) => new UnitOfWork(runtime, actor),
-    inBatches: batchesOf(runtime, database, revision),
+    // The indexes of orders take in a large write afterwards.
+    inBatches: (...given) => inBatches(...given).finally(() => orderIndexes.noteStale()),
     writeTransaction: (actor, work) => write(actor, {}, work),
     systemWrite: (channel, work, contention = {}) => write(anonymous(channel), contention, work),
     requireReady: () => database.read(() => requireRevision(revision)),
@@ -179,7 +188,7 @@ function engineOf(
 
     async list(actor, entity, options = {}) {
       if (options.count) upkeep.onTotal();
-      return listRecords(database, new UnitOfWork(runtime, actor), entity, options);
+      return listRecords(database, orderIndexes, new UnitOfWork(runtime, actor), entity, options);
     },
     async totals(actor, entity, options) {
       upkeep.onTotal();
@@ -241,6 +250,9 @@ function engineOf(
       return store ? uploadOutside({ database, store, clock }, id, file.bytes, commit) : commit();
     },
 
-    close: () => upkeep.stop().then(() => database.close()),
+    close() {
+      orderIndexes.stop();
+      return upkeep.stop().then(() => database.close());
+    },
   };
 }

@@ -60,6 +60,8 @@ export interface Database {
    * even during the statements and the commit of one that `isLarge`.
    */
   hold<Result>(mode: Holding, use: (step: Step) => Promise<Result>, isLarge?: boolean): Promise<Result>;
+  /** Where a database can build an index beside writes: commits each statement alone. Closing the database cuts it short. */
+  withoutTransaction?<Result>(work: Work<Result>): Promise<Result>;
   /** Keeps a copy of what is committed, and says where; null if the database leaves that to its own tools. */
   snapshot(): Promise<string | null>;
   /** Clears what was erased out of the files, if that is due and the database does not see to it itself. */

@@ -6,6 +6,7 @@ import type { EvaluationContext, Scope } from "../../language/rules/scope.ts";
 import type { Aggregate, Operation } from "../../language/rules/tree.ts";
 import type { Type } from "../../language/rules/types.ts";
 import type { SqlValue, Work } from "./database.ts";
+import type { OrderIndexDialect } from "./orders/registry.ts";
 import type { Table } from "./schema/tables.ts";
 import type { Sql } from "./sql/fragment.ts";
 
@@ -186,6 +187,7 @@ export interface Dialect extends SchemaDialect {
   concatenateRows(text: Sql, order: Sql): Sql;
   /** Takes a file's id, and selects its bytes in as many pieces as suit the driver, each with its offset. */
   readonly selectFileContent: string;
+  readonly orderIndexes: OrderIndexDialect;
   /** What orders text as people do in this locale, by its first `SORTED_CHARACTERS`. */
   textSortKey(text: Sql, locale: string): Sql;
   /** Text that names the period of a date: `2026`, `2026-03`, or its first day. `firstWeekday` is 1 for Monday and 7 for Sunday. */

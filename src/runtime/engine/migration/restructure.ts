@@ -1,6 +1,7 @@
 import { hasLinkTable } from "../../../common/field-types/index.ts";
 import { execute, executeAll, rows, type Work } from "../../storage/database.ts";
 import type { Dialect } from "../../storage/dialect.ts";
+import { dropOrders } from "../../storage/orders/registry.ts";
 import { dropField, renameEntity, renameField } from "../../storage/schema/alterations.ts";
 import { addColumn, connectField, createEntity } from "../../storage/schema/definitions.ts";
 import { indexesOf } from "../../storage/schema/indexes.ts";
@@ -72,7 +73,7 @@ function needsSearchIndex(pair: EntityPair): boolean {
   return !pair.before || isAltered(pair) || String(pair.before.searched) !== String(searched);
 }
 
-function* dropIndexes({ runtime, pairing }: Migration, pairs: readonly EntityPair[]): Work<void> {
+function* dropIndexes({ runtime, pairing, former }: Migration, pairs: readonly EntityPair[]): Work<void> {
   const { model, dialect } = runtime;
   const formerOf = (chosen: (pair: EntityPair) => boolean): EntityShape[] => [
     ...pairing.gone,
@@ -82,6 +83,7 @@ function* dropIndexes({ runtime, pairing }: Migration, pairs: readonly EntityPai
     tableName(name),
     ...fields.map((field) => linkTableName(name, field.name)),
   ]);
+  yield* dropOrders(dialect, (table) => altered.includes(table) || former.model?.locale !== model.locale);
   const wanted = indexesOf(model, dialect);
   for (const [index, table] of (yield* rows(dialect.listIndexes)) as [string, string][]) {
     if (!wanted.has(index) || altered.includes(table)) yield* execute(`DROP INDEX ${index}`);

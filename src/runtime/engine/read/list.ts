@@ -15,6 +15,7 @@ import { type QueryStats, readAdaptively, readWithDeadline } from "./deadlines.t
 import { readFilters } from "./filters.ts";
 import { readLane } from "./lanes.ts";
 import { readLimit, readSearch, readSort } from "./options.ts";
+import type { OrderIndexes } from "./order-indexes.ts";
 
 interface Plan {
   readonly query: ListQuery;
@@ -22,8 +23,10 @@ interface Plan {
   readonly mark: string;
   /** Whether no write can move a record to another place in it. */
   readonly hasFixedOrder: boolean;
-  /** Null if the caller has filtered or sorted the list. Only the specification's own lists have indexes, so only they are tried as quick reads. */
+  /** Null if the caller has filtered the list, which is then never tried as a quick read. */
   readonly stats: QueryStats | null;
+  /** Whether the caller has asked for an order that only an index made in the background can serve. */
+  readonly needsOrderIndex: boolean;
 }
 
 const PLANS_PER_ROLE_SET = 200;
@@ -53,12 +56,13 @@ function planOf(
     conditions: lane ? [...conditions, lane.condition] : conditions,
     words,
   };
-  // Every index ends in the id, and can be read in either direction.
-  const isById = asked.every(({ path }) => path.join() === "id");
-  const shaped = options.where || options.waiting || options.tile || !isById || words > 0;
+  const shaped = options.where || options.waiting || options.tile || words > 0;
   const stats = screen && lane && !lane.isDeclared ? statsOfOtherLanes(access)(screen) : { slow: false };
+  const query = new ListQuery(newFrame(unitOfWork.runtime, { watched: true }), selection, sort, extras);
   return {
-    query: new ListQuery(newFrame(unitOfWork.runtime, { watched: true }), selection, sort, extras),
+    query,
+    // The grants' indexes end in the id, and can be read in either direction.
+    needsOrderIndex: asked.length > 0 && query.positionLength > 1,
     selection,
     mark: orderMark([entity.name, sort, unitOfWork.model.locale]),
     hasFixedOrder: sort.every(({ path }) => ["id", "created_at"].includes(path.join())),
@@ -91,6 +95,7 @@ export function wholeList(unitOfWork: UnitOfWork, entity: Entity, options: ListO
 
 export function listRecords(
   database: Database,
+  indexes: OrderIndexes,
   unitOfWork: UnitOfWork,
   name: string,
   options: ListOptions,
@@ -112,22 +117,30 @@ export function listRecords(
   const plan = plans(unitOfWork.access).get(key, () => planOf(unitOfWork, entity, options, words.length));
   const after = options.after ? readCursor(plan.mark, plan.query.positionLength, options.after) : null;
 
+  // A page that is stopped at its deadline needs an index most.
+  let hasNext = true;
   function* work(): Work<JsonText> {
     // Each run has its own snapshot, and so must not remember what another read.
     const { resolve, scope: own } = new UnitOfWork(unitOfWork.runtime, unitOfWork.actor);
     const scope = withWords(own, words);
     const { items, next } =
-      limit === 0 ? { items: [], next: null } : yield* plan.query.page(resolve, scope, limit, after);
+      limit === 0 ? { items: [], next: null } : yield* plan.query.page(resolve, scope, limit, after, indexes);
+    hasNext = next !== null;
     const page = `"items":[${items.join(",")}],"next":${next ? `"${writeCursor(plan.mark, next)}"` : "null"}`;
     if (!options.count) return `{${page}}`;
     const count = (yield* summarizedCount(unitOfWork.runtime, plan.selection)) ?? plan.query.count;
     const [counted] = yield yield* resolve(() => requestOf(count, scope));
     return `{${page},"count":${counted?.[0]}}`;
   }
-  const page =
-    plan.stats && !options.count
+  const { ordered } = plan.query;
+  const isIndexed = !plan.needsOrderIndex || (ordered !== null && indexes.serves(ordered, after));
+  const began = performance.now();
+  let page =
+    plan.stats && isIndexed && !options.count
       ? readAdaptively(database, unitOfWork.actor, plan.stats, work)
       : readWithDeadline(database, unitOfWork.actor, work);
+  if (ordered)
+    page = page.finally(() => indexes.notePage(ordered.orders, hasNext ? performance.now() - began : null));
   if (!after) return page;
   return page.catch((error: unknown) => {
     throw error instanceof UnfitValue ? foreignCursor() : error;

@@ -1,6 +1,7 @@
 import { type Contention, type Database, type Step, TooSlow, Unavailable, type Work } from "../database.ts";
 import { runInSlices } from "../run.ts";
 import { POSTGRES } from "./dialect.ts";
+import { Maintenance } from "./maintenance.ts";
 import { preflight } from "./preflight.ts";
 import { CONNECT_TIMEOUT_MS, type Session, Sessions, timeLimit } from "./session.ts";
 import { WriteLimiter } from "./write-limiter.ts";
@@ -72,6 +73,7 @@ export async function openPostgres(url: string): Promise<Database> {
   const reads = new Sessions(settings, CONNECTIONS.reads);
   const slowReads = new Sessions(settings, CONNECTIONS.slowReads);
   const writes = new Sessions(settings, CONNECTIONS.writes);
+  const maintenance = new Maintenance(new Sessions(settings, 1));
   const limiter = new WriteLimiter(CONNECTIONS.writes, CONNECT_TIMEOUT_MS);
   const inFlight = new Set<Promise<unknown>>();
   let closing: Promise<void> | null = null;
@@ -100,8 +102,9 @@ export async function openPostgres(url: string): Promise<Database> {
   }
 
   async function drain(): Promise<void> {
+    await maintenance.stop(reads);
     await Promise.allSettled(inFlight);
-    await Promise.all([reads.close(), slowReads.close(), writes.close()]);
+    await Promise.all([reads.close(), slowReads.close(), writes.close(), maintenance.close()]);
   }
 
   return {
@@ -119,6 +122,7 @@ export async function openPostgres(url: string): Promise<Database> {
         : use(writes, (session) =>
             mode === "shadow" ? holdShadow(session, holder) : holdWrite(session, holder, mode === "write"),
           ),
+    withoutTransaction: (work) => whileOpen(() => maintenance.run(work)),
     snapshot: async () => null,
     compact: async () => {},
     close() {

@@ -9,6 +9,7 @@ import { joined, type Sql, sql, statement } from "../sql/fragment.ts";
 import { cast, decode, encode, nullOf } from "./codec.ts";
 import { textSortKey } from "./collation.ts";
 import { aggregate, align, rescale } from "./numbers.ts";
+import { ORDER_INDEXES } from "./order-indexes.ts";
 import { translatePattern } from "./pattern.ts";
 import { apply, formatted, isoInstant } from "./scalar-functions.ts";
 import { POSTGRES_SCHEMA } from "./schema.ts";
@@ -115,6 +116,7 @@ export const POSTGRES: Dialect = {
   amountJson,
   concatenate,
   concatenateRows: (text, order) => sql`coalesce(string_agg(${text}, ',' ORDER BY ${order}), '')`,
+  orderIndexes: ORDER_INDEXES,
   textSortKey,
   periodKey,
   // The driver sets statement_timeout.

@@ -18,7 +18,7 @@ const MOST_KEY_BYTES = 2600;
 const MOST_KEYS = 32;
 
 /** A key that may be of any length gets a hash index, and a b-tree takes the others, as far as they fit. */
-function indexDefinitions(keys: readonly IndexKey[]): string[] {
+export function indexDefinitions(keys: readonly IndexKey[]): string[] {
   const ordered: string[] = [];
   let bytes = 0;
   for (const key of keys.filter((each) => each.bytes !== null).slice(0, MOST_KEYS)) {

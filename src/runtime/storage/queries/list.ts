@@ -1,69 +1,47 @@
+import { definitionOf } from "../../../common/field-types/index.ts";
 import { RecentCache } from "../../../common/values/cache.ts";
-import { Decimal } from "../../../common/values/decimal.ts";
 import { fieldAt, fieldOf } from "../../../language/model/lookup.ts";
 import type { Path, SortKey } from "../../../language/model/model.ts";
-import { bind, lookUp, type Scope } from "../../../language/rules/scope.ts";
-import type { Row, Work } from "../database.ts";
+import { conjunctsOf } from "../../../language/rules/build.ts";
+import type { Scope } from "../../../language/rules/scope.ts";
+import type { Work } from "../database.ts";
+import { columnIn, coverageOf, decidingKeys, isOwnOrder, pinnedBy } from "../orders/order.ts";
+import { type KnownOrders, type ListParts, type OrderedPages, pagesByColumns } from "../orders/pages.ts";
+import { pagesByReference } from "../orders/reference-pages.ts";
 import { hasColumn, tableSql } from "../schema/tables.ts";
-import {
-  joined,
-  type Parameter,
-  requestOf,
-  type Sql,
-  type Statement,
-  sql,
-  statement,
-} from "../sql/fragment.ts";
+import { joined, requestOf, type Sql, type Statement, sql, statement } from "../sql/fragment.ts";
 import type { Frame, TreePlan } from "../sql/frame.ts";
 import { type ListSql, narrowed, selectFrom } from "../sql/lists.ts";
 import { valueTerm } from "../sql/values.ts";
-import { idInJson, readableShape, recordJson, visiblePath } from "./record-json.ts";
+import {
+  type Key,
+  Keyset,
+  keyFrom,
+  type ListPage,
+  limited,
+  orderBy,
+  type Position,
+  type Resolver,
+} from "./keyset.ts";
+import { readableShape, recordJson, visiblePath } from "./record-json.ts";
 import { type Selection, selectedRows } from "./selection.ts";
-import { asItIs, isAlwaysSet, type Sortable, sortable } from "./sort-keys.ts";
+import { asItIs, isAlwaysSet, sortable } from "./sort-keys.ts";
 import { TreePlanner } from "./tree-planner.ts";
 
-/** Where a page ended: the values that the last record is sorted by, then its id. */
-export type Position = readonly (null | bigint | string)[];
+export type { ListPage, Position, Resolver } from "./keyset.ts";
 
-export interface ListPage {
-  /** JSON text, a record each. */
-  readonly items: readonly string[];
-  readonly next: Position | null;
-}
-
-/** Works out a statement's parameters, which may itself need the database. */
-export type Resolver = <Result>(compute: () => Result) => Work<Result>;
-
-interface Key extends Sortable {
-  readonly sql: Sql;
-  readonly descending: boolean;
-  readonly nullable: boolean;
-}
-
-/** The statement that gives at most this many rows. */
-type Limited = (limit: number) => Statement;
-
-const NULL_PATTERNS = 32;
-
-/**
- * Both databases plan a statement anew each time if its LIMIT is a parameter. A page's size is
- * rounded up to one of these, so that callers cannot make up statements without end.
- */
-const PAGE_SIZES = [5, 10, 25, 50, 100, 200, 500];
-
-/** The statements of one list. Paging is by keyset, so a deep page costs what the first does. */
+/** The statements of one list. */
 export class ListQuery {
   readonly #rows: ListSql;
   readonly #json: Sql;
   /** The id is last. */
   readonly #keys: readonly Key[];
-  /** The bare table, if a page picks its ids first. A sort would otherwise make the JSON of rows that it then drops. */
-  readonly #rejoined: ListSql | null;
-  readonly #first: Limited;
-  readonly #later = new RecentCache<readonly Limited[]>(NULL_PATTERNS);
+  readonly #keyset: Keyset;
   /** Null unless the list searches a tree. */
   readonly #planner: TreePlanner | null;
   readonly #withPlan: (plan: TreePlan) => ListQuery;
+  /** Null unless an index made in the background could serve the order. */
+  readonly ordered: OrderedPages | null;
   readonly count: Statement;
 
   constructor(outer: Frame, selection: Selection, sort: readonly SortKey[], extras: readonly Path[]) {
@@ -74,28 +52,36 @@ export class ListQuery {
     this.#planner =
       trees.plan || trees.sizes.length === 0
         ? null
-        : new TreePlanner(frame.dialect, trees.sizes, isIndexed(selection, sort));
+        : new TreePlanner(frame.dialect, trees.sizes, isIndexed(frame, selection, sort));
     this.#withPlan = (plan) =>
       planned.get(
         plan,
         () => new ListQuery({ ...outer, trees: { plan, sizes: [] } }, selection, sort, extras),
       );
-    // Ids never tie, so no key after the id matters.
-    const idAt = sort.findIndex(({ path }) => path.join() === "id");
-    const keys = (idAt < 0 ? sort : sort.slice(0, idAt)).map(({ path, descending }) => {
-      const term = valueTerm(frame, visiblePath(access, entity, path));
-      const field = fieldAt(frame.model, entity, path);
-      const sorted = field.name === "id" ? asItIs(term.sql) : sortable(frame, access, field.type, term);
-      return keyFrom(sorted, descending, path.length > 1 || !isAlwaysSet(field));
-    });
+    const deciding = decidingKeys(sort, (name) => isConstant(selection, name));
+    const byId = deciding.find(({ path }) => path.join() === "id");
+    const keys = deciding
+      .filter((key) => key !== byId)
+      .map(({ path, descending }) => {
+        const term = valueTerm(frame, visiblePath(access, entity, path));
+        const field = fieldAt(frame.model, entity, path);
+        const sorted = field.name === "id" ? asItIs(term.sql) : sortable(frame, access, field.type, term);
+        return keyFrom(sorted, descending, path.length > 1 || !isAlwaysSet(field));
+      });
     this.#rows = rows;
-    this.#rejoined =
-      trees.plan === "seek"
-        ? { ...rows, from: [`${tableSql(entity.name)} ${rows.item.alias}`], where: [] }
-        : null;
     this.#json = recordJson(frame, readableShape(access, false, extras), entity, rows.item);
-    this.#keys = [...keys, keyFrom(asItIs(rows.item.sql), sort[idAt]?.descending ?? false, false)];
-    this.#first = this.#select([], this.#keys);
+    this.#keys = [...keys, keyFrom(asItIs(rows.item.sql), byId?.descending ?? false, false)];
+    const parts: ListParts = {
+      frame,
+      selection,
+      coverage: coverageOf(entity, access.reads(entity), selection.conditions),
+      rows,
+      keys: this.#keys,
+      selected: joined([this.#json, ...keys.map((key) => key.value)]),
+    };
+    this.#keyset = plainKeyset(parts, trees.plan === "seek");
+    // A search and a small subtree are quicker from their own indexes.
+    this.ordered = selection.words > 0 || trees.plan === "seek" ? null : orderedPages(parts, deciding);
     this.count = statement(selectFrom(rows, "count(*)"));
   }
 
@@ -104,36 +90,28 @@ export class ListQuery {
     return this.#keys.length;
   }
 
-  *page(resolve: Resolver, scope: Scope, limit: number, after: Position | null): Work<ListPage> {
+  *page(
+    resolve: Resolver,
+    scope: Scope,
+    limit: number,
+    after: Position | null,
+    known?: KnownOrders,
+  ): Work<ListPage> {
     if (this.#planner) {
       const choice = yield* this.#planner.choice(resolve, scope);
-      const page = yield* this.#withPlan(choice.plan).page(resolve, scope, limit, after);
+      const page = yield* this.#withPlan(choice.plan).page(resolve, scope, limit, after, known);
       // So few records match that every row had to climb.
       if (choice.plan === "climb" && !after && !page.next) choice.plan = "scan";
       return page;
     }
-    const statements = after ? this.#statementsAfter(after) : [this.#first];
-    const values = (after ?? []).map((value) => (typeof value === "bigint" ? Decimal.of(value) : value));
-    const paged = bind(scope, "@page", values);
-    let found: readonly Row[] = [];
-    for (const each of statements) {
-      const wanted = limit - found.length;
-      // One more than the page shows whether there is a next.
-      const limited = each((PAGE_SIZES.find((size) => size >= wanted) ?? limit) + 1);
-      found = found.concat(yield yield* resolve(() => requestOf(limited, paged)));
-      if (found.length > limit) break;
-    }
-    const last = found.length > limit ? found[limit - 1] : undefined;
-    return {
-      items: found.slice(0, limit).map((row) => row[0] as string),
-      next: last ? [...(last.slice(1) as Position), idInJson(last[0] as string)] : null,
-    };
+    const page = known && this.ordered && (yield* this.ordered.page(resolve, scope, limit, after, known));
+    return page ?? ((yield* this.#keyset.page(resolve, scope, limit, after)) as ListPage);
   }
 
   /** The id of every record, in order. It is one statement, so it sees one snapshot. */
   *ids(resolve: Resolver, scope: Scope): Work<string[]> {
     const all = statement(
-      sql`${selectFrom(this.#rows, this.#rows.item.sql)} ORDER BY ${orderOf(this.#keys)}`,
+      sql`${selectFrom(this.#rows, this.#rows.item.sql)} ORDER BY ${orderBy(this.#keys)}`,
     );
     return (yield yield* resolve(() => requestOf(all, scope))).map(([id]) => id as string);
   }
@@ -147,71 +125,54 @@ export class ListQuery {
     const found = new Map((yield yield* resolve(() => requestOf(chosen, scope))) as [string, string][]);
     return ids.flatMap((id) => found.get(id) ?? []);
   }
-
-  /**
-   * What follows a position, as ranges in order: the ties on every key but the last, then on every
-   * key but two, and so on. An index can seek to each, as it could not to one OR of them all.
-   */
-  #statementsAfter(after: Position): readonly Limited[] {
-    const pattern = after.map((value) => (value === null ? "n" : "v")).join("");
-    return this.#later.get(pattern, () => {
-      const tied = this.#keys.map((key, index) =>
-        after[index] === null ? sql`${key.sql} IS NULL` : sql`${key.sql} = ${key.keyOf(pageValue(index))}`,
-      );
-      const levels = this.#keys.map((key, index) => {
-        if (after[index] === null) return [];
-        const before = tied.slice(0, index);
-        const rest = this.#keys.slice(index + 1);
-        const beyond = sql`${key.sql} ${key.descending ? "<" : ">"} ${key.keyOf(pageValue(index))}`;
-        // No key here is null. Each database's index is used only if the order is spelled as it has it.
-        const values = this.#select(
-          [...before, beyond],
-          [{ ...key, nullable: key.nullable && key.descending }, ...rest],
-        );
-        return key.nullable ? [values, this.#select([...before, sql`${key.sql} IS NULL`], rest)] : [values];
-      });
-      return levels.reverse().flat();
-    });
-  }
-
-  #select(conditions: readonly Sql[], order: readonly Key[]): Limited {
-    const selected = joined([this.#json, ...this.#keys.slice(0, -1).map((key) => key.value)]);
-    const sorted = (rows: ListSql, columns: Sql): Sql =>
-      sql`${selectFrom(rows, columns)} ORDER BY ${orderOf(order)}`;
-    const rows = narrowed(this.#rows, ...conditions);
-    const id = rows.item.sql;
-    const byLimit = new RecentCache<Statement>(2 * PAGE_SIZES.length);
-    return (limit) =>
-      byLimit.get(String(limit), () => {
-        const first = (columns: Sql): Sql => sql`${sorted(rows, columns)} LIMIT ${String(limit)}`;
-        if (!this.#rejoined) return statement(first(selected));
-        return statement(sorted(narrowed(this.#rejoined, sql`${id} IN (${first(id)})`), selected));
-      });
-  }
 }
 
-/** Whether an index gives this order: the id's, or a screen's by the record's own values. */
-function isIndexed({ access, entity }: Selection, sort: readonly SortKey[]): boolean {
+/** It never gives up. With `picksIdsFirst`, a sort does not make the JSON of rows that it then drops. */
+function plainKeyset({ selection, rows, keys, selected }: ListParts, picksIdsFirst: boolean): Keyset {
+  const id = rows.item.sql;
+  const table = { ...rows, from: [`${tableSql(selection.entity.name)} ${rows.item.alias}`], where: [] };
+  return new Keyset(keys, ({ conditions, order }) =>
+    limited((limit) => {
+      const sorted = (list: ListSql, columns: Sql): Sql =>
+        sql`${selectFrom(list, columns)} ORDER BY ${order}`;
+      const first = (columns: Sql): Sql =>
+        sql`${sorted(narrowed(rows, ...conditions), columns)} LIMIT ${String(limit)}`;
+      return picksIdsFirst
+        ? sorted(narrowed(table, sql`${id} IN (${first(id)})`), selected)
+        : first(selected);
+    }),
+  );
+}
+
+/** Whether the reader sees this column in every record that they may read. An index knows nothing of what is hidden. */
+function isAlwaysShown({ access, entity }: Selection, path: Path): boolean {
+  return columnIn(entity, visiblePath(access, entity, path)) !== null;
+}
+
+/** As `owner` is in a list of one's own records. */
+function isConstant(selection: Selection, name: string): boolean {
+  const { access, entity, conditions } = selection;
+  const isPinned = [access.reads(entity), ...conditions]
+    .flatMap(conjunctsOf)
+    .some((condition) => pinnedBy(entity, condition)?.name === name);
+  return isPinned && isAlwaysShown(selection, [name]);
+}
+
+function orderedPages(parts: ListParts, sort: readonly SortKey[]): OrderedPages | null {
+  const { selection, coverage, keys } = parts;
+  const { entity } = selection;
+  if (keys.length === 1 || !sort.every(({ path }) => isAlwaysShown(selection, path))) return null;
+  if (sort.every((key) => isOwnOrder(entity, key))) return pagesByColumns(parts, sort);
+  const field = fieldOf(entity, sort[0]?.path[0] ?? "id");
+  if (keys.length > 2 || !coverage.isExact || !("entity" in field.type)) return null;
+  return pagesByReference(parts, field, field.type.entity);
+}
+
+/** Whether an ordinary index gives this order: the id's, or a screen's by the record's own values. */
+function isIndexed({ dialect }: Frame, { access, entity }: Selection, sort: readonly SortKey[]): boolean {
   const first = fieldOf(entity, sort[0]?.path[0] ?? "id");
   if (first.name === "id") return true;
-  return (
-    hasColumn(first) && !("entity" in first.type) && access.model.screens.some((each) => each.sort === sort)
-  );
-}
-
-function keyFrom(sorted: Sortable, descending: boolean, nullable: boolean): Key {
-  return { ...sorted, sql: sorted.keyOf(sorted.value), descending, nullable };
-}
-
-function orderOf(keys: readonly Key[]): Sql {
-  return joined(
-    keys.map((key) => sql`${key.sql}${key.descending ? " DESC" : ""}${key.nullable ? " NULLS LAST" : ""}`),
-  );
-}
-
-function pageValue(index: number): Parameter {
-  return (scope) => {
-    const value = (lookUp(scope, "@page") as readonly (Decimal | string | null)[])[index] ?? null;
-    return value instanceof Decimal ? value.units : value;
-  };
+  if (!hasColumn(first) || "entity" in first.type) return false;
+  const canBe = dialect.indexesTextOrder || definitionOf(first.type).sortBy !== "text";
+  return canBe && access.model.screens.some((each) => each.sort === sort);
 }

@@ -82,7 +82,7 @@ export function indexesOf(model: Model, dialect: Dialect): Map<string, string> {
   return indexes;
 }
 
-function columnKey(entity: Entity, name: string): IndexKey {
+export function columnKey(entity: Entity, name: string): IndexKey {
   return { sql: columnSql("", name), bytes: mostBytes(fieldOf(entity, name)) };
 }
 
@@ -139,23 +139,32 @@ function fixedField(entity: Entity, condition: Rule): string[] {
 }
 
 /** As much of the order as the table's own columns give. */
-function sortKeys({ locale }: Model, dialect: Dialect, entity: Entity, sort: readonly SortKey[]): IndexKey[] {
+function sortKeys(model: Model, dialect: Dialect, entity: Entity, sort: readonly SortKey[]): IndexKey[] {
   const keys: IndexKey[] = [];
   for (const { path, descending } of sort) {
     const field = fieldOf(entity, path[0] ?? "id");
     if (!hasColumn(field) || "entity" in field.type || field.name === "id") break;
-    const isText = definitionOf(field.type).sortBy === "text";
-    if (isText && !dialect.indexesTextOrder) break;
-    const column = { sql: columnSql("", field.name), type: field.ruleType };
-    const { value, keyOf } = ownSortable(dialect, locale, field.type, column);
-    const key = statement(keyOf(value)).sql;
-    const bytes = SMALL_BYTES + (isText ? SORTED_CHARACTERS * CHARACTER_BYTES : 0);
-    keys.push({ sql: key, bytes, descending, nullable: !isAlwaysSet(field) });
+    if (definitionOf(field.type).sortBy === "text" && !dialect.indexesTextOrder) break;
+    keys.push(sortIndexKey(model, dialect, field, descending));
   }
   return keys;
 }
 
-function pickedEntities(model: Model): Set<string> {
+export function sortIndexKey(
+  { locale }: Model,
+  dialect: Dialect,
+  field: Field,
+  descending: boolean,
+): IndexKey {
+  if (field.name === "id") return { ...ID, descending };
+  const column = { sql: columnSql("", field.name), type: field.ruleType };
+  const { value, keyOf } = ownSortable(dialect, locale, field.type, column);
+  const isText = definitionOf(field.type).sortBy === "text";
+  const bytes = SMALL_BYTES + (isText ? SORTED_CHARACTERS * CHARACTER_BYTES : 0);
+  return { sql: statement(keyOf(value)).sql, bytes, descending, nullable: !isAlwaysSet(field) };
+}
+
+export function pickedEntities(model: Model): Set<string> {
   const fields = [...model.entities.values()].flatMap((entity) => [...entity.fields.values()]);
   return new Set(fields.flatMap(({ type, system }) => (!system && isLink(type) ? type.entity : [])));
 }

@@ -6,6 +6,7 @@ import { ERASURE_TABLES } from "./erasure-tables.ts";
 import { JOB_TABLES } from "./job-tables.ts";
 import { LINK_TABLES } from "./link-tables.ts";
 import { MAIL_TABLES } from "./mail-tables.ts";
+import { ORDER_TABLES } from "./order-tables.ts";
 import { RECORD_TABLES } from "./record-tables.ts";
 
 // Ninefold's own tables, as a new database gets them. Every change to one needs a step in
@@ -23,11 +24,14 @@ export const SYSTEM_TABLES: readonly string[] = [
   ...ERASURE_TABLES,
   ...DOCUMENT_TABLES,
   ...LINK_TABLES,
+  ...ORDER_TABLES,
 ];
 
 /** A backup holds every table but these, each given with the reason why a restore can do without it. */
 export const NOT_BACKED_UP: Readonly<Record<string, string>> = {
   _ninefold: "The backup's head has the format, the specification and the shape. The rest is worked out.",
+  _order_index: "Use makes the indexes again.",
+  _order_queue: "It belongs to those indexes.",
 };
 
 /**

@@ -13,6 +13,7 @@ import { decode, encode } from "./codec.ts";
 import { NOTE_ERASURE } from "./compaction.ts";
 import type { Signature } from "./functions.ts";
 import { aggregate, align, fittingBound, integerArithmetic, rescale } from "./numbers.ts";
+import { ORDER_INDEXES } from "./order-indexes.ts";
 import {
   createSearchIndex,
   dropAllSearchIndexes,
@@ -138,6 +139,7 @@ export const SQLITE: Dialect = {
     sql`json_quote(nf_amount_text(${amount.sql}, ${String(scaleOf(amount.type))}, ${currency.sql}))`,
   concatenate,
   concatenateRows: (text, order) => sql`coalesce(group_concat(${text}, ',' ORDER BY ${order}), '')`,
+  orderIndexes: ORDER_INDEXES,
   textSortKey: (text, locale) =>
     sql`nf_sort_key(${textLiteral(locale)}, substr(${text}, 1, ${String(SORTED_CHARACTERS)}))`,
   periodKey: (period, date, firstWeekday) =>

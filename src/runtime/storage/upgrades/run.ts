@@ -9,6 +9,7 @@ import {
   type Work,
 } from "../database.ts";
 import type { Dialect } from "../dialect.ts";
+import { dropOrders } from "../orders/registry.ts";
 import { formatOf, type Metadata, storedShape, storeFormat, storeMetadata } from "../schema/metadata.ts";
 import { type EntityShape, type Shape, shapeOf } from "../schema/shape.ts";
 import { inDialect } from "../schema/system-tables.ts";
@@ -76,6 +77,7 @@ function* dropDerived(dialect: Dialect, rebuild: ReadonlySet<Derived>): Work<voi
   yield* executeAll(dialect.checkKeys("at once"));
   // Any step may alter a table that their triggers name.
   for (const [entity, name] of yield* builtSummaries()) yield* dropSummaries(dialect, entity, name);
+  yield* dropOrders(dialect, () => true);
   if (rebuild.has("indexes")) {
     for (const [index] of yield* rows(dialect.listIndexes)) yield* execute(`DROP INDEX ${index}`);
   }

@@ -122,4 +122,14 @@ export const UPGRADES: readonly Upgrade[] = [
   },
   // The migration that follows makes the columns that it takes, and lists the records that clash.
   { version: 2, summary: 'Let Unique ignore letter case and spacing, unless it says "exactly".' },
+  {
+    version: 2,
+    summary: "Keep indexes for the orders in which people read lists.",
+    sql: [
+      `CREATE TABLE _order_index (
+    name TEXT PRIMARY KEY, table_name TEXT NOT NULL, version TEXT NOT NULL, definition TEXT NOT NULL,
+    state TEXT NOT NULL, filled BIGINT NOT NULL, used_at TEXT NOT NULL)`,
+      "CREATE TABLE _order_queue (name TEXT NOT NULL, row_number BIGINT NOT NULL, PRIMARY KEY (name, row_number))",
+    ],
+  },
 ];
