@@ -4,11 +4,10 @@ import { quoted } from "./sql/fragment.ts";
 import { formOf, type RowKey } from "./statement-forms.ts";
 import { SUMMARY_PREFIX } from "./summaries/design.ts";
 
-/** No write searches, so these need not be kept up. */
 export const SEARCH_PREFIX = "_search__";
 
-/** Nor does any write read a summary. */
-function isUnread(table: string): boolean {
+/** No write reads a search index or a summary, so a statement that names one is left out. */
+function isDerived(table: string): boolean {
   return table.startsWith(SEARCH_PREFIX) || table.startsWith(SUMMARY_PREFIX);
 }
 
@@ -69,13 +68,13 @@ export class ShadowTables {
         return yield table && !table.isWhole ? { ...request, sql: overBoth(table, request.sql) } : request;
       }
       case "write": {
-        if (isUnread(form.table)) return NO_ROWS;
+        if (isDerived(form.table)) return NO_ROWS;
         const table = this.#tables.get(form.table) ?? (yield* this.#shadow(form.table));
         if (form.key && !table.isWhole) yield* copyRows(table, form.key, request.parameters);
         return yield request;
       }
       case "other":
-        if (form.written && isUnread(form.written)) return NO_ROWS;
+        if ([...form.names].some(isDerived)) return NO_ROWS;
         if (form.written && !this.#tables.has(form.written)) yield* this.#shadow(form.written);
         for (const [name, table] of this.#tables)
           if (!table.isWhole && form.names.has(name)) yield* this.#copyWhole(table);
