@@ -13,6 +13,7 @@ const PARTS: Record<string, () => Promise<unknown>> = {
   start: () => import("./parts/start.ts"),
   compile: () => import("./parts/compile.ts"),
   data: () => import("./parts/data.ts"),
+  "dry-run": () => import("./parts/dry-run.ts"),
   documents: () => import("./parts/documents.ts"),
   soak: () => import("./parts/soak.ts"),
 };

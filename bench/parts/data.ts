@@ -1,44 +1,46 @@
-// Each command that moves data, run once on SQLite.
+// Each command that moves data, run once.
 import { spawnSync } from "node:child_process";
-import { appendFileSync, closeSync, openSync, readFileSync, writeFileSync } from "node:fs";
-import Sqlite from "better-sqlite3";
+import { closeSync, openSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { firstRow } from "../../src/runtime/storage/database.ts";
+import { openDatabase } from "../../src/runtime/storage/open.ts";
+import { startPostgres } from "../../test/support/postgres-server.ts";
 import { printHeader, printRow, whole } from "../support/figures.ts";
 import { inProject, scratch } from "../support/files.ts";
+import { SALES, salesFile } from "../support/sales.ts";
 
-const SALES = inProject("bench/sales.md");
-const CHUNK = 10_000;
+const FEW = Number(process.env.DATA_FEW ?? 100_000);
+
+/** 0 leaves out all but the small imports. */
+const ALL = Number(process.env.DATA_ROWS ?? 1_000_000);
+
+/** The folder of another build, such as that of the last release, to compare the import with. */
+const BASELINE = process.env.DATA_BASELINE;
 
 /** A child's peak memory is known only to itself. Its `maxRSS` would begin at that of this process. */
-const REPORT_MEMORY = `data:text/javascript,${encodeURIComponent(`
+const REPORT_USAGE = `data:text/javascript,${encodeURIComponent(`
   import { readFileSync } from "node:fs";
-  process.on("exit", () => console.error(/VmHWM:\\s*(\\d+)/.exec(readFileSync("/proc/self/status", "utf8"))[1]));
+  import { isMainThread } from "node:worker_threads";
+  if (isMainThread) process.on("exit", () => {
+    const { user, system } = process.cpuUsage();
+    console.error(/VmHWM:\\s*(\\d+)/.exec(readFileSync("/proc/self/status", "utf8"))[1], user + system);
+  });
 `)}`;
 
-function salesFile(rows: number): string {
-  const path = scratch(`${rows}.csv`);
-  const line = (row: number): string => {
-    const day = `2026-03-${String((row % 28) + 1).padStart(2, "0")}`;
-    const name = `Customer number ${row} word${(row * 7919) % 5000}`;
-    const amount = (((row * 104_729) % 100_000) / 100).toFixed(2);
-    return `${name},${amount},${row % 50},${day},${day} 09:30:00,${row % 2 === 0},${row % 3 ? "Travel" : "Meal"},C${row}\n`;
-  };
-  writeFileSync(path, "Name,Amount,Quantity,Day,Seen at,Paid,Kind,Code\n");
-  for (let first = 0; first < rows; first += CHUNK) {
-    appendFileSync(path, Array.from({ length: CHUNK }, (_, index) => line(first + index)).join(""));
-  }
-  return path;
+interface Usage {
+  readonly seconds: number;
+  readonly processorSeconds: number;
 }
 
-function measure(title: string, rows: number, database: string, ...args: string[]): void {
+async function measure(
+  title: string,
+  rows: number,
+  location: string,
+  args: string[],
+  build = inProject(""),
+): Promise<Usage> {
   const output = openSync(scratch("output"), "w");
-  const command = [
-    "--import",
-    REPORT_MEMORY,
-    inProject("dist/cli/main.js"),
-    ...args,
-    "--db",
-    scratch(database),
-  ];
+  const command = ["--import", REPORT_USAGE, join(build, "dist/cli/main.js"), ...args, "--db", location];
   const began = performance.now();
   const { status, stderr } = spawnSync(process.execPath, command, {
     encoding: "utf8",
@@ -47,30 +49,57 @@ function measure(title: string, rows: number, database: string, ...args: string[
   const seconds = (performance.now() - began) / 1000;
   closeSync(output);
   if (status !== 0) throw new Error(`${title} failed:\n${stderr}`);
-  const stored = new Sqlite(scratch(database));
-  const count = stored.prepare("SELECT count(*) FROM sale").pluck().get();
-  stored.close();
-  if (count !== rows) throw new Error(`${title} left ${count} rows`);
+  const database = await openDatabase(location);
+  const [count] = (await database.read(() => firstRow("SELECT count(*) FROM sale"))) ?? [];
+  await database.close();
+  if (Number(count) !== rows) throw new Error(`${title} left ${count} rows`);
+  const [kilobytes = 0, microseconds = 0] = stderr.trim().split("\n").at(-1)?.split(" ").map(Number) ?? [];
+  const processorSeconds = microseconds / 1e6;
   printRow(
     title,
     whole(rows),
     `${seconds.toFixed(1)} s`,
-    `${whole(Number(stderr.trim().split("\n").at(-1)) / 1024)} MB`,
+    `${processorSeconds.toFixed(1)} s`,
+    `${whole(kilobytes / 1024)} MB`,
   );
+  return { seconds, processorSeconds };
 }
 
-const ALL = 1_000_000;
-const edited = scratch("sales.md");
-writeFileSync(
-  edited,
-  readFileSync(SALES, "utf8").replace("| Code ", "| Reference (was Code) ").replace("integer", "decimal(2)"),
-);
+async function onPostgres(use: (location: string) => Promise<Usage>): Promise<Usage> {
+  const postgres = await startPostgres({ durable: true });
+  return use(postgres.url).finally(() => postgres.close());
+}
 
-printHeader("Command", "Rows", "Time", "Most memory");
-measure("Import CSV", 100_000, "few.db", "import", SALES, "sale", salesFile(100_000));
-measure("Import CSV", ALL, "all.db", "import", SALES, "sale", salesFile(ALL));
-measure("Export CSV", ALL, "all.db", "export", SALES, "sale");
-measure("Export xlsx", ALL, "all.db", "export", SALES, "sale", "--format", "xlsx");
-measure("Back up", ALL, "all.db", "backup", SALES, scratch("sales.backup"));
-measure("Restore", ALL, "restored.db", "restore", SALES, scratch("sales.backup"));
-measure("Migrate: a rename and a wider type", ALL, "all.db", "migrate", edited);
+let files = 0;
+const DATABASES = {
+  SQLite: (use: (location: string) => Promise<Usage>) => use(scratch(`few-${files++}.db`)),
+  PostgreSQL: onPostgres,
+};
+
+printHeader("Command", "Rows", "Time", "Processor", "Most memory");
+const importFew = ["import", SALES, "sale", salesFile(FEW)];
+for (const [name, on] of Object.entries(DATABASES)) {
+  const own = await on((location) => measure(`Import CSV, ${name}`, FEW, location, importFew));
+  if (!BASELINE) continue;
+  const other = await on((location) =>
+    measure("The same by the baseline", FEW, location, importFew, BASELINE),
+  );
+  const ratios = [own.seconds / other.seconds, own.processorSeconds / other.processorSeconds];
+  printRow("Ratio (target 0.5)", "", ...ratios.map((each) => each.toFixed(2)), "");
+}
+
+if (ALL > 0) {
+  const [all, backup, edited] = [scratch("all.db"), scratch("sales.backup"), scratch("sales.md")];
+  writeFileSync(
+    edited,
+    readFileSync(SALES, "utf8")
+      .replace("| Code ", "| Reference (was Code) ")
+      .replace("integer", "decimal(2)"),
+  );
+  await measure("Import CSV", ALL, all, ["import", SALES, "sale", salesFile(ALL)]);
+  await measure("Export CSV", ALL, all, ["export", SALES, "sale"]);
+  await measure("Export xlsx", ALL, all, ["export", SALES, "sale", "--format", "xlsx"]);
+  await measure("Back up", ALL, all, ["backup", SALES, backup]);
+  await measure("Restore", ALL, scratch("restored.db"), ["restore", SALES, backup]);
+  await measure("Migrate: a rename and a wider type", ALL, all, ["migrate", edited]);
+}

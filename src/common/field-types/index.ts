@@ -52,6 +52,9 @@ type DefinitionFor<Kind extends FieldKind> = FieldTypeDefinition<Kind extends Li
   readonly ruleType: (type: FieldTypeOf<Kind>) => FieldRuleType;
 };
 
+/** Quicker than the object, for a key that varies. */
+const BY_KIND = new Map<string, FieldTypeDefinition>(Object.entries(FIELD_TYPES));
+
 export const FIELD_KINDS = Object.keys(FIELD_TYPES) as readonly FieldKind[];
 
 /** Of the types that are not named after an entity. */
@@ -61,7 +64,7 @@ export const SYNTAX_HINTS: readonly SyntaxHints[] = FIELD_KINDS.flatMap(
 
 /** Its methods are to be given the same `type`. */
 export function definitionOf({ kind }: Pick<FieldType, "kind">): FieldTypeDefinition {
-  return FIELD_TYPES[kind];
+  return BY_KIND.get(kind) as FieldTypeDefinition;
 }
 
 /** For a type that is known to hold neither records nor files. */

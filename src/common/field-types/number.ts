@@ -1,9 +1,10 @@
 import type { FieldType } from "../protocol/field-type.ts";
+import { memoized } from "../values/cache.ts";
 import { currencySigns, decimalMarkOf, numberReadings } from "../values/cells/numbers.ts";
 import { placesOfCurrency } from "../values/currencies.ts";
 import { asDecimal, Decimal, magnitude, powerOfTen } from "../values/decimal.ts";
 import type { Value } from "../values/value.ts";
-import type { CellReading, Reading, ValueType } from "./definition.ts";
+import type { CellReading, CellSettings, Reading, ValueType } from "./definition.ts";
 import { EMPTY } from "./definition.ts";
 import { keyword, SINGLE_VALUE } from "./shared.ts";
 
@@ -19,6 +20,8 @@ const MAX_INTEGER_DIGITS = 15;
 
 /** As a number prints. `007` is not one: it would lose its zeros. */
 const PLAIN_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?$/;
+
+const signsOf = memoized(({ locale, currency }: CellSettings) => currencySigns(locale, currency));
 
 /** The members that hold a value to this many digits. */
 function upTo(digits: number): Pick<ValueType<NumberType>, "read" | "fit" | "domain" | "cells"> {
@@ -49,7 +52,7 @@ function upTo(digits: number): Pick<ValueType<NumberType>, "read" | "fit" | "dom
       fromSpecification: (type, text, { locale }) => readInLocale(type, text, locale, []),
       notation: {
         subject: "numbers",
-        readings: (text, { locale, currency }) => numberReadings(text, currencySigns(locale, currency)),
+        readings: (text, settings) => numberReadings(text, signsOf(settings)),
       },
       fromFile: (type, { text }) => read(type, text),
       keepsSpaces: false,

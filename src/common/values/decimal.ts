@@ -6,6 +6,9 @@ const MAX_PARSED_DIGITS = 400;
 
 const NUMBER = /^([+-]?)(\d*)(?:\.(\d+))?(?:[eE]([+-]?\d+))?$/;
 
+/** With 14 digits at most, the error of floating point is far below half a unit. */
+const SHORT_NUMBER = /^-?\d{1,10}(?:\.\d{1,4})?$/;
+
 export type Rounding = "half away from zero" | "floor" | "ceiling";
 
 const SMALL_POWERS: readonly bigint[] = Array.from({ length: 40 }, (_, n) => 10n ** BigInt(n));
@@ -48,6 +51,11 @@ export class Decimal {
 
   /** Reads `12`, `-0.5`, `.5` or `1e-7`; null for anything else. */
   static parse(text: string): Decimal | null {
+    if (SHORT_NUMBER.test(text)) {
+      const point = text.indexOf(".");
+      const scale = point < 0 ? 0 : text.length - point - 1;
+      return new Decimal(BigInt(Math.round(Number(text) * 10 ** scale)), scale);
+    }
     const match = text.length <= MAX_PARSED_DIGITS ? NUMBER.exec(text) : null;
     if (!match) return null;
     const [, sign, whole = "", fraction = "", exponent = "0"] = match;

@@ -11,6 +11,7 @@ export const LAST_MS = Date.parse("9999-12-31T23:59:59.999Z");
 const DATE = /^\d{4}-\d\d-\d\d$/;
 const INSTANT =
   /^(\d{4}-\d\d-\d\d)[T ]([01]\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:\.(\d{1,3})\d*)?)?(Z|([+-])([01]\d|2[0-3]):([0-5]\d))?$/i;
+const STORED_INSTANT = /^\d{4}-\d\d-\d\dT(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z?$/;
 
 export interface DateParts {
   readonly year: number;
@@ -19,7 +20,16 @@ export interface DateParts {
 }
 
 export function partsOfDate(date: string): DateParts {
-  return { year: Number(date.slice(0, 4)), month: Number(date.slice(5, 7)), day: Number(date.slice(8, 10)) };
+  return {
+    year: twoDigits(date, 0) * 100 + twoDigits(date, 2),
+    month: twoDigits(date, 5),
+    day: twoDigits(date, 8),
+  };
+}
+
+/** Several times quicker than `Number` of a slice. */
+function twoDigits(text: string, at: number): number {
+  return (text.charCodeAt(at) - 48) * 10 + text.charCodeAt(at + 1) - 48;
 }
 
 function daysInMonth(year: number, month: number): number {
@@ -48,14 +58,14 @@ export function parseDate(text: string): string | null {
  * beyond the millisecond are dropped.
  */
 export function parseInstant(text: string, timeZone: string | null): string | null {
+  // A fast path: most arrive in the stored form already.
+  if (STORED_INSTANT.test(text) && (text.length === 24 || timeZone === "UTC"))
+    return isDay(partsOfDate(text)) ? (text.length === 24 ? text : `${text}Z`) : null;
   const match = INSTANT.exec(text);
   if (!match) return null;
   const [, date = "", hours, minutes, seconds = 0, fraction = "", offset, sign, aheadHours, aheadMinutes] =
     match;
   if (!isDay(partsOfDate(date))) return null;
-  // A fast path: printing an instant is slow, and most arrive in the stored form already.
-  if (fraction.length === 3 && (offset ? offset === "Z" : timeZone === "UTC"))
-    return `${date}T${text.slice(11, 23)}Z`;
   const wallClock =
     Date.parse(date) +
     Number(hours) * HOUR_MS +

@@ -1,7 +1,7 @@
 import type { EntityDescription, ScreenDescription, SignedInUser } from "../../common/protocol/app.ts";
 import type { Attachment, Choices, HistoryEntry, Page, Totals } from "../../common/protocol/records.ts";
 import type { Entity, Model } from "../../language/model/model.ts";
-import type { Contention, Database, Row, SqlValue, Work } from "../storage/database.ts";
+import type { Contention, Database, Pace, Row, SqlValue, Work } from "../storage/database.ts";
 import type { FileStore } from "../storage/files/store.ts";
 import type { Documents } from "./documents/api.ts";
 import type { Deleted } from "./erasure/api.ts";
@@ -111,8 +111,7 @@ export interface BatchOptions {
   readonly dryRun?: boolean;
   /** Past this time, which begins when it has the database to itself, it fails with `TooSlow`. */
   readonly milliseconds?: number;
-  /** Whether it writes so much that even its commit would hold up other requests. */
-  readonly isLarge?: boolean;
+  readonly pace?: Pace;
 }
 
 /** Runs one step of a long transaction. Each call of `begin` starts a write within it. */

@@ -7,6 +7,7 @@ export {
   type Actor,
   anonymous,
   type Batches,
+  type BatchOptions,
   type Confirmation,
   type Engine,
   type FileContent,

@@ -40,6 +40,12 @@ export type Step = <Result>(work: Work<Result>) => Promise<Result>;
 /** `shadow` is a read that may also make and write temporary tables, which end with it. */
 export type Holding = "read" | "shadow" | "write" | "dryRun";
 
+/**
+ * How a held transaction uses the main thread. `alone`, a step runs to its end. Beside other requests, a `small`
+ * one gives way to them between statements, and a `large` one also during its statements and its commit.
+ */
+export type Pace = "alone" | "small" | "large";
+
 export interface Database {
   readonly dialect: Dialect;
   /** Whether a transaction costs a read further round trips. */
@@ -56,10 +62,9 @@ export interface Database {
   dryRun<Result>(work: () => Work<Result>): Promise<Result>;
   /**
    * One transaction that stays open while `use` awaits, for work too large to do in one go. A read
-   * sees one snapshot. A write or dry run excludes other writes, and is never run again. Other reads go on,
-   * even during the statements and the commit of one that `isLarge`.
+   * sees one snapshot. A write or dry run excludes other writes, and is never run again. Other reads go on.
    */
-  hold<Result>(mode: Holding, use: (step: Step) => Promise<Result>, isLarge?: boolean): Promise<Result>;
+  hold<Result>(mode: Holding, use: (step: Step) => Promise<Result>, pace?: Pace): Promise<Result>;
   /** Where a database can build an index beside writes: commits each statement alone. Closing the database cuts it short. */
   withoutTransaction?<Result>(work: Work<Result>): Promise<Result>;
   /** Keeps a copy of what is committed, and says where; null if the database leaves that to its own tools. */

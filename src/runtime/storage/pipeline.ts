@@ -4,35 +4,51 @@ import { isLargeBytes } from "./large-bytes.ts";
 /** Runs the statements in order, up to the first that fails, and gives the rows of the last. */
 export type Send = (requests: readonly Request[]) => Promise<readonly Row[]>;
 
+/** The main thread packs a batch in one go. */
+const MOST_WEIGHT = 600;
+
+/** How many batches the work may be ahead, so that one slow statement does not stop it. */
+const MOST_AHEAD = 32;
+
+/** A short parameter weighs 1. */
+function weightOf({ parameters }: Request): number {
+  let weight = 6 + parameters.length;
+  for (const value of parameters) if (typeof value === "string") weight += value.length >> 8;
+  return weight;
+}
+
 /**
  * Sends statements in batches. The database works on one batch while the next is being made, until rows are wanted.
  * After a failure nothing more is sent.
  */
 export class Pipeline {
   readonly #send: Send;
-  readonly #batchSize: number;
   #queued: Request[] = [];
+  #weight = 0;
+  readonly #ahead: Promise<readonly Row[]>[] = [];
   #last: Promise<readonly Row[]> = Promise.resolve(NO_ROWS);
 
-  constructor(send: Send, batchSize: number) {
+  constructor(send: Send) {
     this.#send = send;
-    this.#batchSize = batchSize;
   }
 
   readonly query = (request: Request): readonly Row[] | Promise<readonly Row[]> => {
     this.#queued.push(request);
-    if (!request.unread) return this.flush();
-    if (this.#queued.length < this.#batchSize && !request.parameters.some(isLargeBytes)) return NO_ROWS;
-    const earlier = this.#last;
-    // Its failure is met at the next wait.
-    this.flush().catch(() => undefined);
-    return earlier.then(() => NO_ROWS);
+    if (!request.unread || request.parameters.some(isLargeBytes)) return this.flush();
+    this.#weight += weightOf(request);
+    if (this.#weight < MOST_WEIGHT) return NO_ROWS;
+    const sent = this.flush();
+    // Its failure is met at a later wait.
+    sent.catch(() => undefined);
+    if (this.#ahead.push(sent) <= MOST_AHEAD) return NO_ROWS;
+    return (this.#ahead.shift() as typeof sent).then(() => NO_ROWS);
   };
 
   /** Sends what is queued, and waits for all. */
   flush(): Promise<readonly Row[]> {
     const requests = this.#queued;
     this.#queued = [];
+    this.#weight = 0;
     if (requests.length > 0) this.#last = this.#last.then(() => this.#send(requests));
     return this.#last;
   }

@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
+import { withCombinedInserts } from "../../../src/runtime/storage/combined-inserts.ts";
 import {
   execute,
   executeAll,
@@ -38,6 +39,8 @@ function* statements(seed: number): Work<unknown[]> {
     ];
     for (let group = 0; group < 8; group++) {
       yield* execute("SAVEPOINT rows");
+      for (let left = random(4) === 0 ? random(60) : 0; left > 0; left--)
+        yield* execute(`INSERT INTO "${item}" (a, b) VALUES (?, ?)`, [small(), small()]);
       for (let step = 0; step < 5; step++) {
         const forms = random(15) === 0 ? whole : byKey;
         const [sql, parameters] = forms[random(forms.length)]?.() ?? [""];
@@ -70,7 +73,7 @@ test("shadows give what the real tables would, hold up no write, and leave nothi
     const shadowed = await database.hold("shadow", async (step) => {
       const shadows = new ShadowTables(database.dialect);
       await database.write(() => execute("UPDATE item0 SET b = b + 1"));
-      const found = await step(shadows.run(statements(seed)));
+      const found = await step(withCombinedInserts(shadows.run(statements(seed))));
       await database.write(() => execute("UPDATE count0 SET last = last"));
       return found;
     });

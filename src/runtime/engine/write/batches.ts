@@ -1,4 +1,5 @@
 import type { Entity } from "../../../language/model/model.ts";
+import { withCombinedInserts } from "../../storage/combined-inserts.ts";
 import {
   checkpoint,
   type Database,
@@ -41,7 +42,7 @@ export function batchesOf(runtime: Runtime, database: Database, revision: string
   async function run<Result>(
     actor: Actor,
     entity: Entity,
-    { dryRun, milliseconds, isLarge }: BatchOptions,
+    { dryRun, milliseconds, pace }: BatchOptions,
     shadows: ShadowTables | null,
     use: (batches: Batches) => Promise<Result>,
   ): Promise<Result> {
@@ -60,13 +61,13 @@ export function batchesOf(runtime: Runtime, database: Database, revision: string
       await step(executeAll(search.begin));
       const result = await use((work) => {
         const timed = milliseconds === undefined ? batch(work) : within(timeLeft, batch(work));
-        return step(shadows ? shadows.run(timed) : timed);
+        return step(withCombinedInserts(shadows ? shadows.run(timed) : timed));
       });
       await step(executeAll(search.end));
       if (!dryRun) await step(updateSummaries(runtime));
       return result;
     }
-    return database.hold(shadows ? "shadow" : dryRun ? "dryRun" : "write", held, isLarge);
+    return database.hold(shadows ? "shadow" : dryRun ? "dryRun" : "write", held, pace);
   }
 
   return async (actor, entity, options, use) => {

@@ -17,7 +17,6 @@ import {
   suppliedFields,
   uncovered,
 } from "./permission.ts";
-import { noteDraft } from "./taint/of-write.ts";
 import type { Transaction } from "./transaction.ts";
 
 // The first half of a create or an update, which a preview and a picker share with the real write.
@@ -82,8 +81,13 @@ function* fill(
   const holding = yield* transaction.resolve(() =>
     permits.filter(({ where }) => transaction.holds(where, record)),
   );
-  const refusal = refusalOf(transaction, record, holding, [...supplied, ...reshaped]);
-  noteDraft(transaction, { record, supplied, given, forbidden: refusal !== null });
+  const refusal = refusalOf(
+    transaction,
+    record,
+    holding,
+    reshaped.length > 0 ? [...supplied, ...reshaped] : supplied,
+  );
+  transaction.drafted = { record, supplied, given, forbidden: refusal !== null };
   return { record, made: [...given.keys()], refusal };
 }
 

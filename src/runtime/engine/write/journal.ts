@@ -68,6 +68,8 @@ interface Entry {
   readonly changes: string;
 }
 
+type Span = Change & { readonly field: Field };
+
 const recordedFields = memoized((entity: Entity) =>
   [...entity.fields.values()].filter(({ name, system, formula, type }) => {
     if (system) return name === "state";
@@ -87,7 +89,7 @@ export class Journal {
   readonly #transaction: Transaction;
   readonly #open = new Map<LiveRecord, Operation>();
   /** The values that earlier entries of this write ended with. */
-  readonly #logged = new Map<LiveRecord, Map<string, Json>>();
+  readonly #logged = new Map<LiveRecord, readonly Span[]>();
   readonly #entries: Entry[] = [];
 
   constructor(transaction: Transaction) {
@@ -136,37 +138,37 @@ export class Journal {
 
   *#close(record: LiveRecord): Work<void> {
     const operation = this.#open.get(record) ?? { name: "update", cause: this.#transaction.causeOf(record) };
-    const logged = this.#logged.get(record) ?? new Map<string, Json>();
-    this.#logged.set(record, logged);
-    const changes: string[] = [];
-    for (const { field, from, to } of yield* this.#transaction.resolve(() => this.#spans(record, logged))) {
-      logged.set(field.name, to);
-      const change = field.type.kind === "parts" ? partsThatDiffer(from, to) : valuesThatDiffer(from, to);
-      // A name has no character that JSON escapes.
-      if (change)
-        changes.push(`"${field.name}":{"from":${jsonText(change.from)},"to":${jsonText(change.to)}}`);
-    }
-    if (changes.length > 0 || operation.name !== "update") {
-      this.#entries.push({ operation, record, changes: `{${changes.join(",")}}` });
-    }
+    const spans = yield* this.#transaction.resolve(() => this.#spans(record));
+    const changes = changesJson(spans);
+    if (changes !== "{}" || operation.name !== "update") this.#entries.push({ operation, record, changes });
+    const earlier = this.#logged.get(record);
+    this.#logged.set(
+      record,
+      earlier
+        ? [...earlier.filter((old) => !spans.some(({ field }) => field === old.field)), ...spans]
+        : spans,
+    );
   }
 
   /** Each field that may have changed, with its value at the last entry and now. */
-  #spans(record: LiveRecord, logged: ReadonlyMap<string, Json>): (Change & { field: Field })[] {
-    const { past, deleted, changes } = record;
-    const mayDiffer = (field: Field): boolean => {
-      if (!field.formula) return changes.has(field.name);
-      return field.formula.stored
-        ? this.#transaction.isStale(record, field)
-        : changes.has(flagName(field.name));
-    };
-    return recordedFields(record.definition)
-      .filter((field) => deleted || mayDiffer(field))
-      .map((field) => ({
-        field,
-        from: logged.has(field.name) ? (logged.get(field.name) as Json) : this.#snapshot(past, field),
-        to: this.#snapshot(deleted ? null : record, field),
-      }));
+  #spans(record: LiveRecord): Span[] {
+    const { past, deleted } = record;
+    const logged = this.#logged.get(record);
+    const spans: Span[] = [];
+    for (const field of recordedFields(record.definition)) {
+      if (!deleted && !this.#mayDiffer(record, field)) continue;
+      const last = logged?.find((span) => span.field === field);
+      const from = last ? last.to : this.#snapshot(past, field);
+      spans.push({ field, from, to: this.#snapshot(deleted ? null : record, field) });
+    }
+    return spans;
+  }
+
+  #mayDiffer(record: LiveRecord, field: Field): boolean {
+    if (!field.formula) return record.changes.has(field.name);
+    return field.formula.stored
+      ? this.#transaction.isStale(record, field)
+      : record.changes.has(flagName(field.name));
   }
 
   /** A formula that reads other records changes unseen, so history has only the values that freeze and thaw. */
@@ -191,6 +193,17 @@ export class Journal {
       ]),
     );
   }
+}
+
+function changesJson(spans: readonly Span[]): string {
+  let members = "";
+  for (const { field, from, to } of spans) {
+    const change = field.type.kind === "parts" ? partsThatDiffer(from, to) : valuesThatDiffer(from, to);
+    // A name has no character that JSON escapes.
+    if (change)
+      members += `${members && ","}"${field.name}":{"from":${jsonText(change.from)},"to":${jsonText(change.to)}}`;
+  }
+  return `{${members}}`;
 }
 
 function valuesThatDiffer(from: Json, to: Json): Change | null {

@@ -26,15 +26,17 @@ export function asInput(body: unknown): Input {
 
 /** Each known field once, with those of parts. */
 export function suppliedFields(model: Model, entity: Entity, input: Input): Supplied[] {
-  const found = new Map<string, Supplied>();
+  const found: Supplied[] = [];
+  const partPaths = new Set<string>();
   let parts = 0;
   function visit(holder: Entity, values: Input, pathPrefix: string, placePrefix: string): void {
-    for (const [name, value] of Object.entries(values)) {
+    for (const name of Object.keys(values)) {
+      const value = values[name];
       const field = holder.fields.get(name);
       if (!field || (name === "id" && holder !== entity)) continue;
       const path = pathPrefix + name;
       const place = placePrefix + name;
-      if (!found.has(path)) found.set(path, { field, path, place });
+      if (holder === entity || partPaths.size < partPaths.add(path).size) found.push({ field, path, place });
       if (!Array.isArray(value)) continue;
       parts += field.type.kind === "parts" ? value.length : 0;
       if (Math.max(parts, value.length) > model.limits.maxParts) throw tooManyParts(model, field, place);
@@ -46,7 +48,7 @@ export function suppliedFields(model: Model, entity: Entity, input: Input): Supp
     }
   }
   visit(entity, input, "", "");
-  return [...found.values()];
+  return found;
 }
 
 export function tooManyParts({ limits }: Model, field: Field, place: string | null): Problem {
@@ -71,7 +73,9 @@ export function uncovered(
   permits: readonly Pick<Permit, "fields">[],
   supplied: readonly Supplied[],
 ): Problem | null {
-  const [first, ...rest] = supplied.filter(({ path }) => !permits.some(({ fields }) => fields.has(path)));
+  const lacking = supplied.filter(({ path }) => !permits.some(({ fields }) => fields.has(path)));
+  if (lacking.length === 0) return null;
+  const [first, ...rest] = lacking;
   return first ? new Problem([unwritable(first), ...rest.map(unwritable)]) : null;
 }
 

@@ -17,6 +17,7 @@ import { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
 import { Freezer } from "./freezer.ts";
 import { Journal } from "./journal.ts";
 import { Store } from "./store.ts";
+import type { Request } from "./taint/of-write.ts";
 
 /** What set a change off. */
 export interface Cause {
@@ -76,6 +77,8 @@ export class Transaction extends UnitOfWork {
   beforeAction: ((record: LiveRecord, action: string, me: LiveRecord | null) => Work<void>) | null = null;
   /** The record that a preview is of. No effect deletes it or its parts, since the form goes on showing them. */
   previewed: LiveRecord | null = null;
+  /** The create or update that it began with. */
+  drafted: Request | null = null;
   /** The files that effects have made of documents, whose PDFs are made after the commit. */
   readonly keptDocuments: string[] = [];
   /** The ids of the calls that it has queued. */

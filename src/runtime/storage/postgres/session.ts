@@ -1,6 +1,7 @@
 import pg from "pg";
 import { RecentCache } from "../../../common/values/cache.ts";
 import { NO_ROWS, type Request, type Row, Unavailable, type Work } from "../database.ts";
+import { Pipeline } from "../pipeline.ts";
 import { runInSlices } from "../run.ts";
 import { type BoundStatement, type Prepared, sendBatch } from "./batch.ts";
 import { classified } from "./errors.ts";
@@ -88,6 +89,15 @@ export class Session {
       // Sent even if the work threw: a conflict in one of them means that it must be retried, not refused.
       if (this.#queued.length > 0) await this.#send();
     }
+  }
+
+  /** As `run`, for work of many statements: the server is at one batch while the next is being made. */
+  async runPipelined<Result>(work: Work<Result>): Promise<Result> {
+    const pipeline = new Pipeline((requests) => {
+      this.enqueue(...requests.slice(0, -1));
+      return this.query(requests.at(-1) as Request);
+    });
+    return runInSlices(work, pipeline.query).finally(() => pipeline.flush());
   }
 
   /** Ends the transaction. If that fails, the connection is discarded, which ends it too. */

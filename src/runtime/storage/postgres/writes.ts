@@ -64,7 +64,7 @@ export async function holdWrite<Result>(
 ): Promise<Result> {
   try {
     await session.command("BEGIN", LOCK_EXCLUSIVE, "COMMIT", "BEGIN", LONG_IDLE_TIMEOUT);
-    const result = await use((work) => session.run(work));
+    const result = await use((work) => session.runPipelined(work));
     // After a statement that failed, COMMIT would roll back and report no error.
     await session.command("SELECT 1");
     await (keep ? commit(session) : rollBackAndDiscard(session));

@@ -64,9 +64,9 @@ export function openSqlite(location: string): Database {
     readWithin: (milliseconds, work) => whileOpen(() => readers.run(milliseconds, work)),
     write: (work) => whileOpen(() => writes.add(work, true)),
     dryRun: (work) => whileOpen(() => writes.add(work, false)),
-    hold: (mode, use, isLarge = false) =>
+    hold: (mode, use, pace = "alone") =>
       whileOpen(async () => {
-        const done = hold(path, mode, use, isLarge).finally(() => held.delete(done));
+        const done = hold(path, mode, use, pace).finally(() => held.delete(done));
         held.add(done);
         return done;
       }),

@@ -1,5 +1,5 @@
 import { setImmediate, setTimeout } from "node:timers/promises";
-import { type Holding, rows, type Step, Unavailable } from "../database.ts";
+import { type Holding, type Pace, rows, type Step, Unavailable } from "../database.ts";
 import { runInSlices } from "../run.ts";
 import { connect } from "./connect.ts";
 import type { Connection } from "./connection.ts";
@@ -27,10 +27,12 @@ export function hold<Result>(
   path: string,
   mode: Holding,
   use: (step: Step) => Promise<Result>,
-  isLarge: boolean,
+  pace: Pace,
 ): Promise<Result> {
   // However little is written to it, a shadow may have to copy a large table.
-  return isLarge || mode === "shadow" ? holdOnThread(path, mode, use) : holdHere(connect(path), mode, use);
+  return pace === "large" || mode === "shadow"
+    ? holdOnThread(path, mode, use)
+    : holdHere(connect(path), mode, use, pace);
 }
 
 async function holdOnThread<Result>(
@@ -53,6 +55,7 @@ async function holdHere<Result>(
   connection: Connection,
   mode: Holding,
   use: (step: Step) => Promise<Result>,
+  pace: Pace,
 ): Promise<Result> {
   try {
     await begin(connection, mode);
@@ -61,7 +64,9 @@ async function holdHere<Result>(
       await setImmediate();
       // A full disk, for one, makes SQLite undo the transaction; later steps must not run outside it.
       if (!connection.inTransaction) throw new Unavailable("The transaction has ended");
-      return runInSlices(work, (request) => connection.query(request));
+      return pace === "alone"
+        ? connection.run(work)
+        : runInSlices(work, (request) => connection.query(request));
     });
     if (mode === "write") commit(connection);
     return result;

@@ -24,9 +24,6 @@ const FAILURES = {
   other: Error,
 };
 
-/** The main thread packs a message in one go. */
-const MAX_QUEUED = 50;
-
 /** A thread takes about 10 MB, and 50 ms to start. */
 const IDLE_MS = 60_000;
 
@@ -53,7 +50,7 @@ export class ThreadedConnection {
   ): Promise<Result> {
     clearTimeout(this.#idleTimer);
     const thread = this.#thread ?? this.#start();
-    const pipeline = new Pipeline((requests) => send(thread, requests, deadline), MAX_QUEUED);
+    const pipeline = new Pipeline((requests) => send(thread, requests, deadline));
     thread.ref();
     try {
       const result = await use((work) => runInSlices(work, pipeline.query)).finally(pipeline.settle);

@@ -34,6 +34,8 @@ export interface RowReading {
   readonly nulls: readonly string[];
 }
 
+const NO_CURRENCIES: ReadRow["currencies"] = new Map();
+
 function readingOf(sheet: Sheet, column: FormedColumn, cell: Cell): Reading {
   const { field, form } = column;
   if (!sheet.isJson && hasCutDigits(cell)) return { problem: (t) => t.column.digitsCut };
@@ -58,8 +60,8 @@ export function rowReader(reading: RowReading, counts: ImportCounts): (row: Shee
 
   function isEmpty(cell: Cell, { type }: Field): boolean {
     const text = textOf(cell);
-    const keepsSpaces = cellsOfType(type)?.keepsSpaces;
-    return (keepsSpaces ? text : text.trim()) === "" || nulls.includes(text.trim());
+    const trimmed = text.trim();
+    return nulls.includes(trimmed) || (trimmed === "" && (text === "" || !cellsOfType(type)?.keepsSpaces));
   }
 
   function keyOf(id: string | null, values: ReadonlyMap<Field, Value>): string | null {
@@ -97,13 +99,16 @@ export function rowReader(reading: RowReading, counts: ImportCounts): (row: Shee
     const failuresBefore = counts.failureCount;
     const values = new Map<Field, Value>();
     const parts: Record<string, readonly unknown[]> = {};
-    const currencies = new Map<Field, StatedCurrency>();
+    let currencies: Map<Field, StatedCurrency> | null = null;
     let id: string | null = null;
     for (const column of columns) {
       const { field, index } = column;
       const code = statedCurrency(reading, field, cells);
       const { bare: cell, sign } = splitSign(field, cells[index] ?? "");
-      if ((code ?? sign) && !isBlank(cell)) currencies.set(field, { code, sign });
+      if ((code ?? sign) && !isBlank(cell)) {
+        currencies ??= new Map();
+        currencies.set(field, { code, sign });
+      }
       if (typeof cell === "object" && cell.kind === "absent") continue;
       if (field.type.kind === "parts" && typeof cell === "object" && cell.kind === "list") {
         parts[field.name] = cell.items;
@@ -127,7 +132,9 @@ export function rowReader(reading: RowReading, counts: ImportCounts): (row: Shee
         columns.find(({ field }) => (id === null ? field === match : field.name === "id")) ?? null;
       counts.fail(number, column, "DUPLICATE", (t) => t.importing.sameRecord(earlier));
     } else if (key !== null) seen.set(key, number);
-    return counts.failureCount === failuresBefore ? { number, cells, id, values, currencies, parts } : null;
+    return counts.failureCount === failuresBefore
+      ? { number, cells, id, values, currencies: currencies ?? NO_CURRENCIES, parts }
+      : null;
   };
 }
 

@@ -56,6 +56,19 @@ const managedOnly = memoized((model: Model) =>
   }),
 );
 
+/** Those whose cell a new record takes as it is. */
+const ordinaryFields = memoized((model: Model) =>
+  memoized((entity: Entity) => {
+    const isOrdinary = (field: Field): boolean =>
+      !(field.system || field.sequence || "entity" in field.type || field.formula || isIgnored(field, false));
+    return new Set(
+      [...entity.fields.values()].filter(
+        (field) => isOrdinary(field) && !managedOnly(model)(entity).has(field),
+      ),
+    );
+  }),
+);
+
 function refusal({ model }: UnitOfWork, code: BuiltInCode, field: string, detail: Message): Problem {
   return new Problem([ownFailure(model, code, detail, field)]);
 }
@@ -174,10 +187,16 @@ export function* inputOf(
   record: LiveRecord | null,
 ): Work<Input> {
   const { model, actor } = unitOfWork;
-  const input: Record<string, unknown> = { ...row.parts };
+  const input: Record<string, unknown> = Object.assign({}, row.parts);
+  const ordinary = ordinaryFields(model)(job.entity);
   /** Frozen values that change nothing themselves, but must hold if another cell freezes the record. */
-  const toFreeze: Record<string, unknown> = {};
-  for (const [field, cell] of row.values) {
+  let toFreeze: Record<string, unknown> | null = null;
+  for (const field of row.values.keys()) {
+    const cell = row.values.get(field) ?? null;
+    if (!record && cell !== null && cell !== false && ordinary.has(field)) {
+      input[field.name] = inputForm(field.type, cell);
+      continue;
+    }
     if (isIgnored(field, job.asIs && !(record && field.system))) continue;
     if (field.sequence?.at === null && cell === null && job.asIs && !record && job.round === "first") {
       // A sequence number that is generated now could collide with one that a later row brings.
@@ -201,6 +220,7 @@ export function* inputOf(
       ? isSame(field, present, value) || (cell === null && (field.system || field.type.kind === "part of"))
       : isRedundant(job, field, value, cell === null);
     if (record && field.formula && (isNeedless || !unitOfWork.isFrozen(record, field))) {
+      toFreeze ??= {};
       toFreeze[field.name] = inputForm(field.type, value);
       continue;
     }
@@ -215,5 +235,5 @@ export function* inputOf(
       throw refusal(unitOfWork, "FORBIDDEN", field.name, (t) => t.forbidden.write(field.label));
     input[field.name] = inputForm(field.type, value);
   }
-  return Object.keys(input).length > 0 ? { ...toFreeze, ...input } : input;
+  return toFreeze && Object.keys(input).length > 0 ? { ...toFreeze, ...input } : input;
 }

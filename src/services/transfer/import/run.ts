@@ -4,9 +4,9 @@ import type { ImportReport } from "../../../common/protocol/transfer.ts";
 import { parseInstant } from "../../../common/values/time.ts";
 import { localeOf } from "../../../language/compiler/read/product.ts";
 import type { Entity, Field, Model } from "../../../language/model/model.ts";
-import type { Actor, Attempt, Engine, FiredUntil } from "../../../runtime/engine/index.ts";
+import type { Actor, Attempt, BatchOptions, Engine, FiredUntil } from "../../../runtime/engine/index.ts";
 import { earlierResult, keepResult, Problem, quote, RecordFinder } from "../../../runtime/engine/index.ts";
-import { TooSlow } from "../../../runtime/storage/database.ts";
+import { type Pace, TooSlow } from "../../../runtime/storage/database.ts";
 import { keepingRows } from "../sheets/kept-rows.ts";
 import type { ImportRequest } from "./api.ts";
 import { callsSince, markCalls } from "./calls.ts";
@@ -21,8 +21,8 @@ import { openSheetFor, requireImporter } from "./survey.ts";
 /** The memory in which a file's rows are kept, so as to parse it once. A server may run several imports. */
 const KEPT_BYTES = { onServer: 12 * 2 ** 20, alone: 48 * 2 ** 20 };
 
-/** Up to this many rows are stored sooner than a thread starts. */
-const FEW_ROWS = 100;
+/** Past this many rows, SQLite's work is worth a thread: on a server to spare others, and alone to use a second core. */
+const FEW_ROWS = { onServer: 100, alone: 10_000 };
 
 /** Ends the transaction with nothing stored. */
 class Rollback {
@@ -50,6 +50,11 @@ async function allOf<Item>(items: AsyncIterable<Item>): Promise<Item[]> {
   const all: Item[] = [];
   for await (const item of items) all.push(item);
   return all;
+}
+
+function paceOf({ limits }: ImportRequest, rows: number): Pace {
+  if (limits) return rows > FEW_ROWS.onServer ? "large" : "small";
+  return rows > FEW_ROWS.alone ? "large" : "alone";
 }
 
 function matchedField(
@@ -117,10 +122,10 @@ export async function importRows(
   const streamed = inChunks(sheet, count, readRow);
   const chunks = limits && sheet.isKept() ? await allOf(streamed) : streamed;
   const allowance = dryRun ? DRY_RUN_ALLOWANCE : 1;
-  const options = {
+  const options: BatchOptions = {
     dryRun,
     milliseconds: limits && limits.milliseconds * allowance,
-    isLarge: count > FEW_ROWS,
+    pace: paceOf(request, count),
   };
   let done = 0;
   try {

@@ -62,7 +62,7 @@ function* plan(
   holder: LiveRecord | null,
   previewed: boolean,
 ): Work<Planned> {
-  const existing = yield* existingFor(transaction, job, row, holder);
+  const existing = row.id === null && !job.match ? null : yield* existingFor(transaction, job, row, holder);
   const input = yield* inputOf(transaction, job, row, existing);
   if (!existing)
     return { row, existing, input: row.id === null ? input : { id: row.id, ...input }, former: null };

@@ -20,7 +20,8 @@ const EXACT_WHOLE = /^-?\d{1,15}(\.|$)/;
 const CUT_DIGITS = /^\s*-?\d(?:[.,]\d{1,10})?E\+(?:1[1-9]|[2-9]\d)\s*$/;
 
 export function hasCutDigits(cell: Cell): boolean {
-  return CUT_DIGITS.test(untypedText(cell) ?? "");
+  const text = untypedText(cell) ?? "";
+  return text.includes("E+") && CUT_DIGITS.test(text);
 }
 
 /** A cell as a text field takes it. */

@@ -4,22 +4,17 @@ import type { Field } from "../../../../language/model/model.ts";
 import type { Transaction } from "../transaction.ts";
 import { Taint, type Unsaved } from "./taint.ts";
 
-interface Request extends Omit<Unsaved, "amongOthers" | "supplied"> {
+/** What an analysis needs to know of the request. Most writes are stored and never analysed. */
+export interface Request extends Omit<Unsaved, "amongOthers" | "supplied"> {
   readonly supplied: readonly { readonly field: Field }[];
 }
 
-const drafts = new WeakMap<Transaction, Request>();
 const taints = new WeakMap<Transaction, Taint>();
-
-/** Most writes are stored and never analysed, so this only remembers what an analysis would need. */
-export function noteDraft(transaction: Transaction, draft: Request): void {
-  drafts.set(transaction, draft);
-}
 
 /** For a write that has made all its changes and will be undone. Null if it has changed nothing. */
 export function taintOf(transaction: Transaction): Taint | null {
   const known = taints.get(transaction);
-  const request = known ? null : (drafts.get(transaction) ?? actionOrDelete(transaction));
+  const request = known ? null : (transaction.drafted ?? actionOrDelete(transaction));
   if (!request) return known ?? null;
   const supplied = new Set(request.supplied.map(({ field }) => field));
   const taint = new Taint(transaction, {
