@@ -139,7 +139,7 @@ export class SummaryUpkeep {
     const [runtime, database] = [this.#runtime, this.#database];
     const { builds, long, any } = await database.read(() => whatIsDue(runtime, replaces));
     this.#hasSummaries = any || builds;
-    if (builds) return () => database.hold("write", (step) => step(updateSummaries(runtime)));
+    if (builds) return () => database.hold("write", (step) => step(updateSummaries(runtime)), "large");
     if (long.length === 0) return undefined;
     return () => database.write(() => foldThose(runtime, long), { locks: ["summaries"] });
   }
