@@ -7,6 +7,7 @@ const PARTS: Record<string, () => Promise<unknown>> = {
   approval: () => import("./parts/approval.ts"),
   scale: () => import("./parts/scale.ts"),
   orders: () => import("./parts/orders.ts"),
+  search: () => import("./parts/search.ts"),
   trees: () => import("./parts/trees.ts"),
   "working-time": () => import("./parts/working-time.ts"),
   responsiveness: () => import("./parts/responsiveness.ts"),

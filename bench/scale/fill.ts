@@ -37,10 +37,11 @@ export async function fill(
   run(["DELETE FROM _timer"]);
   const tables = example.copies.map(({ entity }) => tableOf(entityOf(model, entity)));
   run(connection.query({ sql: SQLITE.listIndexes, parameters: [] }).map(([name]) => `DROP INDEX ${name}`));
-  run(tables.flatMap(({ name }) => SQLITE.dropSearchIndex(name, [])));
+  run(tables.flatMap(({ name }) => SQLITE.search.drop(name)));
   const now = Math.floor(Date.now() / 1000);
   for (const copies of example.copies) run(multiply(model, copies, copies.count ?? size, now));
-  run([...indexesOf(model, SQLITE).values(), ...tables.flatMap(SQLITE.createSearchIndex)]);
+  run([...indexesOf(model, SQLITE).values(), ...tables.flatMap(SQLITE.search.create)]);
+  for (const table of tables) if (table.searched.length > 0) connection.run(SQLITE.search.catchUp(table));
   connection.close();
 }
 

@@ -87,7 +87,7 @@ export async function screenProbes(
   const following = idsOf(await list({ ...query, after: before, limit: 1 + RARE_RECORDS })).slice(1);
 
   const unsorted = tableOf(entity).searched.find(
-    ({ name }) => !screen.sort.some(({ path }) => path[0] === name),
+    ({ name, ruleType }) => ruleType.kind === "text" && !screen.sort.some(({ path }) => path[0] === name),
   );
   const column = columnSql("", unsorted?.name as string);
   function rewrite(value: string): void {

@@ -88,4 +88,24 @@ test("keys reach every row of a long list, which keeps its place when its rows c
   await expect(row(189)).toBeInViewport();
   await page.getByRole("searchbox").fill("awl 15");
   await expect(page.getByRole("table").getByRole("link")).toHaveCount(10);
+
+  // A picker pages to every one of them, by the arrow keys and by scrolling.
+  await page.setViewportSize({ width: 1280, height: 800 });
+  await page.goto("/records/job/new");
+  const tools = page.getByRole("combobox", { name: "Tools" });
+  const option = (number: number) => page.getByRole("option", { name: `Awl ${number}` });
+  await tools.pressSequentially("awl");
+  await expect(option(119)).toBeAttached();
+  for (let number = 100; number <= 125; number++) {
+    await expect(option(number)).toBeAttached();
+    await page.keyboard.press("ArrowDown");
+    await expect(option(number)).toHaveAttribute("data-combobox-selected");
+  }
+  await inspect(page, "picker-pages");
+  await expect(async () => {
+    await page.getByRole("option").last().scrollIntoViewIfNeeded();
+    await expect(option(189)).toBeAttached({ timeout: 200 });
+  }).toPass({ intervals: [50] });
+  await option(189).click();
+  await expect(page.locator(".mantine-Pill-label")).toHaveText(["Awl 189"]);
 });

@@ -25,6 +25,11 @@ const phrase = (...pieces: (string | fc.Arbitrary<unknown>)[]) =>
     .map((all) => all.join(""));
 
 const word = fc.constantFrom(...WORDS);
+/** Words, whole titles, numbers, amounts and choices. */
+const sought = fc.oneof(
+  word,
+  oneOf("amber once more; birch once more; 1; 3; 6; $2.00; 7.00; large; open; boss"),
+);
 const text = oneOf("name; secret; echo; twin.name; twin.secret; twin.twin.name; created_by.motto");
 const number = oneOf("size; cost; twin.size; twin.cost");
 const list = oneOf("friends; twins; Order; twin.friends; twin.twins");
@@ -52,7 +57,7 @@ const { rule } = fc.letrec<{ rule: string }>((tie) => ({
 }));
 const key = phrase(fc.constantFrom("", "-"), fc.oneof(text, number, oneOf("twin; owner; version")));
 const sort = fc.uniqueArray(key, { minLength: 1, maxLength: 2 }).map(String);
-const filter = fc.oneof({ arbitrary: fc.record({ where: rule }), weight: 3 }, fc.record({ search: word }));
+const filter = fc.oneof({ arbitrary: fc.record({ where: rule }), weight: 3 }, fc.record({ search: sought }));
 const anyRecord = fc.nat(17);
 const ownRecord = fc.constantFrom(0, 1, 2, 4, 5, 6);
 
@@ -124,7 +129,7 @@ export const READING_CHANNELS = {
     pages(client, `${ORDERS}/${ids[at]}/history`, { limit: 1 }),
   ),
   choices: channel(
-    fc.tuple(ownRecord, oneOf("twin; rival"), fc.option(word, { nil: undefined })),
+    fc.tuple(ownRecord, oneOf("twin; rival"), fc.option(sought, { nil: undefined })),
     ([at, field, search], client, { ids }) => orders(client).choices({ id: ids[at], field, search }),
   ),
   preview: channel(
@@ -195,7 +200,7 @@ export const READING_CHANNELS = {
       return client.get("/api/views");
     },
   ),
-  "search everywhere": channel(word, (search, client) => client.get(`/api/search?search=${search}`)),
+  "search everywhere": channel(sought, (search, client) => client.get(`/api/search?${queryOf({ search })}`)),
   waiting: channel(fc.constant(null), (_, client) => client.get("/api/waiting")),
 
   "preview of a create": channel(fc.integer({ min: -1, max: 6 }), (amount, client, { firm }) =>

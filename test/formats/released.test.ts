@@ -56,6 +56,8 @@ test.for(Object.entries(SOURCES))("%s of format version 1 opens whole, and carri
   }
   await ok(client.post("/api/session", { email: "one@example.com", password: "a password of format one" }));
   const orders = records(client, "order");
+  for (const search of ["742", "O-2026-2", "030 2312 5000", "123,456,789,012,345", "map blue", "2026-03-29"])
+    expect(await orders.column("number", { search }), search).toEqual(["O-2026-002"]);
   expect(await ok(orders.create())).toMatchObject({ number: "O-2026-003" });
   await expect.poll(() => tell.mock.calls[0]?.[0], { timeout: 20_000 }).toMatchObject({ reference: "00742" });
   now += WEEK_MS;

@@ -114,7 +114,7 @@ const OUTDATED = {
       ? ["CREATE INDEX _search__device__earlier ON device (name)"]
       : [
           "CREATE VIRTUAL TABLE _search__device__earlier USING fts5(a)",
-          "DROP TRIGGER _search__device__insert",
+          "DROP TRIGGER _search__device__update",
         ],
   routines: () =>
     onPostgres

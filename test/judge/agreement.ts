@@ -12,6 +12,7 @@ import { abilitiesOn, OPERATOR, type Reader, View } from "./model/view.ts";
 import type { State } from "./model/write.ts";
 import { agreeOnOrder } from "./orders.ts";
 import { checkCanary } from "./promises/leaks.ts";
+import { agreeOnSearch } from "./searches.ts";
 import { entityOfId } from "./steps.ts";
 import type { Turn } from "./walk/walk.ts";
 
@@ -77,6 +78,10 @@ async function agreeOnState(
   if (refusal) return;
   const people = peopleOf(data);
   await agreeOnLists(driver, data, people[number % people.length] ?? null);
+  const written = [...write.changedBy.keys()];
+  const searcher = number % 2 === 0 ? OPERATOR : (people[number % people.length] ?? null);
+  const searched = written[number % written.length];
+  if (searched) await agreeOnSearch(driver, [write.before, data], searcher, searched, number >> 1);
   const changed = new Set(
     [...write.changedBy.keys()].filter((id) => data.rows.has(id)).map((id) => data.rootOf(id)),
   );

@@ -52,7 +52,7 @@ export const ONE_OF: ValueType<ChoiceType> = {
   isList: false,
   storage: "column",
   sortBy: "declared order",
-  search: "nothing",
+  search: "choices",
   measures: [],
   isDate: false,
   lanes: "choices",

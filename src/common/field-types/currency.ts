@@ -30,7 +30,7 @@ export const CURRENCY: ValueType<FieldType> = {
       SYNTAX.parse(cell) ?? (cell.is("currency code") && !cell.namesEntity ? { kind: "currency" } : null),
   },
   ruleType: () => ({ kind: "text", choices: CURRENCIES }),
-  search: "nothing",
+  search: "choices",
   read,
   fit: read,
   defaultRule: (_, text) => (CURRENCIES.includes(codeOf(text)) ? `"${codeOf(text)}"` : null),

@@ -38,7 +38,7 @@ export const DATE: ValueType<DateType> = {
   isList: false,
   storage: "column",
   sortBy: "value",
-  search: "nothing",
+  search: "date",
   measures: ["min", "max"],
   isDate: true,
   lanes: null,

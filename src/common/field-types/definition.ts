@@ -28,8 +28,18 @@ interface AnyType<Type extends FieldType, IsList extends boolean> {
   readonly storage: "column" | "link table" | "none";
   /** Null if it has no order. Then it cannot be grouped by, be unique or be a title either. */
   readonly sortBy: "value" | "text" | "declared order" | "title" | null;
-  /** What a search looks at. */
-  readonly search: "words" | "parts" | "nothing";
+  /** What a search takes it for. A `title` is that of the record which it refers to. */
+  readonly search:
+    | "words"
+    | "phone"
+    | "number"
+    | "percent"
+    | "hours"
+    | "choices"
+    | "date"
+    | "title"
+    | "parts"
+    | "nothing";
   /** What a total can take of it. */
   readonly measures: readonly ("sum" | "mean" | "min" | "max")[];
   /** Whether it can place records on a calendar, and group them by period. */

@@ -24,7 +24,7 @@ export const DURATION: ValueType<FieldType> = {
   isList: false,
   storage: "column",
   sortBy: "value",
-  search: "nothing",
+  search: "hours",
   measures: ["sum", "mean", "min", "max"],
   isDate: false,
   lanes: null,

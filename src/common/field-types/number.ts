@@ -106,7 +106,7 @@ export const DECIMAL: ValueType<NumberType> = {
   isList: false,
   storage: "column",
   sortBy: "value",
-  search: "nothing",
+  search: "number",
   measures: ["sum", "mean", "min", "max"],
   isDate: false,
   lanes: null,

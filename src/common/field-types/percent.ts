@@ -15,6 +15,7 @@ function readPercentage(type: NumberType, text: string): Reading {
 
 export const PERCENT: ValueType<NumberType> = {
   ...DECIMAL,
+  search: "percent",
   syntax: shadowable({ kind: "percent", places: PERCENT_PLACES }, /^(?:percent|per cent|pct|%)/),
   ruleType: ({ places }) => ({ kind: "number", scale: places, percent: true }),
   read(type, input) {

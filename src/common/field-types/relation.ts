@@ -28,7 +28,7 @@ export const REFERENCE: RelationType<Declared> = {
   isList: false,
   storage: "column",
   sortBy: "title",
-  search: "nothing",
+  search: "title",
   measures: [],
   isDate: false,
   lanes: "records",

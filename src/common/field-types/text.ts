@@ -160,6 +160,7 @@ export const PHONE: ValueType<FieldType> = {
   ...TEXT,
   ...checkedBy(readPhoneNumber),
   syntax: keyword({ kind: "phone" }),
+  search: "phone",
   sample: (_, { index }) => `+1 202 555 01${String(index % 100).padStart(2, "0")}`,
   domain: { kind: "text", example: (number) => `555 01${number}` },
 };

@@ -97,6 +97,8 @@ export interface ChoicesRequest {
   /** A reference or `many` field, perhaps of a part (`lines.2.product`). */
   readonly field: string;
   readonly search?: string;
+  /** The `next` of the page before. */
+  readonly after?: string;
   /** The record being edited or acted on; left out for a new one. */
   readonly id?: string;
   /** The action that asks for the field, if one does. */
@@ -107,8 +109,10 @@ export interface ChoicesRequest {
 
 export interface Choices {
   readonly items: readonly Reference[];
-  /** Whether a narrower search would find others. */
+  /** Whether there are others. */
   readonly more: boolean;
+  /** For a field's choices: the `after` that gives them. */
+  readonly next?: string;
 }
 
 /** A list that has no pages. */

@@ -6,6 +6,7 @@ import type { Model } from "../../language/model/model.ts";
 import type { Contention, Database, Work } from "../storage/database.ts";
 import type { FileStore } from "../storage/files/store.ts";
 import { endedActorLinks } from "../storage/queries/actor-links.ts";
+import { catchUpSearchIndexes } from "../storage/search/maintenance.ts";
 import { actorOf, currentWriter, selectUserSql } from "./actors.ts";
 import { type Actor, type ActorLookup, anonymous, type Engine, operator } from "./api.ts";
 import { describeFor } from "./describe.ts";
@@ -89,6 +90,7 @@ export async function openEngine(options: EngineOptions): Promise<Engine> {
       if (!created && changes.length > 0) log?.(`The database was migrated:\n${bulleted(changes)}${copy}`);
       if (behaviour.length > 0) log?.(`The specification has changed:\n${bulleted(behaviour)}`);
       if (breaches.length > 0) log?.(`Stored records break a new rule:\n${bulleted(breaches)}`);
+      await catchUpSearchIndexes(model, database);
     }
     runtime = runtimeOf(options, await database.read(endedActorLinks));
     upkeep = new SummaryUpkeep(runtime, fenced, log);

@@ -7,7 +7,7 @@ import type { Aggregate, Operation } from "../../language/rules/tree.ts";
 import type { Type } from "../../language/rules/types.ts";
 import type { SqlValue, Work } from "./database.ts";
 import type { OrderIndexDialect } from "./orders/registry.ts";
-import type { Table } from "./schema/tables.ts";
+import type { SearchIndex } from "./search/dialect.ts";
 import type { Sql } from "./sql/fragment.ts";
 
 /** SQL that gives one value of a rule's type: for a record, its id. It needs no further brackets. */
@@ -34,13 +34,6 @@ export interface IndexKey {
   readonly bytes: number | null;
   readonly descending?: boolean;
   readonly nullable?: boolean;
-}
-
-/** Statements for one held transaction that writes many rows: at its start, after each step, and at its end. */
-export interface BulkSearch {
-  readonly begin: readonly string[];
-  readonly catchUp: readonly string[];
-  readonly end: readonly string[];
 }
 
 /** How a temporary table stands in for a real one. Names are as SQL has them. */
@@ -111,11 +104,7 @@ export interface SchemaDialect {
   readonly refersAhead: boolean;
   /** What follows `ON table`, for each index that it takes to find and order rows by these keys. */
   indexDefinitions(keys: readonly IndexKey[]): string[];
-  createSearchIndex(table: Table): string[];
-  searchInBulk(table: Table): BulkSearch;
-  dropSearchIndex(tableName: string, fields: readonly string[]): string[];
-  /** Finds them by the start of their names, so that it drops those of an earlier release too. */
-  dropAllSearchIndexes(): Work<void>;
+  readonly search: SearchIndex;
   /** Statements for a write that erases, which leave word for `Database.compact`. */
   readonly noteErasure: readonly string[];
   /** Selects the name of every table. */
@@ -195,7 +184,4 @@ export interface Dialect extends SchemaDialect {
   readonly summaries: SummaryDialect;
   /** A condition, true of every row, that stops a statement which has outrun its time. */
   watchdog(rowValue: Sql): Sql | null;
-
-  /** Whether a word of one of `fields` begins with `word`, in the row whose alias is `row`. */
-  search(table: Table, row: string, fields: readonly string[], word: (scope: Scope) => string): Sql;
 }

@@ -112,7 +112,8 @@ export const SHARED_SCHEMAS = {
   }),
   Choices: s.object<Choices>({
     items: s.array(REFERENCE),
-    more: s.described(s.boolean, "Whether a narrower search would find others."),
+    more: s.described(s.boolean, "Whether there are others."),
+    next: s.optional(s.described(s.string, "For a field's choices: the `after` that gives them.")),
   }),
   History: pageOf(HISTORY_ENTRY),
   Totals: s.object<Totals>({

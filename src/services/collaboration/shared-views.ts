@@ -1,5 +1,6 @@
 import { choicesOfType } from "../../common/field-types/index.ts";
 import type { SavedView, ViewSettings } from "../../common/protocol/collaboration.ts";
+import { memoized } from "../../common/values/cache.ts";
 import type { Value } from "../../common/values/value.ts";
 import { entityOf, rootOf } from "../../language/model/lookup.ts";
 import type { Entity, Field, Model } from "../../language/model/model.ts";
@@ -9,9 +10,10 @@ import { checkRule } from "../../language/rules/check.ts";
 import type { Rule } from "../../language/rules/tree.ts";
 import { childrenOf, freeVariables, nodesOf } from "../../language/rules/walk.ts";
 import { digest, filterContext, isId, isReadable, type UnitOfWork } from "../../runtime/engine/index.ts";
-import type { Access } from "../../runtime/policy/access.ts";
+import { Access } from "../../runtime/policy/access.ts";
 import { isGranted } from "../../runtime/policy/permits.ts";
 import type { Work } from "../../runtime/storage/database.ts";
+import { type Place, placesOf } from "../../runtime/storage/search/places.ts";
 
 // A view's records are read under its reader's grants, like any list. But its settings come from someone who
 // may read more, and can quote what they read: `customer.name = "Acme"` tells that Acme is a customer.
@@ -83,14 +85,36 @@ function readsAll(access: Access, entity: Entity, field: Field): boolean {
   );
 }
 
-/** A search looks in a record's parts too. */
-function readsAllSearched(access: Access, entity: Entity): boolean {
-  return [...entity.fields.values()].every((field) =>
-    field.type.kind === "parts"
-      ? readsAllSearched(access, entityOf(access.model, field.type.entity))
-      : field.ruleType.kind !== "text" || readsAll(access, entity, field),
-  );
+/** Whether the reader reads all that the words may have been copied from. */
+function readsAllSearched(access: Access, entity: Entity, search: string): boolean {
+  const hasDigits = /\p{N}/u.test(search);
+  const readsPlace = (holder: Entity, place: Place): boolean => {
+    switch (place.kind) {
+      case "index":
+        return place.fields.every(
+          (field) => (field.ruleType.kind !== "text" && !hasDigits) || readsAll(access, holder, field),
+        );
+      case "link":
+        return (
+          place.places.every((inner) => readsPlace(place.target, inner)) &&
+          readsAll(access, holder, place.field)
+        );
+      case "date":
+      case "number":
+        return !hasDigits || readsAll(access, holder, place.field);
+      case "text":
+      case "choices":
+        return readsAll(access, holder, place.field);
+    }
+  };
+  return placesOf(accessOfEveryRole(access.model))(entity).shown.every((place) => readsPlace(entity, place));
 }
+
+/** What no role reads cannot have been copied. */
+const accessOfEveryRole = memoized((model: Model) => {
+  const roles = [...model.roles.map(({ label }) => label), ...model.grants.flatMap((grant) => grant.roles)];
+  return new Access(model, { unlimited: false, roles: new Set([...roles, "Member"]) });
+});
 
 function readsPath(access: Access, start: Entity, path: string): boolean {
   let entity: Entity | undefined = start;
@@ -185,7 +209,7 @@ export function* shownToReader(
   if (!entity || !rule || tenant !== (yield* tenantOf(unitOfWork, view))) return null;
   for (const condition of conditionsIn(rule))
     if (!(yield* mayKnowCondition(unitOfWork, condition))) return null;
-  if (view.search.trim() !== "" && !readsAllSearched(access, entity)) return null;
+  if (view.search.trim() !== "" && !readsAllSearched(access, entity, view.search)) return null;
 
   const shows = (path: string): boolean => readsPath(access, entity, path.trim());
   return {

@@ -1,6 +1,6 @@
 import { type ComboboxItem, MultiSelect, Select } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import {
   createContext,
   type FormEvent,
@@ -12,6 +12,7 @@ import {
 } from "react";
 import { flushSync } from "react-dom";
 import type { Choices, Reference } from "../../common/protocol/records.ts";
+import { folded } from "../../common/values/text.ts";
 import { messageOf } from "../common/messages.ts";
 import { DATA } from "../data/api.ts";
 import { listOf } from "../data/values.ts";
@@ -23,7 +24,12 @@ import { focusNext } from "./keys.ts";
 import { holdKeysDuring } from "./type-ahead.ts";
 import { useParseError } from "./use-parse-error.ts";
 
-export type FindChoices = (path: string, search: string, signal: AbortSignal) => Promise<Choices>;
+export type FindChoices = (
+  path: string,
+  search: string,
+  signal: AbortSignal,
+  after?: string,
+) => Promise<Choices>;
 
 /** Given by the form, which knows the record and the unsaved input that `Choose from` sees. */
 export const ChoiceSource = createContext<FindChoices>(() =>
@@ -35,11 +41,27 @@ const SEARCH_DELAY_MS = 150;
 const SEARCH_TIMEOUT_MS = 10_000;
 const MORE = "more";
 
-/** The record that a text stands for: the only match, or the only one with just that title. */
+/** The next page is fetched once the mark is among this many last options. */
+const FETCHED_AHEAD = 5;
+
+/** The record that a text stands for: the only one with just that title, or with it in its title, or else the only match. */
 function meantBy(text: string, { items, more }: Choices): Reference | undefined {
-  const named = items.filter((item) => referenceText(item).toLowerCase() === text.toLowerCase());
-  const [only, other] = named.length > 0 || more ? named : items;
+  const typed = folded(text);
+  const titled = (test: (title: string) => boolean): Reference[] =>
+    items.filter((item) => test(folded(referenceText(item))));
+  const same = items.filter((item) => referenceText(item).toLowerCase() === text.toLowerCase());
+  // Matches in the title come first, so if the page ends with another kind, it has them all.
+  const inTitle = titled((title) => typed.split(/\s+/).every((word) => title.includes(word)));
+  const isComplete = !more || inTitle.at(-1) !== items.at(-1);
+  const [only, other] =
+    [same, isComplete ? inTitle : [], more ? [] : items].find((each) => each.length > 0) ?? [];
   return other ? undefined : only;
+}
+
+/** The id of the record that the arrow keys have marked. */
+function markedIn(box: HTMLInputElement): string | null {
+  const option = document.getElementById(box.getAttribute("aria-activedescendant") ?? "");
+  return option?.hasAttribute("data-combobox-selected") ? option.getAttribute("value") : null;
 }
 
 export function Picker({ state }: FieldProps): ReactNode {
@@ -51,21 +73,26 @@ export function Picker({ state }: FieldProps): ReactNode {
   // Text that is not yet a choice is part of the draft, so that a save is refused and does not pass it over.
   const typed = state.edit?.text;
   const [search] = useDebouncedValue(typed ?? "", SEARCH_DELAY_MS);
-  const choices = useQuery({
+  const choices = useInfiniteQuery({
     queryKey: [DATA, "choices", useId(), search],
-    queryFn: ({ signal }) => find(state.path, search.trim(), signal),
+    queryFn: ({ signal, pageParam }) => find(state.path, search.trim(), signal, pageParam),
+    initialPageParam: undefined as string | undefined,
+    getNextPageParam: ({ next }) => next,
     enabled: open,
     gcTime: 0,
     placeholderData: keepPreviousData,
   });
 
-  const offered = choices.data?.items ?? [];
+  // A record that is renamed between two pages can be in both.
+  const offered = [
+    ...new Map(choices.data?.pages.flatMap(({ items }) => items.map((item) => [item.id, item]))).values(),
+  ];
   const known = new Map([...offered, ...chosen].map((reference) => [reference.id, reference]));
   const option = (reference: Reference): ComboboxItem => ({
     value: reference.id,
     label: referenceText(reference),
   });
-  const more = choices.data?.more ? [{ value: MORE, label: t.form.narrow, disabled: true }] : [];
+  const more = choices.hasNextPage ? [{ value: MORE, label: t.form.narrow, disabled: true }] : [];
   const waiting = choices.isFetching
     ? t.common.loading
     : typed === undefined
@@ -75,6 +102,18 @@ export function Picker({ state }: FieldProps): ReactNode {
   function onInput({ currentTarget: { value: text } }: FormEvent<HTMLInputElement>): void {
     if (text !== "") state.set({ value: state.value, text, parseError: t.form.notChosen });
     else state.set({ value: many ? state.value : null });
+  }
+
+  function fetchMore(): void {
+    if (choices.hasNextPage && !choices.isFetching) void choices.fetchNextPage();
+  }
+
+  /** Runs before Mantine moves the mark, which from the last option would go round to the first. */
+  function onKeyDownCapture(event: KeyboardEvent<HTMLInputElement>): void {
+    if (event.key !== "ArrowDown" || !choices.hasNextPage) return;
+    const position = offered.findIndex(({ id }) => id === markedIn(event.currentTarget));
+    if (position >= offered.length - FETCHED_AHEAD) fetchMore();
+    if (position === offered.length - 1) event.stopPropagation();
   }
 
   function take(reference: Reference): void {
@@ -102,10 +141,10 @@ export function Picker({ state }: FieldProps): ReactNode {
   function onKeyDown(event: KeyboardEvent<HTMLInputElement>): void {
     const { key, currentTarget: box } = event;
     if ((key !== "Enter" && key !== "Tab") || event.nativeEvent.isComposing) return;
-    const marked = document.getElementById(box.getAttribute("aria-activedescendant") ?? "");
-    if (marked?.hasAttribute("data-combobox-selected")) {
+    const marked = markedIn(box);
+    if (marked !== null) {
       // Mantine takes the marked option on Enter.
-      const reference = known.get(marked.getAttribute("value") ?? "");
+      const reference = known.get(marked);
       if (key === "Tab" && reference) take(reference);
     } else if (typed !== undefined) {
       event.preventDefault();
@@ -120,6 +159,8 @@ export function Picker({ state }: FieldProps): ReactNode {
     // Enter must be able to pass through without choosing anything.
     openOnFocus: false,
     onKeyDown,
+    onKeyDownCapture,
+    scrollAreaProps: { onBottomReached: fetchMore },
     placeholder: t.form.search,
     data: [...known.values()].map(option),
     // The server has done the searching; what is chosen is in `data` only so that it has a label.

@@ -139,9 +139,9 @@ export function useRecordForm(
     save();
   });
 
-  const findChoices: FindChoices = (field, search, signal) => {
+  const findChoices: FindChoices = (field, search, signal, after) => {
     const given = withPartsOn(input(previewed?.reply), draft, field.split("."));
-    return api.choices(entity.name, { field, search, id: record?.id, input: given }, signal);
+    return api.choices(entity.name, { field, search, after, id: record?.id, input: given }, signal);
   };
 
   return {

@@ -66,8 +66,8 @@ export function AskDialog({ entity, record, offer, action, several, onClose }: P
     answered.map(({ field, value }) => [field.name, wireValue(field.type, value)]),
   );
   const general = failures.filter((failure) => !fields.some(({ path }) => path === failure.field));
-  const findChoices: FindChoices = (field, search, signal) =>
-    api.choices(entity.name, { field, search, input, id: record.id, action: offer.name }, signal);
+  const findChoices: FindChoices = (field, search, signal, after) =>
+    api.choices(entity.name, { field, search, after, input, id: record.id, action: offer.name }, signal);
 
   function submit(event: SyntheticEvent): void {
     event.preventDefault();

@@ -149,10 +149,8 @@ async function walk(seed: number) {
     const { items } = await app.engine().totals(CLI, "invoice", { measure: `sum:${nameOf(key)}` });
     expect(Number(items[0].value)).toBe(invoices.reduce((total, each) => total + (value(each) ?? 0), 0));
     const word = pick(["alder", "birch", "shut"]);
-    const isStored = (each) =>
-      each.kept.has("printed") || naive.spec.formulas.printed.rule !== "customer.name";
     expect(await ids({ search: word })).toEqual(
-      those((each) => isStored(each) && naive.of(each, "printed") === word),
+      those((each) => [naive.of(each, "printed"), each.customer?.name].includes(word)),
     );
     for (const [record, each] of naive.cells()) {
       const live = FORMULAS[each].rules[naive.spec.formulas[each].rule](

@@ -1,5 +1,6 @@
 import { expect, it, onTestFinished } from "vitest";
 import { compileSpec } from "../../../src/language/compiler/compile.ts";
+import { entityOf } from "../../../src/language/model/lookup.ts";
 import { operator } from "../../../src/runtime/engine/api.ts";
 import { openEngine } from "../../../src/runtime/engine/open.ts";
 import {
@@ -10,7 +11,8 @@ import {
   type Work,
 } from "../../../src/runtime/storage/database.ts";
 import { openDatabase } from "../../../src/runtime/storage/open.ts";
-import { Connection } from "../../../src/runtime/storage/sqlite/connection.ts";
+import { tableOf } from "../../../src/runtime/storage/schema/tables.ts";
+import { plainWords } from "../../../src/runtime/storage/search/words.ts";
 import { freshDatabase } from "../../support/database.ts";
 import { specOf } from "../engine/support.ts";
 
@@ -95,8 +97,9 @@ it("serves pages, searches, Unique and rules across records from indexes", async
   await database.write(function* () {
     yield* execute(`INSERT INTO task (id, version, created_at, updated_at, name, open, due, slot)
       SELECT n, 1, now(), now(), md5(CAST(n AS text)), n % 2 = 0, DATE '2000-01-01' + n, n FROM generate_series(1, 5000) n`);
-    yield* execute("SELECT gin_clean_pending_list('_search__task__name')");
-    yield* execute("ANALYZE task");
+    yield* database.dialect.search.catchUp(tableOf(entityOf(engine.model, "task")));
+    yield* execute("SELECT gin_clean_pending_list('_search__task__index')");
+    yield* execute("ANALYZE task, _search__task__words");
   });
   seen.length = 0;
   for (const screen of ["open", "named"]) {
@@ -114,23 +117,28 @@ it("serves pages, searches, Unique and rules across records from indexes", async
   }
 });
 
-it("makes the same words of every character as SQLite's index does", async () => {
+it("makes the same words of a formula's text as the index does of a stored one", async () => {
   const database = await connect(await place());
   await open(database);
-  const sqlite = new Connection(":memory:", { readonly: false });
-  onTestFinished(() => sqlite.close());
-  sqlite.command("CREATE VIRTUAL TABLE texts USING fts5(body, tokenize = 'unicode61 remove_diacritics 2')");
-  sqlite.command("CREATE VIRTUAL TABLE words USING fts5vocab(texts, instance)");
-  for (const first of [1, 0x80, 0xe000, 0x1e000, 0xe0000, 0x10ff00]) {
-    const last = { 1: 0x7f, 128: 0xd7ff }[first] ?? Math.min(first + 0xffff, 0x10ffff);
-    const text = Array.from(
-      { length: last - first + 1 },
-      (_, n) => `0${String.fromCodePoint(first + n)}0`,
-    ).join(" ");
-    sqlite.command("DELETE FROM texts");
-    sqlite.query({ sql: "INSERT INTO texts VALUES (?)", parameters: [text] });
-    const expected = sqlite.query({ sql: "SELECT term FROM words ORDER BY offset", parameters: [] }).flat();
+  // PostgreSQL normalizes by the Unicode version that it was built with, so these are blocks that have long been complete.
+  const blocks = [
+    [1, 0x7f],
+    [0x80, 0x58f],
+    [0x5d0, 0x6ff],
+    [0x900, 0x97f],
+    [0xe00, 0xe7f],
+    [0x1e00, 0x206f],
+    [0x3000, 0x30ff],
+    [0x4e00, 0x4eff],
+    [0xac00, 0xacff],
+    [0xff00, 0xffef],
+    [0x20000, 0x2000f],
+  ];
+  const texts = blocks.map(([first, last]) =>
+    Array.from({ length: last - first + 1 }, (_, n) => `a${String.fromCodePoint(first + n)}007`).join(" "),
+  );
+  for (const text of [...texts, "x".repeat(450), "é".repeat(450)]) {
     const [[words] = []] = await database.query({ sql: "SELECT nf_words(?)", parameters: [text] });
-    expect(String(words).split(" ")).toEqual(expected);
+    expect(String(words).split(" ")).toEqual(["", ...plainWords(text).split(" ")]);
   }
 });

@@ -191,9 +191,9 @@ test("a search of records and their parts starts from the word, even where an in
   await engine.create(CLI, "job", { name: "Balloon", steps: [{ what: "Ask about a zeppelin" }] });
   const { items, statements } = await list({ screen: "jobs", lane: "Open", search: "zepp" }, "job");
   expect(items.map(({ name }) => name)).toEqual(["Zeppelin", "Balloon"]);
-  const plan = await planOf(statements[0] as Request);
+  const plan = await planOf(statements.at(-1) as Request);
   // PostgreSQL chooses by how many rows it expects, but never can from a subplan in a filter.
-  if (database.dialect === SQLITE) expect(plan).toMatch(/SEARCH t0 USING .*\bid=\?\)/);
+  if (database.dialect === SQLITE) expect(plan).toMatch(/SEARCH t0 USING .*\browid=\?\)/);
   else expect(plan).not.toMatch(/Filter: .*SubPlan.* OR /);
 });
 

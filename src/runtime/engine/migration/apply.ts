@@ -33,7 +33,7 @@ import { saveFormerValues } from "./former-values.ts";
 import { rewriteHistory } from "./history.ts";
 import { type Former, pair } from "./pairing.ts";
 import { describePairing, type MigrationReport, reportOf } from "./report.ts";
-import { createIndexes, createSearchIndexes, restructure } from "./restructure.ts";
+import { createIndexes, fillSearchIndexes, restructure } from "./restructure.ts";
 import { rewriteSavedViews } from "./saved-views.ts";
 import { carrySchedulesOver } from "./schedules.ts";
 import { dropOutdatedSummaries } from "./summaries.ts";
@@ -114,7 +114,7 @@ function* fitToModel(
   if (migration.refusals.length > 0) return yield* reportOf(migration);
 
   yield* carryActorLinksOver(migration);
-  yield* createSearchIndexes(migration);
+  yield* fillSearchIndexes(migration);
   yield* followMigration(migration, consent);
   if (edited || rebuildsTimers) yield* rescheduleTimers(migration);
   yield* checkLateLookAlikes(migration, addedTimers);

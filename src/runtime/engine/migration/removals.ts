@@ -1,3 +1,4 @@
+import { ruleTypeOf } from "../../../common/field-types/index.ts";
 import { flaggedName } from "../../../language/model/frozen.ts";
 import type { Field } from "../../../language/model/model.ts";
 import { closest } from "../../../language/rules/names.ts";
@@ -33,7 +34,9 @@ export function* removeWhatIsGone(migration: Migration): Work<void> {
 
 function* weighEntity(migration: Migration, stored: EntityShape): Work<void> {
   const label = migration.formerLabel(stored.name);
-  const [named] = stored.searched;
+  const named = stored.fields.find(
+    ({ name, type }) => stored.searched.includes(name) && ruleTypeOf(type).kind === "text",
+  )?.name;
   const held = yield* rowsWhere(stored.name, "TRUE", named && columnSql("", named));
   if (migration.mayDrop(stored.name) || held.count === 0) {
     migration.changes.push(`Remove ${label}, which has ${recordCount(held.count)}.`);

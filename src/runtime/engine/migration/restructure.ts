@@ -7,6 +7,7 @@ import { addColumn, connectField, createEntity } from "../../storage/schema/defi
 import { indexesOf } from "../../storage/schema/indexes.ts";
 import type { EntityShape, FieldShape } from "../../storage/schema/shape.ts";
 import { linkTableName, tableName, tableOf } from "../../storage/schema/tables.ts";
+import { formOf } from "../../storage/search/columns.ts";
 import { copyConverted } from "./copying.ts";
 import type { Migration } from "./findings.ts";
 import { fitKeyColumns } from "./key-columns.ts";
@@ -44,6 +45,9 @@ export function* restructure(migration: Migration): Work<void> {
       yield* execute(dropField(pair.entity.name, setAside(before)));
     }
   }
+  // Starting rows are written as any others are, which takes an index to write to.
+  for (const { entity } of pairs.filter(needsSearchIndex))
+    yield* executeAll(dialect.search.create(tableOf(entity)));
 }
 
 function needsStorage({ before, converted }: FieldPair): boolean {
@@ -69,8 +73,10 @@ function renames(dialect: Dialect, { before, entity, fields }: EntityPair): stri
 }
 
 function needsSearchIndex(pair: EntityPair): boolean {
-  const searched = tableOf(pair.entity).searched.map(({ name }) => name);
-  return !pair.before || isAltered(pair) || String(pair.before.searched) !== String(searched);
+  const { before, entity } = pair;
+  const { searched } = tableOf(entity);
+  const wanted = [searched.map(({ name }) => name), searched.map((field) => formOf(entity, field))];
+  return !before || isAltered(pair) || String([before.searched, before.searchForms]) !== String(wanted);
 }
 
 function* dropIndexes({ runtime, pairing, former }: Migration, pairs: readonly EntityPair[]): Work<void> {
@@ -88,8 +94,8 @@ function* dropIndexes({ runtime, pairing, former }: Migration, pairs: readonly E
   for (const [index, table] of (yield* rows(dialect.listIndexes)) as [string, string][]) {
     if (!wanted.has(index) || altered.includes(table)) yield* execute(`DROP INDEX ${index}`);
   }
-  for (const { name, searched } of formerOf(needsSearchIndex)) {
-    yield* executeAll(dialect.dropSearchIndex(tableName(name), searched));
+  for (const { name } of formerOf(needsSearchIndex)) {
+    yield* executeAll(dialect.search.drop(tableName(name)));
   }
 }
 
@@ -101,8 +107,14 @@ export function* createIndexes({ runtime: { model, dialect } }: Migration, uniqu
   }
 }
 
-export function* createSearchIndexes({ runtime, pairing }: Migration): Work<void> {
+export function* fillSearchIndexes({ runtime, pairing, rewritten }: Migration): Work<void> {
+  const { search } = runtime.dialect;
   for (const pair of pairing.entities.values()) {
-    if (needsSearchIndex(pair)) yield* executeAll(runtime.dialect.createSearchIndex(tableOf(pair.entity)));
+    const table = tableOf(pair.entity);
+    // A migration stores values past the write path, and so past the index.
+    const isStale = table.searched.some((field) => rewritten.has(field));
+    if (isStale) yield* executeAll([...search.drop(table.name), ...search.create(table)]);
+    if (table.searched.length > 0 && pair.before && (isStale || needsSearchIndex(pair)))
+      yield* search.catchUp(table);
   }
 }

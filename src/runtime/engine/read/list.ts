@@ -3,9 +3,11 @@ import type { Entity, Screen } from "../../../language/model/model.ts";
 import type { Access } from "../../policy/access.ts";
 import { type Database, UnfitValue, type Work } from "../../storage/database.ts";
 import { type ListPage, ListQuery, type Position } from "../../storage/queries/list.ts";
+import { SearchedList, type Walk } from "../../storage/queries/searched-list.ts";
 import { type Selection, withWords } from "../../storage/queries/selection.ts";
+import type { SearchPlan } from "../../storage/queries/word-search.ts";
 import { requestOf } from "../../storage/sql/fragment.ts";
-import { newFrame } from "../../storage/sql/frame.ts";
+import { type Frame, newFrame } from "../../storage/sql/frame.ts";
 import type { JsonText, ListOptions } from "../api.ts";
 import { requireReadableEntity } from "../request-checks.ts";
 import { summarizedCount } from "../summaries/reading.ts";
@@ -16,10 +18,13 @@ import { readFilters } from "./filters.ts";
 import { readLane } from "./lanes.ts";
 import { readLimit, readSearch, readSort } from "./options.ts";
 import type { OrderIndexes } from "./order-indexes.ts";
+import { readSearched } from "./search.ts";
 
 interface Plan {
   readonly query: ListQuery;
   readonly selection: Selection;
+  /** Gives the pages in place of `query`, if there are words to search for. */
+  readonly searched: SearchedList | null;
   readonly mark: string;
   /** Whether no write can move a record to another place in it. */
   readonly hasFixedOrder: boolean;
@@ -56,11 +61,18 @@ function planOf(
     conditions: lane ? [...conditions, lane.condition] : conditions,
     words,
   };
-  const shaped = options.where || options.waiting || options.tile || words > 0;
+  const shaped = options.where || options.waiting || options.tile;
   const stats = screen && lane && !lane.isDeclared ? statsOfOtherLanes(access)(screen) : { slow: false };
-  const query = new ListQuery(newFrame(unitOfWork.runtime, { watched: true }), selection, sort, extras);
+  const { runtime } = unitOfWork;
+  const frame = (): Frame => newFrame(runtime, { watched: true });
+  const queryOf = (searchPlan?: SearchPlan): ListQuery =>
+    new ListQuery(frame(), { ...selection, searchPlan }, sort, extras);
+  const query = queryOf();
+  // Exact matches come first, unless the caller has asked for another order than that of creation.
+  const isRanked = asked.every(({ path }) => path.join() === "id");
   return {
     query,
+    searched: words > 0 ? new SearchedList(frame(), selection, isRanked, queryOf) : null,
     // The grants' indexes end in the id, and can be read in either direction.
     needsOrderIndex: asked.length > 0 && query.positionLength > 1,
     selection,
@@ -115,16 +127,20 @@ export function listRecords(
     { lane: options.lane },
   ]);
   const plan = plans(unitOfWork.access).get(key, () => planOf(unitOfWork, entity, options, words.length));
-  const after = options.after ? readCursor(plan.mark, plan.query.positionLength, options.after) : null;
+  const after = options.after
+    ? readCursor(plan.mark, plan.searched?.positionLength ?? plan.query.positionLength, options.after)
+    : null;
 
   // A page that is stopped at its deadline needs an index most.
   let hasNext = true;
-  function* work(): Work<JsonText> {
+  function* work(walk: Walk | null): Work<JsonText> {
     // Each run has its own snapshot, and so must not remember what another read.
     const { resolve, scope: own } = new UnitOfWork(unitOfWork.runtime, unitOfWork.actor);
     const scope = withWords(own, words);
-    const { items, next } =
-      limit === 0 ? { items: [], next: null } : yield* plan.query.page(resolve, scope, limit, after, indexes);
+    const reading =
+      (walk && plan.searched?.page(resolve, scope, limit, after, walk, indexes)) ??
+      plan.query.page(resolve, scope, limit, after, indexes);
+    const { items, next } = limit === 0 ? { items: [], next: null } : yield* reading;
     hasNext = next !== null;
     const page = `"items":[${items.join(",")}],"next":${next ? `"${writeCursor(plan.mark, next)}"` : "null"}`;
     if (!options.count) return `{${page}}`;
@@ -135,10 +151,11 @@ export function listRecords(
   const { ordered } = plan.query;
   const isIndexed = !plan.needsOrderIndex || (ordered !== null && indexes.serves(ordered, after));
   const began = performance.now();
-  let page =
+  const read = (walk: Walk | null): Promise<JsonText> =>
     plan.stats && isIndexed && !options.count
-      ? readAdaptively(database, unitOfWork.actor, plan.stats, work)
-      : readWithDeadline(database, unitOfWork.actor, work);
+      ? readAdaptively(database, unitOfWork.actor, plan.stats, () => work(walk))
+      : readWithDeadline(database, unitOfWork.actor, () => work(walk));
+  let page = plan.searched ? readSearched(plan.searched, words, !options.count, read) : read(null);
   if (ordered)
     page = page.finally(() => indexes.notePage(ordered.orders, hasNext ? performance.now() - began : null));
   if (!after) return page;

@@ -103,7 +103,7 @@ export function readSearch(text: string | undefined): string[] {
   if (!text) return [];
   if (text.length > MAX_SEARCH_LENGTH)
     throw badParameter("search", `at most ${MAX_SEARCH_LENGTH} characters.`);
-  const pieces = text.split(/[\s\p{C}]+/u).filter((piece) => piece !== "");
+  const pieces = text.split(/[\s\p{Cc}\p{Cs}\u200b]+/u).filter((piece) => piece !== "");
   const words = pieces.filter((piece) => /[\p{L}\p{N}]/u.test(piece));
   if (words.length > MAX_SEARCH_WORDS) throw badParameter("search", `at most ${MAX_SEARCH_WORDS} words.`);
   return words.length > 0 ? words : pieces.slice(0, 1);

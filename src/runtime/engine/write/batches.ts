@@ -1,14 +1,8 @@
 import type { Entity } from "../../../language/model/model.ts";
 import { withCombinedInserts } from "../../storage/combined-inserts.ts";
-import {
-  checkpoint,
-  type Database,
-  executeAll,
-  type Step,
-  TooSlow,
-  type Work,
-} from "../../storage/database.ts";
+import { checkpoint, type Database, type Step, TooSlow, type Work } from "../../storage/database.ts";
 import { tableOf } from "../../storage/schema/tables.ts";
+import { catchUpIfBehind } from "../../storage/search/maintenance.ts";
 import { ShadowTables } from "../../storage/shadow-tables.ts";
 import { currentWriter } from "../actors.ts";
 import type { Actor, Batches, BatchOptions, Engine } from "../api.ts";
@@ -18,8 +12,6 @@ import { Transaction } from "./transaction.ts";
 
 /** On PostgreSQL a statement's deadline stays for those after it, such as the commit. */
 const LEAST_STATEMENT_MS = 1000;
-
-const NO_SEARCH = { begin: [], catchUp: [], end: [] };
 
 /** Fails with `TooSlow` at the first step that has no time left. */
 function* within<Result>(timeLeft: () => number, work: Work<Result>): Work<Result> {
@@ -46,7 +38,6 @@ export function batchesOf(runtime: Runtime, database: Database, revision: string
     shadows: ShadowTables | null,
     use: (batches: Batches) => Promise<Result>,
   ): Promise<Result> {
-    const search = shadows ? NO_SEARCH : dialect.searchInBulk(tableOf(entity));
     async function held(step: Step): Promise<Result> {
       const writer = await step(currentWriter(runtime, actor, revision));
       const deadline = performance.now() + (milliseconds ?? Number.POSITIVE_INFINITY);
@@ -54,16 +45,13 @@ export function batchesOf(runtime: Runtime, database: Database, revision: string
       function* batch<Done>(work: (begin: () => Transaction) => Work<Done>): Work<Done> {
         // An earlier batch may have changed the writer's own record.
         const current = actor.user ? yield* currentWriter(runtime, actor, revision) : writer;
-        const done = yield* work(() => new Transaction(runtime, current));
-        yield* executeAll(search.catchUp);
-        return done;
+        return yield* work(() => new Transaction(runtime, current));
       }
-      await step(executeAll(search.begin));
       const result = await use((work) => {
         const timed = milliseconds === undefined ? batch(work) : within(timeLeft, batch(work));
         return step(withCombinedInserts(shadows ? shadows.run(timed) : timed));
       });
-      await step(executeAll(search.end));
+      if (!dryRun) await step(catchUpIfBehind(dialect, tableOf(entity)));
       if (!dryRun) await step(updateSummaries(runtime));
       return result;
     }

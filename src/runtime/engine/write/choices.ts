@@ -6,13 +6,15 @@ import type { Entity, Field } from "../../../language/model/model.ts";
 import { TRUE } from "../../../language/rules/build.ts";
 import type { Scope } from "../../../language/rules/scope.ts";
 import { visibleTitle } from "../../policy/titles.ts";
+import { SORTED_CHARACTERS } from "../../storage/collation.ts";
 import type { Request, Row, Work } from "../../storage/database.ts";
+import { type ChoicePosition, choicesStatement } from "../../storage/queries/choices.ts";
 import { withWords } from "../../storage/queries/selection.ts";
-import { choicesStatement } from "../../storage/queries/single.ts";
 import { linkTableSql, tableOf, tableSql } from "../../storage/schema/tables.ts";
 import { requestOf } from "../../storage/sql/fragment.ts";
 import { newFrame } from "../../storage/sql/frame.ts";
 import { Problem } from "../problem.ts";
+import { foreignCursor, readCursor, writeCursor } from "../read/cursor.ts";
 import { badParameter, readSearch } from "../read/options.ts";
 import { quote, requireEntity } from "../request-checks.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
@@ -24,6 +26,7 @@ import { readsChanges, valueBefore } from "./taint/before.ts";
 import type { Transaction } from "./transaction.ts";
 
 const OFFERED = 20;
+const CURSOR_MARK = "choices";
 
 /** How many records are looked at for those, where the unsaved input may have changed what the actor can read. */
 const CANDIDATES = 1000;
@@ -40,7 +43,7 @@ export interface Picker {
 
 /** As much of a picker as decides what it offers. */
 interface Offer {
-  readonly request: Pick<ChoicesRequest, "search">;
+  readonly request: Pick<ChoicesRequest, "search" | "after">;
   readonly field: Pick<Field, "chooseFrom">;
   readonly target: Entity;
 }
@@ -125,7 +128,13 @@ function choicesQuery(
   const words = readSearch(request.search);
   const selection = { access: unitOfWork.access, entity: target, conditions: [], words: words.length };
   const frame = newFrame(unitOfWork.runtime, { watched: true });
-  const statement = choicesStatement(frame, selection, field.chooseFrom ?? TRUE, limit);
+  const statement = choicesStatement(
+    frame,
+    selection,
+    field.chooseFrom ?? TRUE,
+    limit,
+    readPosition(request.after),
+  );
   return unitOfWork.resolve(() => requestOf(statement, withWords(scope, words)));
 }
 
@@ -137,7 +146,19 @@ function choicesOf(found: readonly Row[]): Choices {
   const items = found
     .slice(0, OFFERED)
     .map(([id, title]) => ({ id: id as string, title: title as string | null }));
-  return { items, more: found.length > OFFERED };
+  const last = found.length > OFFERED ? (found[OFFERED - 1] as ChoicePosition) : null;
+  return last ? { items, more: true, next: cursorOf(last) } : { items, more: false };
+}
+
+function cursorOf([id, title, rank]: ChoicePosition): string {
+  return writeCursor(CURSOR_MARK, [id, title && [...title].slice(0, SORTED_CHARACTERS).join(""), rank]);
+}
+
+function readPosition(cursor: string | undefined): ChoicePosition | null {
+  if (!cursor) return null;
+  const [id, title = null, rank] = readCursor(CURSOR_MARK, 3, cursor);
+  if (typeof id !== "string" || typeof title === "bigint" || typeof rank !== "bigint") throw foreignCursor();
+  return [id, title, rank];
 }
 
 function withBlank(
@@ -159,8 +180,11 @@ function noSuchPart(path: string): never {
 function readRequest(body: unknown): ChoicesRequest {
   const { input, ...texts } = asInput(body);
   for (const [key, value] of Object.entries(texts)) {
-    if (!["field", "search", "id", "action"].includes(key)) {
-      throw Problem.of("BAD_REQUEST", `${quote(key)} is not one of field, search, id, action and input.`);
+    if (!["field", "search", "after", "id", "action"].includes(key)) {
+      throw Problem.of(
+        "BAD_REQUEST",
+        `${quote(key)} is not one of field, search, after, id, action and input.`,
+      );
     }
     if (typeof value !== "string" && value !== undefined) throw badParameter(key, "must be text.");
   }

@@ -6,6 +6,7 @@ import { storedFormulaInputs } from "../../../language/model/reads.ts";
 import { execute, type SqlValue, type Work } from "../../storage/database.ts";
 import { linkStatements, rowStatements, updateSql } from "../../storage/queries/rows.ts";
 import { addKeys, keyedFields, keyOf } from "../../storage/schema/unique-keys.ts";
+import type { SearchIndex } from "../../storage/search/dialect.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import type { Transaction } from "./transaction.ts";
 
@@ -19,6 +20,10 @@ export class Store {
 
   constructor(transaction: Transaction) {
     this.#transaction = transaction;
+  }
+
+  get #search(): SearchIndex {
+    return this.#transaction.runtime.dialect.search;
   }
 
   mark(record: LiveRecord, field: string | null): void {
@@ -52,6 +57,7 @@ export class Store {
       values.push(keyOf(values[record.table.columns.indexOf(field)]));
     if (record.definition.parent) values.push(BigInt(record.position));
     yield* execute(rowStatements(record.definition).insert, values);
+    yield* this.#search.noteInserted(record.table, record.id, values);
     this.#inserted.add(record);
   }
 
@@ -71,6 +77,7 @@ export class Store {
       values.push(BigInt(record.position));
     }
     if (names.length > 0) yield* execute(updateSql(record.entity, names), [...values, record.id]);
+    yield* this.#search.noteUpdated(record.table, record.id, columns, values);
   }
 
   *#delete(record: LiveRecord): Work<void> {
@@ -80,6 +87,7 @@ export class Store {
       yield* execute(linkStatements(record.entity, link.name).clear, [record.id]);
     }
     yield* execute(rowStatements(record.definition).delete, [record.id]);
+    yield* this.#search.noteDeleted(record.table, record.id);
   }
 
   *#relink(record: LiveRecord, field: Field): Work<void> {

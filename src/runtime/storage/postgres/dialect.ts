@@ -13,7 +13,6 @@ import { ORDER_INDEXES } from "./order-indexes.ts";
 import { translatePattern } from "./pattern.ts";
 import { apply, formatted, isoInstant } from "./scalar-functions.ts";
 import { POSTGRES_SCHEMA } from "./schema.ts";
-import { search } from "./search-index.ts";
 import { POSTGRES_SUMMARIES } from "./summaries.ts";
 import { workingTime } from "./working-time.ts";
 
@@ -125,5 +124,4 @@ export const POSTGRES: Dialect = {
   selectFileContent: `SELECT substring(whole FROM start + 1 FOR ${PIECE_BYTES}), start
     FROM (SELECT bytes || '' AS whole FROM _file_content WHERE id = ? OFFSET 0) file,
       generate_series(0, length(whole), ${PIECE_BYTES}) start`,
-  search,
 };

@@ -9,8 +9,9 @@ import { checkPrivileges, privilegeWarnings } from "./privileges.ts";
 import { NUMBER_ROUTINES } from "./routines/numbers.ts";
 import { textRoutines } from "./routines/text.ts";
 import { TIME_ROUTINES } from "./routines/time.ts";
+import { wordsRoutine } from "./routines/words.ts";
 import { WORKING_TIME_ROUTINES } from "./routines/working-time.ts";
-import { createSearchIndex, dropAllSearchIndexes, dropSearchIndex, searchRoutines } from "./search-index.ts";
+import { POSTGRES_SEARCH } from "./search-index.ts";
 import { mayShadow, shadowOf } from "./shadow.ts";
 
 /** A write fails if it would put more than 2,704 bytes in an entry of a b-tree. */
@@ -67,7 +68,7 @@ export const POSTGRES_SCHEMA: SchemaDialect = {
       ...WORKING_TIME_ROUTINES,
       ...textRoutines(),
       SORTED_TEXT_ROUTINE,
-      ...searchRoutines(),
+      wordsRoutine(),
     ];
     return routines;
   },
@@ -83,12 +84,8 @@ export const POSTGRES_SCHEMA: SchemaDialect = {
   tableOptions: "",
   refersAhead: false,
   indexDefinitions,
-  createSearchIndex,
-  // A GIN index has a pending list of its own.
+  search: POSTGRES_SEARCH,
   noteErasure: [],
-  searchInBulk: () => ({ begin: [], catchUp: [], end: [] }),
-  dropSearchIndex,
-  dropAllSearchIndexes,
   listTables: "SELECT CAST(tablename AS text) FROM pg_tables WHERE schemaname = current_schema()",
   listIndexes: `SELECT CAST(indexname AS text), CAST(tablename AS text) FROM pg_indexes
     WHERE schemaname = current_schema() AND starts_with(indexname, '_index__')`,

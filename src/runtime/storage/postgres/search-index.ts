@@ -1,126 +1,168 @@
+import { memoized } from "../../../common/values/cache.ts";
+import type { Field } from "../../../language/model/model.ts";
 import type { Scope } from "../../../language/rules/scope.ts";
 import { TEXT } from "../../../language/rules/types.ts";
-import { execute, rows, type Work } from "../database.ts";
+import { execute, firstRow, type Row, rows, type Work } from "../database.ts";
 import { columnSql, nameSql, type Table } from "../schema/tables.ts";
-import { joined, quoted, type Sql, sql } from "../sql/fragment.ts";
-import { type Range, setOf } from "./character-set.ts";
-import { cast } from "./codec.ts";
-import { isAscii, replaced, routine } from "./routines/routine.ts";
-import { FOLDS, IGNORED, SEPARATORS } from "./search-characters.ts";
+import { formOf } from "../search/columns.ts";
+import type { Phrases, SearchIndex } from "../search/dialect.ts";
+import { type Phrase, tokensOf } from "../search/tokens.ts";
+import { quoted, type Sql, sql } from "../sql/fragment.ts";
+import { connected } from "../sql/values.ts";
+import { cast, TEXT_TYPE } from "./codec.ts";
 
-// One GIN index a field, so that a search can leave hidden fields out. It holds which words a text
-// has, but not where, since PostgreSQL forgets positions in long texts. Where that is not enough, as
-// for `a.b@c`, the texts that the index finds are read.
+// A table beside each entity's, with each field's tokens as text, which the engine writes. One GIN index says which rows
+// have a token at all. PostgreSQL forgets positions in long texts, so the field and the order are then read from the text.
 
-/** The index holds this many characters of a word. */
-const WORD_LENGTH = 100;
+/** A `tsvector` holds 1 MB. A row with more bytes of tokens is entered as `EVERY_TOKEN`, and always read. */
+const MOST_BYTES = 300_000;
+const EVERY_TOKEN = "'∞'";
 
-/** An index entry has a limit. A text with more bytes of different words is entered as `*`, and always read. */
-const MOST_BYTES = 600_000;
+/** Every search reads the entries that wait to be merged into the index, so there are few. In kB. */
+const PENDING_LIST = 128;
 
-/** Folding makes a text less than twice as long. */
-const SURELY_INDEXED_BYTES = MOST_BYTES / 2;
+/** How many rows are indexed in one statement. */
+const BATCH = 500;
 
-/** So high that the planner does not work out an index's entries again for every row. */
-const COST = 2000;
-
-function entries(table: string): string[] {
-  return table.trim().split(/\s+/);
+function nameOf(tableName: string, part: "words" | "key" | "index"): string {
+  return nameSql(`_search__${tableName}__${part}`);
 }
 
-function codePoints(entry: string): number[] {
-  return entry.split(/[-:]/).map((digits) => Number.parseInt(digits, 16));
+function columnOf({ searched }: Table, field: Field): string {
+  return `c${searched.indexOf(field)}`;
 }
 
-function characterSet(table: string): string {
-  const ranges = entries(table).map(codePoints);
-  return setOf(ranges.map(([first = 0, last = first]): Range => [first, last]));
-}
-
-function folds(): Map<string, string> {
-  const groups = entries(FOLDS).map((entry) => codePoints(entry).map((point) => String.fromCodePoint(point)));
-  return new Map(groups.flatMap(([plain = "", ...others]) => others.map((other) => [other, plain])));
-}
-
-/**
- * Indexes depend on the first two, so a change to what those give needs an upgrade that rebuilds them.
- * Neither calls another of ours, because PostgreSQL builds indexes with a search path that would not find it.
- */
-export function searchRoutines(): string[] {
+function create(table: Table): string[] {
+  if (table.searched.length === 0) return [];
+  const words = nameOf(table.name, "words");
+  const columns = table.searched.map((field) => columnOf(table, field));
+  const all = columns.map((column) => `coalesce(${column}, '')`).join(" || ");
+  const lexemes = `CAST(CASE WHEN octet_length(${all}) > ${MOST_BYTES} THEN ${EVERY_TOKEN} ELSE ${all} END AS tsvector)`;
   return [
-    // The folded words, with a space between each two.
-    routine(
-      "nf_words(t text) RETURNS text",
-      `DECLARE folded text COLLATE "C" := lower(t COLLATE "C");
-      BEGIN
-        IF ${isAscii("t")} THEN RETURN btrim(regexp_replace(folded, '[^a-z0-9]+', ' ', 'g')); END IF;
-        folded := regexp_replace(folded, '${characterSet(IGNORED)}+', '', 'g');
-        folded := regexp_replace(folded, '${characterSet(SEPARATORS)}+', ' ', 'g');
-        RETURN btrim(${replaced("folded", folds())});
-      END`,
-      COST,
-    ),
-    routine(
-      "nf_lexemes(words text) RETURNS tsvector",
-      `DECLARE different text[]; bytes bigint;
-      BEGIN
-        SELECT array_agg(word), sum(octet_length(word)) INTO different, bytes FROM (
-          SELECT DISTINCT left(whole, ${WORD_LENGTH}) COLLATE "C" AS word FROM unnest(string_to_array(words, ' ')) whole) cut;
-        RETURN array_to_tsvector(CASE WHEN bytes > ${MOST_BYTES} THEN ARRAY['*'] ELSE different END);
-      END`,
-      COST,
-    ),
-    // No text has the word `-`.
-    routine(
-      "nf_query(words text) RETURNS tsquery",
-      `BEGIN
-        RETURN coalesce((
-          SELECT string_agg(quote_literal(left(word, ${WORD_LENGTH})) || ':*', ' & ') || ' | ''*'''
-          FROM unnest(string_to_array(words, ' ')) word), '''-''');
-      END`,
-    ),
+    `CREATE TABLE ${words} (id ${TEXT_TYPE} CONSTRAINT ${nameOf(table.name, "key")} PRIMARY KEY,
+      ${columns.map((column) => `${column} ${TEXT_TYPE}`)}, lexemes tsvector GENERATED ALWAYS AS (${lexemes}) STORED)`,
+    createIndex(table),
   ];
 }
 
-function indexName(tableName: string, field: string): string {
-  return nameSql(`_search__${tableName}__${field}`);
+function createIndex({ name }: Table): string {
+  const options = `WITH (gin_pending_list_limit = ${PENDING_LIST})`;
+  return `CREATE INDEX ${nameOf(name, "index")} ON ${nameOf(name, "words")} USING gin (lexemes) ${options}`;
 }
 
-function lexemes(column: string): string {
-  return `nf_lexemes(nf_words(${column}))`;
+function* dropAll(): Work<void> {
+  // Tables go first, and take their indexes with them.
+  const listed = `SELECT relkind = 'r', CAST(relname AS text) FROM pg_class
+    WHERE relnamespace = to_regnamespace(quote_ident(current_schema())) AND starts_with(relname, '_search__') ORDER BY 1 DESC`;
+  for (const [isTable, name] of yield* rows(listed))
+    yield* execute(`DROP ${isTable ? "TABLE" : "INDEX"} IF EXISTS ${quoted(name as string)}`);
 }
 
-export function createSearchIndex({ name, searched }: Table): string[] {
-  return searched.map(
-    (field) =>
-      `CREATE INDEX ${indexName(name, field.name)} ON ${quoted(name)} USING gin (${lexemes(columnSql("", field.name))})`,
+/** Each row is an id and the fields' values. An upsert takes no predicate lock, so it adds no conflict between writes. */
+function store(table: Table, fields: readonly Field[], stored: readonly Row[]): Work<void> {
+  const columns = fields.map((field) => columnOf(table, field));
+  const forms = fields.map((field) => formOf(table.entity, field));
+  const values = stored.map(([id, ...own]) => ({
+    id,
+    ...Object.fromEntries(forms.map((form, index) => [columns[index], tokensOf(form, own[index] ?? null)])),
+  }));
+  return execute(
+    `INSERT INTO ${nameOf(table.name, "words")} (id, ${columns})
+      SELECT * FROM json_to_recordset(CAST(? AS json)) given (id text, ${columns.map((column) => `${column} text`)})
+      ON CONFLICT (id) DO UPDATE SET ${columns.map((column) => `${column} = excluded.${column}`)}`,
+    [JSON.stringify(values)],
   );
 }
 
-export function dropSearchIndex(tableName: string, fields: readonly string[]): string[] {
-  return fields.map((field) => `DROP INDEX IF EXISTS ${indexName(tableName, field)}`);
+/** A plain INSERT, which an import can combine with others. */
+const insertionOf = memoized((table: Table) => {
+  const columns = ["id", ...table.searched.map((field) => columnOf(table, field))];
+  return {
+    insert: `INSERT INTO ${nameOf(table.name, "words")} (${columns}) VALUES (${columns.map(() => "?")})`,
+    fields: table.searched.map((field) => ({
+      form: formOf(table.entity, field),
+      position: table.columns.indexOf(field),
+    })),
+  };
+});
+
+function isUnindexed({ name }: Table): string {
+  return `(SELECT TRUE FROM ${nameOf(name, "words")} w WHERE w.id = t.id) IS NULL`;
 }
 
-export function* dropAllSearchIndexes(): Work<void> {
-  const listed = `SELECT CAST(indexname AS text) FROM pg_indexes
-    WHERE schemaname = current_schema() AND starts_with(indexname, '_search__')`;
-  for (const [name] of yield* rows(listed)) yield* execute(`DROP INDEX ${quoted(name as string)}`);
+function* catchUp(table: Table): Work<void> {
+  const columns = table.searched.map(({ name }) => columnSql("t", name));
+  const next = `SELECT t.id, ${columns} FROM ${quoted(table.name)} t WHERE t.id > ? AND ${isUnindexed(table)} ORDER BY t.id LIMIT ${BATCH}`;
+  let batch = yield* rows(next, [""]);
+  // To build an index is far quicker than to add to it row by row.
+  const isFirstFill =
+    batch.length === BATCH && !(yield* firstRow(`SELECT 1 FROM ${nameOf(table.name, "words")} LIMIT 1`));
+  if (isFirstFill) yield* execute(`DROP INDEX ${nameOf(table.name, "index")}`);
+  while (batch.length > 0) {
+    yield* store(table, table.searched, batch);
+    batch = batch.length < BATCH ? [] : yield* rows(next, [batch.at(-1)?.[0] ?? null]);
+  }
+  if (isFirstFill) yield* execute(createIndex(table));
 }
 
-export function search(
-  table: Table,
-  row: string,
-  fields: readonly string[],
-  word: (scope: Scope) => string,
-): Sql {
-  const sought = sql`nf_words(${cast(word, TEXT)})`;
-  const isOneWord = sql`(SELECT ${sought} ~ '^[^ ]{1,${String(WORD_LENGTH)}}$')`;
-  const selects = fields.map((field) => {
-    const column = columnSql("", field);
-    const indexed = sql`${lexemes(column)} @@ (SELECT nf_query(${sought}))`;
-    const sure = sql`${isOneWord} AND octet_length(${column}) <= ${String(SURELY_INDEXED_BYTES)}`;
-    const read = sql`strpos(' ' || nf_words(${column}), (SELECT ' ' || ${sought})) > 0`;
-    return sql`SELECT id FROM ${quoted(table.name)} WHERE ${indexed} AND (${sure} OR ${read})`;
-  });
-  return sql`${row}.id IN (${joined(selects, " UNION ")})`;
+function* isBehind(table: Table): Work<boolean> {
+  const end = (order: string): string =>
+    `(SELECT id FROM ${quoted(table.name)} ORDER BY id ${order} LIMIT 50)`;
+  const missing = `SELECT 1 FROM (${end("ASC")} UNION ALL ${end("DESC")}) t WHERE ${isUnindexed(table)} LIMIT 1`;
+  return (yield* firstRow(missing)) !== undefined;
 }
+
+function inOrder(table: Table, fields: readonly Field[], phrases: Phrases): Sql {
+  const patterns = (scope: Scope): string =>
+    phrases(scope)
+      .map((phrase) => `% ${phrase}%`)
+      .join("|");
+  return connected(
+    "or",
+    fields.map(
+      (field) =>
+        sql`w.${columnOf(table, field)} LIKE ANY (CAST((SELECT string_to_array(${cast(patterns, TEXT)}, '|')) AS text[]))`,
+    ),
+  );
+}
+
+function queryOf(phrase: Phrase): string {
+  const tokens = phrase.trimEnd().split(" ");
+  return tokens.map((token) => `'${token}'`).join(" & ") + (phrase.endsWith(" ") ? "" : ":*");
+}
+
+export const POSTGRES_SEARCH: SearchIndex = {
+  key: "id",
+  create,
+  drop: (tableName) => [`DROP TABLE IF EXISTS ${nameOf(tableName, "words")}`],
+  dropAll,
+  isBehind,
+  catchUp,
+  *noteInserted(table, id, values) {
+    if (table.searched.length === 0) return;
+    const { insert, fields } = insertionOf(table);
+    yield* execute(insert, [
+      id,
+      ...fields.map(({ form, position }) => tokensOf(form, values[position] ?? null)),
+    ]);
+  },
+  *noteUpdated(table, id, columns, values) {
+    const fields = columns.filter((field) => table.searched.includes(field));
+    if (fields.length === 0) return;
+    yield* store(table, fields, [[id, ...fields.map((field) => values[columns.indexOf(field)] ?? null)]]);
+  },
+  *noteDeleted({ name, searched }, id) {
+    if (searched.length > 0) yield* execute(`DELETE FROM ${nameOf(name, "words")} WHERE id = ?`, [id]);
+  },
+  select(table, fields, phrases) {
+    const query = (scope: Scope): string => [...phrases(scope).map(queryOf), EVERY_TOKEN].join(" | ");
+    // In a subquery the planner cannot see it, and so does not take a short prefix for most of the table.
+    const indexed = sql`w.lexemes @@ (SELECT CAST(${cast(query, TEXT)} AS tsquery))`;
+    return sql`SELECT w.id FROM ${nameOf(table.name, "words")} w WHERE ${indexed} AND ${inOrder(table, fields, phrases)}`;
+  },
+  holds: (table, row, fields, phrases) =>
+    sql`(SELECT ${inOrder(table, fields, phrases)} FROM ${nameOf(table.name, "words")} w WHERE w.id = ${row}.id)`,
+  // The planner takes an array to hold ten values. Expecting more, it would rather walk the list's order.
+  among: (value, found) => sql`${value} IN (SELECT unnest(ARRAY(${found})))`,
+  byKey: "",
+};

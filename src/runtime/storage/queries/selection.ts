@@ -1,8 +1,7 @@
 import type { Entity } from "../../../language/model/model.ts";
 import { conjunctsOf } from "../../../language/rules/build.ts";
-import { bind, lookUp, type Scope } from "../../../language/rules/scope.ts";
+import { bind, type Scope } from "../../../language/rules/scope.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
-import type { Access } from "../../policy/access.ts";
 import type { Term } from "../dialect.ts";
 import { subsetSql } from "../schema/subsets.ts";
 import { conditionSql } from "../sql/conditions.ts";
@@ -10,16 +9,12 @@ import type { Sql } from "../sql/fragment.ts";
 import { binding, type Frame } from "../sql/frame.ts";
 import { type ListSql, narrowed, tableList } from "../sql/lists.ts";
 import { connected } from "../sql/values.ts";
-import { holdsWord } from "./word-search.ts";
+import { type Search, searched } from "./word-search.ts";
 
 /** Which records a list, a count or a total covers. All three are built on this, so they agree. */
-export interface Selection {
-  readonly access: Access;
-  readonly entity: Entity;
+export interface Selection extends Search {
   /** Rules about `this`, beside the read grants. A caller's are already masked. */
   readonly conditions: readonly Rule[];
-  /** How many words are searched for; `withWords` puts them in the scope. */
-  readonly words: number;
 }
 
 export function withWords(scope: Scope, words: readonly string[]): Scope {
@@ -28,23 +23,14 @@ export function withWords(scope: Scope, words: readonly string[]): Scope {
 
 /** The selected rows, and the frame in which `this` is each of them. */
 export function selectedRows(outer: Frame, selection: Selection): { frame: Frame; rows: ListSql } {
-  const { access, entity, conditions, words } = selection;
+  const { access, entity, conditions } = selection;
   const all = tableList(outer, entity.name);
   const frame = binding(outer, "this", all.item);
   const filters = [
     conditionSql(frame, access.reads(entity)),
     ...conditions.map((rule) => filterSql(frame, entity, all.item, rule)),
   ];
-  const searches = Array.from({ length: words }, (_, position) =>
-    holdsWord(
-      frame,
-      access,
-      entity,
-      all.item,
-      (scope) => (lookUp(scope, "@words") as string[])[position] ?? "",
-    ),
-  );
-  return { frame, rows: narrowed(all, ...filters, ...searches) };
+  return { frame, rows: searched(frame, selection, narrowed(all, ...filters)) };
 }
 
 /** Spelled so that a screen's partial index applies. */

@@ -2,7 +2,6 @@ import type { RecordValue } from "../../../common/values/value.ts";
 import type { Entity } from "../../../language/model/model.ts";
 import { lookUp } from "../../../language/rules/scope.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
-import { visibleTitle } from "../../policy/titles.ts";
 import { columnList, tableOf } from "../schema/tables.ts";
 import { conditionSql } from "../sql/conditions.ts";
 import { type Parameter, type Statement, sql, statement } from "../sql/fragment.ts";
@@ -34,22 +33,6 @@ export function recordStatements(
     jsonAlone: statement(selectFrom(own, json)),
     columnsThenJson: statement(selectFrom(own, sql`${columns}, ${json}`)),
   };
-}
-
-/** Selects ids and titles for a picker. In `chooseFrom`, `item` is the row and `this` the scope's. */
-export function choicesStatement(
-  outer: Frame,
-  selection: Selection,
-  chooseFrom: Rule,
-  limit: number,
-): Statement {
-  const { frame, rows } = selectedRows(outer, selection);
-  const title = valueTerm(frame, visibleTitle(selection.access, selection.entity.name)).sql;
-  const offered = narrowed(rows, conditionSql(binding(outer, "item", rows.item), chooseFrom));
-  const order = sql`${frame.dialect.textSortKey(title, selection.access.model.locale)} NULLS LAST, ${rows.item.sql}`;
-  return statement(
-    sql`${selectFrom(offered, sql`${rows.item.sql}, ${title}`)} ORDER BY ${order} LIMIT ${String(limit)}`,
-  );
 }
 
 /** Selects the id and what `rule` gives for each record after the scope's `@after`, in the order of the ids. */

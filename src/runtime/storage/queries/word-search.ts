@@ -1,94 +1,199 @@
-import { definitionOf, isWayBack } from "../../../common/field-types/index.ts";
-import { entityOf } from "../../../language/model/lookup.ts";
-import type { Entity, Field } from "../../../language/model/model.ts";
-import { isFalse, isTrue, TRUE } from "../../../language/rules/build.ts";
-import type { Scope } from "../../../language/rules/scope.ts";
-import type { Rule } from "../../../language/rules/tree.ts";
+import { isWayBack } from "../../../common/field-types/index.ts";
+import type { Entity } from "../../../language/model/model.ts";
+import { fieldRule, isTrue, thisRecord } from "../../../language/rules/build.ts";
+import { lookUp, type Scope } from "../../../language/rules/scope.ts";
 import type { Access } from "../../policy/access.ts";
 import type { Term } from "../dialect.ts";
-import { columnSql, tableOf } from "../schema/tables.ts";
+import { columnSql, linkTableSql, tableOf } from "../schema/tables.ts";
+import { wordFromField } from "../search/formula-pieces.ts";
+import { type Place, placesOf, type Sources } from "../search/places.ts";
+import { type SearchTerm, type SearchTerms, termOfPhrases, termsOf } from "../search/terms.ts";
+import { onlyWhen, type TermIn, valueTest } from "../search/value-tests.ts";
 import { conditionSql } from "../sql/conditions.ts";
 import { joined, type Sql, sql } from "../sql/fragment.ts";
 import { binding, type Frame } from "../sql/frame.ts";
-import { narrowed, selectFrom, tableList } from "../sql/lists.ts";
-import { connected } from "../sql/values.ts";
+import { type ListSql, listOf, narrowed, reach, selectFrom, tableList } from "../sql/lists.ts";
+import { connected, valueTerm } from "../sql/values.ts";
 
-/** SQLite takes 500 terms in one compound SELECT. */
-const MOST_UNITED = 400;
+// A word is looked for in one of two ways, which give the same records. `foundBy` starts from the indexes, and costs
+// as much as there are matches. `holds` tests the row at hand, and costs as much as there are rows to test.
 
-type Word = (scope: Scope) => string;
+/** SQLite takes 500 terms in one compound SELECT, and one lookup in its index is three. */
+const MOST_UNITED = 100;
 
-/**
- * Whether the word is in a field of the record, or of its parts, that the reader may read. Several
- * places make one set of ids, since for an OR a database may rather test every row in the list's order.
- */
-export function holdsWord(frame: Frame, access: Access, entity: Entity, row: Term, word: Word): Sql {
-  const [first, ...others] = placesOf(access, entity);
-  if (!first) return "FALSE";
-  if (others.length === 0 && !first.parts) return holdsWordIn(frame, access, entity, row, first, word);
-  const sets = [first, ...others].map((place) => {
-    if (place.parts && isTrue(place.shows)) return ownersOf(frame, access, place.parts, word);
-    const rows = tableList(frame, entity.name);
-    return selectFrom(
-      narrowed(rows, holdsWordIn(frame, access, entity, rows.item, place, word)),
-      rows.item.sql,
-    );
-  });
-  return sql`${row.sql} IN (${unionOf(sets)})`;
+export interface SearchPlan {
+  /** For each word, whether it is tested in each row. */
+  readonly tested: readonly boolean[];
+  /** Which records to keep, by whether the search is exactly one of their names. */
+  readonly named: "only" | "without" | "all";
 }
 
-/** Columns, or a list of parts, that show under one condition. */
-interface Place {
-  readonly shows: Rule;
-  readonly columns: readonly string[];
-  readonly parts: Parts | null;
+export interface Search {
+  readonly access: Access;
+  readonly entity: Entity;
+  /** How many words are searched for; `withWords` puts them in the scope. */
+  readonly words: number;
+  /** Without one, every word is looked up in the indexes. */
+  readonly searchPlan?: SearchPlan;
 }
 
-interface Parts {
-  readonly entity: string;
-  readonly via: string;
+export function wordsIn(scope: Scope): readonly string[] {
+  return lookUp(scope, "@words") as string[];
 }
 
-/** Null for a field that is searched in its own column, or not at all. */
-function searchedParts({ type }: Field): Parts | null {
-  switch (definitionOf(type).search) {
-    case "parts":
-      return isWayBack(type) ? type : null;
-    case "words":
-    case "nothing":
-      return null;
-  }
+function termsIn({ model }: Access): (scope: Scope) => SearchTerms {
+  return (scope) => termsOf(model)(wordsIn(scope));
 }
 
-function placesOf(access: Access, entity: Entity): Place[] {
-  const { searched } = tableOf(entity);
-  const always: string[] = [];
-  const places: Place[] = [];
-  for (const field of entity.fields.values()) {
-    const parts = searchedParts(field);
-    if (!parts && !searched.includes(field)) continue;
-    const shows = access.readsFieldOfReadable(entity, field);
-    if (!parts && isTrue(shows)) always.push(field.name);
-    else if (!isFalse(shows)) places.push({ shows, columns: parts ? [] : [field.name], parts });
-  }
-  const useful = places.filter(
-    ({ parts }) => !parts || placesOf(access, entityOf(access.model, parts.entity)).length > 0,
+function wordAt(access: Access, position: number): TermIn {
+  return (scope) => termsIn(access)(scope).each[position] as SearchTerm;
+}
+
+/** Those rows of the entity's table that the search finds. */
+export function searched(frame: Frame, search: Search, rows: ListSql): ListSql {
+  const { words, searchPlan } = search;
+  const walks = words === 0 || (searchPlan?.tested.every(Boolean) && searchPlan.named !== "only");
+  return narrowed(walks ? rows : byKey(frame, rows), ...searchConditions(frame, search, rows.item));
+}
+
+function byKey({ dialect }: Frame, rows: ListSql): ListSql {
+  return { ...rows, from: [[rows.from, dialect.search.byKey]] };
+}
+
+/** What a row of the search must meet. */
+export function searchConditions(frame: Frame, search: Search, row: Term): Sql[] {
+  const { access, entity, words, searchPlan } = search;
+  if (words === 0) return [];
+  const { shown } = placesOf(access)(entity);
+  const conditions = Array.from({ length: words }, (_, position) =>
+    (searchPlan?.tested[position] ? holds : foundBy)(frame, entity, row, shown, wordAt(access, position)),
   );
-  return always.length > 0 ? [{ shows: TRUE, columns: always, parts: null }, ...useful] : useful;
+  const named = searchPlan?.named ?? "all";
+  if (named === "all") return conditions;
+  return [sql`${named === "only" ? "" : "NOT "}${isNamed(frame, search, row)}`, ...conditions];
 }
 
-function holdsWordIn(frame: Frame, access: Access, entity: Entity, row: Term, place: Place, word: Word): Sql {
-  const found = place.parts
-    ? sql`${row.sql} IN (${ownersOf(frame, access, place.parts, word)})`
-    : frame.dialect.search(tableOf(entity), row.alias as string, place.columns, word);
-  if (isTrue(place.shows)) return found;
-  return connected("and", [found, conditionSql(binding(frame, "this", row), place.shows)]);
+/** Whether the search is exactly the record's title or number. It is never null. */
+export function isNamed(frame: Frame, { access, entity }: Search, row: Term): Sql {
+  return foundBy(frame, entity, row, placesOf(access)(entity).names, (scope) => termsIn(access)(scope).name);
 }
 
-function ownersOf(frame: Frame, access: Access, { entity, via }: Parts, word: Word): Sql {
-  const parts = tableList(frame, entity);
-  const matching = holdsWord(frame, access, entityOf(frame.model, entity), parts.item, word);
-  return selectFrom(narrowed(parts, matching), columnSql(parts.item.alias as string, via));
+/** Whether the record's title has every word. */
+export function titleMatches(frame: Frame, { access, entity, words }: Search, row: Term): Sql {
+  const { title } = placesOf(access)(entity);
+  return connected(
+    "and",
+    Array.from({ length: words }, (_, position) =>
+      foundBy(frame, entity, row, title, wordAt(access, position)),
+    ),
+  );
+}
+
+function keyOf({ dialect }: Frame, row: Term): Sql {
+  return `${row.alias}.${dialect.search.key}`;
+}
+
+function holds(outer: Frame, entity: Entity, row: Term, places: readonly Place[], term: TermIn): Sql {
+  const frame = binding(outer, "this", row);
+  function testOf(place: Place): Sql[] {
+    if (place.kind === "index") {
+      const phrases = (scope: Scope) => term(scope).phrases;
+      return [frame.dialect.search.holds(tableOf(entity), row.alias as string, place.fields, phrases)];
+    }
+    const value = fieldRule(thisRecord(entity.name), place.field);
+    if (place.kind !== "link") return valueTest(frame, place, value, term);
+    const linked = linkedRows(frame, entity, place);
+    const matching = narrowed(linked, holds(frame, place.target, linked.item, place.places, term));
+    // PostgreSQL may work an EXISTS out for the whole table.
+    return [sql`(${selectFrom(matching, "TRUE")} LIMIT 1)`];
+  }
+  const tests = places.map((place) =>
+    connected("and", [...testOf(place), ...(isTrue(place.shows) ? [] : [conditionSql(frame, place.shows)])]),
+  );
+  return tests.length === 0 ? "FALSE" : connected("or", tests);
+}
+
+type Link = Extract<Place, { kind: "link" }>;
+
+/** The rows that a field of `this` leads to. */
+function linkedRows(frame: Frame, entity: Entity, { field }: Link): ListSql {
+  const value = fieldRule(thisRecord(entity.name), field);
+  if (value.type.kind !== "list") return reach(frame, valueTerm(frame, value));
+  const list = listOf(frame, value);
+  const { from, where, item } = reach(frame, list.item);
+  return { ...narrowed(list, ...where), from: [...list.from, ...from], item };
+}
+
+/** Several places make one set of keys, since for an OR a database may rather test every row in the list's order. */
+function foundBy(frame: Frame, entity: Entity, row: Term, places: readonly Place[], term: TermIn): Sql {
+  const sets = places.flatMap((place) => keysOf(frame, entity, place, term));
+  return sets.length === 0 ? "FALSE" : frame.dialect.search.among(keyOf(frame, row), unionOf(sets));
+}
+
+/** Statements that together select the key of each row that has the term in the place. */
+function keysOf(outer: Frame, entity: Entity, place: Place, term: TermIn): Sql[] {
+  const { dialect } = outer;
+  const rows = tableList(outer, entity.name);
+  const frame = binding(outer, "this", rows.item);
+  const key = keyOf(frame, rows.item);
+  const where = (...conditions: Sql[]): Sql =>
+    selectFrom(
+      narrowed(
+        place.kind === "index" ? byKey(frame, rows) : rows,
+        ...conditions,
+        conditionSql(frame, place.shows),
+      ),
+      key,
+    );
+
+  if (place.kind === "index") {
+    const watchdog = (value: Sql) => (frame.watched ? dialect.watchdog(value) : null);
+    const found = dialect.search.select(
+      tableOf(entity),
+      place.fields,
+      (scope) => term(scope).phrases,
+      watchdog,
+    );
+    return [isTrue(place.shows) ? found : where(dialect.search.among(key, found))];
+  }
+  if (place.kind === "link") return [where(...linkConditions(frame, entity, rows.item, place, term))];
+  const test = valueTest(frame, place, fieldRule(thisRecord(entity.name), place.field), term);
+  if (place.kind !== "text" || !place.sources) return [where(...test)];
+  const { sources } = place;
+  const isEverywhere = onlyWhen(frame, (scope) => wordFromField(sources.words, term(scope).words) === null);
+  return [
+    where(isEverywhere, ...test),
+    where(foundBy(frame, entity, rows.item, sources.places, sourceTerm(sources, term)), ...test),
+  ];
+}
+
+function sourceTerm({ words }: Sources, term: TermIn): TermIn {
+  return (scope) => {
+    const word = wordFromField(words, term(scope).words);
+    return termOfPhrases(word ? [word] : []);
+  };
+}
+
+function linkConditions(frame: Frame, entity: Entity, row: Term, link: Link, term: TermIn): Sql[] {
+  const { among } = frame.dialect.search;
+  const { name, type, formula } = link.field;
+  const targets = tableList(frame, link.target.name);
+  const matching = narrowed(targets, foundBy(frame, link.target, targets.item, link.places, term));
+  const ids = selectFrom(matching, targets.item.sql);
+  if (isWayBack(type))
+    return [among(row.sql, selectFrom(matching, columnSql(targets.item.alias as string, type.via)))];
+  if (type.kind === "many" && !formula)
+    return [
+      among(row.sql, sql`SELECT owner FROM ${linkTableSql(entity.name, name)} WHERE ${among("target", ids)}`),
+    ];
+  if (type.kind !== "many" && formula?.stored !== false)
+    return [among(columnSql(row.alias as string, name), ids)];
+  // No index leads back from a formula, but most words are in no title at all.
+  const linked = linkedRows(frame, entity, link);
+  return [
+    sql`EXISTS (${ids})`,
+    sql`EXISTS (${selectFrom(narrowed(linked, among(linked.item.sql, ids)), "1")})`,
+  ];
 }
 
 function unionOf(sets: readonly Sql[]): Sql {

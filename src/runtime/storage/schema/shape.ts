@@ -5,6 +5,7 @@ import type { Entity, Field, Model } from "../../../language/model/model.ts";
 import { readsOf } from "../../../language/model/reads.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
 import type { Dialect } from "../dialect.ts";
+import { formOf } from "../search/columns.ts";
 import { indexesOf } from "./indexes.ts";
 import { tableOf } from "./tables.ts";
 
@@ -24,6 +25,8 @@ export interface EntityShape {
   /** For each of `unique`, the fields whose case it ignores. Format version 1 does not say. */
   readonly caseless?: readonly (readonly string[])[];
   readonly searched: readonly string[];
+  /** How the index reads each of those. Format version 1 did not say. */
+  readonly searchForms?: readonly string[];
 }
 
 /** A column, or a `many`. */
@@ -55,6 +58,7 @@ function entityShape(model: Model, entity: Entity): EntityShape {
     unique: entity.unique.map(({ fields }) => fields),
     caseless: entity.unique.map(({ caseless }) => caseless),
     searched: searched.map((field) => field.name),
+    searchForms: searched.map((field) => formOf(entity, field)),
   };
 }
 

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { definitionOf, hasLinkTable } from "../../../common/field-types/index.ts";
 import { freezableOf } from "../../../language/model/frozen.ts";
 import type { Entity, Field } from "../../../language/model/model.ts";
+import { indexedKind } from "../search/columns.ts";
 import { quoted } from "../sql/fragment.ts";
 
 /** How an entity is stored. A name never begins with `_` or holds `__`, so those are ours to use. */
@@ -44,7 +45,7 @@ export function tableOf(entity: Entity): Table {
     columns,
     columnIndex: new Map(columns.map((field, index) => [field.name, index])),
     links: fields.filter((field) => hasLinkTable(field.type) && (!field.formula || field.formula.frozenWhen)),
-    searched: columns.filter((field) => !field.system && definitionOf(field.type).search === "words"),
+    searched: columns.filter((field) => indexedKind(field) !== null),
   };
   tables.set(entity, table);
   return table;

@@ -3,8 +3,8 @@ import { createRequire } from "node:module";
 import { setTimeout as delay } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../../common/values/duration.ts";
-import { quoted } from "../sql/fragment.ts";
 import type { Connection } from "./connection.ts";
+import { purgeSearchIndex } from "./search-index.ts";
 
 // What is deleted stays in SQLite's file: in free pages, in the log, as tombstones of the search index, and in the gaps of
 // pages that were rebalanced, which even `secure_delete` leaves. So after an erasure the file is written anew.
@@ -28,10 +28,8 @@ const LOG_POLL_MS = 10;
 /** False if another connection was writing. */
 export function rewriteFile(connection: Connection, run: (sql: string) => boolean): boolean {
   const sql = "SELECT name FROM sqlite_schema WHERE name GLOB '_search__*' AND sql LIKE 'CREATE VIRTUAL%'";
-  const indexes = connection.query({ sql, parameters: [] }).map(([name]) => quoted(name as string));
-  return [...indexes.map((index) => `INSERT INTO ${index} (${index}) VALUES ('optimize')`), "VACUUM"].every(
-    run,
-  );
+  const indexes = connection.query({ sql, parameters: [] }).map(([name]) => name as string);
+  return [...indexes.flatMap(purgeSearchIndex), "VACUUM"].every(run);
 }
 
 export class Compaction {

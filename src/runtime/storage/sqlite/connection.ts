@@ -12,6 +12,7 @@ import {
 } from "../database.ts";
 import { LARGE_BYTES } from "../large-bytes.ts";
 import { addFunctions } from "./functions.ts";
+import { addSearchFunctions } from "./search-index.ts";
 
 /** For the brief locks of opening and recovery. The write lock is polled for: see write-lock.ts. */
 const BUSY_TIMEOUT_MS = 5000;
@@ -50,6 +51,7 @@ export class Connection {
     this.#sqlite = new Sqlite(path, { ...options, timeout: BUSY_TIMEOUT_MS });
     this.#sqlite.defaultSafeIntegers(true);
     addFunctions(this.#sqlite);
+    addSearchFunctions(this.#sqlite);
     // better-sqlite3 cannot interrupt a statement, but an error from a function ends it.
     this.#sqlite.function("nf_in_time", (_row: unknown) => {
       const now = Date.now();

@@ -14,13 +14,7 @@ import { NOTE_ERASURE } from "./compaction.ts";
 import type { Signature } from "./functions.ts";
 import { aggregate, align, fittingBound, integerArithmetic, rescale } from "./numbers.ts";
 import { ORDER_INDEXES } from "./order-indexes.ts";
-import {
-  createSearchIndex,
-  dropAllSearchIndexes,
-  dropSearchIndex,
-  search,
-  searchInBulk,
-} from "./search-index.ts";
+import { SQLITE_SEARCH } from "./search-index.ts";
 import { mayShadow, shadowOf } from "./shadow.ts";
 import { SQLITE_SUMMARIES } from "./summaries.ts";
 
@@ -152,7 +146,7 @@ export const SQLITE: Dialect = {
   // `IS NULL` ties the call to the row's loop without making a JavaScript string of its id.
   // A call costs as much as reading the row, so one row in eight makes it.
   watchdog: (rowValue) => sql`(random() & 7 OR nf_in_time(typeof(${rowValue}) IS NULL))`,
-  search,
+  search: SQLITE_SEARCH,
   *checkServer() {},
   serverWarnings: null,
   selectFileContent: "SELECT bytes, 0 FROM _file_content WHERE id = ?",
@@ -171,11 +165,7 @@ export const SQLITE: Dialect = {
   indexDefinitions: (keys) => [
     `(${keys.map((key) => (key.descending ? `${key.sql} DESC` : key.sql)).join(", ")})`,
   ],
-  createSearchIndex,
   noteErasure: [NOTE_ERASURE],
-  searchInBulk,
-  dropSearchIndex,
-  dropAllSearchIndexes,
   listTables: "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*'",
   listIndexes: "SELECT name, tbl_name FROM sqlite_schema WHERE type = 'index' AND name GLOB '_index__*'",
   listColumns: "SELECT name, pk > 0 FROM pragma_table_info(?) ORDER BY cid",

@@ -1,105 +1,191 @@
+import type Sqlite from "better-sqlite3";
+import { memoized } from "../../../common/values/cache.ts";
+import type { Field } from "../../../language/model/model.ts";
 import type { Scope } from "../../../language/rules/scope.ts";
-import { execute, rows, type Work } from "../database.ts";
-import type { BulkSearch } from "../dialect.ts";
+import { execute, firstRow, rows, type SqlValue, type Work } from "../database.ts";
 import { columnSql, type Table } from "../schema/tables.ts";
-import { quoted, type Sql, sql } from "../sql/fragment.ts";
+import { formOf } from "../search/columns.ts";
+import type { Phrases, SearchIndex } from "../search/dialect.ts";
+import { type Form, holdsPhrase, tokensOf } from "../search/tokens.ts";
+import { plainWords } from "../search/words.ts";
+import { quoted, type Sql, sql, textLiteral } from "../sql/fragment.ts";
+import { connected } from "../sql/values.ts";
 
-// One FTS5 table an entity, with a column a field, so that a search can leave hidden fields out.
-// Triggers keep it current. Its columns are numbered, because FTS5 reserves some names.
+// One FTS5 table an entity. Its columns are numbered, because FTS5 reserves some names.
+//
+// FTS5 writes a segment at each commit, so rows are indexed many at a time, and the index lags behind. What it lacks
+// is known: the rows after its last, and those that triggers have noted as stale. A search reads those rows
+// themselves, so it is always right, whoever wrote them. The triggers need no function of ours.
 
-const TRIGGERS = ["insert", "update", "delete"] as const;
+/** A write brings the index up to date once this many rows wait, unless it was just done; then only at the second figure. */
+const WAITING = { few: 16, many: 1024 };
+const RESTING_MS = 20;
 
-function indexName(tableName: string): string {
-  return quoted(`_search__${tableName}__words`);
-}
+/** The most stale rows, and the most new ones, that one step indexes. */
+const BATCH = 2048;
 
-function triggerName(tableName: string, event: (typeof TRIGGERS)[number]): string {
-  return quoted(`_search__${tableName}__${event}`);
+const TRIGGERS = ["update", "delete"] as const;
+
+function nameOf(
+  tableName: string,
+  part: "words" | "words_docsize" | "stale" | (typeof TRIGGERS)[number],
+): string {
+  return quoted(`_search__${tableName}__${part}`);
 }
 
 function numberedColumns({ searched }: Table): string {
   return searched.map((_, position) => `c${position}`).join(", ");
 }
 
-function valuesOf({ searched }: Table, row: string): string {
-  return ["_row", ...searched.map(({ name }) => columnSql("", name))]
-    .map((each) => `${row}.${each}`)
-    .join(", ");
+/** FTS5's `docsize` table has a row for each row of the index. */
+function lastIndexed({ name }: Table): string {
+  return `(SELECT coalesce(max(id), 0) FROM ${nameOf(name, "words_docsize")})`;
 }
 
-/** `into` is a table with its columns, of which the first takes a command for the index. */
-function createTriggers(table: Table, into: string, lasting: "" | "TEMP" = ""): string[] {
-  const add = `INSERT INTO ${into} VALUES (NULL, ${valuesOf(table, "new")});`;
-  const remove = `INSERT INTO ${into} VALUES ('delete', ${valuesOf(table, "old")});`;
-  const columns = table.searched.map(({ name }) => columnSql("", name)).join(", ");
-  const bodies = {
-    insert: ["INSERT", add],
-    update: [`UPDATE OF ${columns}`, remove + add],
-    delete: ["DELETE", remove],
-  };
-  return TRIGGERS.map((event) => {
-    const [when, body] = bodies[event];
-    return `CREATE ${lasting} TRIGGER ${triggerName(table.name, event)} AFTER ${when} ON ${quoted(table.name)} BEGIN ${body} END`;
-  });
-}
-
-function dropTriggers(tableName: string): string[] {
-  return TRIGGERS.map((event) => `DROP TRIGGER IF EXISTS ${triggerName(tableName, event)}`);
-}
-
-function indexColumns(table: Table): string {
-  return `${indexName(table.name)} (${indexName(table.name)}, rowid, ${numberedColumns(table)})`;
-}
-
-export function createSearchIndex(table: Table): string[] {
+function create(table: Table): string[] {
   if (table.searched.length === 0) return [];
-  const name = quoted(table.name);
-  const options = "content = '', columnsize = 0, tokenize = 'unicode61 remove_diacritics 2'";
+  const { name, searched } = table;
+  const events = {
+    update: `UPDATE OF ${searched.map((field) => columnSql("", field.name))}`,
+    delete: "DELETE",
+  };
+  const note = `INSERT INTO ${nameOf(name, "stale")} VALUES (old._row) ON CONFLICT DO NOTHING`;
+  // The `ascii` tokenizer splits at the spaces, and leaves our tokens as they are.
+  const options = "content = '', contentless_delete = 1, tokenize = 'ascii'";
   return [
-    `CREATE VIRTUAL TABLE ${indexName(table.name)} USING fts5(${numberedColumns(table)}, ${options})`,
-    `INSERT INTO ${indexColumns(table)} SELECT NULL, ${valuesOf(table, name)} FROM ${name}`,
-    ...createTriggers(table, indexColumns(table)),
+    `CREATE VIRTUAL TABLE ${nameOf(name, "words")} USING fts5(${numberedColumns(table)}, ${options})`,
+    `CREATE TABLE ${nameOf(name, "stale")} (_row INTEGER PRIMARY KEY)`,
+    ...TRIGGERS.map(
+      (event) =>
+        `CREATE TRIGGER ${nameOf(name, event)} AFTER ${events[event]} ON ${quoted(name)} BEGIN ${note}; END`,
+    ),
   ];
 }
 
-export function dropSearchIndex(tableName: string): string[] {
-  return [...dropTriggers(tableName), `DROP TABLE IF EXISTS ${indexName(tableName)}`];
+function drop(tableName: string): string[] {
+  return [
+    ...TRIGGERS.map((event) => `DROP TRIGGER IF EXISTS ${nameOf(tableName, event)}`),
+    `DROP TABLE IF EXISTS ${nameOf(tableName, "words")}`,
+    `DROP TABLE IF EXISTS ${nameOf(tableName, "stale")}`,
+  ];
 }
 
-export function* dropAllSearchIndexes(): Work<void> {
+function* dropAll(): Work<void> {
   // A virtual table has no root page. It goes first, and takes its shadow tables with it.
   const listed = "SELECT type, name FROM sqlite_schema WHERE name GLOB '_search__*' ORDER BY rootpage";
   for (const [type, name] of yield* rows(listed))
     yield* execute(`DROP ${type} IF EXISTS ${quoted(name as string)}`);
 }
 
-/** FTS5 writes its pending words out at each statement that has a trigger, so the triggers fill a queue instead. */
-export function searchInBulk(table: Table): BulkSearch {
-  if (table.searched.length === 0) return { begin: [], catchUp: [], end: [] };
-  return {
-    begin: [
-      ...dropTriggers(table.name),
-      `CREATE TEMP TABLE _unindexed (command, row, ${numberedColumns(table)})`,
-      ...createTriggers(table, "_unindexed", "TEMP"),
-    ],
-    catchUp: [
-      `INSERT INTO ${indexColumns(table)} SELECT * FROM _unindexed ORDER BY rowid`,
-      "DELETE FROM _unindexed",
-    ],
-    end: [...dropTriggers(table.name), ...createTriggers(table, indexColumns(table))],
-  };
+/** Statements after which the index, named as the schema has it, holds no word that its rows have lost. */
+export function purgeSearchIndex(indexName: string): string[] {
+  const index = quoted(indexName);
+  return [
+    `DELETE FROM ${index} WHERE rowid IN ${quoted(indexName.replace(/words$/, "stale"))}`,
+    `INSERT INTO ${index} (${index}) VALUES ('optimize')`,
+  ];
 }
 
-export function search(
-  table: Table,
-  row: string,
-  fields: readonly string[],
-  word: (scope: Scope) => string,
-): Sql {
-  const index = indexName(table.name);
-  const columns = table.searched.flatMap((field, position) =>
-    fields.includes(field.name) ? `c${position}` : [],
-  );
-  const query = (scope: Scope): string => `{${columns.join(" ")}} : "${word(scope).replaceAll('"', '""')}" *`;
-  return sql`${row}._row IN (SELECT rowid FROM ${index} WHERE ${index} MATCH ${query})`;
+function argumentsOf({ entity }: Table, row: string, field: Field): string {
+  return `${textLiteral(formOf(entity, field))}, ${columnSql(row, field.name)}`;
 }
+
+const statementsOf = memoized((table: Table) => {
+  const [index, stale, own] = [nameOf(table.name, "words"), nameOf(table.name, "stale"), quoted(table.name)];
+  const tokens = table.searched.map((field) => `nf_tokens(${argumentsOf(table, "", field)})`);
+  const add = `INSERT INTO ${index} (rowid, ${numberedColumns(table)}) SELECT _row, ${tokens} FROM ${own}`;
+  const inBatch = `IN (SELECT _row FROM ${stale} ORDER BY _row LIMIT ${BATCH})`;
+  const countOf = (from: string): string => `(SELECT count(*) FROM (SELECT 1 FROM ${from} LIMIT ${BATCH}))`;
+  return {
+    backlog: `SELECT ${countOf(stale)} + ${countOf(`${own} WHERE _row > ${lastIndexed(table)}`)}`,
+    state: `SELECT ${lastIndexed(table)}, EXISTS (SELECT 1 FROM ${stale})`,
+    removeStale: `DELETE FROM ${index} WHERE rowid ${inBatch}`,
+    addStale: `${add} WHERE _row ${inBatch} AND +_row <= ?`,
+    clearStale: `DELETE FROM ${stale} WHERE _row ${inBatch}`,
+    addNew: `${add} WHERE _row > ? ORDER BY _row LIMIT ${BATCH}`,
+  };
+});
+
+/** How many rows wait, as far as a batch goes. */
+function* backlogOf(table: Table): Work<number> {
+  return Number((yield* firstRow(statementsOf(table).backlog))?.[0]);
+}
+
+function* indexBatch(table: Table): Work<void> {
+  const statements = statementsOf(table);
+  const [last = null, hasStale] = (yield* firstRow(statements.state)) ?? [];
+  if (hasStale) {
+    yield* execute(statements.removeStale);
+    // One that came after the last would make those before it count as indexed.
+    yield* execute(statements.addStale, [last]);
+    yield* execute(statements.clearStale);
+  }
+  yield* execute(statements.addNew, [last]);
+}
+
+/** Only a hint of when to index, so it may count writes that were undone. */
+const paceOf = memoized((_table: Table) => ({ waiting: 0, restsUntil: 0 }));
+
+function* noteChange(table: Table): Work<void> {
+  if (table.searched.length === 0) return;
+  const pace = paceOf(table);
+  if (++pace.waiting < WAITING.few || (pace.waiting < WAITING.many && performance.now() < pace.restsUntil))
+    return;
+  pace.waiting = 0;
+  yield* indexBatch(table);
+  pace.restsUntil = performance.now() + RESTING_MS;
+}
+
+function holds(table: Table, row: string, fields: readonly Field[], phrases: Phrases): Sql {
+  const sought = (scope: Scope): string => phrases(scope).join("|");
+  return connected(
+    "or",
+    fields.map((field) => sql`nf_holds_phrase(${sought}, ${argumentsOf(table, row, field)})`),
+  );
+}
+
+const select: SearchIndex["select"] = (table, fields, phrases, watchdog) => {
+  const [index, stale] = [nameOf(table.name, "words"), nameOf(table.name, "stale")];
+  const columns = fields.map((field) => `c${table.searched.indexOf(field)}`).join(" ");
+  const query = (scope: Scope): string => {
+    const each = phrases(scope).map((phrase) => `"${phrase}"${phrase.endsWith(" ") ? "" : " *"}`);
+    return `{${columns}} : (${each.join(" OR ")})`;
+  };
+  const inTime = (key: string): Sql => watchdog(key) ?? "TRUE";
+  const unindexed = (from: string): Sql =>
+    sql`SELECT u._row FROM ${from} AND ${inTime("u._row")} AND ${holds(table, "u", fields, phrases)}`;
+  return sql`SELECT rowid FROM ${index} WHERE ${index} MATCH ${query} AND ${inTime("rowid")} AND rowid NOT IN ${stale}
+    UNION ALL ${unindexed(`${quoted(table.name)} u WHERE u._row > ${lastIndexed(table)}`)}
+    UNION ALL ${unindexed(`${stale} s CROSS JOIN ${quoted(table.name)} u WHERE u._row = s._row`)}`;
+};
+
+export function addSearchFunctions(connection: Sqlite.Database): void {
+  const options = { deterministic: true, safeIntegers: true };
+  connection.function("nf_tokens", options, (form: Form, stored: SqlValue) => tokensOf(form, stored));
+  connection.function("nf_holds_phrase", options, (phrases: string, form: Form, stored: SqlValue) =>
+    Number(holdsPhrase(tokensOf(form, stored), phrases.split("|"))),
+  );
+  connection.function("nf_words", options, (text: string | null) => text && ` ${plainWords(text)}`);
+}
+
+export const SQLITE_SEARCH: SearchIndex = {
+  key: "_row",
+  create,
+  drop,
+  dropAll,
+  *isBehind(table) {
+    return (yield* backlogOf(table)) > 4 * WAITING.few;
+  },
+  *catchUp(table) {
+    while ((yield* backlogOf(table)) > 0) yield* indexBatch(table);
+  },
+  noteInserted: noteChange,
+  *noteUpdated(table, _id, columns) {
+    if (columns.some((field) => table.searched.includes(field))) yield* noteChange(table);
+  },
+  noteDeleted: noteChange,
+  select,
+  holds,
+  among: (value, found) => sql`${value} IN (${found})`,
+  byKey: " NOT INDEXED",
+};

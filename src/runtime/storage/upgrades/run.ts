@@ -81,7 +81,7 @@ function* dropDerived(dialect: Dialect, rebuild: ReadonlySet<Derived>): Work<voi
   if (rebuild.has("indexes")) {
     for (const [index] of yield* rows(dialect.listIndexes)) yield* execute(`DROP INDEX ${index}`);
   }
-  if (rebuild.has("search indexes")) yield* dialect.dropAllSearchIndexes();
+  if (rebuild.has("search indexes")) yield* dialect.search.dropAll();
   if (rebuild.has("routines")) {
     yield* dialect.dropAllRoutines();
     yield* execute("DELETE FROM _ninefold WHERE key = 'routines'");

@@ -132,4 +132,9 @@ export const UPGRADES: readonly Upgrade[] = [
       "CREATE TABLE _order_queue (name TEXT NOT NULL, row_number BIGINT NOT NULL, PRIMARY KEY (name, row_number))",
     ],
   },
+  {
+    version: 2,
+    summary: "Index numbers, phone numbers and every script for searching.",
+    rebuild: ["routines"],
+  },
 ];

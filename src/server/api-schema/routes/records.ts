@@ -57,6 +57,7 @@ const CREATED_RESPONSE: Response = {
 const CHOICES_REQUEST = s.object<ChoicesRequest>({
   field: s.described(s.string, "A field that refers to other records, perhaps of a part: lines.2.product"),
   search: s.optional(s.string),
+  after: s.optional(s.described(s.string, "The `next` of the page before.")),
   id: s.optional(s.described(s.id, "The record that is edited or acted on; left out for a new one.")),
   action: s.optional(s.described(s.string, "The action that asks for the field, if one does.")),
   input: s.optional(s.unchecked({ type: "object", description: "The form's unsaved input." })),

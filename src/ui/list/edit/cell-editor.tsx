@@ -130,8 +130,8 @@ export function CellEditor({ entity, task, onStored, onClose }: Props): ReactNod
       if (exitOnChoice.current && !next.parseError) save(exitOnChoice.current);
     },
   });
-  const findChoices: FindChoices = (name, search, signal) =>
-    api.choices(entity.name, { field: name, search, id: row.id }, signal);
+  const findChoices: FindChoices = (name, search, signal, after) =>
+    api.choices(entity.name, { field: name, search, after, id: row.id }, signal);
   const name = text.name(field.label, titleOf(app, entity, row));
 
   return (

@@ -37,8 +37,8 @@ export function SetFieldDialog({ entity, task, onCancel, onDone }: Props): React
   const [scope, setScope] = useState("selected");
   const [step, setStep] = useState<"asking" | "refused" | "previewing">("asking");
   const value = edit ? edit.value : field && readCell(field.type, "", app.formats)?.value;
-  const findChoices: FindChoices = (name, search, signal) =>
-    api.choices(entity.name, { field: name, search, id: sampleFor(name) }, signal);
+  const findChoices: FindChoices = (name, search, signal, after) =>
+    api.choices(entity.name, { field: name, search, after, id: sampleFor(name) }, signal);
 
   async function plan(planning: Planning): Promise<Plan> {
     const rows = scope === "all" ? await loadRecords(planning, matching.query, MAX_CHANGED + 1) : selected;
