@@ -77,7 +77,7 @@ test("the first Admin adds a user, who chooses a password, signs in and makes a 
   await expect(page.getByText(/^Made .* · Last used .* · Expires /)).toBeVisible();
   await field(page, "Current password").fill("the second password");
   await field(page, "New password").fill("the second password");
-  await field(page, "Keep my API tokens").check();
+  await field(page, "Keep my API tokens and calendar addresses").check();
   await button(page, "Revoke Script").scrollIntoViewIfNeeded();
   await inspect(page, "tokens");
   await button(page, "Change password").click();

@@ -82,7 +82,9 @@ export async function revokeApiToken(engine: Engine, actor: Actor, id: string): 
   });
 }
 
+/** With the user's calendar feeds, which are as lasting a way in for whoever has had the account. */
 export function* revokeAllApiTokens(engine: Engine, userId: string, by: Author): Work<void> {
+  yield* execute("DELETE FROM _feed WHERE user_id = ?", [userId]);
   for (const [name] of yield* rows("DELETE FROM _api_token WHERE user_id = ? RETURNING name", [userId]))
     yield* noteRevoked(engine, userId, String(name), by);
 }

@@ -106,8 +106,21 @@ test("a feed follows its user's grants at each fetch, and its secret is stored a
   expect((await feed.fetch()).status).toBe(403);
   await app.updateUser(ann.id, { roles: ["Staff"], active: false });
   expect((await feed.fetch()).status).toBe(403);
+  await app.updateUser(ann.id, { active: true });
+  expect((await feed.fetch()).status).toBe(403);
   expect(JSON.stringify(logged)).toContain("calendar.ics");
   expect(JSON.stringify(logged) + (await app.storedText())).not.toContain(feed.path.split("/")[3]);
+});
+
+test("a new password ends the user's feeds, which an intruder may have made, unless they keep them", async () => {
+  const password = "the first long password";
+  const browser = await app.browser(await app.user("cy", ["Staff"], { password }));
+  const feed = await feedOf(browser, "days");
+  const change = (more: object) => ok(browser.put("/api/account/password", { current: password, ...more }));
+  await change({ password, keepTokens: true });
+  expect((await feed.fetch()).status).toBe(200);
+  await change({ password: "the second long password" });
+  expect((await feed.fetch()).status).toBe(403);
 });
 
 test("only a calendar that the user may open has a feed, which they revoke, and which ends with its API token", async () => {

@@ -102,7 +102,7 @@ export function* endSignInsOfDeactivated(transaction: Transaction): Work<void> {
     if (yield* transaction.resolve(() => ceasesToBeAdmin(transaction, user)))
       yield* execute("DELETE FROM _password_link WHERE shown_to = ?", [user.id]);
     if (user.deleted || !transaction.changedFields(user).includes("active")) continue;
-    for (const table of ["_session", "_api_token", "_password_link"])
+    for (const table of ["_session", "_api_token", "_password_link", "_feed"])
       yield* execute(`DELETE FROM ${table} WHERE user_id = ?`, [user.id]);
   }
 }

@@ -41,7 +41,7 @@ export const accounts: typeof english = {
     tokenUnused: "Keine Verwendung erfasst",
     tokenExpires: (when) => `Läuft ab: ${when}`,
     tokenExpired: (when) => `Abgelaufen: ${when}`,
-    keepTokens: "Meine API-Tokens behalten",
+    keepTokens: "Meine API-Tokens und Kalenderadressen behalten",
     keepTokensWhy: "Sonst werden sie widerrufen, falls jemand anderes Zugang zu Ihrem Konto hatte.",
     createToken: "Token erstellen",
     newToken: "Ihr neues Token",

@@ -38,7 +38,7 @@ export const accounts = {
     tokenUnused: "No use recorded",
     tokenExpires: (when: string): string => `Expires ${when}`,
     tokenExpired: (when: string): string => `Expired ${when}`,
-    keepTokens: "Keep my API tokens",
+    keepTokens: "Keep my API tokens and calendar addresses",
     keepTokensWhy: "Otherwise they are revoked, in case someone else has had your account.",
     createToken: "Create token",
     newToken: "Your new token",

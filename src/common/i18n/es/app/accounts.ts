@@ -40,7 +40,7 @@ export const accounts: typeof english = {
     tokenUnused: "Sin uso registrado",
     tokenExpires: (when) => `Caduca: ${when}`,
     tokenExpired: (when) => `Caducó: ${when}`,
-    keepTokens: "Conservar mis tokens de API",
+    keepTokens: "Conservar mis tokens de API y direcciones de calendario",
     keepTokensWhy: "Si no, se revocan, por si otra persona ha tenido acceso a su cuenta.",
     createToken: "Crear token",
     newToken: "Su nuevo token",
