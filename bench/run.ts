@@ -16,6 +16,7 @@ const PARTS: Record<string, () => Promise<unknown>> = {
   data: () => import("./parts/data.ts"),
   "dry-run": () => import("./parts/dry-run.ts"),
   documents: () => import("./parts/documents.ts"),
+  stalls: () => import("./parts/stalls.ts"),
   soak: () => import("./parts/soak.ts"),
 };
 

@@ -12,7 +12,7 @@ import {
   walk,
 } from "../rules/build.ts";
 import { dereferenced, hoist, type StandIn, standInFor } from "../rules/stand-ins.ts";
-import type { Rule, RuleOf } from "../rules/tree.ts";
+import type { ListWalk, Rule, RuleOf } from "../rules/tree.ts";
 import { NULL, recordType } from "../rules/types.ts";
 import { childrenOf, freeVariables, nodesOf } from "../rules/walk.ts";
 import { freezableOf } from "./frozen.ts";
@@ -59,8 +59,11 @@ const FROM = "@from";
 /** The step that stays at the record. */
 export const ITSELF: Step = { ...stepTo(variable(FROM, NULL)), byId: true };
 
-/** All the stored data that a rule about an entity reads, but for what it reaches through `me`. */
-export function dependenciesOf(model: Model, subject: string, rule: Rule): Dependency[] {
+/**
+ * All the stored data that a rule about an entity reads, but for what it reaches through `me`. With `narrows`, an item of
+ * a way back counts as read only for the records whose filter lets it through.
+ */
+export function dependenciesOf(model: Model, subject: string, rule: Rule, narrows = false): Dependency[] {
   const found: Dependency[] = [];
   /** How many `list[1]` or `string join` enclose the node at hand, which then depends on the order of parts. */
   let indexes = 0;
@@ -81,7 +84,7 @@ export function dependenciesOf(model: Model, subject: string, rule: Rule): Depen
         const items =
           node.list.kind === "all"
             ? tableOrigins(node.list.entity, node.variable, narrowingOf(node), variables)
-            : visit(node.list, variables);
+            : ((narrows ? tiedOrigins(node, variables) : null) ?? visit(node.list, variables));
         const bodies = visit(node.body, new Map(variables).set(node.variable, boundTo(node.list, items)));
         return node.kind === "filter" || node.kind === "sort" ? items : bodies;
       }
@@ -127,6 +130,36 @@ export function dependenciesOf(model: Model, subject: string, rule: Rule): Depen
         return entityIn(node) === null ? [] : origins;
       }
     }
+  }
+
+  /** `account.entries[day <= this.day]` is taken as `Entry[account = this.account and day <= this.day]`. */
+  function tiedOrigins(node: RuleOf<ListWalk>, variables: Variables): Origins | null {
+    const { list } = node;
+    const type = list.kind === "field" ? fieldOf(entityOf(model, list.entity), list.field).type : null;
+    if (list.kind !== "field" || type?.kind !== "referrers" || list.of.kind !== "field") return null;
+    const via = fieldOf(entityOf(model, type.entity), type.via);
+    const { of: start } = list.of;
+    if (via.formula || via.type.kind === "many" || start.kind !== "variable" || start.name === "old")
+      return null;
+    const anchor = variables.get(start.name);
+    if (!anchor?.entity || anchor.origins.length === 0) return null;
+    const item = variable(node.variable, recordType(type.entity));
+    const isOwnColumn = (each: Rule): boolean =>
+      each.kind !== "field" ||
+      (each.of.kind === "variable" &&
+        !fieldOf(entityOf(model, each.entity), each.field).formula &&
+        each.type.kind !== "list");
+    const conditions = narrowingOf(node).filter((each) =>
+      nodesOf(each).every((piece) => piece.kind !== "all" && isOwnColumn(piece)),
+    );
+    if (conditions.length === 0 || !isOwnColumn(list.of)) return null;
+    visit(list.of, variables);
+    const ties = [equal(fieldRule(item, via), list.of), ...conditions];
+    return read(
+      type.entity,
+      via.name,
+      tableOrigins(type.entity, node.variable, ties, new Map([[start.name, anchor]])),
+    );
   }
 
   function visitInOrder(list: Rule, variables: Variables): Origins {

@@ -379,6 +379,8 @@ export interface Limits {
   readonly maxImportRows: number;
   readonly maxPageSize: number;
   readonly maxParts: number;
+  /** In steps, for one request. */
+  readonly maxWork: number;
   /** For a user, and for an address that is not signed in. */
   readonly requestsPerMinute: number;
   readonly anonymousRequestsPerMinute: number;

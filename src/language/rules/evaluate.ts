@@ -17,7 +17,7 @@ type ListEvaluator = (scope: Scope) => readonly Value[];
 
 const NO_ITEMS: readonly Value[] = Object.freeze([]);
 
-const ORDERS: Readonly<Record<Order, (sign: number) => boolean>> = {
+export const ORDERS: Readonly<Record<Order, (sign: number) => boolean>> = {
   "<": (sign) => sign < 0,
   "<=": (sign) => sign <= 0,
   ">": (sign) => sign > 0,
@@ -172,25 +172,35 @@ function compileField(rule: RuleOf<"field">, compile: Compile): Evaluator {
 function compileWalk(rule: RuleOf<ListWalk>, compile: Compile): Evaluator {
   const list = compileList(rule.list, compile);
   const body = compile(rule.body);
-  const { variable } = rule;
-  if (rule.kind === "filter") {
-    return (scope) => list(scope).filter((item) => body(bind(scope, variable, item)) === true);
-  }
-  if (rule.kind === "sort") {
-    return (scope) => sortedBy(list(scope), (item) => body(bind(scope, variable, item)));
-  }
-  // flatMap joins the bodies that are lists, and keeps any other as one item.
-  if (rule.kind === "map") return (scope) => list(scope).flatMap((item) => body(bind(scope, variable, item)));
-  const decisive = rule.kind === "some";
+  const { kind, variable } = rule;
   return (scope) => {
-    let result: boolean | null = !decisive;
-    for (const item of list(scope)) {
-      const value = body(bind(scope, variable, item));
-      if (value === decisive) return decisive;
-      if (value === null) result = null;
-    }
-    return result;
+    const items = list(scope);
+    const known = scope.context.bodies?.(rule, items, body, scope);
+    return WALKS[kind](items, (item, index) =>
+      known ? (known[index] ?? null) : body(bind(scope, variable, item)),
+    );
   };
+}
+
+type BodyOf = (item: Value, index: number) => Value;
+
+const WALKS: Readonly<Record<ListWalk, (items: readonly Value[], bodyOf: BodyOf) => Value>> = {
+  filter: (items, bodyOf) => items.filter((item, index) => bodyOf(item, index) === true),
+  sort: sortedBy,
+  // flatMap joins the bodies that are lists, and keeps any other as one item.
+  map: (items, bodyOf) => items.flatMap(bodyOf),
+  some: (items, bodyOf) => quantified(items, bodyOf, true),
+  every: (items, bodyOf) => quantified(items, bodyOf, false),
+};
+
+function quantified(items: readonly Value[], bodyOf: BodyOf, decisive: boolean): boolean | null {
+  let result: boolean | null = !decisive;
+  for (const [index, item] of items.entries()) {
+    const value = bodyOf(item, index);
+    if (value === decisive) return decisive;
+    if (value === null) result = null;
+  }
+  return result;
 }
 
 function compileChain(rule: RuleOf<"ancestors">, compile: Compile): Evaluator {

@@ -5,9 +5,9 @@ import { MAX_RANGE, RangeTooLong } from "./limits.ts";
 
 // What the nodes that make lists mean.
 
-export function sortedBy(items: readonly Value[], keyOf: (item: Value) => Value): Value[] {
+export function sortedBy(items: readonly Value[], keyOf: (item: Value, index: number) => Value): Value[] {
   return items
-    .map((item) => ({ item, key: keyOf(item) }))
+    .map((item, index) => ({ item, key: keyOf(item, index) }))
     .sort(({ key: left }, { key: right }) =>
       left === null || right === null
         ? Number(left === null) - Number(right === null)

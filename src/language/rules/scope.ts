@@ -1,4 +1,5 @@
 import type { RecordValue, Value } from "../../common/values/value.ts";
+import type { ListWalk, Rule, RuleOf } from "./tree.ts";
 
 /** Everything outside a rule that it can see. */
 export interface EvaluationContext {
@@ -11,7 +12,17 @@ export interface EvaluationContext {
   record(entity: string, id: string): RecordValue;
   env(name: string): string | null;
   /** For a context that abandons and restarts rules: what `make` gave for these keys, if no data has changed since. */
-  kept?<Item>(node: object, key: RecordValue, make: () => Item): Item;
+  kept?<Item>(node: Rule, key: RecordValue, make: () => Item): Item;
+  /**
+   * Told of each walk over a list. It may work out the items' bodies itself, which for a quantifier need go no further than
+   * the one that decides it. Null leaves that to the evaluator.
+   */
+  bodies?(
+    node: RuleOf<ListWalk>,
+    items: readonly Value[],
+    body: (scope: Scope) => Value,
+    scope: Scope,
+  ): readonly Value[] | null;
 }
 
 /** Variables, as a chain that binding never changes, so an abandoned evaluation leaves no trace. */

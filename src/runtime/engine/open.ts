@@ -29,6 +29,7 @@ import { totalRecords } from "./read/totals.ts";
 import { type FencedDatabase, fencedByFormat, requireRevision, revisionOf } from "./revision.ts";
 import { createRuntime, type Runtime } from "./runtime.ts";
 import { SummaryUpkeep } from "./summaries/upkeep.ts";
+import { withinBudget } from "./unit-of-work/budget.ts";
 import { UnitOfWork } from "./unit-of-work/unit-of-work.ts";
 import { hasActiveAdmin } from "./write/accounts.ts";
 import { batchesOf } from "./write/batches.ts";
@@ -151,6 +152,15 @@ function engineOf(
     return last?.keptDocuments.length ? withPdfSizes(documents, last.keptDocuments, result) : result;
   }
 
+  /** A write that someone is waiting for. What happens by itself has no budget, since nobody could make it smaller. */
+  function request<Result>(
+    actor: Actor,
+    contention: Contention,
+    work: (transaction: Transaction) => Work<Result>,
+  ): Promise<Result> {
+    return withinBudget((limited) => write(actor, contention, (transaction) => work(limited(transaction))));
+  }
+
   function dryRun<Result>(actor: Actor, work: (transaction: Transaction) => Work<Result>): Promise<Result> {
     return database.dryRun(() => transact(actor, work));
   }
@@ -197,8 +207,10 @@ function engineOf(
       return totalRecords(database, new UnitOfWork(runtime, actor), entity, options);
     },
     get: (actor, entity, id, options) =>
-      readOptimistically(database, () =>
-        getRecord(new UnitOfWork(runtime, actor), entity, id, options?.view),
+      withinBudget((limited) =>
+        readOptimistically(database, () =>
+          getRecord(limited(new UnitOfWork(runtime, actor)), entity, id, options?.view),
+        ),
       ),
     history: (actor, entity, id, options = {}) =>
       read(actor, (unitOfWork) => historyOf(unitOfWork, entity, id, options)),
@@ -212,27 +224,32 @@ function engineOf(
       if (!picker.field.chooseFrom)
         return readWithDeadline(database, actor, () => offeredChoices(unitOfWork, picker, unitOfWork.scope));
       const found = await withConcurrencyLimit(database, actor, DRAFT_SECONDS, () =>
-        dryRun(actor, (transaction) => narrowedChoices(transaction, picker)),
+        dryRun(actor, (transaction) => {
+          transaction.budget.limit();
+          return narrowedChoices(transaction, picker);
+        }),
       );
       return "items" in found ? found : readWithDeadline(database, actor, () => choicesFrom(found));
     },
     preview: (actor, entity, input) =>
-      dryRun(actor, (transaction) => previewRecord(transaction, entity, input)),
+      withinBudget((limited) =>
+        dryRun(actor, (transaction) => previewRecord(limited(transaction), entity, input)),
+      ),
 
     create: (actor, entity, input, options = {}) =>
-      write(actor, contentionOf(model, { entity }, options), (transaction) =>
+      request(actor, contentionOf(model, { entity }, options), (transaction) =>
         createRecord(transaction, entity, input, options),
       ),
     update: (actor, entity, id, input, options = {}) =>
-      write(actor, contentionOf(model, { entity, id }, options), (transaction) =>
+      request(actor, contentionOf(model, { entity, id }, options), (transaction) =>
         updateRecord(transaction, entity, id, input, options),
       ),
     act: (actor, entity, id, action, input, options = {}) =>
-      write(actor, contentionOf(model, { entity, id, action }, options), (transaction) =>
+      request(actor, contentionOf(model, { entity, id, action }, options), (transaction) =>
         actOnRecord(transaction, entity, id, action, input, options),
       ),
     delete: (actor, entity, id, options = {}) =>
-      write(actor, contentionOf(model, { entity, id }, options), (transaction) =>
+      request(actor, contentionOf(model, { entity, id }, options), (transaction) =>
         deleteRecord(transaction, entity, id, options),
       ),
     requireUploader: (actor) => requireUploader(new UnitOfWork(runtime, actor)),

@@ -182,6 +182,8 @@ export interface Dialect extends SchemaDialect {
   /** Text that names the period of a date: `2026`, `2026-03`, or its first day. `firstWeekday` is 1 for Monday and 7 for Sunday. */
   periodKey(period: Period, date: Sql, firstWeekday: number): Sql;
   readonly summaries: SummaryDialect;
+  /** Selects a value that differs between two snapshots if any record does. */
+  readonly dataVersion: string;
   /** A condition, true of every row, that stops a statement which has outrun its time. */
   watchdog(rowValue: Sql): Sql | null;
 }

@@ -8,6 +8,7 @@ import { CURRENCIES } from "./features/currencies.ts";
 import { ENTITY_FEATURES } from "./features/entities.ts";
 import type { Feature } from "./features/feature.ts";
 import { FIELD_RULE_FEATURES } from "./features/field-rules.ts";
+import { FOLD_FEATURES } from "./features/folds.ts";
 import { GRANT_FEATURES } from "./features/grants.ts";
 import { IDIOM_FEATURES } from "./features/idioms.ts";
 import { PRIVATE_LINKS } from "./features/private-links.ts";
@@ -34,6 +35,7 @@ export const FEATURES: readonly Feature[] = [
   ...VALIDATION_FEATURES,
   ...GRANT_FEATURES,
   ...IDIOM_FEATURES,
+  ...FOLD_FEATURES,
   ...PROBE_FEATURES,
   ...SECRET_FEATURES,
   ...PROMISE_FEATURES,

@@ -196,6 +196,7 @@ test("constants use each other in any order, set limits and fill in reworded mes
     maxUploadBytes: 1.5 * 1024 * 1024,
     callTimeoutMs: 2000,
     maxParts: 10,
+    maxWork: 30_000_000,
     maxPageSize: 500,
   });
   expect(model.errors.get("TOO_LARGE")).toMatchObject({ status: 413, message: "Up to 1.5 MB." });

@@ -18,7 +18,8 @@ async function metered(sections: Sections) {
     let step = work.next();
     while (!step.done) {
       const rows = yield step.value;
-      if (!step.value.skipped)
+      // Words are indexed for many writes at once.
+      if (!step.value.skipped && !step.value.sql.includes("_search__"))
         asked.push({ request: step.value, ids: String(rows).match(/-7[0-9a-f]{3}-/g)?.length ?? 0 });
       step = work.next(rows);
     }
@@ -149,4 +150,22 @@ test("a write to a tree costs the same however many other trees there are", asyn
   await times(30, async () => add("topic", { parent: await add("topic") }));
   expect(await costOf(writes)).toEqual(few);
   expect(few.scans).toEqual([]);
+});
+
+test("sums over one list take a few queries in all, and the latest entry checks no other", async () => {
+  const { engine, add, costOf } = await metered({
+    entities:
+      "### Account\nField | Type\nName | text\n### Entry\nField | Type\nAccount | Account as entries\nDay | integer\nAmount | integer",
+    states: `### Account\n- Starts: Open\nAction | From | By | Does
+      Fill | Open | Admin | for d in 1..100 (if count(entries[amount > 0]) < 999 (create Entry { account: this, day: d, amount: 1 }))`,
+    validations: "Entity | Rule\nEntry | sum(account.entries[day <= this.day].amount) >= 0",
+  });
+  const [short, long] = [await add("account"), await add("account")];
+  // Each entry is stored, and has an entry in history.
+  expect((await costOf(() => engine.act(CLI, "account", long, "fill", {}))).statements).toBeLessThan(250);
+  const latest = (account) => costOf(() => add("entry", { account, day: 101, amount: 1 }));
+  expect(await latest(long)).toEqual(await latest(short));
+  expect((await costOf(() => add("entry", { account: long, day: 0, amount: 1 }))).statements).toBeLessThan(
+    30,
+  );
 });

@@ -1,4 +1,5 @@
 import { Decimal } from "../../../common/values/decimal.ts";
+import { DEFAULT_MAX_WORK } from "../../model/limits.ts";
 import type { Call, Constant, Limits } from "../../model/model.ts";
 import { type Draft, placeOf } from "../draft.ts";
 import { linkLastsOf } from "./private-links.ts";
@@ -13,6 +14,7 @@ const LIMITS = {
   MAX_IMPORT_ROWS: { unit: 1, most: 1_000_000, form: "a whole number" },
   MAX_PAGE_SIZE: { unit: 1, most: 100_000, form: "a whole number" },
   MAX_PARTS: { unit: 1, most: 100_000, form: "a whole number" },
+  MAX_WORK: { unit: 1, most: 100_000_000_000, form: "a whole number" },
   MAX_REQUESTS_PER_MINUTE: { unit: 1, most: 1_000_000_000_000, form: "a whole number" },
   CALL_TRIES: { unit: 1, most: 1000, form: "a whole number" },
   CALL_TIMEOUT: { unit: 1000, most: 3600, form: "a duration, or a number of seconds," },
@@ -44,6 +46,7 @@ export function readLimits(draft: Draft, calls: Iterable<Call>): Limits {
     maxImportRows: limit("MAX_IMPORT_ROWS") ?? 10_000,
     maxPageSize: limit("MAX_PAGE_SIZE") ?? 500,
     maxParts: limit("MAX_PARTS") ?? 2000,
+    maxWork: limit("MAX_WORK") ?? DEFAULT_MAX_WORK,
     requestsPerMinute: requests ?? 6000,
     anonymousRequestsPerMinute: requests ?? 120,
     anonymousWritesPerMinute: requests ?? 20,

@@ -2,7 +2,7 @@ import { memoized } from "../../../common/values/cache.ts";
 import type { RecordValue } from "../../../common/values/value.ts";
 import type { Call, Entity, Model } from "../../../language/model/model.ts";
 import { bind, rootScope } from "../../../language/rules/scope.ts";
-import { execute, type Work } from "../../storage/database.ts";
+import { checkpoint, execute, type Work } from "../../storage/database.ts";
 import { noteCallSources } from "../erasure/calls.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import type { Transaction } from "../write/transaction.ts";
@@ -60,6 +60,7 @@ const callsOn = memoized((model: Model) =>
 /** Queues the calls that have an On, for each record as the write leaves it. */
 export function* queueCallsOnChanges(transaction: Transaction): Work<void> {
   for (const record of transaction.touched) {
+    if (transaction.isDueToPause()) yield* checkpoint();
     const calls = callsOn(transaction.model)(record.definition);
     if (calls.length === 0 || (record.isNew && record.deleted) || !transaction.isChanged(record)) continue;
     const stored = record.isNew ? "create" : "update";

@@ -7,7 +7,7 @@ import {
   instantPlusMonths,
   msBetween,
 } from "../../../common/values/time.ts";
-import { execute, firstRow, type Work } from "../../storage/database.ts";
+import { checkpoint, execute, firstRow, type Work } from "../../storage/database.ts";
 import { notToOf } from "../mail/loops.ts";
 import { stateOf } from "../transitions.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
@@ -66,6 +66,7 @@ export interface NewlyDue {
 export function* scheduleTimers(transaction: Transaction): Work<NewlyDue[]> {
   const { model, entered } = transaction;
   for (const { id, deleted, isNew, definition } of transaction.touched) {
+    if (transaction.isDueToPause()) yield* checkpoint();
     if (!deleted || isNew || !definition.workflow) continue;
     // This takes the rows of timers that the specification no longer has, too.
     yield* execute("DELETE FROM _try WHERE job IN (SELECT id FROM _timer WHERE record = ?)", [id]);
@@ -73,7 +74,7 @@ export function* scheduleTimers(transaction: Transaction): Work<NewlyDue[]> {
   }
   if (timersOf(model).length === 0) return [];
   const due: NewlyDue[] = [];
-  const affected = yield* timerWatchers(model).affected(transaction, transaction.netChanges());
+  const affected = yield* timerWatchers(model).affected(transaction, yield* transaction.netChanges());
   for (const timer of timersOf(model)) {
     const records = affected.get(timer) ?? new Set();
     for (const record of entered) if (record.definition === timer.entity) records.add(record);

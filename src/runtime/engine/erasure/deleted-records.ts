@@ -65,6 +65,11 @@ export class DeletedRecords extends UnitOfWork {
     }
   }
 
+  /** A rule must read no more than it says, since what it skips may not be known. */
+  override get folds(): null {
+    return null;
+  }
+
   /** No query can read a record that the database lacks. */
   override isDraft(record: RecordValue): boolean {
     return record instanceof LiveRecord && (record.isNew || !this.exists(record));

@@ -19,12 +19,14 @@ import { readLane } from "./lanes.ts";
 import { readLimit, readSearch, readSort } from "./options.ts";
 import type { OrderIndexes } from "./order-indexes.ts";
 import { readSearched } from "./search.ts";
+import { SharedFormulas, unitsWhileUnchanged } from "./shared-formulas.ts";
 
 interface Plan {
   readonly query: ListQuery;
   readonly selection: Selection;
   /** Gives the pages in place of `query`, if there are words to search for. */
   readonly searched: SearchedList | null;
+  readonly shared: SharedFormulas<ListQuery>;
   readonly mark: string;
   /** Whether no write can move a record to another place in it. */
   readonly hasFixedOrder: boolean;
@@ -67,7 +69,12 @@ function planOf(
   const frame = (): Frame => newFrame(runtime, { watched: true });
   const queryOf = (searchPlan?: SearchPlan): ListQuery =>
     new ListQuery(frame(), { ...selection, searchPlan }, sort, extras);
-  const query = queryOf();
+  const shared = new SharedFormulas(
+    unitOfWork.model,
+    entity,
+    (defers) => new ListQuery(newFrame(runtime, { watched: true, defers }), selection, sort, extras),
+  );
+  const query = shared.inline;
   // Exact matches come first, unless the caller has asked for another order than that of creation.
   const isRanked = asked.every(({ path }) => path.join() === "id");
   return {
@@ -76,6 +83,7 @@ function planOf(
     // The grants' indexes end in the id, and can be read in either direction.
     needsOrderIndex: asked.length > 0 && query.positionLength > 1,
     selection,
+    shared,
     mark: orderMark([entity.name, sort, unitOfWork.model.locale]),
     hasFixedOrder: sort.every(({ path }) => ["id", "created_at"].includes(path.join())),
     stats: shaped ? null : stats,
@@ -92,16 +100,23 @@ export interface WholeList extends Pick<Plan, "hasFixedOrder"> {
 /** For reading a list to its end, in pages of any size. It has no columns from other entities. */
 export function wholeList(unitOfWork: UnitOfWork, entity: Entity, options: ListOptions): WholeList {
   const words = readSearch(options.search);
-  const { query, hasFixedOrder } = planOf(unitOfWork, entity, options, words.length, false);
+  const { query, shared, hasFixedOrder } = planOf(unitOfWork, entity, options, words.length, false);
   const scope = withWords(unitOfWork.scope, words);
+  const units = unitsWhileUnchanged(unitOfWork);
+  shared.isDeferring = true;
   return {
     hasFixedOrder,
     *count() {
       return Number((yield yield* unitOfWork.resolve(() => requestOf(query.count, scope)))[0]?.[0]);
     },
-    page: (limit, after) => query.page(unitOfWork.resolve, scope, limit, after),
+    page: (limit, after) => shared.page(units, (each) => each.page(unitOfWork.resolve, scope, limit, after)),
     ids: () => query.ids(unitOfWork.resolve, scope),
-    withIds: (ids) => query.withIds(unitOfWork.resolve, scope, ids),
+    *withIds(ids) {
+      const page = yield* shared.page(units, function* (each) {
+        return { items: yield* each.withIds(unitOfWork.resolve, scope, ids) };
+      });
+      return page.items;
+    },
   };
 }
 
@@ -135,11 +150,12 @@ export function listRecords(
   let hasNext = true;
   function* work(walk: Walk | null): Work<JsonText> {
     // Each run has its own snapshot, and so must not remember what another read.
-    const { resolve, scope: own } = new UnitOfWork(unitOfWork.runtime, unitOfWork.actor);
-    const scope = withWords(own, words);
+    const own = new UnitOfWork(unitOfWork.runtime, unitOfWork.actor);
+    const { resolve } = own;
+    const scope = withWords(own.scope, words);
     const reading =
       (walk && plan.searched?.page(resolve, scope, limit, after, walk, indexes)) ??
-      plan.query.page(resolve, scope, limit, after, indexes);
+      plan.shared.page(own, (query) => query.page(resolve, scope, limit, after, indexes));
     const { items, next } = limit === 0 ? { items: [], next: null } : yield* reading;
     hasNext = next !== null;
     const page = `"items":[${items.join(",")}],"next":${next ? `"${writeCursor(plan.mark, next)}"` : "null"}`;

@@ -4,6 +4,7 @@ import type { Ability } from "../../../language/model/model.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
 import { visibleRule } from "../../policy/mask.ts";
 import type { Permit } from "../../policy/permits.ts";
+import type { Work } from "../../storage/database.ts";
 import { onTheWire } from "../problem.ts";
 import { rowsFor, verdictOn } from "../transitions.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
@@ -81,31 +82,40 @@ export function readerVisibility(unitOfWork: UnitOfWork): FieldVisibility {
   };
 }
 
-export function viewOf(
+export function* viewOf(
   unitOfWork: UnitOfWork,
   record: LiveRecord,
   permissions: RecordPermissions,
   visibility: FieldVisibility,
-): RecordView {
+): Work<RecordView> {
   const parts: Record<string, FieldLayout> = {};
-  function layoutOf(holder: LiveRecord, path: string): FieldLayout {
-    const hidden: string[] = [];
-    const required: string[] = [];
-    const frozen = freezablesOf(holder.definition)
-      .filter(({ field, when }) => visibility.shows(holder, field.name) && visibility.verdict(when, holder))
-      .map(({ field }) => field.name);
-    for (const field of holder.definition.fields.values()) {
-      if (field.showWhen && !visibility.verdict(field.showWhen, holder)) hidden.push(field.name);
-      if (typeof field.required === "boolean" ? field.required : visibility.verdict(field.required, holder)) {
-        required.push(field.name);
+  function* layoutWithParts(holder: LiveRecord, path: string): Work<FieldLayout> {
+    for (const { name, type } of holder.definition.fields.values()) {
+      if (type.kind !== "parts") continue;
+      const shown = yield* unitOfWork.resolve(() =>
+        visibility.shows(holder, name) ? unitOfWork.partsOf(holder, name) : [],
+      );
+      for (const [index, part] of shown.entries()) {
+        const partPath = `${path}${name}.${index}`;
+        parts[partPath] = yield* layoutWithParts(part, `${partPath}.`);
       }
-      if (field.type.kind !== "parts" || !visibility.shows(holder, field.name)) continue;
-      unitOfWork.partsOf(holder, field.name).forEach((part, index) => {
-        const partPath = `${path}${field.name}.${index}`;
-        parts[partPath] = layoutOf(part, `${partPath}.`);
-      });
     }
-    return { hidden, required, frozen };
+    return yield* unitOfWork.resolve(() => layoutOf(holder, visibility));
   }
-  return { ...layoutOf(record, ""), writable: permissions.writable, actions: permissions.actions, parts };
+  const layout = yield* layoutWithParts(record, "");
+  return { ...layout, writable: permissions.writable, actions: permissions.actions, parts };
+}
+
+function layoutOf(record: LiveRecord, visibility: FieldVisibility): FieldLayout {
+  const hidden: string[] = [];
+  const required: string[] = [];
+  const frozen = freezablesOf(record.definition)
+    .filter(({ field, when }) => visibility.shows(record, field.name) && visibility.verdict(when, record))
+    .map(({ field }) => field.name);
+  for (const field of record.definition.fields.values()) {
+    if (field.showWhen && !visibility.verdict(field.showWhen, record)) hidden.push(field.name);
+    if (typeof field.required === "boolean" ? field.required : visibility.verdict(field.required, record))
+      required.push(field.name);
+  }
+  return { hidden, required, frozen };
 }

@@ -4,6 +4,7 @@ import type { Decimal } from "../../../common/values/decimal.ts";
 import type { Entity } from "../../../language/model/model.ts";
 import type { Access } from "../../policy/access.ts";
 import type { Work } from "../../storage/database.ts";
+import { GAP } from "../../storage/queries/deferred.ts";
 import { readableShape } from "../../storage/queries/record-json.ts";
 import { type RecordStatements, recordStatements } from "../../storage/queries/single.ts";
 import { requestOf } from "../../storage/sql/fragment.ts";
@@ -15,6 +16,7 @@ import type { Runtime } from "../runtime.ts";
 import { isId } from "../unit-of-work/ids.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
+import { withGapsFilled } from "./deferred.ts";
 import {
   abilitiesOf,
   permissionsOn,
@@ -39,14 +41,16 @@ export function versionOf(unitOfWork: UnitOfWork, record: LiveRecord): number {
 export function* recordText(
   unitOfWork: UnitOfWork,
   record: LiveRecord,
-  { jsonAlone, columnsThenJson }: RecordStatements,
+  { jsonAlone, columnsThenJson, mayBeSlow }: RecordStatements,
 ): Work<string | null> {
   const statement = record.row === undefined ? columnsThenJson : jsonAlone;
   const scope = unitOfWork.about(record);
-  const [row] = yield yield* unitOfWork.resolve(() => requestOf(statement, scope));
+  const request = yield* unitOfWork.resolve(() => requestOf(statement, scope));
+  const [row] = yield mayBeSlow ? unitOfWork.budget.withDeadline(request, record.definition) : request;
   if (!row) return null;
   if (record.row === undefined) record.row = row;
-  return row.at(-1) as string;
+  const text = row.at(-1) as string;
+  return text.includes(GAP) ? ((yield* withGapsFilled(unitOfWork, [text]))[0] as string) : text;
 }
 
 /** A name has no character that JSON escapes, and `JSON.stringify` would show in a profile. */
@@ -55,9 +59,13 @@ function abilitiesJson(can: Abilities): string {
   return `{"update":${list(can.update)},"delete":${can.delete},"actions":${list(can.actions)}}`;
 }
 
-function pageViewOf(unitOfWork: UnitOfWork, record: LiveRecord, permissions: RecordPermissions): RecordView {
-  const view = viewOf(unitOfWork, record, permissions, readerVisibility(unitOfWork));
-  const documents = documentsOn(unitOfWork, record);
+function* pageViewOf(
+  unitOfWork: UnitOfWork,
+  record: LiveRecord,
+  permissions: RecordPermissions,
+): Work<RecordView> {
+  const view = yield* viewOf(unitOfWork, record, permissions, readerVisibility(unitOfWork));
+  const documents = yield* unitOfWork.resolve(() => documentsOn(unitOfWork, record));
   return documents.length > 0 ? { ...view, documents } : view;
 }
 
@@ -70,11 +78,9 @@ export function* presentRecord(
   const statements = statementsFor(unitOfWork.runtime)(unitOfWork.access)(record.definition);
   const text = yield* recordText(unitOfWork, record, statements);
   if (text === null) return null;
-  const extras = yield* unitOfWork.resolve(() => {
-    const permissions = permissionsOn(unitOfWork, record);
-    const layout = view ? `,"_view":${JSON.stringify(pageViewOf(unitOfWork, record, permissions))}` : "";
-    return `,"_can":${abilitiesJson(abilitiesOf(permissions))}${layout}`;
-  });
+  const permissions = yield* unitOfWork.resolve(() => permissionsOn(unitOfWork, record));
+  const layout = view ? `,"_view":${JSON.stringify(yield* pageViewOf(unitOfWork, record, permissions))}` : "";
+  const extras = `,"_can":${abilitiesJson(abilitiesOf(permissions))}${layout}`;
   return { id: record.id, version: versionOf(unitOfWork, record), json: `${text.slice(0, -1)}${extras}}` };
 }
 

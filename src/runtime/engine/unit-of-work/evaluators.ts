@@ -1,14 +1,18 @@
 import { memoized } from "../../../common/values/cache.ts";
 import type { RecordValue } from "../../../common/values/value.ts";
+import { type Fold, foldOf, walksSiblings } from "../../../language/model/folds.ts";
+import { entityOf } from "../../../language/model/lookup.ts";
 import type { Field } from "../../../language/model/model.ts";
 import { readsOf } from "../../../language/model/reads.ts";
 import { compileRule, type Evaluator } from "../../../language/rules/evaluate.ts";
 import { bindAll, type Scope } from "../../../language/rules/scope.ts";
 import { dereferenced, hoist } from "../../../language/rules/stand-ins.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
-import { type Target, Untranslatable } from "../../storage/sql/frame.ts";
-import { type RuleQuery, ruleQuery } from "../../storage/sql/query.ts";
+import type { Target } from "../../storage/sql/frame.ts";
 import { mentionsTableList, walksTableList } from "../../storage/sql/unbounded.ts";
+import { keyOf } from "./answers.ts";
+import { loadingQuery } from "./fold-index.ts";
+import { nodeQuery, translated } from "./node-query.ts";
 import { preselecting } from "./preselection.ts";
 import { PastRecord } from "./records.ts";
 import type { UnitOfWork } from "./unit-of-work.ts";
@@ -25,8 +29,49 @@ import type { UnitOfWork } from "./unit-of-work.ts";
 export function evaluatorsFor(target: Target): (rule: Rule) => Evaluator {
   const { model } = target;
 
+  function delegate(node: Rule): Evaluator | undefined {
+    const isAggregate = node.kind === "aggregate" || node.kind === "some" || node.kind === "every";
+    if (walksSiblings(model, node)) return undefined;
+    const queried = inDatabase(node);
+    const fold = foldOf(model, node);
+    if (fold?.list?.type.kind === "parts") return folded(fold, [], asWritten(node));
+    if (fold && queried && translated(() => loadingQuery(target)(fold)))
+      return folded(fold, partListsRead(node), queried);
+    return queried ?? (isAggregate || node.kind === "index" ? remembered(node) : undefined);
+  }
+
+  function asWritten(node: Rule): Evaluator {
+    return compileRule(node, (each) => (each === node ? undefined : delegate(each)));
+  }
+
+  /** `lists` are the lists of parts that the database must have whole. */
+  function folded(fold: Fold, lists: readonly Field[], plain: Evaluator): Evaluator {
+    return (scope) => {
+      const unitOfWork = unitOfWorkOf(scope);
+      const folds = lists.some((list) => unitOfWork.hasDraftsIn(list)) ? null : unitOfWork.folds;
+      return folds ? folds.valueOf(fold, scope, plain) : plain(scope);
+    };
+  }
+
+  /** For what all the parts of a record would otherwise work out alike, such as `count(distinct values(order.lines.product))`. */
+  function remembered(node: Rule): Evaluator | undefined {
+    const isHolder = (piece: Rule): boolean =>
+      piece.kind === "variable" ||
+      (piece.kind === "field" &&
+        entityOf(model, piece.entity).parent?.field === piece.field &&
+        isHolder(piece.of));
+    const starts = hoist(node, isHolder).standIns.map(({ standsFor }) => standsFor);
+    if (starts.length === 0 || !starts.every((each) => each.kind === "field")) return undefined;
+    const [plain, holders] = [asWritten(node), starts.map((each) => compileRule(each))];
+    return (scope) => {
+      const unitOfWork = unitOfWorkOf(scope);
+      if (!unitOfWork.folds) return plain(scope);
+      return unitOfWork.kept(node, keyOf(holders.map((holder) => holder(scope))), () => plain(scope));
+    };
+  }
+
   function inDatabase(node: Rule): Evaluator | undefined {
-    const query = walksTableList(model, node) ? queryOf(node) : null;
+    const query = walksTableList(model, node) ? nodeQuery(target, node) : null;
     if (!query) return undefined;
     const parameters = hoist(node, (piece) => !mentionsTableList(model, piece)).rule;
     const starts = dereferenced(parameters).map(({ standsFor }) => compileRule(standsFor));
@@ -58,23 +103,14 @@ export function evaluatorsFor(target: Target): (rule: Rule) => Evaluator {
 
   function inMemory(node: Rule, accepts: (condition: Rule) => boolean): Evaluator {
     const narrowed = preselecting(node, {
-      delegate: inDatabase,
+      delegate,
       accepts,
       select: (list, given, scope) => evaluators(list)(bindAll(scope, given)) as readonly RecordValue[],
     });
-    return narrowed ?? compileRule(node, (each) => (each === node ? undefined : inDatabase(each)));
+    return narrowed ?? asWritten(node);
   }
 
-  function queryOf(node: Rule): RuleQuery | null {
-    try {
-      return ruleQuery(target, node);
-    } catch (error) {
-      if (error instanceof Untranslatable) return null;
-      throw error;
-    }
-  }
-
-  const evaluators = memoized((rule: Rule) => compileRule(rule, inDatabase));
+  const evaluators = memoized((rule: Rule) => compileRule(rule, delegate));
   return evaluators;
 }
 

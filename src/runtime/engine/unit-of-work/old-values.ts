@@ -117,6 +117,11 @@ class PastContext implements EvaluationContext {
     return new PastRecord(this.unitOfWork.record(entity, id));
   }
 
+  bodies(_node: Rule, items: readonly Value[]): null {
+    this.unitOfWork.budget.count(items.length);
+    return null;
+  }
+
   env(name: string): string | null {
     return this.unitOfWork.env(name);
   }

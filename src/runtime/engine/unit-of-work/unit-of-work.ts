@@ -6,31 +6,31 @@ import { entityOf, fieldOf } from "../../../language/model/lookup.ts";
 import type { Entity, Field, Formula, Model } from "../../../language/model/model.ts";
 import { storedFormulaInputs } from "../../../language/model/reads.ts";
 import { allRecords, fieldRule, thisRecord } from "../../../language/rules/build.ts";
+import type { Evaluator } from "../../../language/rules/evaluate.ts";
 import { MAX_RANGE, RangeTooLong } from "../../../language/rules/limits.ts";
 import { bind, type EvaluationContext, rootScope, type Scope } from "../../../language/rules/scope.ts";
-import type { Rule } from "../../../language/rules/tree.ts";
+import type { ListWalk, Rule, RuleOf } from "../../../language/rules/tree.ts";
 import type { Access } from "../../policy/access.ts";
-import { firstRow, type Request, type Row, rows, type Work } from "../../storage/database.ts";
-import { linkStatements, rowStatements } from "../../storage/queries/rows.ts";
-import { requestOf } from "../../storage/sql/fragment.ts";
-import type { RuleQuery } from "../../storage/sql/query.ts";
+import { checkpoint, firstRow, type Request, type Row, rows, type Work } from "../../storage/database.ts";
+import { linkStatements, rowStatements, selectManySql } from "../../storage/queries/rows.ts";
+import { requestOf, type Statement } from "../../storage/sql/fragment.ts";
 import type { Actor } from "../api.ts";
 import { Problem } from "../problem.ts";
 import type { Runtime } from "../runtime.ts";
+import { Answers } from "./answers.ts";
+import { Budget, STEPS } from "./budget.ts";
+import { KeptFolds } from "./kept-folds.ts";
+import { LongWalks } from "./long-walks.ts";
+import type { NodeQuery } from "./node-query.ts";
 import { pastField } from "./old-values.ts";
+import { Pending } from "./pending.ts";
 import { LiveRecord, PastRecord } from "./records.ts";
 
-/** Thrown by a read that needs the database. `resolve` does the work, and starts the rule again. */
-class Pending {
-  readonly work: Work<unknown>;
-
-  constructor(work: Work<unknown>) {
-    this.work = work;
-  }
-}
+/** How many rows one statement loads ahead. Each size is a statement to prepare. */
+const PRELOADED = [8, 100] as const;
 
 const everyRecord = memoized((entity: Entity) => allRecords(entity.name));
-const wayBack = memoized((entity: Entity) =>
+const ownField = memoized((entity: Entity) =>
   memoized((field: Field) => fieldRule(thisRecord(entity.name), field)),
 );
 
@@ -51,14 +51,22 @@ export class UnitOfWork implements EvaluationContext {
   /** The records that a write has made, set or deleted. */
   readonly touched: Set<LiveRecord> = new Set();
 
+  readonly budget: Budget;
+  /** How many rules it has handed to the database. */
+  queryCount = 0;
+
   readonly #records = new Map<string, Map<string, LiveRecord>>();
-  /** Formulas and queries that have been worked out since anything last changed. */
-  readonly #answers = new Map<object, Map<unknown, Value>>();
+  readonly #answers: Answers;
+  #folds: KeptFolds | null = null;
+  /** Those of the `resolve` that is running; null outside one. */
+  #walks: LongWalks | null = null;
 
   constructor(runtime: Runtime, actor: Actor) {
     this.runtime = runtime;
     this.model = runtime.model;
     this.actor = actor;
+    this.budget = new Budget(this.model);
+    this.#answers = new Answers(this.model);
     this.access = runtime.accessOf(actor);
     this.now = runtime.now();
     this.timeZone = runtime.model.timeZone;
@@ -67,7 +75,12 @@ export class UnitOfWork implements EvaluationContext {
     this.scope = rootScope(this, this.me);
   }
 
-  readonly resolve = <Result>(compute: () => Result): Work<Result> => resolved(compute);
+  readonly resolve = <Result>(compute: () => Result): Work<Result> => this.#resolved(compute);
+
+  /** For each round of a loop over records that works out no rule: whether it is time for a `checkpoint`. */
+  isDueToPause(): boolean {
+    return this.budget.spend(STEPS.listed);
+  }
 
   /** The scope of a rule about a record. */
   about(record: LiveRecord, me: LiveRecord | null = this.me): Scope {
@@ -75,7 +88,9 @@ export class UnitOfWork implements EvaluationContext {
   }
 
   evaluate(rule: Rule, scope: Scope): Value {
-    return rule.kind === "literal" ? rule.value : this.runtime.evaluator(rule)(scope);
+    if (rule.kind === "literal") return rule.value;
+    this.budget.enter(rule);
+    return this.runtime.evaluator(rule)(scope);
   }
 
   holds(rule: Rule, record: LiveRecord): boolean {
@@ -101,6 +116,21 @@ export class UnitOfWork implements EvaluationContext {
     const record = this.record(entity, id);
     if (record.row === undefined) yield* loadRow(record);
     return record;
+  }
+
+  /** Loads the rows of the records among these values, many to a statement. */
+  *preload(values: Iterable<Value>): Work<void> {
+    let batch = new Map<string, LiveRecord>();
+    let entity: Entity | undefined;
+    for (const value of values) {
+      if (!(value instanceof LiveRecord) || value.row !== undefined) continue;
+      entity ??= value.definition;
+      if (value.definition === entity) batch.set(value.id, value);
+      if (batch.size < PRELOADED[1]) continue;
+      yield* this.#loadRows(entity, batch);
+      batch = new Map();
+    }
+    if (entity && batch.size > 1) yield* this.#loadRows(entity, batch);
   }
 
   /** The present record, whichever version the value is. */
@@ -139,7 +169,7 @@ export class UnitOfWork implements EvaluationContext {
     const changed = record.changes.get(name);
     if (changed !== undefined) return changed;
     if (field.type.kind !== "referrers") return this.stored(record, field);
-    return this.evaluate(wayBack(record.definition)(field), bind(this.scope, "this", record));
+    return this.evaluate(ownField(record.definition)(field), bind(this.scope, "this", record));
   }
 
   partsOf(record: RecordValue, name: string): readonly LiveRecord[] {
@@ -178,46 +208,89 @@ export class UnitOfWork implements EvaluationContext {
     return this.runtime.env(name);
   }
 
-  kept<Item>(node: object, key: RecordValue, make: () => Item): Item {
-    const known = this.#answersOf(node) as Map<unknown, unknown>;
+  kept<Item>(node: Rule, key: RecordValue | string, make: () => Item): Item {
+    const known = this.#answers.of<Item>(node);
     if (!known.has(key)) known.set(key, make());
     return known.get(key) as Item;
+  }
+
+  bodies(
+    node: RuleOf<ListWalk>,
+    items: readonly Value[],
+    body: Evaluator,
+    scope: Scope,
+  ): readonly Value[] | null {
+    const bodies = this.#walks?.bodies(this, node, items, body, scope) ?? null;
+    this.budget.count(items.length);
+    return bodies;
+  }
+
+  /** Null where a rule must be worked out as it is written, and read just what it says. */
+  get folds(): KeptFolds | null {
+    if (!this.#walks) return null;
+    this.#folds ??= new KeptFolds(this);
+    return this.#folds;
   }
 
   /** Told of each node that is handed to the database, whose reads do not go through `field`. */
   beforeQuery(_node: Rule, _scope: Scope): void {}
 
-  query(query: RuleQuery, scope: Scope): Value {
+  query(query: NodeQuery, scope: Scope): Value {
     const request = requestOf(query.statement, scope);
     const key = request.parameters.map((value) => (value === null ? "" : `=${value}`)).join("\0");
-    const answer = this.#answersOf(query).get(key);
+    const answer = this.#answers.of(query.node).get(key);
     if (answer !== undefined) return answer;
-    throw new Pending(
-      this.#ask(request, (found) => this.#answersOf(query).set(key, query.valueOf(found, scope))),
-    );
+    throw new Pending(this.#answer(query, request, scope, key), true);
+  }
+
+  /** The rows of a statement that sees the write so far. */
+  *select(statement: Statement, scope: Scope): Work<readonly Row[]> {
+    return yield* this.#ask(yield* this.resolve(() => requestOf(statement, scope)));
   }
 
   /** Writes pending changes, so that a query sees them. A read has none. */
   *flush(): Work<void> {}
 
-  protected forgetAnswers(): void {
-    if (this.#answers.size > 0) this.#answers.clear();
+  /** Forgets or adjusts what a change concerns. `field` is null if the record was made or deleted. */
+  protected noteChange(record: LiveRecord, field: string | null): void {
+    this.#answers.changed(record, field);
+    this.#folds?.changed(record, field);
   }
 
-  #answersOf(question: object): Map<unknown, Value> {
-    let answers = this.#answers.get(question);
-    if (!answers) {
-      answers = new Map();
-      this.#answers.set(question, answers);
+  protected forgetAnswers(): void {
+    this.#answers.clear();
+  }
+
+  protected forgetFolds(): void {
+    this.#folds = null;
+  }
+
+  *#resolved<Result>(compute: () => Result): Work<Result> {
+    const walks = new LongWalks();
+    for (;;) {
+      if (this.budget.spend(STEPS.rule)) yield* checkpoint();
+      let pending: Pending;
+      this.#walks = walks;
+      try {
+        return compute();
+      } catch (signal) {
+        if (signal instanceof RangeTooLong)
+          throw Problem.of("TOO_LARGE", (t) => t.record.rangeTooLong(MAX_RANGE));
+        if (!(signal instanceof Pending)) throw signal;
+        pending = signal;
+      } finally {
+        this.#walks = null;
+      }
+      yield* pending.work;
     }
-    return answers;
   }
 
   #workedOut(record: LiveRecord, field: Field, formula: Formula): Value {
-    let value = this.#answersOf(field).get(record);
+    const answers = this.#answers.of(ownField(record.definition)(field));
+    let value = answers.get(record);
     if (value === undefined) {
       value = formulaValue(field.type, this.evaluate(formula.rule, bind(this.scope, "this", record)));
-      this.#answersOf(field).set(record, value);
+      answers.set(record, value);
     }
     return value;
   }
@@ -227,9 +300,28 @@ export class UnitOfWork implements EvaluationContext {
     return record.row;
   }
 
-  *#ask(request: Request, keep: (found: readonly Row[]) => void): Work<void> {
+  *#answer(query: NodeQuery, request: Request, scope: Scope, key: string): Work<void> {
+    const value = yield* query.valueOf(yield* this.#ask(request), scope);
+    this.#answers.of(query.node).set(key, value);
+  }
+
+  *#ask(request: Request): Work<readonly Row[]> {
     yield* this.flush();
-    keep(yield request);
+    this.queryCount++;
+    this.budget.count(STEPS.query);
+    const began = performance.now();
+    const found = yield this.budget.withDeadline(request);
+    this.budget.waited(performance.now() - began);
+    return found;
+  }
+
+  *#loadRows(entity: Entity, batch: ReadonlyMap<string, LiveRecord>): Work<void> {
+    const size = PRELOADED[batch.size <= PRELOADED[0] ? 0 : 1];
+    const ids = [...batch.keys()];
+    this.budget.count(STEPS.row * batch.size);
+    const padded = Array.from({ length: size }, (_, index) => ids[index] ?? (ids[0] as string));
+    for (const row of yield* rows(selectManySql(entity, size), padded))
+      (batch.get(row.at(-1) as string) as LiveRecord).row = row;
   }
 
   *#loadList(record: LiveRecord, { name, type }: Field): Work<void> {
@@ -238,31 +330,20 @@ export class UnitOfWork implements EvaluationContext {
       type.kind === "parts"
         ? rowStatements(entityOf(this.model, type.entity)).selectParts
         : linkStatements(record.entity, name).select;
-    const items = (yield* rows(select, [record.id])).map((row, position) => {
+    const items: LiveRecord[] = [];
+    for (const row of yield* rows(select, [record.id])) {
       const item = this.record(type.entity, row[0] as string);
       if (type.kind === "parts") {
         item.row ??= row;
-        item.position = position;
+        item.position = items.length;
       }
-      return item;
-    });
+      items.push(item);
+      if (this.budget.spend(STEPS.row)) yield* checkpoint();
+    }
     record.lists.set(name, items);
   }
 }
 
 function* loadRow(record: LiveRecord): Work<void> {
   record.row = (yield* firstRow(rowStatements(record.definition).select, [record.id])) ?? null;
-}
-
-function* resolved<Result>(compute: () => Result): Work<Result> {
-  for (;;) {
-    try {
-      return compute();
-    } catch (signal) {
-      if (signal instanceof RangeTooLong)
-        throw Problem.of("TOO_LARGE", (t) => t.record.rangeTooLong(MAX_RANGE));
-      if (!(signal instanceof Pending)) throw signal;
-      yield* signal.work;
-    }
-  }
 }

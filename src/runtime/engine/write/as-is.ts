@@ -116,7 +116,7 @@ function* requireFreeNumbers(transaction: Transaction): Work<void> {
 
 function* checkPromises(transaction: Transaction): Work<void> {
   const { model } = transaction;
-  const changes = transaction.netChanges();
+  const changes = yield* transaction.netChanges();
   const affected = yield* promiseWatchers(model).affected(transaction, changes);
   for (const promise of existPromises(model)) {
     const made = [...changes.keys()].filter(

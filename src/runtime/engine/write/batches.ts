@@ -45,7 +45,11 @@ export function batchesOf(runtime: Runtime, database: Database, revision: string
       function* batch<Done>(work: (begin: () => Transaction) => Work<Done>): Work<Done> {
         // An earlier batch may have changed the writer's own record.
         const current = actor.user ? yield* currentWriter(runtime, actor, revision) : writer;
-        return yield* work(() => new Transaction(runtime, current));
+        return yield* work(() => {
+          const transaction = new Transaction(runtime, current);
+          if (!current.operator) transaction.budget.limit({ hasDeadlines: false });
+          return transaction;
+        });
       }
       const result = await use((work) => {
         const timed = milliseconds === undefined ? batch(work) : within(timeLeft, batch(work));

@@ -71,9 +71,11 @@ export function* runEffects(
         if (record || call.entity === null) yield* queueCall(transaction, call, record);
         break;
       }
-      case "for":
+      case "for": {
         yield* noteLoopOverParts(transaction, effect, scope);
-        for (const item of (yield* evaluate(effect.list)) as readonly Value[]) {
+        const items = (yield* evaluate(effect.list)) as readonly Value[];
+        yield* transaction.preload(items);
+        for (const item of items) {
           const round: Cause = { ...cause, inTimer: cause.inTimer === "does" ? "round" : undefined };
           yield* runEffects(
             transaction,
@@ -83,6 +85,7 @@ export function* runEffects(
           );
         }
         break;
+      }
       case "if":
         if ((yield* evaluate(effect.condition)) === true)
           yield* runEffects(transaction, effect.body, scope, cause);

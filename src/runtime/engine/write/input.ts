@@ -11,11 +11,12 @@ import type { Entity, Field } from "../../../language/model/model.ts";
 import { fieldRule, thisRecord } from "../../../language/rules/build.ts";
 import type { Access } from "../../policy/access.ts";
 import { visibleItems } from "../../policy/mask.ts";
-import type { Work } from "../../storage/database.ts";
+import { checkpoint, type Work } from "../../storage/database.ts";
 import { claimUpload } from "../files.ts";
 import { failure } from "../problem.ts";
 import { readerVisibility } from "../read/permissions.ts";
 import { didYouMean, isReadable, quote } from "../request-checks.ts";
+import { STEPS } from "../unit-of-work/budget.ts";
 import { isId } from "../unit-of-work/ids.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import type { Input, Supplied } from "./permission.ts";
@@ -187,6 +188,7 @@ class InputReader {
       }
       part ??= transaction.make(entityOf(transaction.model, type.entity), transaction.cause, record);
       parts.push(part);
+      if (transaction.budget.spend(STEPS.row)) yield* checkpoint();
       yield* this.read(part, item, `${place}.${index}.`);
     }
     if (unclaimed.size > 0 || parts.some((part) => part.isNew)) {

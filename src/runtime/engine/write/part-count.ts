@@ -1,5 +1,5 @@
 import type { Message } from "../../../common/i18n/server.ts";
-import type { Work } from "../../storage/database.ts";
+import { checkpoint, type Work } from "../../storage/database.ts";
 import { Problem } from "../problem.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import type { Transaction } from "./transaction.ts";
@@ -8,6 +8,7 @@ import type { Transaction } from "./transaction.ts";
 export function* checkPartCounts(transaction: Transaction): Work<void> {
   const grown = new Set<LiveRecord>();
   for (const record of transaction.touched) {
+    if (transaction.isDueToPause()) yield* checkpoint();
     if (record.isNew && !record.deleted && record.definition.parent)
       grown.add(yield* transaction.resolve(() => wholeOf(transaction, record)));
   }
@@ -25,6 +26,7 @@ function wholeOf(transaction: Transaction, record: LiveRecord): LiveRecord {
 }
 
 function* partsIn(transaction: Transaction, record: LiveRecord): Work<number> {
+  if (transaction.isDueToPause()) yield* checkpoint();
   let count = 0;
   for (const { name, type } of record.definition.fields.values()) {
     if (type.kind !== "parts") continue;

@@ -57,8 +57,11 @@ export function* previewRecord(transaction: Transaction, name: string, body: unk
   const shown = yield* shownFields(transaction, taint, record, isAllowed);
   const values = yield* unsavedValues(transaction, taint, record, shown);
   blankWhatIsNotGivenYet(transaction, record, values);
-  const view = yield* transaction.resolve(() =>
-    viewOf(transaction, record, permissions, formVisibility(transaction, taint, entity, shown)),
+  const view = yield* viewOf(
+    transaction,
+    record,
+    permissions,
+    formVisibility(transaction, taint, entity, shown),
   );
   const errors = transaction.failures.map((each) => onTheWire(transaction.model, each));
   return JSON.stringify({ ...values, _can: abilitiesOf(permissions), _view: view, _errors: errors });

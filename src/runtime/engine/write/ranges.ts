@@ -24,7 +24,7 @@ const liveRanges = memoized((model: Model) => {
 export function* checkRanges(transaction: Transaction): Work<void> {
   const { ranges, watchers } = liveRanges(transaction.model);
   if (ranges.length === 0) return;
-  const due = yield* watchers.affected(transaction, transaction.netChanges());
+  const due = yield* watchers.affected(transaction, yield* transaction.netChanges());
   for (const range of ranges) {
     const made = [...transaction.touched].filter(
       ({ isNew, deleted, definition }) => isNew && !deleted && definition === range.entity,

@@ -5,7 +5,7 @@ import type { Action, Entity, Model, Transition } from "../../../language/model/
 import { allOf, fieldRule, literal, member, TRUE, thisRecord } from "../../../language/rules/build.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
 import { listType, TEXT } from "../../../language/rules/types.ts";
-import type { Work } from "../../storage/database.ts";
+import { checkpoint, type Work } from "../../storage/database.ts";
 import { stateOf } from "../transitions.ts";
 import { pastVerdict } from "../unit-of-work/old-values.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
@@ -89,7 +89,10 @@ class Rounds {
     const hasUpdated = yield* this.#runOnUpdate(depth);
     yield* this.#absorbChanges();
     if (!hasUpdated && this.#queue.isEmpty) return false;
-    for (const record of this.#queue.sweep()) yield* this.#ask(record, depth);
+    for (const record of this.#queue.sweep()) {
+      yield* this.#ask(record, depth);
+      if (this.#transaction.isDueToPause()) yield* checkpoint();
+    }
     // An action may wake all of its record's siblings. Those after it were waiting already, and so to look them up each time
     // would only cost the square of their number. Those before it are woken here.
     for (const [lookup, time] of this.#lookups) if (time !== null) yield* this.#wake(lookup, time);
@@ -105,6 +108,7 @@ class Rounds {
     const updated = [...this.#updated].sort(([a], [b]) => nesting(b) - nesting(a) || (a.id < b.id ? -1 : 1));
     this.#updated.clear();
     for (const [record, updatedBy] of updated) {
+      if (transaction.isDueToPause()) yield* checkpoint();
       if (record.deleted || !transaction.isChanged(record)) continue;
       const { onUpdate, label } = record.definition;
       const cause = nestedCause({ ...updatedBy, depth }, `On update of ${label}`, { updating: record });
@@ -135,16 +139,16 @@ class Rounds {
     const pendingChanges = this.#transaction.takePendingChanges();
     if (pendingChanges.size === 0) return;
     this.#clock++;
+    const changes: [LiveRecord, string[] | null][] = [];
     for (const [record, { fields, updatedBy }] of pendingChanges) {
+      if (this.#transaction.isDueToPause()) yield* checkpoint();
+      changes.push([record, fields && [...fields]]);
       if (updatedBy && record.definition.onUpdate.length > 0 && !this.#updated.has(record))
         this.#updated.set(record, updatedBy);
       if (fields === null) this.#queue.exclude(record);
       if (fields !== null && !fields.has("state")) continue;
       for (const auto of autoRowsOf(record.definition)) this.#enqueue(record, this.#progressOf(record, auto));
     }
-    const changes = [...pendingChanges].map(
-      ([record, { fields }]) => [record, fields && [...fields]] as const,
-    );
     for (const lookup of yield* this.#tracker.lookups(changes)) {
       const isRepeat = this.#lookups.has(lookup);
       this.#lookups.set(lookup, isRepeat ? this.#clock : null);
@@ -153,7 +157,10 @@ class Rounds {
   }
 
   *#wake(lookup: Lookup<AutoRow>, time: number): Work<void> {
-    for (const record of yield* lookup.records()) {
+    const records = yield* lookup.records();
+    yield* this.#transaction.preload(records);
+    for (const record of records) {
+      if (this.#transaction.isDueToPause()) yield* checkpoint();
       const progress = this.#progressOf(record, lookup.item);
       progress.changedAt = Math.max(progress.changedAt, time);
       if (progress.askedAt < time) this.#enqueue(record, progress);

@@ -8,10 +8,11 @@ import type { Entity, Field } from "../../../language/model/model.ts";
 import { sameValue } from "../../../language/rules/compare.ts";
 import type { Scope } from "../../../language/rules/scope.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
-import type { Work } from "../../storage/database.ts";
+import { checkpoint, type Work } from "../../storage/database.ts";
 import { projectionsOf } from "../erasure/calls.ts";
 import { Retention } from "../erasure/retention.ts";
 import { type Failure, failure } from "../problem.ts";
+import type { KeptFolds } from "../unit-of-work/kept-folds.ts";
 import { LiveRecord } from "../unit-of-work/records.ts";
 import { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
 import { Freezer } from "./freezer.ts";
@@ -119,6 +120,7 @@ export class Transaction extends UnitOfWork {
     const value = "entity" in field.type ? this.present(given) : given;
     if (field.formula) return this.freezer.give(record, field, value);
     const before = record.isNew ? this.field(record, field.name) : yield* this.#loaded(record, field);
+    if (this.isDueToPause()) yield* checkpoint();
     if (record.deleted || sameValue(before, value)) return;
     record.changes.set(field.name, value);
     this.#note(record, field.name, cause);
@@ -137,13 +139,16 @@ export class Transaction extends UnitOfWork {
   *setDerived(record: LiveRecord, field: Field, value: Value): Work<void> {
     record.changes.set(field.name, value);
     this.#mark(record, field.name);
+    // No rule names a flag, so what it concerns cannot be told.
+    this.forgetAnswers();
+    this.forgetFolds();
     if (record.definition.parent) yield* this.#touchParents(record, null);
   }
 
   /** Lets rules find the new records among their entity's. */
   publishNewRecords(): void {
+    for (const record of this.awaitingDefaults) this.noteChange(record, null);
     this.awaitingDefaults.clear();
-    this.forgetAnswers();
   }
 
   /** Deletes a record with its parts. */
@@ -153,6 +158,7 @@ export class Transaction extends UnitOfWork {
       for (const part of (yield* this.#loaded(record, field)) as readonly LiveRecord[])
         yield* this.remove(part, cause);
     }
+    if (this.isDueToPause()) yield* checkpoint();
     record.deleted = true;
     this.#note(record, null, cause);
   }
@@ -162,10 +168,15 @@ export class Transaction extends UnitOfWork {
   }
 
   override hasDraftsIn({ type }: Field): boolean {
-    return [...this.awaitingDefaults].some((part) => {
+    for (const part of this.awaitingDefaults) {
       const holder = type.kind === "parts" && part.entity === type.entity ? this.parentOf(part) : null;
-      return holder !== null && !this.isDraft(holder);
-    });
+      if (holder !== null && !this.isDraft(holder)) return true;
+    }
+    return false;
+  }
+
+  override get folds(): KeptFolds | null {
+    return this.#reads ? null : super.folds;
   }
 
   /** One write is one version, or none if it ends where it began. Rules see that from its first change to the record. */
@@ -226,11 +237,12 @@ export class Transaction extends UnitOfWork {
   }
 
   /** The changed fields of each record that differs from before the write; null if it is new or deleted. */
-  netChanges(): Map<LiveRecord, readonly string[] | null> {
+  *netChanges(): Work<Map<LiveRecord, readonly string[] | null>> {
     const changes = new Map<LiveRecord, readonly string[] | null>();
     for (const record of this.touched) {
       const fields = record.isNew || record.deleted ? null : this.changedFields(record);
       if (fields?.length !== 0) changes.set(record, fields);
+      if (this.isDueToPause()) yield* checkpoint();
     }
     return changes;
   }
@@ -310,7 +322,7 @@ export class Transaction extends UnitOfWork {
   }
 
   #mark(record: LiveRecord, field: string | null): void {
-    this.forgetAnswers();
+    this.noteChange(record, field);
     this.touched.add(record);
     this.#store.mark(record, field);
   }

@@ -31,18 +31,23 @@ export function* shownFields(
   allowed: (entity: Entity, field: Field) => boolean,
 ): Work<Set<Field>> {
   const levels = yield* levelsOf(transaction, record.definition, [record]);
-  return yield* transaction.resolve(() => {
-    const shown = new Set<Field>();
-    for (const [entity, records] of levels) {
-      for (const field of entity.fields.values()) {
-        if (field.type.kind === "referrers" || !allowed(entity, field)) continue;
-        // A new number that is not clean shows as one that is not given yet.
-        if (records.every((each) => (field.sequence && each.isNew) || taint.isCleanField(each, field)))
-          shown.add(field);
-      }
+  const shown = new Set<Field>();
+  function* isCleanInAll(records: readonly LiveRecord[], field: Field): Work<boolean> {
+    for (const each of records) {
+      // A new number that is not clean shows as one that is not given yet.
+      if (field.sequence && each.isNew) continue;
+      if (!(yield* transaction.resolve(() => taint.isCleanField(each, field)))) return false;
     }
-    return shown;
-  });
+    return true;
+  }
+  for (const [entity, records] of levels) {
+    for (const field of entity.fields.values()) {
+      if (field.type.kind === "referrers" || !(yield* transaction.resolve(() => allowed(entity, field))))
+        continue;
+      if (yield* isCleanInAll(records, field)) shown.add(field);
+    }
+  }
+  return shown;
 }
 
 /** The records and their parts, by entity. It loads what they refer to, or the analysis would start again for each. */

@@ -5,12 +5,13 @@ import { Decimal } from "../../../common/values/decimal.ts";
 import type { Value } from "../../../common/values/value.ts";
 import { entityOf } from "../../../language/model/lookup.ts";
 import type { Entity, Field, Model, Validation } from "../../../language/model/model.ts";
-import { ownFieldsRead } from "../../../language/model/reads.ts";
+import { ownFieldsRead, readsOf } from "../../../language/model/reads.ts";
 import { allOf, equal, fieldRule, literal, nothing, thisRecord } from "../../../language/rules/build.ts";
 import { bind } from "../../../language/rules/scope.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
 import { BOOLEAN, INTEGER } from "../../../language/rules/types.ts";
-import type { Work } from "../../storage/database.ts";
+import { freeVariables } from "../../../language/rules/walk.ts";
+import { checkpoint, type Work } from "../../storage/database.ts";
 import { refusalOf } from "../messages.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import { checkAccounts } from "./accounts.ts";
@@ -58,32 +59,44 @@ function occasionsOf(check: Check): readonly string[] {
   return "validation" in check ? check.validation.on : [];
 }
 
+/** A narrow search costs a query for each changed record, and a wide one for each list that they are in. */
+const MOST_NARROWED = 8;
+
 const standingChecks = memoized((model: Model) => {
-  const checks = [...model.entities.values()].flatMap(checksOf);
-  return new Watchers(
-    model,
-    checks.filter((check) => occasionsOf(check).length === 0),
-  );
+  const checks = [...model.entities.values()]
+    .flatMap(checksOf)
+    .filter((check) => occasionsOf(check).length === 0);
+  // Any other may have come to fail while nothing that it reads has changed.
+  const isOfDataAlone = ({ rule }: Check): boolean =>
+    readsOf(model, rule).clock === null && [...freeVariables(rule)].every((name) => name === "this");
+  return { wide: new Watchers(model, checks), narrow: new Watchers(model, checks, isOfDataAlone) };
 });
 
 /** Checks all that the write has touched, once, and adds every failure to the transaction's. */
 export function* validate(transaction: Transaction): Work<void> {
   yield* transaction.flush();
-  const changes = transaction.netChanges();
+  const changes = yield* transaction.netChanges();
   // A part that its holder has thawed has no changed field, and yet its formulas have new values.
-  const written = new Map(changes);
-  for (const record of transaction.touched) if (!written.has(record)) written.set(record, []);
-  for (const [record, fields] of written) {
+  function* written(): Generator<readonly [LiveRecord, readonly string[] | null]> {
+    yield* changes;
+    if (changes.size === transaction.touched.size) return;
+    for (const record of transaction.touched) if (!changes.has(record)) yield [record, []];
+  }
+  for (const [record, fields] of written()) {
     if (record.deleted) yield* checkNotInUse(transaction, record);
     else yield* transaction.resolve(() => checkFields(transaction, record, fields));
   }
-  for (const [record, fields] of written)
+  for (const [record, fields] of written()) {
     if (!record.deleted) yield* checkUnique(transaction, record, fields);
+    if (transaction.isDueToPause()) yield* checkpoint();
+  }
   yield* checkAccounts(transaction);
 
   const occasions = yield* occasionsIn(transaction, changes);
-  const due = yield* standingChecks(transaction.model).affected(transaction, changes);
+  const { narrow, wide } = standingChecks(transaction.model);
+  const due = yield* (changes.size <= MOST_NARROWED ? narrow : wide).affected(transaction, changes);
   for (const record of occasions.keys()) {
+    if (transaction.isDueToPause()) yield* checkpoint();
     for (const check of checksOf(record.definition)) {
       const on = occasionsOf(check);
       if (
@@ -102,9 +115,14 @@ export function* validate(transaction: Transaction): Work<void> {
   const lineOf = (check: Check): number => ("validation" in check ? check.validation.line : 0);
   for (const [check, records] of [...due].sort(([a], [b]) => lineOf(a) - lineOf(b))) {
     // What the write changed comes first, so that a failure which others share is told at its field.
-    const ordered = [...records].sort((a, b) => Number(changes.has(b)) - Number(changes.has(a)));
-    for (const record of ordered)
-      yield* transaction.resolve(() => runCheck(transaction, check, record, actorsFor(check, record)));
+    yield* transaction.preload(records);
+    for (const isChanged of [true, false]) {
+      for (const record of records) {
+        if (changes.has(record) === isChanged)
+          yield* transaction.resolve(() => runCheck(transaction, check, record, actorsFor(check, record)));
+        else if (transaction.isDueToPause()) yield* checkpoint();
+      }
+    }
   }
 }
 
@@ -117,6 +135,7 @@ export function* occasionsIn(
   for (const record of changes.keys()) {
     const { me } = transaction.causeOf(record);
     if (!record.deleted) occasions.set(record, [{ name: record.isNew ? "create" : "update", me }]);
+    if (transaction.isDueToPause()) yield* checkpoint();
   }
   for (const [record, taken] of transaction.taken) {
     const actions = new Set(taken.map(({ name }) => name));

@@ -60,7 +60,7 @@ export function* checkWarnings(transaction: Transaction, { record: subject, conf
   const { model, warnings: given } = transaction;
   const warnings = warningsWithin(model)(subject.definition);
   if (warnings.length === 0) return;
-  const changes = transaction.netChanges();
+  const changes = yield* transaction.netChanges();
   const occasions = yield* occasionsIn(transaction, changes);
   const affected = yield* watchersWithin(model)(subject.definition).affected(transaction, changes);
   const isOwn = (record: LiveRecord | null): boolean =>

@@ -1,10 +1,10 @@
-import { Decimal } from "../../../common/values/decimal.ts";
 import type { RecordValue, Value } from "../../../common/values/value.ts";
 import { dependenciesOf, ITSELF, type Step } from "../../../language/model/dependencies.ts";
 import type { Entity, Model } from "../../../language/model/model.ts";
 import { bind, bindAll } from "../../../language/rules/scope.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
-import type { Work } from "../../storage/database.ts";
+import { checkpoint, type Work } from "../../storage/database.ts";
+import { keyOf } from "../unit-of-work/answers.ts";
 import { pastScope, pastValue } from "../unit-of-work/old-values.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import type { Transaction } from "./transaction.ts";
@@ -27,10 +27,16 @@ interface Watch<Item> {
 export class Watchers<Item extends Watched> {
   readonly #byEntity = new Map<string, Watch<Item>[]>();
 
-  constructor(model: Model, items: readonly Item[]) {
+  /** `narrows` is that of `dependenciesOf`, for each item. */
+  constructor(model: Model, items: readonly Item[], narrows: (item: Item) => boolean = () => false) {
     for (const item of items) {
       const byWay = new Map<readonly Step[], Watch<Item>>();
-      for (const { entity, field, back } of dependenciesOf(model, item.entity.name, item.rule)) {
+      for (const { entity, field, back } of dependenciesOf(
+        model,
+        item.entity.name,
+        item.rule,
+        narrows(item),
+      )) {
         let watch = byWay.get(back);
         if (!watch) {
           watch = { item, fields: new Set(), back };
@@ -48,7 +54,10 @@ export class Watchers<Item extends Watched> {
     for (const lookup of yield* this.tracker(transaction).lookups(changes)) {
       const found = affected.get(lookup.item) ?? new Set();
       affected.set(lookup.item, found);
-      for (const record of yield* lookup.records()) found.add(record);
+      for (const record of yield* lookup.records()) {
+        found.add(record);
+        if (transaction.isDueToPause()) yield* checkpoint();
+      }
     }
     return affected;
   }
@@ -94,28 +103,40 @@ export class Tracker<Item> {
 
   /** `changes` are those since the last call. */
   *lookups(changes: Changes): Work<Set<Lookup<Item>>> {
+    const transaction = this.#transaction;
     const found = new Set<Lookup<Item>>();
     const present: Readings = new Map();
-    for (const [watch, first] of this.#starts(changes)) {
+    for (const [watch, first] of yield* this.#starts(changes)) {
       let records: Iterable<LiveRecord> = first;
       for (const step of watch.back.slice(0, -1)) {
         const reached = new Set<LiveRecord>();
-        for (const inputs of yield* this.#inputs(step, records, present))
-          for (const record of yield* this.#follow(step, inputs)) reached.add(record);
+        for (const inputs of yield* this.#inputs(step, records, present)) {
+          for (const record of yield* this.#follow(step, inputs)) {
+            reached.add(record);
+            if (transaction.isDueToPause()) yield* checkpoint();
+          }
+        }
         records = reached;
       }
       const last = watch.back.at(-1) ?? ITSELF;
-      for (const inputs of yield* this.#inputs(last, records, present))
+      for (const inputs of yield* this.#inputs(last, records, present)) {
         found.add(this.#lookup(watch, last, inputs));
+        if (transaction.isDueToPause()) yield* checkpoint();
+      }
     }
-    for (const [step, readings] of present)
-      for (const [record, inputs] of readings) at(this.#earlier, step).set(record, inputs);
+    for (const [step, readings] of present) {
+      for (const [record, inputs] of readings) {
+        at(this.#earlier, step).set(record, inputs);
+        if (transaction.isDueToPause()) yield* checkpoint();
+      }
+    }
     return found;
   }
 
-  #starts(changes: Changes): Map<Watch<Item>, LiveRecord[]> {
+  *#starts(changes: Changes): Work<Map<Watch<Item>, LiveRecord[]>> {
     const starts = new Map<Watch<Item>, LiveRecord[]>();
     for (const [record, fields] of changes) {
+      if (this.#transaction.isDueToPause()) yield* checkpoint();
       const watches = this.#byEntity.get(record.entity) ?? [];
       const isRestamped = watches.some((watch) => isStamp(watch.fields)) && this.#isRestamped(record);
       for (const watch of watches) {
@@ -144,6 +165,7 @@ export class Tracker<Item> {
   *#inputs(step: Step, records: Iterable<LiveRecord>, present: Readings): Work<Inputs[]> {
     const found = new Map<string, Inputs>();
     for (const record of records) {
+      if (this.#transaction.isDueToPause()) yield* checkpoint();
       let now = at(present, step).get(record);
       if (now === undefined) now = record.deleted && !step.byId ? null : yield* this.#read(step, record);
       at(present, step).set(record, now);
@@ -173,7 +195,7 @@ export class Tracker<Item> {
     const transaction = this.#transaction;
     const scope = bindAll(transaction.scope, values);
     const reached = yield* transaction.resolve(() => transaction.evaluate(rule, scope));
-    return [reached ?? []].flat() as LiveRecord[];
+    return (Array.isArray(reached) ? reached : reached ? [reached] : []) as LiveRecord[];
   }
 
   #lookup(watch: Watch<Item>, step: Step, inputs: Inputs): Lookup<Item> {
@@ -191,12 +213,6 @@ export class Tracker<Item> {
 /** These change with any other field. */
 function isStamp(fields: ReadonlySet<string>): boolean {
   return fields.has("version") || fields.has("updated_at");
-}
-
-function keyOf(value: Value): string {
-  if (Array.isArray(value)) return `[${value.map(keyOf).join()}]`;
-  if (value instanceof Decimal) return value.toString();
-  return typeof value === "object" && value !== null ? (value as RecordValue).id : JSON.stringify(value);
 }
 
 function at<Outer, Key, Item>(maps: Map<Outer, Map<Key, Item>>, outer: Outer): Map<Key, Item> {

@@ -118,6 +118,7 @@ export const POSTGRES: Dialect = {
   orderIndexes: ORDER_INDEXES,
   textSortKey,
   periodKey,
+  dataVersion: "SELECT CAST(pg_current_snapshot() AS text)",
   // The driver sets statement_timeout.
   watchdog: () => null,
   // The driver decodes a row in one go. `|| ''` unpacks the stored value once, and not for each piece.

@@ -79,8 +79,13 @@ export class Session {
   }
 
   async run<Result>(work: Work<Result>): Promise<Result> {
+    let hasDeadline = false;
     try {
       return await runInSlices(work, (request) => {
+        // A deadline would otherwise hold for the rest of the transaction, and cut short its waits for locks.
+        if (hasDeadline && request.milliseconds === undefined)
+          this.enqueue("SET LOCAL statement_timeout TO DEFAULT");
+        hasDeadline = request.milliseconds !== undefined;
         if (!request.unread || this.#queued.length >= MAX_QUEUED) return this.query(request);
         this.enqueue(request);
         return NO_ROWS;

@@ -24,6 +24,7 @@ import { type Sql, sql, textLiteral } from "../sql/fragment.ts";
 import { binding, type Frame } from "../sql/frame.ts";
 import { type ListSql, listOf, orderOf, selectFrom } from "../sql/lists.ts";
 import { fromRow, valueTerm } from "../sql/values.ts";
+import { gapSql } from "./deferred.ts";
 
 // The database writes each record's JSON itself, so a list is one statement however long it is.
 
@@ -61,9 +62,18 @@ export function recordJson(outer: Frame, shape: RecordShape, entity: Entity, row
         ? member
         : [sql`CASE WHEN ${conditionSql(frame, shows)} THEN ${frame.dialect.concatenate(member)} END`];
     const toCurrency = currencyPathOf(frame.model, entity, path);
-    if (!toCurrency) return onlyShown([key, ruleJson(frame, shape, type, value)]);
+    const own = path.length === 1 ? fieldAt(frame.model, entity, path) : null;
+    const deferred =
+      own && frame.defers?.(frame.model, entity, own) && !shape.extras?.includes(path) ? own : null;
+    if (!toCurrency)
+      return onlyShown([
+        key,
+        ...(deferred ? gapSql(entity, deferred, row) : [ruleJson(frame, shape, type, value)]),
+      ]);
     const currency = (): Term => valueTerm(frame, shownAlong(shape, entity, toCurrency));
     currencies.push(...onlyShown([key, frame.dialect.json(PLAIN_TEXT, currency())]));
+    if (deferred)
+      return onlyShown([key, ...gapSql(entity, deferred, row, frame.dialect.json(PLAIN_TEXT, currency()))]);
     return onlyShown([key, frame.dialect.amountJson(valueTerm(frame, value), currency())]);
   }
   for (const field of entity.fields.values()) {

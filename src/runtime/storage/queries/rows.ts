@@ -30,6 +30,12 @@ export const rowStatements: (entity: Entity) => RowStatements = memoized((entity
   };
 });
 
+/** Takes that many ids, and selects each row's columns and then its id. */
+export function selectManySql(entity: Entity, count: number): string {
+  const places = Array(count).fill("?").join(", ");
+  return `SELECT ${columnList(tableOf(entity))}, id FROM ${tableSql(entity.name)} WHERE id IN (${places})`;
+}
+
 /** Takes the columns' values, then the id. */
 export function updateSql(entity: string, columns: readonly string[]): string {
   return `UPDATE ${tableSql(entity)} SET ${columns.map((column) => `${columnSql("", column)} = ?`).join(", ")} WHERE id = ?`;

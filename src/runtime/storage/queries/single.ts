@@ -1,4 +1,6 @@
 import type { RecordValue } from "../../../common/values/value.ts";
+import { liveNodesOf } from "../../../language/model/folds.ts";
+import { entityOf } from "../../../language/model/lookup.ts";
 import type { Entity } from "../../../language/model/model.ts";
 import { lookUp } from "../../../language/rules/scope.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
@@ -7,13 +9,17 @@ import { conditionSql } from "../sql/conditions.ts";
 import { type Parameter, type Statement, sql, statement } from "../sql/fragment.ts";
 import { binding, type Frame } from "../sql/frame.ts";
 import { narrowed, selectFrom, tableList } from "../sql/lists.ts";
+import { walksTableList } from "../sql/unbounded.ts";
 import { valueTerm } from "../sql/values.ts";
+import { sharedWithinRecord } from "./deferred.ts";
 import { type RecordShape, recordJson } from "./record-json.ts";
 import { type Selection, selectedRows } from "./selection.ts";
 
 export interface RecordStatements {
   readonly jsonAlone: Statement;
   readonly columnsThenJson: Statement;
+  /** Whether they go through a list that can be as long as a table. */
+  readonly mayBeSlow: boolean;
 }
 
 /** They select the scope's `this`, or nothing unless `condition` is true. */
@@ -25,14 +31,26 @@ export function recordStatements(
 ): RecordStatements {
   const rows = tableList(frame, entity.name);
   const id: Parameter = (scope) => (lookUp(scope, "this") as RecordValue).id;
-  const holds = conditionSql(binding(frame, "this", rows.item), condition);
+  const holds = conditionSql(binding({ ...frame, watched: true }, "this", rows.item), condition);
   const columns = columnList(tableOf(entity), rows.item.alias);
-  const json = recordJson(frame, shape, entity, rows.item);
+  const formulas = formulasWithin(frame.model, entity);
+  const mayBeSlow = [condition, ...formulas].some((rule) =>
+    liveNodesOf(frame.model, rule).some((node) => walksTableList(frame.model, node)),
+  );
+  const json = recordJson({ ...frame, defers: sharedWithinRecord, watched: true }, shape, entity, rows.item);
   const own = narrowed(rows, sql`${rows.item.sql} = ${id}`, holds);
   return {
     jsonAlone: statement(selectFrom(own, json)),
     columnsThenJson: statement(selectFrom(own, sql`${columns}, ${json}`)),
+    mayBeSlow,
   };
+}
+
+function formulasWithin(model: Frame["model"], entity: Entity): Rule[] {
+  return [...entity.fields.values()].flatMap(({ type, formula }) => {
+    if (type.kind === "parts") return formulasWithin(model, entityOf(model, type.entity));
+    return formula?.stored === false ? formula.rule : [];
+  });
 }
 
 /** Selects the id and what `rule` gives for each record after the scope's `@after`, in the order of the ids. */

@@ -5,6 +5,7 @@ import { compileRule } from "../../../language/rules/evaluate.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
 import { recordType } from "../../../language/rules/types.ts";
 import type { Dialect, Term } from "../dialect.ts";
+import type { Deferral } from "../queries/deferred.ts";
 import { columnSql } from "../schema/tables.ts";
 import type { Sql } from "./fragment.ts";
 
@@ -21,6 +22,8 @@ export interface FrameOptions {
   readonly fold?: boolean;
   /** Whether every loop over a table checks the statement's deadline. */
   readonly watched?: boolean;
+  /** Which formulas a record's JSON leaves to the engine. None unless given. */
+  readonly defers?: Deferral | null;
 }
 
 /** Where a rule is being translated. A variable that is not in `rows` comes from the scope. */
@@ -57,6 +60,7 @@ export function newFrame({ model, dialect }: Target, options: FrameOptions = {})
     dialect,
     fold: options.fold ?? true,
     watched: options.watched ?? false,
+    defers: options.defers ?? null,
     rows: new Map(),
     evaluator: (rule) => compileRule(rule),
     newAlias: () => `t${aliases++}`,

@@ -147,6 +147,8 @@ export const SQLITE: Dialect = {
   // A call costs as much as reading the row, so one row in eight makes it.
   watchdog: (rowValue) => sql`(random() & 7 OR nf_in_time(typeof(${rowValue}) IS NULL))`,
   search: SQLITE_SEARCH,
+  // A position is used again once its entry has been erased.
+  dataVersion: "SELECT position || at || record FROM _history ORDER BY position DESC LIMIT 1",
   *checkServer() {},
   serverWarnings: null,
   selectFileContent: "SELECT bytes, 0 FROM _file_content WHERE id = ?",

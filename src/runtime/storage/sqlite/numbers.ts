@@ -3,6 +3,7 @@ import type { Aggregate, Operation } from "../../../language/rules/tree.ts";
 import { INTEGER, scaleOf, type Type } from "../../../language/rules/types.ts";
 import type { Term } from "../dialect.ts";
 import { type Sql, sql } from "../sql/fragment.ts";
+import { SUM_PART } from "./summaries.ts";
 
 // A number's term is an integer if it has a bound, and wide (see big-integers.ts) if it has none.
 
@@ -93,6 +94,11 @@ export function aggregate(kind: Aggregate, item: Term, type: Type): Term {
     case "mean": {
       if (type.kind === "duration" || type.kind === "months") {
         return { sql: sql`nf_span_${kind}(${item.sql})`, type };
+      }
+      // SQLite's own sum is several times quicker, and cannot overflow if the column is added up in two parts.
+      if (kind === "sum" && item.bound && typeof item.sql === "string") {
+        const parts = ["/", "%"].map((sign) => `coalesce(sum(${item.sql} ${sign} ${SUM_PART}), 0)`);
+        return numberTerm(`nf_total('sum', ${parts.join(", ")}, 0, ${scale})`, scale);
       }
       const total = sql`nf_${kind}(${item.sql}, ${String(scale)})`;
       return numberTerm(total, kind === "sum" ? scale : scaleOf(type));

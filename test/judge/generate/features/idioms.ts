@@ -5,7 +5,7 @@ import { addCopy, hideField } from "./probes.ts";
 // Patterns that real specifications have and that have held faults. They take several rows that fit together, which chance seldom writes.
 
 /** A new reference with a way back. */
-function linked(plan: Plan, from: PlannedEntity, to: PlannedEntity): { link: string; back: string } {
+export function linked(plan: Plan, from: PlannedEntity, to: PlannedEntity): { link: string; back: string } {
   const count = plan.newVariable();
   const [link, back] = [`link_${count}`, `back_${count}`];
   addField(from, link, { kind: "reference", target: to }, { Type: `${to.label} as ${back}` });

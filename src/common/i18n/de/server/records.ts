@@ -45,6 +45,10 @@ export const records: typeof english = {
     tooManyItems: (field, limit) => `„${field}“ kann höchstens ${limit} Einträge enthalten (MAX_PARTS).`,
     rangeTooLong: (limit) =>
       `Das würde mehr als ${limit} Zahlen oder Tage durchlaufen. Verkürzen Sie den Bereich.`,
+    tooMuchWork: (steps, rule) =>
+      `Das würde mehr als ${steps} Arbeitsschritte brauchen (MAX_WORK), daher wurde nichts gespeichert.${rule ? ` Die aufwendigste Regel: ${rule}.` : ""}`,
+    tooMuchTime: (seconds, rule) =>
+      `Das wurde nach ${seconds} s in der Datenbank abgebrochen (MAX_WORK), daher wurde nichts gespeichert.${rule ? ` Die letzte Regel: ${rule}.` : ""}`,
     tooManyParts: (entity, limit) =>
       `Ein Datensatz vom Typ „${entity}“ kann insgesamt höchstens ${limit} Einträge enthalten (MAX_PARTS).`,
     currencyInUse:

@@ -47,6 +47,10 @@ export const records = {
       `${field} can hold at most ${limit} items (MAX_PARTS).`,
     rangeTooLong: (limit: number): string =>
       `This would go through more than ${limit} numbers or days. Shorten the range.`,
+    tooMuchWork: (steps: number, rule: string | null): string =>
+      `This would take more than ${steps} steps of work (MAX_WORK), so nothing was stored.${rule ? ` The costliest rule: ${rule}.` : ""}`,
+    tooMuchTime: (seconds: number, rule: string | null): string =>
+      `This was stopped after ${seconds} s in the database (MAX_WORK), so nothing was stored.${rule ? ` The last rule: ${rule}.` : ""}`,
     tooManyParts: (entity: string, limit: number): string =>
       `${entity} can hold at most ${limit} parts in all (MAX_PARTS).`,
     currencyInUse: "A currency cannot change while other records hold amounts in it.",

@@ -43,6 +43,10 @@ export const records: typeof english = {
     notNow: (action, entity) => `La acción «${action}» no es posible ahora para este registro (${entity}).`,
     tooManyItems: (field, limit) => `El campo «${field}» admite como máximo ${limit} elementos (MAX_PARTS).`,
     rangeTooLong: (limit) => `Esto recorrería más de ${limit} números o días. Acorte el intervalo.`,
+    tooMuchWork: (steps, rule) =>
+      `Esto llevaría más de ${steps} pasos de trabajo (MAX_WORK), así que no se guardó nada.${rule ? ` La regla más costosa: ${rule}.` : ""}`,
+    tooMuchTime: (seconds, rule) =>
+      `Esto se detuvo tras ${seconds} s en la base de datos (MAX_WORK), así que no se guardó nada.${rule ? ` La última regla: ${rule}.` : ""}`,
     tooManyParts: (entity, limit) =>
       `Un registro de tipo «${entity}» admite como máximo ${limit} elementos en total (MAX_PARTS).`,
     currencyInUse: "No se puede cambiar una moneda mientras otros registros tengan importes en ella.",

@@ -33,5 +33,8 @@ export function flowOf(label: Label, records: Records): Flow {
 export function joined(flows: readonly Flow[]): Flow {
   const label = flows.reduce((all, flow) => all | flow.label, CLEAN);
   const lists = flows.flatMap(({ records }) => (typeof records === "string" ? [] : [records]));
-  return flowOf(label, lists.length < flows.length ? "any" : [...new Set(lists.flat())]);
+  if (lists.length < flows.length) return flowOf(label, "any");
+  // A list that stays the same object is recognised when its fields are asked for again.
+  const [first = [], ...others] = lists.filter((list) => list.length > 0);
+  return flowOf(label, others.length === 0 ? first : [...new Set(lists.flat())]);
 }

@@ -2,12 +2,12 @@ import { entityOf, fieldOf } from "../../../../language/model/lookup.ts";
 import type { Entity, Field, Model } from "../../../../language/model/model.ts";
 import type { Rule } from "../../../../language/rules/tree.ts";
 import { childrenOf } from "../../../../language/rules/walk.ts";
-import { type Flow, flowOf, type Holder, joined, type Label, PROBE, type Variables } from "./labels.ts";
+import { type Flow, flowOf, joined, type Label, PROBE, type Records, type Variables } from "./labels.ts";
 
 /** The labels of the data that rules read. */
 export interface Sources {
   readonly model: Model;
-  field(entity: Entity, field: Field, holder: Holder): Flow;
+  fieldInAll(entity: Entity, field: Field, records: Records): Flow;
   table(entity: Entity): Label;
 }
 
@@ -27,8 +27,7 @@ function flowOfNode(sources: Sources, rule: Rule, variables: Variables): Flow {
       const entity = entityOf(sources.model, rule.entity);
       const field = fieldOf(entity, rule.field);
       const { label, records } = flow(rule.of);
-      const holders: readonly Holder[] = typeof records === "string" ? [records] : records;
-      return joined([{ label, records: [] }, ...holders.map((each) => sources.field(entity, field, each))]);
+      return joined([{ label, records: [] }, sources.fieldInAll(entity, field, records)]);
     }
     case "all":
       return flowOf(sources.table(entityOf(sources.model, rule.entity)), "any");

@@ -19,6 +19,7 @@ import {
   HIDDEN,
   type Holder,
   INPUT,
+  joined,
   type Label,
   PROBE,
   type Records,
@@ -64,6 +65,8 @@ export class Taint implements Sources, Ledger {
     { readonly mayDiffer: boolean; readonly of: Map<LiveRecord, boolean> }
   >();
   readonly #cells = new Map<Field, Map<Holder, Flow>>();
+  /** Each part of a record may read all the others, as a share of their sum does. */
+  #columns = new WeakMap<readonly RecordValue[], Map<Field, Flow>>();
   readonly #underWay = new Set<string>();
   #readable: ReadonlySet<string> = new Set();
   #isSettled = false;
@@ -150,6 +153,14 @@ export class Taint implements Sources, Ledger {
     );
   }
 
+  fieldInAll(entity: Entity, field: Field, records: Records): Flow {
+    if (typeof records === "string") return this.field(entity, field, records);
+    const known = this.#columns.get(records) ?? new Map<Field, Flow>();
+    const flow = known.get(field) ?? joined(records.map((each) => this.field(entity, field, each)));
+    if (records.length > 1) this.#columns.set(records, known.set(field, flow));
+    return flow;
+  }
+
   field(entity: Entity, field: Field, holder: Holder): Flow {
     const { type } = field;
     const isNew =
@@ -193,6 +204,7 @@ export class Taint implements Sources, Ledger {
       );
       this.#readable = new Set(sure.flatMap(({ fields }) => ["", ...fields]));
       this.#cells.clear();
+      this.#columns = new WeakMap();
       this.#followEffects(own);
       for (const { where } of holding) this.flow(where, this.about([record]));
       last = progress;

@@ -1,0 +1,162 @@
+import type { Message } from "../../../common/i18n/server.ts";
+import { memoized } from "../../../common/values/cache.ts";
+import { actionRowsOf, rulesOf } from "../../../language/model/inventory.ts";
+import { DEFAULT_MAX_WORK } from "../../../language/model/limits.ts";
+import { entityOf } from "../../../language/model/lookup.ts";
+import type { Entity, Model } from "../../../language/model/model.ts";
+import type { Effect, Rule } from "../../../language/rules/tree.ts";
+import { effectsIn, rulesOfEffect } from "../../../language/rules/walk.ts";
+import { type Request, TooSlow } from "../../storage/database.ts";
+import { Problem } from "../problem.ts";
+
+/** What each kind of work counts as. An item of a list that a rule goes through is one step. */
+export const STEPS = { rule: 10, listed: 2, row: 10, query: 100 };
+
+/** About a tenth of a millisecond. */
+const STEPS_BETWEEN_CHECKPOINTS = 200;
+
+/** For the work that no count sees, with the default `MAX_WORK`: one statement of a rule, and all of them together. */
+const SECONDS = { statement: 10, total: 60 };
+
+/** Where each rule stands in the specification, in the specification's own words. */
+const placesOf = memoized((model: Model) => {
+  const places = new Map<Rule, string>();
+  for (const { place, entity, rule } of rulesOf(model))
+    places.set(rule, entity === null ? place : `${entityOf(model, entity).label}, ${place}`);
+  for (const entity of model.entities.values()) {
+    const name = (place: string, line: number, rules: readonly (Rule | null | undefined)[]): void => {
+      for (const rule of rules) if (rule) places.set(rule, `${entity.label}, ${place}, line ${line}`);
+    };
+    const rulesIn = (effects: readonly Effect[]): Rule[] => effectsIn(effects).flatMap(rulesOfEffect);
+    name("On create", entity.line, rulesIn(entity.onCreate));
+    name("On update", entity.line, rulesIn(entity.onUpdate));
+    for (const field of entity.fields.values()) {
+      name(`${field.label}, Formula`, field.line, [field.formula?.rule]);
+      name(`${field.label}, Default`, field.line, [field.default]);
+    }
+    for (const { line, rule } of entity.validations) name("validation", line, [rule]);
+    for (const { line, rule } of entity.warnings) name("warning", line, [rule]);
+    for (const { action, row } of actionRowsOf(entity)) {
+      name(`${action.label}, When`, row.line, [row.when]);
+      name(`${action.label}, Does`, row.line, rulesIn(row.does));
+    }
+  }
+  return places;
+});
+
+/**
+ * Counts the work of one request in steps, which are the same however busy the machine is. The count says when to give way to
+ * other requests and, if it has been limited, when to refuse.
+ */
+export class Budget {
+  readonly #model: Model;
+  #limit = Number.POSITIVE_INFINITY;
+  #hasDeadlines = false;
+  #spent = 0;
+  #nextCheckpoint = STEPS_BETWEEN_CHECKPOINTS;
+  #databaseMs = 0;
+  #queries: Map<Rule, number> | null = null;
+  /** The steps of each place, which has those from when its rule began until the next did. */
+  #byPlace: Map<string, number> | null = null;
+  #place: string | null = null;
+  #placeSince = 0;
+
+  constructor(model: Model) {
+    this.#model = model;
+  }
+
+  /** Without deadlines for a write that shares its transaction with others, since a missed one ends the transaction. */
+  limit({ hasDeadlines = true } = {}): void {
+    this.#hasDeadlines = hasDeadlines;
+    this.#limit = this.#model.limits.maxWork;
+  }
+
+  get isLimited(): boolean {
+    return this.#limit !== Number.POSITIVE_INFINITY;
+  }
+
+  /** `shown` is the entity whose formulas the statement works out, if it is no rule's own. */
+  withDeadline(request: Request, shown?: Entity): Request {
+    if (!this.#hasDeadlines) return request;
+    if (shown) this.#moveTo(`${shown.label}, Formula`);
+    return { ...request, milliseconds: this.#scaled(SECONDS.statement) * 1000 };
+  }
+
+  /** True if it is time for a `checkpoint`. */
+  spend(steps: number): boolean {
+    this.count(steps);
+    if (this.#spent < this.#nextCheckpoint) return false;
+    this.#nextCheckpoint = this.#spent + STEPS_BETWEEN_CHECKPOINTS;
+    return true;
+  }
+
+  /** As `spend`, for where there can be no checkpoint. */
+  count(steps: number): void {
+    this.#spent += steps;
+    if (this.#spent <= this.#limit) return;
+    this.#moveTo(null);
+    const [costliest] = [...(this.#byPlace ?? [])].sort(([, a], [, b]) => b - a);
+    throw refusal((t) => t.record.tooMuchWork(this.#limit, costliest?.[0] ?? null));
+  }
+
+  /** The rule is about to be worked out. */
+  enter(rule: Rule): void {
+    const place = this.isLimited ? placesOf(this.#model).get(rule) : undefined;
+    if (place !== undefined && place !== this.#place) this.#moveTo(place);
+  }
+
+  /** Counts a query, and says how many that makes for the node. */
+  asked(node: Rule): number {
+    this.#queries ??= new Map();
+    const count = (this.#queries.get(node) ?? 0) + 1;
+    this.#queries.set(node, count);
+    return count;
+  }
+
+  waited(milliseconds: number): void {
+    this.#databaseMs += milliseconds;
+    if (this.#hasDeadlines && this.#databaseMs > this.#scaled(SECONDS.total) * 1000)
+      throw this.#late(SECONDS.total);
+  }
+
+  /** The refusal for a statement that has missed its deadline. Any other error stays as it is. */
+  explained(error: unknown): unknown {
+    return error instanceof TooSlow && this.#hasDeadlines ? this.#late(SECONDS.statement) : error;
+  }
+
+  #late(seconds: number): Problem {
+    return refusal((t) => t.record.tooMuchTime(this.#scaled(seconds), this.#place));
+  }
+
+  #scaled(seconds: number): number {
+    return Math.ceil(seconds * Math.max(1, this.#limit / DEFAULT_MAX_WORK));
+  }
+
+  #moveTo(next: string | null): void {
+    const place = this.#place;
+    if (place !== null) {
+      this.#byPlace ??= new Map();
+      this.#byPlace.set(place, (this.#byPlace.get(place) ?? 0) + this.#spent - this.#placeSince);
+    }
+    this.#place = next;
+    this.#placeSince = this.#spent;
+  }
+}
+
+function refusal(message: Message): Problem {
+  return Problem.of("TOO_LARGE", message);
+}
+
+/** Runs a request that has a budget. It hands each unit of work that it begins to `limited`. */
+export function withinBudget<Result>(
+  run: (limited: <Unit extends { readonly budget: Budget }>(unit: Unit) => Unit) => Promise<Result>,
+): Promise<Result> {
+  let last: Budget | undefined;
+  return run((unit) => {
+    last = unit.budget;
+    last.limit();
+    return unit;
+  }).catch((error: unknown) => {
+    throw last?.explained(error) ?? error;
+  });
+}
