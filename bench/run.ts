@@ -4,7 +4,8 @@ import { buildPeers } from "./support/servers.ts";
 const PARTS: Record<string, () => Promise<unknown>> = {
   sqlite: async () => (await import("./parts/requests.ts")).onSqlite(),
   postgres: async () => (await import("./parts/requests.ts")).onPostgres(),
-  approval: () => import("./parts/approval.ts"),
+  mail: () => import("./parts/mail.ts"),
+  approval: () => import("./parts/mail.ts").then(() => import("./parts/approval.ts")),
   scale: () => import("./parts/scale.ts"),
   orders: () => import("./parts/orders.ts"),
   search: () => import("./parts/search.ts"),

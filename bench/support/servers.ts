@@ -13,12 +13,12 @@ export interface Server extends AsyncDisposable {
   signal(name: NodeJS.Signals): void;
 }
 
-async function start(args: readonly string[]): Promise<Server> {
+async function start(args: readonly string[], env: NodeJS.ProcessEnv = {}): Promise<Server> {
   // Ninefold logs each request, as in production, but to nowhere.
   const child = spawn(process.execPath, args, {
     stdio: ["ignore", "pipe", "ignore"],
     // With no settings, nothing is sent anywhere: mail goes to the outbox.
-    env: {},
+    env,
   });
   const exited = once(child, "exit");
   for await (const url of createInterface(child.stdout)) {
@@ -37,8 +37,12 @@ async function start(args: readonly string[]): Promise<Server> {
   throw new Error(`${args.join(" ")} did not start`);
 }
 
-export function startNinefold(specification: string, database: string): Promise<Server> {
-  return start([inProject("dist/cli/main.js"), "run", specification, "--db", database, "--port", "0"]);
+export function startNinefold(
+  specification: string,
+  database: string,
+  env?: NodeJS.ProcessEnv,
+): Promise<Server> {
+  return start([inProject("dist/cli/main.js"), "run", specification, "--db", database, "--port", "0"], env);
 }
 
 /** They run as plain JavaScript, as Ninefold does, so that no loader counts against them. */

@@ -101,7 +101,7 @@ export { attachToCall } from "./background/attachments.ts";
 export { noteCallSources } from "./erasure/calls.ts";
 export { ERASED_SINCE } from "./erasure/files.ts";
 export { type StagedFile, storeMailFile, withStagedFiles } from "./mail/files.ts";
-export { barredParties, withoutMailTo } from "./mail/loops.ts";
+export { partiesIn, withoutMailTo } from "./mail/loops.ts";
 export {
   type IncomingMail,
   type MailReception,
@@ -110,6 +110,7 @@ export {
 } from "./mail/take.ts";
 export {
   type MailHeaders,
+  headersOfSentMail,
   mailsAnswered,
   noteSentMail,
   partyOf,

@@ -24,6 +24,7 @@ import type { Jobs } from "./api.ts";
 import { keptMessage } from "./mail-in/kept.ts";
 import { isNoticeCall } from "./notices.ts";
 import { outboxMailOf, SELECT_OUTBOX } from "./outbox.ts";
+import { TRIES_KEPT } from "./tries.ts";
 import { isMailShownSql, isShownSql, isWithheld, type Withheld } from "./withheld.ts";
 
 export interface PageOptions {
@@ -285,7 +286,10 @@ function* recipientOf(id: string): Work<string | null> {
 }
 
 function* triesOf(job: string): Work<JobTry[]> {
-  const found = yield* rows("SELECT at, succeeded, outcome FROM _try WHERE job = ? ORDER BY id DESC", [job]);
+  const found = yield* rows(
+    `SELECT at, succeeded, outcome FROM _try WHERE job = ? ORDER BY id DESC LIMIT ${TRIES_KEPT}`,
+    [job],
+  );
   return found.map(([at, succeeded, outcome]) => ({
     at: String(at),
     succeeded: Number(succeeded) === 1,

@@ -4,6 +4,7 @@ import { waitingPdfMaker } from "../documents/sweep.ts";
 import type { JobOptions, Jobs } from "./api.ts";
 import { CallRunner } from "./call-runner.ts";
 import { sweepOldRows } from "./cleanup.ts";
+import { closeSmtpPools } from "./deliveries/smtp-connections.ts";
 import { Loop } from "./loop.ts";
 import { Mailbox } from "./mail-in/mailbox.ts";
 import { queueDueNotices } from "./notices.ts";
@@ -87,6 +88,7 @@ export function openJobs(options: JobOptions): Jobs {
       await Promise.all(mailboxes.map((mailbox) => mailbox.stop()));
       await Promise.all([timers.stop(), calls.stop(), cleanup.stop(), erasures.stop(), dueNotices.stop()]);
       await Promise.all([pdfs.stop(), runner.stop()]);
+      closeSmtpPools(settings);
     },
     warnings() {
       const blocked = [...queues.values()].flatMap(({ label, blockedBy }) =>

@@ -1,8 +1,9 @@
 import type { Json } from "../../common/protocol/json.ts";
 import { instant } from "../../common/values/time.ts";
 import type { CallContent } from "../../runtime/engine/index.ts";
-import { barredParties, runAfterCall, withoutMailTo } from "../../runtime/engine/index.ts";
+import { runAfterCall, withoutMailTo } from "../../runtime/engine/index.ts";
 import { execute, firstRow, type Work } from "../../runtime/storage/database.ts";
+import { writeInGroup } from "./bookkeeping.ts";
 import type { Outcome } from "./deliveries/delivery.ts";
 import type { Queue } from "./queues.ts";
 import type { Settings } from "./settings.ts";
@@ -18,39 +19,47 @@ export interface ClaimedCall {
   readonly stage: Stage;
   readonly content: string | null;
   readonly failures: number;
+  readonly barred: readonly string[];
 }
 
 const UNDO_CANCEL =
   "UPDATE _call SET status = 'waiting', due_at = ? WHERE id = ? AND stage = 'send' AND status = 'cancelled'";
 const AT_STAGE = "WHERE id = ? AND stage = ? AND due_at IS NOT NULL";
 
-/** Does what is left of one call. If `stopping` cuts the try short, it does not count. */
+/** Made once, since an error's stack trace is costly. */
+const ENDED = new DOMException("The try has ended", "AbortError");
+
+/** Does what is left of one call, and gives the outcome of its try, if it had one. If `stopping` cuts the try short, it does not count. */
 export async function performCall(
   settings: Settings,
   queue: Queue,
   call: ClaimedCall,
   stopping: AbortSignal,
-): Promise<void> {
+): Promise<Outcome | null> {
   const { database, clock } = settings.engine;
+  let tried: Outcome | null = null;
   let stage: Stage | null = call.stage;
   if (stage === "send") {
     const outcome = await tryToSend(settings, queue, call, stopping);
     if (outcome.kind === "failed" && stopping.aborted) {
       const content = outcome.rest ? JSON.stringify(outcome.rest) : call.content;
       const release = `UPDATE _call SET due_at = ?, content = ? ${AT_STAGE}`;
-      return database.write(() => execute(release, [instant(clock()), content, call.id, "send"]));
+      await database.write(() => execute(release, [instant(clock()), content, call.id, "send"]));
+      return null;
     }
+    tried = outcome;
     if (outcome.kind === "failed" || (outcome.kind === "skipped" && queue.logsSkips))
       logLine(settings, `${queue.label} ${outcome.kind} (call ${call.id}): ${outcome.detail}`);
-    stage = await database.write(() => recordOutcome(settings, queue, call, outcome));
+    stage = await writeInGroup(database, () => recordOutcome(settings, queue, call, outcome));
   }
-  if (stage !== null) await runEffectsOf(settings, queue, call.id, stage);
+  if (stage !== null) await runEffectsOf(settings, queue, call, stage);
+  return tried;
 }
 
 async function tryToSend(
   settings: Settings,
   queue: Queue,
-  { id, content, failures }: ClaimedCall,
+  { id, content, failures, barred }: ClaimedCall,
   stopping: AbortSignal,
 ): Promise<Outcome> {
   const { callTimeoutMs } = settings.engine.model.limits;
@@ -64,6 +73,8 @@ async function tryToSend(
     return await queue.deliver({
       settings,
       id,
+      queue: queue.name,
+      barred,
       content: JSON.parse(content ?? "") as CallContent,
       isFirst: failures === 0,
       signal: controller.signal,
@@ -74,7 +85,7 @@ async function tryToSend(
   } finally {
     clearTimeout(timeout);
     stopping.removeEventListener("abort", abort);
-    abort();
+    controller.abort(ENDED);
   }
 }
 
@@ -91,11 +102,11 @@ function* recordOutcome(
   if (outcome.kind === "taken") return null;
   // A call that was cancelled while it was being sent has still been sent, so its effects must run.
   if (outcome.kind === "sent") yield* execute(UNDO_CANCEL, [instant(settings.engine.clock()), id]);
+  if (outcome.kind === "skipped") return yield* close(id, "send", "skipped");
+  if (outcome.kind === "sent" && queue.afterSuccess.length === 0) return yield* close(id, "send", "done");
   const stored = yield* firstRow(`SELECT tries FROM _call ${AT_STAGE}`, [id, "send"]);
   if (!stored) return null;
-  if (outcome.kind === "skipped") return yield* close(id, "skipped");
   if (outcome.kind === "sent") {
-    if (queue.afterSuccess.length === 0) return yield* close(id, "done");
     const answered = "UPDATE _call SET stage = 'then', tries = 0, content = NULL, response = ? WHERE id = ?";
     yield* execute(answered, [JSON.stringify(outcome.response), id]);
     return "then";
@@ -109,12 +120,17 @@ function* recordOutcome(
   if (!outcome.final && failures < settings.engine.model.limits.callTries) {
     return yield* postpone(settings, id, failures, outcome.waitMs);
   }
-  if (queue.afterFailure.length === 0) return yield* close(id, "failed");
+  if (queue.afterFailure.length === 0) return yield* close(id, "send", "failed");
   yield* execute("UPDATE _call SET stage = 'failing', tries = 0 WHERE id = ?", [id]);
   return "failing";
 }
 
-async function runEffectsOf(settings: Settings, queue: Queue, id: string, stage: Stage): Promise<void> {
+async function runEffectsOf(
+  settings: Settings,
+  queue: Queue,
+  { id, barred }: ClaimedCall,
+  stage: Stage,
+): Promise<void> {
   const { engine } = settings;
   try {
     await engine.systemWrite("call", function* (transaction) {
@@ -124,8 +140,8 @@ async function runEffectsOf(settings: Settings, queue: Queue, id: string, stage:
       const subject = entity && record ? { entity, id: record } : null;
       const effects = stage === "then" ? queue.afterSuccess : queue.afterFailure;
       const write = runAfterCall(transaction, effects, subject, JSON.parse(response ?? "null") as Json);
-      yield* withoutMailTo(transaction, yield* barredParties(id), write);
-      yield* close(id, stage === "then" ? "done" : "failed");
+      yield* withoutMailTo(transaction, barred, write);
+      yield* close(id, stage, stage === "then" ? "done" : "failed");
     });
   } catch (error) {
     const reason = `${stage === "then" ? "Then" : "Failing"} was undone. ${reasonFor(settings, error)}`;
@@ -149,13 +165,13 @@ function* postpone({ engine }: Settings, id: string, failures: number, leastMs =
 }
 
 /** A failed call keeps its content, for Admin to retry. A mail that has bounced meanwhile fails whatever else came of it. */
-function* close(id: string, status: "done" | "skipped" | "failed"): Work<null> {
+function* close(id: string, stage: Stage, status: "done" | "skipped" | "failed"): Work<null> {
   const forget = status === "failed" ? "" : ", content = NULL, not_to = NULL";
   const hasBounced = "EXISTS (SELECT 1 FROM _mail WHERE call_id = _call.id AND bounced = 1)";
   yield* execute(
     `UPDATE _call SET status = CASE WHEN ${hasBounced} THEN 'failed' ELSE ? END,
-      stage = 'send', due_at = NULL, response = NULL${forget} WHERE id = ?`,
-    [status, id],
+      stage = 'send', due_at = NULL, response = NULL${forget} ${AT_STAGE}`,
+    [status, id, stage],
   );
   return null;
 }

@@ -16,6 +16,8 @@ export interface Queue {
   readonly blockedBy: string | null;
   /** False for Ninefold's own mails, which often have no recipient, as with a reset for an unknown address. */
   readonly logsSkips: boolean;
+  /** Whether its calls are small and share a few connections, so that more may be claimed than can be sent at once. */
+  readonly isPooled: boolean;
   readonly afterSuccess: readonly Effect[];
   readonly afterFailure: readonly Effect[];
   deliver(attempt: Attempt): Promise<Outcome>;
@@ -35,6 +37,7 @@ export function queuesOf(settings: Settings): Map<string, Queue> {
       label: notice.label,
       blockedBy: smtpFault(settings),
       logsSkips: false,
+      isPooled: true,
       afterSuccess: [],
       afterFailure: [],
       deliver: async (attempt) =>
@@ -90,6 +93,7 @@ function queueOfCall(settings: Settings, call: Call): Queue {
     label,
     blockedBy: envFault(settings.env, call) ?? deliveryFault(settings, delivery),
     logsSkips: true,
+    isPooled: delivery.kind === "email" && delivery.attach.length === 0,
     afterSuccess,
     afterFailure,
     deliver: (attempt) => deliver(call, attempt),
@@ -103,6 +107,7 @@ function queueOfMessages({ env }: Settings, receiver: MailReceiver): Queue {
     label: receiver.label,
     blockedBy: envFault(env, receiver),
     logsSkips: false,
+    isPooled: false,
     afterSuccess: [],
     afterFailure: [],
     async deliver({ content, ...attempt }) {

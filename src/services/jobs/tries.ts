@@ -9,7 +9,7 @@ const LONGEST_WAIT_MS = 6 * HOUR_MS;
 const MAX_OUTCOME_LENGTH = 500;
 
 /** Effects that keep failing are tried for ever, so only the latest tries are kept. */
-const TRIES_KEPT = 20;
+export const TRIES_KEPT = 20;
 
 /** Exponential backoff: a second after the first failure, and four times as long after each further one. */
 export function waitAfter(failures: number): number {
@@ -27,6 +27,7 @@ export function* recordTry(
     .slice(0, MAX_OUTCOME_LENGTH);
   const values = [engine.newId(), job, instant(engine.clock()), BigInt(succeeded), safe];
   yield* execute("INSERT INTO _try (id, job, at, succeeded, outcome) VALUES (?, ?, ?, ?, ?)", values);
+  if (succeeded) return;
   const kept = `SELECT id FROM _try WHERE job = ? ORDER BY id DESC LIMIT ${TRIES_KEPT}`;
   yield* execute(`DELETE FROM _try WHERE job = ? AND id NOT IN (${kept})`, [job, job]);
 }

@@ -1,4 +1,4 @@
-import { execute, firstRow, rows, type Work } from "../../storage/database.ts";
+import { execute, rows, type Work } from "../../storage/database.ts";
 import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
 import { MAIL_DUE } from "../write/followers.ts";
 import type { Transaction } from "../write/transaction.ts";
@@ -16,11 +16,6 @@ export function notToOf(unitOfWork: UnitOfWork): string | null {
 
 export function partiesIn(notTo: unknown): string[] {
   return typeof notTo === "string" ? notTo.split(" ") : [];
-}
-
-/** The parties that get no mail from this call. */
-export function* barredParties(call: string): Work<string[]> {
-  return partiesIn((yield* firstRow("SELECT not_to FROM _call WHERE id = ?", [call]))?.[0]);
 }
 
 /** Runs a write, none of whose mail goes to these parties. */

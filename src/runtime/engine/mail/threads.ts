@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { execute, firstRow, rows, type Work } from "../../storage/database.ts";
+import { type Database, execute, firstRow, type Work } from "../../storage/database.ts";
 import { containsSql } from "../erasure/calls.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
@@ -34,35 +34,42 @@ export function partyOf(address: string): string {
   return digest(["address", address.trim().toLowerCase()]);
 }
 
+const NOTE_SENT = `INSERT INTO _mail SELECT CAST(? AS TEXT),
+    CASE WHEN NOT EXISTS (SELECT 1 FROM _deleted WHERE id = ? AND erased_at IS NOT NULL) THEN CAST(? AS TEXT) END,
+    CAST(? AS TEXT), CAST(? AS TEXT), CAST(? AS TEXT), CAST(? AS TEXT), 0
+  WHERE NOT EXISTS (SELECT 1 FROM _mail WHERE call_id = ? AND party = ?)`;
+
+const EARLIER = "FROM _mail WHERE record = own.record AND party = own.party AND id < own.id";
+
+const HEADERS = `SELECT message_id, (SELECT message_id ${EARLIER} ORDER BY id LIMIT 1),
+    (SELECT string_agg(message_id, ' ' ORDER BY id)
+      FROM (SELECT id, message_id ${EARLIER} ORDER BY id DESC LIMIT ${LATEST_REFERENCES}) latest)
+  FROM _mail own WHERE call_id = ? AND party = ?`;
+
+export interface OutgoingMail {
+  readonly call: string;
+  readonly to: string;
+  readonly thread: string | null;
+  readonly domain: string;
+}
+
 /** Comes before the mail is sent, since an answer may be quick. Every try gets the same id, so that a mailbox can tell a repeat. */
-export function* noteSentMail(
-  newId: () => string,
-  mail: {
-    readonly call: string;
-    readonly to: string;
-    readonly thread: string | null;
-    readonly domain: string;
-  },
-): Work<MailHeaders> {
-  const party = partyOf(mail.to);
-  const earlier = yield* firstRow("SELECT id, message_id FROM _mail WHERE call_id = ? AND party = ?", [
-    mail.call,
-    party,
-  ]);
+export function noteSentMail(id: string, { call, to, thread, domain }: OutgoingMail): Work<void> {
+  const party = partyOf(to);
   const secret = randomBytes(16).toString("hex");
-  const [id, messageId] = (earlier ?? [newId(), `<${mail.call}.${secret}@${mail.domain}>`]) as [
-    string,
-    string,
-  ];
-  const isErased = yield* firstRow("SELECT 1 FROM _deleted WHERE id = ? AND erased_at IS NOT NULL", [
-    mail.thread,
-  ]);
-  const record = isErased ? null : mail.thread;
-  if (!earlier) yield* execute(INSERT, [id, record, party, messageId, secret, mail.call]);
-  const select = "SELECT message_id FROM _mail WHERE record = ? AND party = ? AND id < ? ORDER BY id";
-  const first = yield* rows(`${select} LIMIT 1`, [record, party, id]);
-  const latest = yield* rows(`${select} DESC LIMIT ${LATEST_REFERENCES}`, [record, party, id]);
-  return { messageId, references: [...new Set([...first, ...latest.toReversed()].flat() as string[])] };
+  const messageId = `<${call}.${secret}@${domain}>`;
+  return execute(NOTE_SENT, [id, thread, thread, party, messageId, secret, call, call, party]);
+}
+
+/** Of a mail that has been noted; null if erasing has just taken that note. */
+export async function headersOfSentMail(
+  database: Database,
+  { call, to }: OutgoingMail,
+): Promise<MailHeaders | null> {
+  const [row] = await database.query({ sql: HEADERS, parameters: [call, partyOf(to)] });
+  if (!row) return null;
+  const [messageId, first, latest] = row as [string, string | null, string];
+  return { messageId, references: first === null ? [] : [...new Set([first, ...latest.split(" ")])] };
 }
 
 /** Lets the record's mails to this sender name their message. Its id can be guessed, so it leads to no record. */

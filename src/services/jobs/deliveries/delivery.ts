@@ -8,6 +8,10 @@ export interface Attempt<Kind extends CallContent["kind"] = CallContent["kind"]>
   readonly settings: Settings;
   /** The call's id, and so its Idempotency-Key. */
   readonly id: string;
+  /** The name of its queue. */
+  readonly queue: string;
+  /** The parties that get no mail from it. */
+  readonly barred: readonly string[];
   readonly content: CallContent & { readonly kind: Kind };
   /** True at the first try, and at the first after Admin has asked for a failed call again. */
   readonly isFirst: boolean;
@@ -16,7 +20,8 @@ export interface Attempt<Kind extends CallContent["kind"] = CallContent["kind"]>
 
 /** `detail` is shown to Admin and logged, so it holds nothing of the content or the reply. */
 export type Outcome =
-  | { readonly kind: "sent"; readonly detail: string; readonly response: Json }
+  /** `serverMs` is how long a mail took to reach its server, with its wait for a connection. */
+  | { readonly kind: "sent"; readonly detail: string; readonly response: Json; readonly serverMs?: number }
   /** A kept message, whose call has ended with its Then. */
   | { readonly kind: "taken"; readonly detail: string }
   | { readonly kind: "skipped"; readonly detail: string }

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { isEmailAddress } from "../../../common/values/email.ts";
 import { instant } from "../../../common/values/time.ts";
-import { barredParties, partyOf, piecesOfBody } from "../../../runtime/engine/index.ts";
+import { partyOf, piecesOfBody } from "../../../runtime/engine/index.ts";
 import { execute, firstRow } from "../../../runtime/storage/database.ts";
 import type { Mail, Notice } from "../api.ts";
+import { writeInGroup } from "../bookkeeping.ts";
 import type { Settings } from "../settings.ts";
 import { loadAttachments } from "./attachments.ts";
 import { type Attempt, filledText, type Outcome, untilAborted, valueOfPlaceholder } from "./delivery.ts";
@@ -14,6 +15,8 @@ import { threadHeaders } from "./threading.ts";
 
 const NOBODY: Outcome = { kind: "skipped", detail: "There is no recipient." };
 const NO_LOOP: Outcome = { kind: "skipped", detail: "It would have answered an automatic message." };
+
+let smtp: Promise<typeof import("./smtp.ts")> | undefined;
 
 /** Each recipient gets a mail of their own, so that none learns who the others are. */
 export async function sendEmail(attempt: Attempt<"email">): Promise<Outcome> {
@@ -38,8 +41,7 @@ export async function sendEmail(attempt: Attempt<"email">): Promise<Outcome> {
   const recipients = attempt.isFirst ? [...to, ...refused] : to;
   const results = new Map<string, Outcome>();
   const distinct = new Map(recipients.map((text) => [addressIn(text), text]));
-  const barred = await settings.engine.database.read(() => barredParties(attempt.id));
-  const looping = [...distinct.keys()].filter((address) => barred.includes(partyOf(address)));
+  const looping = [...distinct.keys()].filter((address) => attempt.barred.includes(partyOf(address)));
   for (const address of looping) distinct.delete(address);
   if (looping.length > 0 && distinct.size + refused.length === 0) return NO_LOOP;
   for (const recipient of distinct.values()) {
@@ -84,9 +86,8 @@ export async function sendNotice(attempt: Attempt<"notice">, notice: Notice): Pr
 /** Asked as the mail goes, since a user may have been made inactive while it waited. */
 async function getsMail({ engine }: Settings, address: string): Promise<boolean> {
   if (!isEmailAddress(address)) return false;
-  return !(await engine.database.read(() =>
-    firstRow('SELECT 1 FROM "user" WHERE email = ? AND NOT active', [address]),
-  ));
+  const sql = 'SELECT 1 FROM "user" WHERE email = ? AND NOT active';
+  return (await engine.database.query({ sql, parameters: [address] })).length === 0;
 }
 
 async function post(attempt: Attempt, mail: Mail): Promise<Outcome> {
@@ -106,14 +107,26 @@ async function post(attempt: Attempt, mail: Mail): Promise<Outcome> {
     ];
     const insert =
       "INSERT INTO _outbox (id, at, recipient, reply_to, subject, body, call_id) VALUES (?, ?, ?, ?, ?, ?, ?)";
-    await engine.database.write(() => execute(insert, values));
-    return { kind: "sent", detail: "Put in the outbox, since SMTP_URL is not set.", response: null };
+    await writeInGroup(engine.database, () => execute(insert, values));
+    return {
+      kind: "sent",
+      detail: "Put in the outbox, since SMTP_URL is not set.",
+      response: null,
+      serverMs: 0,
+    };
   }
-  const { failureOf, sendBySmtp } = await import("./smtp.ts");
+  smtp ??= import("./smtp.ts");
+  const { failureOf, sendBySmtp } = await smtp;
   try {
     signal.throwIfAborted();
-    await untilAborted(signal, sendBySmtp(settings, url, mail, { idempotencyKey: id, ...headers }));
-    return { kind: "sent", detail: "The mail server took it.", response: null };
+    const started = performance.now();
+    await untilAborted(signal, sendBySmtp(attempt, url, mail, headers));
+    return {
+      kind: "sent",
+      detail: "The mail server took it.",
+      response: null,
+      serverMs: performance.now() - started,
+    };
   } catch (error) {
     const late = "The mail server did not answer in time (CALL_TIMEOUT).";
     if (signal.aborted) return { kind: "failed", detail: late };

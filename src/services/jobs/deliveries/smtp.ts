@@ -1,50 +1,49 @@
-import { createTransport } from "nodemailer";
+import { createTransport, type SendMailOptions } from "nodemailer";
+import MailComposer from "nodemailer/lib/mail-composer";
 import type { MailHeaders } from "../../../runtime/engine/index.ts";
 import { isLoopback } from "../../loopback.ts";
 import type { Mail } from "../api.ts";
-import type { Settings } from "../settings.ts";
-import { codeOf, type Outcome } from "./delivery.ts";
+import { type Attempt, codeOf, type Outcome } from "./delivery.ts";
 import { htmlOf, textOfPiece } from "./mail-body.ts";
+import { smtpPoolsOf } from "./smtp-connections.ts";
 import { mailDomain } from "./threading.ts";
 
-export interface MailIdentity extends MailHeaders {
-  readonly idempotencyKey: string;
-}
-
 export async function sendBySmtp(
-  settings: Settings,
+  { settings, id, queue, signal }: Attempt,
   smtpUrl: string,
   mail: Mail,
-  identity: MailIdentity,
+  identity: MailHeaders,
 ): Promise<void> {
   const { model } = settings.engine;
-  const transport = createTransport(withDefaults(smtpUrl, model.limits.callTimeoutMs));
-  try {
-    await transport.sendMail({
-      from: settings.env("MAIL_FROM") ?? { name: model.name, address: `no-reply@${mailDomain(settings)}` },
-      to: { name: "", address: mail.to },
-      replyTo: mail.replyTo === null ? undefined : { name: "", address: mail.replyTo },
-      subject: mail.subject,
-      text: mail.body.map(textOfPiece).join(""),
-      html: htmlOf(mail.body),
-      // As base64, or nodemailer would rewrite the line ends of a text file.
-      attachments: mail.attachments?.map(({ name, type, bytes }) => ({
-        filename: name,
-        contentType: /^(?:multipart|message)\//i.test(type) ? "application/octet-stream" : type,
-        contentDisposition: "attachment",
-        contentTransferEncoding: "base64",
-        content: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength),
-      })),
-      messageId: identity.messageId,
-      inReplyTo: identity.references.at(-1),
-      references: identity.references.join(" ") || undefined,
-      headers: { "Idempotency-Key": identity.idempotencyKey, "Auto-Submitted": "auto-generated" },
-      disableFileAccess: true,
-      disableUrlAccess: true,
-    });
-  } finally {
-    transport.close();
-  }
+  const pools = smtpPoolsOf(settings);
+  const pool = pools.get(queue) ?? createTransport(withDefaults(smtpUrl, model.limits.callTimeoutMs));
+  pools.set(queue, pool);
+  const message: SendMailOptions = {
+    from: settings.env("MAIL_FROM") ?? { name: model.name, address: `no-reply@${mailDomain(settings)}` },
+    to: { name: "", address: mail.to },
+    replyTo: mail.replyTo === null ? undefined : { name: "", address: mail.replyTo },
+    subject: mail.subject,
+    text: mail.body.map(textOfPiece).join(""),
+    html: htmlOf(mail.body),
+    // As base64, or nodemailer would rewrite the line ends of a text file.
+    attachments: mail.attachments?.map(({ name, type, bytes }) => ({
+      filename: name,
+      contentType: /^(?:multipart|message)\//i.test(type) ? "application/octet-stream" : type,
+      contentDisposition: "attachment",
+      contentTransferEncoding: "base64",
+      content: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength),
+    })),
+    messageId: identity.messageId,
+    inReplyTo: identity.references.at(-1),
+    references: identity.references.join(" ") || undefined,
+    headers: { "Idempotency-Key": id, "Auto-Submitted": "auto-generated" },
+    disableFileAccess: true,
+    disableUrlAccess: true,
+  };
+  if (mail.attachments?.length) return void (await pool.sendMail({ ...message, signal }));
+  // Streamed, each piece of it would cost its connection a packet and a turn of the event loop.
+  const composed = new MailComposer(message).compile();
+  await pool.sendMail({ envelope: composed.getEnvelope(), raw: await composed.build(), signal });
 }
 
 /** From RFC 5321, section 4.2.3, and RFC 4954. */
@@ -86,6 +85,9 @@ export function failureOf(error: unknown): Outcome & { readonly kind: "failed" }
   };
 }
 
+/** A connection carries up to 100 mails, which is nodemailer's default, and is closed once it has been idle for 5 s. */
+const POOL = { pool: "true", maxConnections: "16", idleTimeout: "5000", maxRequeues: "2" };
+
 /** nodemailer takes its options from the URL's query, where the operator's own come first. */
 function withDefaults(smtpUrl: string, timeoutMs: number): string {
   const url = new URL(smtpUrl);
@@ -93,6 +95,7 @@ function withDefaults(smtpUrl: string, timeoutMs: number): string {
     name,
     String(timeoutMs),
   ]);
+  defaults.push(...Object.entries(POOL));
   // A relay on this machine seldom has a certificate for "localhost", and nobody can come between.
   if (isLoopback(url.hostname)) defaults.push(["tls.rejectUnauthorized", "false"]);
   else if (url.searchParams.get("ignoreTLS") !== "true") defaults.push(["requireTLS", "true"]);
