@@ -1,9 +1,16 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
+import { hasDovecot } from "../../test/support/dovecot.ts";
+import { startPostgres } from "../../test/support/postgres-server.ts";
 import { check } from "./checks.ts";
 import { canCapFiles } from "./faults.ts";
+import { checkMail, runMailFaults } from "./mail.ts";
 import { type Plan, type Run, runFaults } from "./run.ts";
 
 const KILLS_PER_OUTAGE = 5;
+const KILLS_PER_MAIL_KILL = 2;
 const FINDINGS_SHOWN = 5;
 
 function wholeNumber(text: string): number {
@@ -37,8 +44,39 @@ async function runAndReport(plan: Plan): Promise<boolean> {
   const run = await runFaults(plan);
   await run.close();
   console.log(`\n${plan.database}, seed ${plan.seed}, ${Math.round((Date.now() - started) / 1000)} s`);
-  for (const [name, figure] of figures(plan, run)) console.log(`${String(figure).padStart(8)}  ${name}`);
-  const findings = check(run.evidence);
+  const hasHeld = report(figures(plan, run), check(run.evidence));
+  return (await runMailAndReport(plan)) && hasHeld;
+}
+
+async function runMailAndReport({ database, seed, kills, signal }: Plan): Promise<boolean> {
+  if (!hasDovecot) {
+    console.error("SKIPPED: mail in, which needs Dovecot. npm test installs it.");
+    return true;
+  }
+  const postgres = database === "postgres" ? await startPostgres({ durable: true }) : null;
+  const folder = await mkdtemp(join(tmpdir(), "ninefold-faults-"));
+  try {
+    const location = postgres?.url ?? join(folder, "desk.db");
+    const plan = { location, seed, kills: Math.ceil(kills / KILLS_PER_MAIL_KILL), nodes: 2, signal };
+    const run = await runMailFaults(plan);
+    console.log(`\n${database}, mail in`);
+    const counted: [string, number][] = [
+      ["Nodes killed", plan.kills],
+      ["Of those, with messages still to take", run.interrupted],
+      ["Messages delivered", run.delivered.length],
+    ];
+    return report(counted, checkMail(run));
+  } finally {
+    await postgres?.close();
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+function report(
+  counted: readonly [string, number][],
+  findings: ReadonlyMap<string, readonly string[]>,
+): boolean {
+  for (const [name, figure] of counted) console.log(`${String(figure).padStart(8)}  ${name}`);
   for (const [name, found] of findings) {
     console.log(`${(found.length === 0 ? "ok" : "FAILED").padStart(8)}  ${name}`);
     for (const finding of found.slice(0, FINDINGS_SHOWN)) console.log(`          - ${finding}`);

@@ -5,7 +5,9 @@ import { sendImport } from "../services/transfer/support.ts";
 import type { TestUser } from "../support/app.ts";
 import type { HttpClient, HttpReply } from "../support/http.ts";
 import { linkTo } from "../support/links.ts";
+import { handIn, mailAbout } from "../support/mail-in.ts";
 import { connectMcp } from "../support/mcp.ts";
+import { message } from "../support/messages.ts";
 import { WORDS, type World } from "./leak-fixture.ts";
 
 /** Asks one thing of one world, and gives every reply. */
@@ -155,6 +157,19 @@ export const READING_CHANNELS = {
     await client.delete(`/api/feeds/${id}`);
     return { ...reply, text: reply.text.replaceAll("\r\n ", "").replaceAll(new URL(url).origin, "") };
   }),
+  // Someone who was mailed an order's secret answers, and quotes it. The clerk reads answers, but not their quotations.
+  "mail in": channel(
+    fc.tuple(fc.nat(9), oneOf("Thanks; Refuse"), oneOf("> ; From: Desk\nSent: Monday\nSubject: Order\n\n")),
+    async ([at, words, quoting], client, { app, boss, ids }) => {
+      const { secret, cost } = await orders(boss).read(ids[at]);
+      const headers = { "In-Reply-To": await mailAbout(app.engine, ids[at]) };
+      await handIn(app.engine, message(headers, `${words}\n\n${quoting}${secret} ${cost}`));
+      const answers = records(client, "answer");
+      const found = await answers.list({ sort: "-created_at", limit: 1, count: true });
+      const histories = found.body.items.map(({ id }) => answers.history(id));
+      return [found, ...(await Promise.all(histories)), await answers.list({ search: secret ?? "none" })];
+    },
+  ),
   jobs: channel(anyRecord, (at, client, { ids }) => client.get(`${ORDERS}/${ids[at]}/jobs`)),
   "error messages": channel(
     fc.tuple(anyRecord, fc.option(anyRecord, { freq: 2 })),

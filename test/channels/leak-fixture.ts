@@ -83,6 +83,12 @@ const SPEC = {
     Friends | many Order
     Paper | file
     Secret paper | file
+    ### Answer
+    Field | Type
+    Order | Order
+    Text | long text
+    Quoted | long text
+    Size | integer
     ### Line
     Field | Type
     Order | part of Order as lines
@@ -109,6 +115,7 @@ const SPEC = {
     - On create: paper.name := "Reviewed"`,
   validations: `
     Entity | Rule | Field | Error
+    Answer | text != "Refuse" | Text | "{order.secret} {quoted}"
     Order | size >= 0 | Size | NEGATIVE
     Bid | amount >= 0 | Amount | "{gap} {reserve} {floor}"
     Pass | firm = null | Firm | "{first} {count(File)}"`,
@@ -136,12 +143,18 @@ const SPEC = {
     Clerk | read | Paper | | Name
     Clerk | read | Notice
     Clerk | read | Review | | Paper
+    Boss | read | Answer
+    Clerk | read | Answer | order.owner = me | Order, Text, Size
     Referee | read, create | Paper, Review`,
   calls: `
     ### Tell
     - For: Order
     - On: create
     - Run: answer
+    ### Mail in
+    - Receive: mail env.IMAP_URL
+    - For: Order
+    - Then: create Answer { order: thread, text: request.text, quoted: request.full_text, size: thread.size }
     ### Invite
     - For: Order
     - Email: "outsider@example.org"

@@ -70,7 +70,7 @@ const TRIGGERS: Kinds<TriggerKind> = {
   timer: true,
   "call end": true,
   receive: true,
-  mail: "it runs its effects as a webhook does, and test/verify/mail.test.ts holds its proofs to replayed stories",
+  mail: true,
   schedule: true,
   account: true,
   "starting rows": true,

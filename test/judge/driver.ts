@@ -11,17 +11,21 @@ import {
   Problem,
   runAfterCall,
   takeDelivery,
+  takeMail,
 } from "../../src/runtime/engine/index.ts";
 import type { Database, Row } from "../../src/runtime/storage/database.ts";
 import { openDatabase } from "../../src/runtime/storage/open.ts";
+import { parseMail } from "../../src/services/jobs/mail-in/parse.ts";
 import { holderOf } from "../../src/services/links/private-links.ts";
 import { storeLink } from "../support/links.ts";
+import { mailAbout } from "../support/mail-in.ts";
+import { message } from "../support/messages.ts";
 import { EVERY_ORDER } from "../support/orders.ts";
 import { type Data, settingOf } from "./model/data.ts";
 import { askerOf, holderNamed } from "./model/private-links.ts";
 import { timerKey } from "./model/timers.ts";
 import { OPERATOR, type Reader } from "./model/view.ts";
-import { confirms, entityOfId, headersOf, MODEL_ID, START, type Step } from "./steps.ts";
+import { confirms, entityOfId, headersOf, MODEL_ID, START, type Step, type StepOf } from "./steps.ts";
 
 /** Gives an empty database. `location` is what `--db` takes. */
 export type NewDatabase = () => Promise<{ readonly location: string; remove(): Promise<void> }>;
@@ -186,6 +190,8 @@ export class Driver {
           }
         );
       }
+      case "mail":
+        return this.#mail(step);
       case "schedule": {
         const schedule = engine.model.schedules.find(({ name }) => name === step.schedule);
         const due = new Date(this.#time.now - step.late * 60_000).toISOString();
@@ -196,6 +202,28 @@ export class Driver {
       case "wait":
         return null;
     }
+  }
+
+  /** As a real message, which names the Message-ID of a mail about the record. */
+  async #mail({
+    number,
+    receiver: name,
+    thread,
+    message: { from, subject, text, automatic },
+  }: StepOf<"mail">) {
+    const { engine } = this;
+    const headers = {
+      From: from,
+      Subject: subject,
+      "Message-ID": `<${number}@example.org>`,
+      "In-Reply-To": await mailAbout(engine, thread && this.id(thread)),
+      "Auto-Submitted": automatic ? "auto-replied" : null,
+    };
+    const mail = await parseMail(Buffer.from(message(headers, text)));
+    const [receiver] = engine.model.mailReceivers.filter((each) => each.name === name);
+    await (receiver &&
+      engine.systemWrite("mail", (transaction) => takeMail(transaction, receiver, mail, [])));
+    return null;
   }
 
   fire({ id }: StoredTimer): Promise<void> {

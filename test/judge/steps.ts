@@ -33,9 +33,23 @@ export type Move =
       readonly response: Json;
     }
   | { readonly kind: "receive"; readonly receiver: string; readonly request: Json }
+  /** `thread` is the record whose mail it answers, which may have been deleted since. */
+  | {
+      readonly kind: "mail";
+      readonly receiver: string;
+      readonly thread: string | null;
+      readonly message: Message;
+    }
   /** A run that is so many minutes late. When runs are due is tested in test/services/jobs. */
   | { readonly kind: "schedule"; readonly schedule: string; readonly late: number }
   | { readonly kind: "wait"; readonly minutes: number };
+
+export type Message = {
+  readonly from: string | null;
+  readonly subject: string;
+  readonly text: string;
+  readonly automatic: boolean;
+};
 
 export type StepOf<Kind extends Step["kind"]> = Step & { readonly kind: Kind };
 

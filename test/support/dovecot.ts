@@ -85,7 +85,7 @@ export async function startDovecot() {
   });
   const port = await freePort();
   writeFileSync(join(folder, "dovecot.conf"), configuration(folder, port));
-  const server = spawn(findDovecot(), ["-F", "-c", join(folder, "dovecot.conf")], {
+  const server = spawn(findDovecot() as string, ["-F", "-c", join(folder, "dovecot.conf")], {
     stdio: ["ignore", "ignore", "inherit"],
   });
   const exited = once(server, "exit");

@@ -11,6 +11,7 @@ import { FIELD_RULE_FEATURES } from "./features/field-rules.ts";
 import { FOLD_FEATURES } from "./features/folds.ts";
 import { GRANT_FEATURES } from "./features/grants.ts";
 import { IDIOM_FEATURES } from "./features/idioms.ts";
+import { MAIL_IN } from "./features/mail.ts";
 import { PRIVATE_LINKS } from "./features/private-links.ts";
 import { PROBE_FEATURES } from "./features/probes.ts";
 import { PROMISE_FEATURES } from "./features/promises.ts";
@@ -31,6 +32,7 @@ export const FEATURES: readonly Feature[] = [
   { name: "procedures", share: 0.35 },
   ...EFFECT_FEATURES,
   ...CALL_EFFECT_FEATURES,
+  MAIL_IN,
   SCHEDULES,
   ...VALIDATION_FEATURES,
   ...GRANT_FEATURES,

@@ -85,6 +85,9 @@ function start(state: State, write: Write, step: Step): State {
     case "receive":
       receive(write, step);
       return state;
+    case "mail":
+      takeMail(write, step);
+      return state;
     case "schedule":
       runSchedule(write, step);
       return state;
@@ -186,6 +189,18 @@ function receive(write: Write, step: StepOf<"receive">): void {
   if (receiver.oncePer && once === null) throw new Refused(["INVALID"]);
   if (receiver.oncePer) write.received.add(key);
   runEffects(write, receiver.effects, variables);
+}
+
+function takeMail(write: Write, { receiver: name, thread, message }: StepOf<"mail">): void {
+  const { data } = write;
+  const receiver = data.spec.mailReceivers.find((each) => each.name === name);
+  if (!receiver) throw new Undetermined(`there is no mailbox ${name}`);
+  const rest = { name: message.from ?? "", full_text: message.text, to: [], cc: [], files: [] };
+  const variables = {
+    request: jsonValue({ ...message, ...rest }),
+    thread: thread !== null && data.rows.has(thread) ? data.handle(thread) : null,
+  };
+  if (data.holds(receiver.when, variables)) runEffects(write, receiver.effects, variables);
 }
 
 function runSchedule(write: Write, step: StepOf<"schedule">): void {

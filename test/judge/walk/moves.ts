@@ -254,6 +254,17 @@ export const PROPOSERS: Readonly<Record<Move["kind"], Proposer>> = {
       request: new Inputs(data, dice, null).message(),
     }),
   },
+  mail: {
+    weight: ({ data }) => (data.spec.mailReceivers.length > 0 ? 10 : 0),
+    propose({ data }, dice) {
+      const { name, entity } = dice.pick(data.spec.mailReceivers);
+      const answered = entity && dice.chance(0.85) ? dice.any(data.all(entity)) : null;
+      const from = dice.pick(["cleo@example.org", "cleo@example.org", null]);
+      const [subject, text] = [dice.pick(["", "a", "Re: b"]), dice.pick(["", "a", "b"])];
+      const message = { from, subject, text, automatic: from === null || dice.chance(0.2) };
+      return { kind: "mail", receiver: name, thread: answered?.id ?? null, message };
+    },
+  },
   schedule: {
     weight: ({ data }) => (data.spec.schedules.length > 0 ? 10 : 0),
     propose: ({ data }, dice) => ({
