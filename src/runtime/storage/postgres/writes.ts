@@ -19,6 +19,9 @@ const LOCK_SHARED = `SELECT pg_advisory_lock_shared(${WRITE_LOCK})`;
 const LOCK_EXCLUSIVE: Command = { sql: LOCK, parameters: [WRITE_LOCK] };
 const UNLOCK = "SELECT pg_advisory_unlock_all()";
 
+/** A scan locks its whole table, and so clashes with every write to it. The planner would choose one for a queue, which is often nearly empty. */
+const BY_INDEX = "SET LOCAL enable_seqscan = off";
+
 function lockNumber(name: string): bigint {
   return hash("sha256", `ninefold ${name}`, "buffer").readBigInt64BE() / 2n;
 }
@@ -41,6 +44,7 @@ export async function write<Result>(
     try {
       const steps = work();
       session.enqueue("BEGIN", ...locking, "COMMIT", "BEGIN ISOLATION LEVEL SERIALIZABLE");
+      if (!alone) session.enqueue(BY_INDEX);
       const result = await session.run(steps);
       await (keep ? commit(session) : session.end("ROLLBACK", UNLOCK));
       return result;
