@@ -1,6 +1,6 @@
 import type { FieldType } from "../protocol/field-type.ts";
 import { isEmailAddress } from "../values/email.ts";
-import { composed, isStorableText, tidied, withoutUnseen } from "../values/text.ts";
+import { composed, isStorableText, tidied, withoutUnseen, withPlainDigits } from "../values/text.ts";
 import type { Conversion, Reading, SampleSeed, ValueType } from "./definition.ts";
 import { EMPTY } from "./definition.ts";
 import { keyword, nth, SINGLE_VALUE, UNCHANGED } from "./shared.ts";
@@ -55,9 +55,7 @@ function readWebAddress(text: string): Reading {
 
 /** Takes the full-width forms, Arabic digits, dashes and spaces that other programs write, and gives the plain ones. */
 function readPhoneNumber(text: string): Reading {
-  const plain = text
-    .replace(/[\uff01-\uff5e]/g, (wide) => wide.normalize("NFKC"))
-    .replace(/[\u0660-\u0669\u06f0-\u06f9]/g, (digit) => String(digit.charCodeAt(0) % 16))
+  const plain = withPlainDigits(text)
     .replace(/[\p{Dash}\u30fc\uff70]/gu, "-")
     .replace(/\s/g, " ");
   return PHONE_NUMBER.test(plain) && /\d/.test(plain) ? { value: plain } : { problem: (t) => t.field.phone };

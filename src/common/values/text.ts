@@ -57,6 +57,13 @@ export function withoutUnseen(text: string): string {
   return text.replace(UNSEEN, "");
 }
 
+/** With full-width digits, letters and signs, and Arabic digits, as those of ASCII. */
+export function withPlainDigits(text: string): string {
+  return text
+    .replace(/[\uff01-\uff5e]/g, (wide) => wide.normalize("NFKC"))
+    .replace(/[\u0660-\u0669\u06f0-\u06f9]/g, (digit) => String(digit.charCodeAt(0) % 16));
+}
+
 /**
  * The same for texts that differ only in letter case, in spacing, or in how their accents are encoded. By way of
  * upper case, ß is ss, and both sigmas and the Turkish i's are one letter. Unique keys are stored in this form, so

@@ -1,7 +1,7 @@
 import { RecentCache } from "../cache.ts";
 import { gregorianDate, hasOwnEra } from "../calendars.ts";
 import { formatDate } from "../format.ts";
-import { folded } from "../text.ts";
+import { folded, withoutUnseen, withPlainDigits } from "../text.ts";
 import { dateFromParts, parseDate } from "../time.ts";
 
 /** What a text means if the day comes first, and if the month does: ISO text, perhaps with a time; or null. */
@@ -11,7 +11,8 @@ const TIME =
   /(?:^|[\sT,]+)(?:at )?(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?(?: ?([ap])\.? ?m\.?)?(?: ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?))?$/i;
 const ISO = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(\.\d{3})?(Z?))?$/;
 const YEAR_FIRST = /^(\d{4})(?:([-/.]) ?(\d{1,2})\2 ?(\d{1,2})\.?|(\d\d)(\d\d))$/;
-const YEAR_LAST = /^(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d\d)$/;
+const YEAR_LAST = /^(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d\d)(?:\.| ?[гр]\.)?$/;
+const EAST_ASIAN = /^(\d{4}) ?[年년] ?(\d{1,2}) ?[月월] ?(\d{1,2}) ?[日일]$/;
 const MAX_LENGTH = 80;
 
 /** A year of two digits is from 1950 to 2049. */
@@ -74,13 +75,14 @@ function asShown(text: string, locale: string): string | null {
 }
 
 function plainText(text: string): string {
-  return text.normalize("NFKC").replace(/\s+/g, " ");
+  return withPlainDigits(withoutUnseen(text)).normalize("NFKC").replace(/\s+/g, " ");
 }
 
 function dayReadings(text: string, locale: string): DateReadings {
   const [, first, , second = "", lastYear = ""] = YEAR_LAST.exec(text) ?? [];
   if (first) return [dateOf(lastYear, second, first, locale), dateOf(lastYear, first, second, locale)];
-  const [, year, , month, day, shortMonth = "", shortDay = ""] = YEAR_FIRST.exec(text) ?? [];
+  const [, year, , month, day, shortMonth = "", shortDay = ""] =
+    YEAR_FIRST.exec(text.replace(EAST_ASIAN, "$1-$2-$3")) ?? [];
   const date = year
     ? dateOf(year, month ?? shortMonth, day ?? shortDay, locale)
     : (withMonthName(text, locale) ?? asShown(text, locale));
@@ -115,7 +117,7 @@ export function dateReadings(written: string, locale: string): DateReadings {
 }
 
 export function hasShortYear(text: string): boolean {
-  return !/^\d{4}/.test(text) && !/\d{4}/.test(text.replace(TIME, ""));
+  return !/^\d{4}/.test(text) && !/\p{Nd}{4}/u.test(text.replace(TIME, ""));
 }
 
 /** Null where the year comes first, which says nothing of a date that ends with it. */

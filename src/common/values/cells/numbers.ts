@@ -1,5 +1,6 @@
 import { RecentCache } from "../cache.ts";
 import { Decimal } from "../decimal.ts";
+import { withoutUnseen, withPlainDigits } from "../text.ts";
 
 export type DecimalMark = "." | ",";
 
@@ -12,6 +13,18 @@ const WHOLE = /^(?:0|-?[1-9]\d{0,30})$/;
 const POINTED = /^-?(?:0|[1-9]\d{0,30})\.(?:\d\d?|\d{4,30})$/;
 const SIGNED = /^ *(?:(-)|\+)? *([\d.,' ]*\d)(e[+-]?\d{1,2})? *$/i;
 const MAX_LENGTH = 100;
+
+/** What spreadsheets write for a currency in its own country. */
+const LOCAL_SIGNS: Readonly<Record<string, readonly string[]>> = {
+  BGN: ["лв.", "лв"],
+  CHF: ["SFr.", "SFr", "Fr.", "Fr"],
+  CNY: ["元"],
+  JPY: ["円"],
+  KRW: ["원"],
+  RUB: ["руб.", "руб", "р."],
+  TRY: ["TL"],
+  UAH: ["грн.", "грн"],
+};
 
 const marks = new RecentCache<DecimalMark>(50);
 const signs = new RecentCache<readonly string[]>(50);
@@ -28,6 +41,7 @@ export function currencySigns(locale: string, currency: string): readonly string
         new Intl.NumberFormat(locale, { style: "currency", currency, currencyDisplay }).formatToParts(1),
       )
       .flatMap(({ type, value }) => (type === "currency" ? value : []))
+      .concat(LOCAL_SIGNS[currency] ?? [])
       .sort((a, b) => b.length - a.length),
   );
 }
@@ -43,13 +57,15 @@ export function numberReadings(text: string, allowedSigns: readonly string[]): N
   if (WHOLE.test(text)) return [text, text];
   if (POINTED.test(text)) return [text, null];
   if (text.length > MAX_LENGTH) return [null, null];
-  let rest = text.replace(/[！-～]/g, (wide) => wide.normalize("NFKC"));
-  rest = rest.replace(/\s/g, " ").replace(/[−–]/g, "-").replaceAll("’", "'");
+  let rest = withPlainDigits(withoutUnseen(text)).replaceAll("٫", ".").replaceAll("٬", ",");
+  rest = rest.replace(/\s/g, " ").trim().replace(/[−–]/g, "-").replaceAll("’", "'");
   const bare = rest.replace(/^[(+-]|[)-]$/g, "");
-  const sign = allowedSigns.find((one) => bare.endsWith(one) || bare.startsWith(one));
+  const sign = allowedSigns.map(withPlainDigits).find((one) => bare.endsWith(one) || bare.startsWith(one));
   if (sign) rest = rest.replace(sign, "").trim();
+  // An accounting format shows zero as a dash beside the sign.
+  if (sign && rest === "-") return ["0", "0"];
   // In `12,-` the dash stands for no cents.
-  rest = rest.replace(/(\d)[.,]-$/, "$1").replace(/^\((.*)\)$|^(.*\d) ?-$/, "-$1$2");
+  rest = rest.replace(/(\d)[.,]--?$/, "$1").replace(/^\((.*)\)$|^(.*\d) ?-$/, "-$1$2");
   const [, minus = "", digits, exponent = ""] = SIGNED.exec(rest) ?? [];
   const read = (mark: DecimalMark): string | null => {
     const plain = digits === undefined ? null : withMark(digits, mark);

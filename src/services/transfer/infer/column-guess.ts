@@ -6,6 +6,7 @@ import { CURRENCIES } from "../../../common/values/currencies.ts";
 import type { Decimal } from "../../../common/values/decimal.ts";
 import { magnitude, powerOfTen } from "../../../common/values/decimal.ts";
 import { PERCENT_PLACES } from "../../../common/values/percent.ts";
+import { caselessKey } from "../../../common/values/text.ts";
 import { hasPercentSign } from "../import/percent-columns.ts";
 import { type ColumnForm, cellText, linkOf, readCellAs } from "../sheets/cell-values.ts";
 import type { Cell } from "../sheets/sheet.ts";
@@ -109,7 +110,7 @@ export class ColumnGuess {
   /** Null for an empty cell. */
   see(cell: Cell | null): void {
     const text = cell === null ? "" : cellText(cell).trim();
-    const key = loosely(text);
+    const key = caselessKey(loosely(text));
     const isPlaceholder = PLACEHOLDER.test(text);
     if (key === "" || isPlaceholder || this.#keys?.has(key)) this.#keys = null;
     if (cell === null || key === "") return;

@@ -5,7 +5,7 @@ import { type Cell, type Sheet, textOf } from "../sheets/sheet.ts";
 export const MONEY_HEADER: RegExp =
   /\b(price|amount|total|cost|fee|salary|balance|budget|revenue|freight|tax|preis|betrag|precio|importe)\b/i;
 
-const AMOUNT = /^[-(]?([^\d\s.,-]{1,3})? ?-?\d[\d.,'\s]*([^\d\s)]{1,3})?\)?$/;
+const AMOUNT = /^[-(]?([^\d\s.,(-]{1,3}\.?)? {0,30}[-(]?\d[\d.,'\s]*([^\d\s)]{1,3})?\)?$/;
 
 /** The currency that an amount is written with. Letters need more to go by, since `PEN 12` may be an article's code. */
 export function signOfCell(cell: Cell, header: string): string | undefined {

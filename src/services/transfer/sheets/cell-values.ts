@@ -27,6 +27,7 @@ export function hasCutDigits(cell: Cell): boolean {
 /** A cell as a text field takes it. */
 export function cellText(cell: Cell): string {
   if (typeof cell === "string") return cell;
+  if (cell.kind === "moment" && cell.hidesTime) return cell.text.slice(0, 10);
   if (cell.kind === "moment") return cell.text.replace(/T00:00:00\.000$|(:00)?\.000$/, "").replace("T", " ");
   return cell.kind === "number" ? (cell.shown ?? cell.rounded ?? cell.text) : cell.text;
 }
@@ -73,7 +74,10 @@ function readByConvention(form: ColumnForm, convention: Convention, cell: Cell):
   if (typeof cell === "object" && cell.kind === "number" && isNumber)
     return readNumber(form, convention, cell, roundingOf(form, cell) ?? cell.text);
   if (typeof cell === "object" && cell.kind === "moment" && !isNumber)
-    return readPlain(form, convention.gregorian(cell.text));
+    return readPlain(
+      form,
+      convention.gregorian(form.type.kind === "date" && cell.hidesTime ? cellText(cell) : cell.text),
+    );
   const readings = convention.readings(cellText(cell).trim());
   const reading = readings[form.side];
   if (reading !== null) return readPlain(form, reading);

@@ -1,5 +1,6 @@
 import { CsvError, type Options, Parser } from "csv-parse";
 import { unescapeFormula } from "../../../common/values/cells/formula-escape.ts";
+import { composed } from "../../../common/values/text.ts";
 import { findHeader, isEmptyRow, TOP_ROWS, tableUnder } from "./header.ts";
 import { type Sheet, type SheetRow, unreadable } from "./sheet.ts";
 import type { TextFile } from "./text-file.ts";
@@ -27,8 +28,12 @@ function optionsFor(delimiter: string): Options {
   };
 }
 
-function cellOf(text: string): string {
-  return unescapeFormula(/[\u0300-\uffff]/.test(text) ? text.normalize("NFC") : text);
+/** `="00123"`, which programs write so that a spreadsheet shows the text as it is. */
+const TEXT_FORMULA = /^="([^"]*)"$/;
+
+function cellOf(written: string): string {
+  const text = composed(written);
+  return (text.startsWith("=") ? TEXT_FORMULA.exec(text)?.[1] : undefined) ?? unescapeFormula(text);
 }
 
 /** Takes rows as they are parsed: a stream would drop those that it holds when a later one fails. */

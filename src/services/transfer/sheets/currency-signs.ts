@@ -21,6 +21,6 @@ export function currenciesOf(sign: string): readonly string[] {
 export function currencySignIn(text: string): string | undefined {
   return text
     .normalize("NFKC")
-    .match(/[A-Z]{0,2}\p{Sc}|\p{L}{2,}/gu)
+    .match(/[A-Z]{0,2}\p{Sc}|\p{L}{2,}|[円元원]|р\./gu)
     ?.find((word) => /\p{Sc}/u.test(word) || (word.length <= 3 && currenciesOf(word).length > 0));
 }

@@ -1,4 +1,5 @@
 import { parseDuration } from "../../../common/values/duration.ts";
+import { composed } from "../../../common/values/text.ts";
 import { givingWay } from "../pieces.ts";
 import {
   type Attributes,
@@ -44,6 +45,11 @@ function countOf(attribute: string | undefined): number {
   return Math.max(Number.parseInt(attribute ?? "1", 10) || 1, 1);
 }
 
+/** A day has three numbers at most, and no colon. */
+function showsDayAlone(shown: string): boolean {
+  return shown !== "" && !shown.includes(":") && (shown.match(/\d+/g) ?? []).length <= 3;
+}
+
 function cellOf(attributes: Attributes, shown: string): Cell {
   const { "office:value-type": type, "table:formula": formula } = attributes;
   if (attributes["calcext:value-type"] === "error") return { kind: "error", text: shown };
@@ -64,7 +70,11 @@ function cellOf(attributes: Attributes, shown: string): Cell {
       const instant = Date.parse(`${day}T${time}Z`) + Math.round(Number(fraction) * 1000);
       return Number.isNaN(instant)
         ? shown
-        : { kind: "moment", text: new Date(instant).toISOString().slice(0, -1) };
+        : {
+            kind: "moment",
+            text: new Date(instant).toISOString().slice(0, -1),
+            hidesTime: showsDayAlone(shown),
+          };
     }
     case "time": {
       const length = parseDuration(attributes["office:time-value"]?.replace(/(\.\d{3})\d+/, "$1") ?? "");
@@ -75,7 +85,7 @@ function cellOf(attributes: Attributes, shown: string): Cell {
     default:
       // A program that writes formulas may leave it to the spreadsheet to work them out.
       if (formula !== undefined && type === undefined && shown === "") return { kind: "error", text: "=…" };
-      return (attributes["office:string-value"] ?? shown).normalize("NFC");
+      return composed(attributes["office:string-value"] ?? shown);
   }
 }
 

@@ -22,8 +22,8 @@ export type TypedCell =
   | { readonly kind: "hours"; readonly text: string }
   /** A text that has a link. */
   | { readonly kind: "text"; readonly text: string }
-  /** `text` is a local date and time, as in `2026-03-01T09:30:00.000`. */
-  | { readonly kind: "moment"; readonly text: string }
+  /** `text` is a local date and time, as in `2026-03-01T09:30:00.000`. Its format may show the day alone. */
+  | { readonly kind: "moment"; readonly text: string; readonly hidesTime?: boolean }
   | { readonly kind: "boolean"; readonly text: "true" | "false" }
   /** What a spreadsheet shows for a formula that failed, such as `#N/A`. */
   | { readonly kind: "error"; readonly text: string }
@@ -55,6 +55,8 @@ export interface Sheet {
   /** The worksheet, in a workbook that has several. */
   readonly name?: string;
   readonly isJson?: boolean;
+  /** The numbers of the rows that begin like a total, among those that have been read. */
+  readonly rowsLikeTotals?: ReadonlySet<number>;
   /** Those below the header that are not empty. */
   readonly rows: Rows;
 }

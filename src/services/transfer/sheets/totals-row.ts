@@ -2,10 +2,7 @@ import { Decimal } from "../../../common/values/decimal.ts";
 import { parseHours } from "../../../common/values/hours.ts";
 import type { ColumnForm } from "./cell-values.ts";
 import { type Cell, isBlank, type Sheet, type SheetRow, textOf, unreadable, untypedText } from "./sheet.ts";
-
-const WORDS = "grand total|totals?|sum|summe|gesamt(summe)?|suma|totale|totaal";
-const LABEL = new RegExp(`^(${WORDS}):?$`, "i");
-const NEARLY_LABEL = new RegExp(`\\b(sub-?|zwischen)?(${WORDS})\\b`, "i");
+import { isTotalLabel, mentionsTotal } from "./total-labels.ts";
 
 type NumberColumn = {
   readonly index: number;
@@ -19,34 +16,89 @@ function numberIn(cell: Cell | undefined, { convention, side }: NumberColumn["fo
   return Decimal.parse((text === null ? textOf(cell) : convention?.readings(text.trim())[side]) ?? "");
 }
 
-/** Those of the columns in which `last` has the sum of the rows above, and the columns that those rows fill. */
-async function sumsAbove(
-  sheet: Sheet,
-  last: SheetRow,
-  columns: readonly NumberColumn[],
-): Promise<{ summed: NumberColumn[]; filled: Set<number> }> {
-  const sums = columns.map((column) => ({ ...column, sum: Decimal.ZERO, terms: 0 }));
-  const filled = new Set<number>();
-  for await (const batch of sheet.rows()) {
-    for (const { cells } of batch.filter(({ number }) => number < last.number)) {
-      for (const [index, cell] of cells.entries()) if (!isBlank(cell)) filled.add(index);
-      for (const each of sums) {
-        const number = numberIn(cells[each.index], each.form);
-        if (number && number.units !== 0n) [each.sum, each.terms] = [each.sum.add(number), each.terms + 1];
-      }
+/** The sums of some rows, and how many of them fill each column. */
+class Sums {
+  readonly #sums: { readonly column: NumberColumn; sum: Decimal; terms: number }[];
+  readonly #filled = new Map<number, number>();
+  #rows = 0;
+
+  constructor(columns: readonly NumberColumn[]) {
+    this.#sums = columns.map((column) => ({ column, sum: Decimal.ZERO, terms: 0 }));
+  }
+
+  add({ cells }: SheetRow): void {
+    this.#rows++;
+    for (const [index, cell] of cells.entries())
+      if (!isBlank(cell)) this.#filled.set(index, (this.#filled.get(index) ?? 0) + 1);
+    for (const each of this.#sums) {
+      const number = numberIn(cells[each.column.index], each.column.form);
+      if (number && number.units !== 0n) [each.sum, each.terms] = [each.sum.add(number), each.terms + 1];
     }
   }
-  const summed = sums.filter(({ index, form, sum, terms }) => {
-    const stated = numberIn(last.cells[index], form);
-    const places = Math.min(Math.max(stated?.scale ?? 0, 2), 6);
-    return terms > 1 && stated?.round(places).compare(sum.round(places)) === 0;
-  });
-  return { summed, filled };
+
+  /** Whether none, some or all of the row's numbers are these sums. */
+  statedBy({ cells }: SheetRow): "none" | "some" | "all" {
+    const verdicts = this.#sums.flatMap(({ column, sum, terms }) => {
+      const stated = numberIn(cells[column.index], column.form);
+      const places = Math.min(Math.max(stated?.scale ?? 0, 2), 6);
+      return stated ? terms > 1 && stated.round(places).compare(sum.round(places)) === 0 : [];
+    });
+    if (!verdicts.includes(true)) return "none";
+    return verdicts.includes(false) ? "some" : "all";
+  }
+
+  /** Whether the row leaves empty the first column that these fill, any that they fill, and any that all of them fill. */
+  gapsOf({ cells }: SheetRow): { first: boolean; any: boolean; usual: boolean } {
+    const lacking = [...this.#filled].filter(([index]) => isBlank(cells[index]));
+    return {
+      first: isBlank(cells[Math.min(...this.#filled.keys())]),
+      any: lacking.length > 0,
+      usual: lacking.some(([, count]) => count === this.#rows),
+    };
+  }
+}
+
+/** Sums the rows above `last`. It refuses one that begins like a total, and is that of its group or of all above it. */
+async function sumsAbove(sheet: Sheet, last: SheetRow, columns: readonly NumberColumn[]): Promise<Sums> {
+  const [all, unlabelled] = [new Sums(columns), new Sums(columns)];
+  const hasGroups = hasInnerTotals(sheet, last);
+  let group = new Sums(columns);
+  for await (const batch of sheet.rows()) {
+    for (const row of batch.filter(({ number }) => number < last.number)) {
+      all.add(row);
+      if (!hasGroups) continue;
+      if (!sheet.rowsLikeTotals?.has(row.number)) {
+        group.add(row);
+        unlabelled.add(row);
+        continue;
+      }
+      const isStated = (sums: Sums): boolean =>
+        sums.statedBy(row) === "all" || (sums.statedBy(row) === "some" && sums.gapsOf(row).usual);
+      if ([group, unlabelled].some(isStated)) throw unreadable((t) => t.sheet.innerTotal(row.number));
+      group = new Sums(columns);
+    }
+  }
+  // Groups of one row each have subtotals that nothing else gives away.
+  if (
+    hasGroups &&
+    all.statedBy(last) === "none" &&
+    unlabelled.statedBy(last) === "all" &&
+    sheet.rowsLikeTotals?.has(last.number)
+  ) {
+    const [first = last.number] = sheet.rowsLikeTotals;
+    throw unreadable((t) => t.sheet.innerTotal(first));
+  }
+  return all;
+}
+
+function hasInnerTotals({ rowsLikeTotals = new Set() }: Sheet, last: SheetRow): boolean {
+  return rowsLikeTotals.size > Number(rowsLikeTotals.has(last.number));
 }
 
 /**
  * The last row, if it says that it holds totals, and a number in it is the sum of its column. A customer may be called
- * Total, so the word alone is not enough. A row that adds up, and has no name or a doubtful one, is refused.
+ * Total, so the word alone is not enough. A row that adds up is refused if it has no name or a doubtful one,
+ * or if it is a total with more rows under it. The sheet has been read once.
  */
 export async function totalsRowOf(
   sheet: Sheet,
@@ -54,24 +106,23 @@ export async function totalsRowOf(
   columns: readonly NumberColumn[],
 ): Promise<SheetRow | undefined> {
   if (!last || sheet.isJson) return undefined;
-  const numbers = columns.filter(
-    ({ index, form }) =>
-      (form.convention?.subject === "numbers" || form.type.kind === "duration") &&
-      numberIn(last.cells[index], form),
+  const summable = columns.filter(
+    ({ form }) => form.convention?.subject === "numbers" || form.type.kind === "duration",
   );
+  const numbers = summable.filter(({ index, form }) => numberIn(last.cells[index], form));
   const words = last.cells
     .filter((_, index) => !numbers.some((each) => each.index === index))
     .map((cell) => textOf(cell).trim())
     .filter((text) => !/^[\d.,%]*$/.test(text));
-  const isLabelled = words.some((text) => LABEL.test(text));
-  if (numbers.length === 0 || !(isLabelled || words.every((text) => NEARLY_LABEL.test(text))))
-    return undefined;
-  const { summed, filled } = await sumsAbove(sheet, last, numbers);
-  if (summed.length === 0) return undefined;
+  const isLabelled = words.some(isTotalLabel);
+  const mayBeTotal = numbers.length > 0 && (isLabelled || words.every(mentionsTotal));
+  if (summable.length === 0 || !(mayBeTotal || hasInnerTotals(sheet, last))) return undefined;
+  const sums = await sumsAbove(sheet, last, summable);
+  const stated = sums.statedBy(last);
+  if (!mayBeTotal || stated === "none") return undefined;
   if (isLabelled) return last;
-  const lacking = [...filled].filter((index) => isBlank(last.cells[index]));
-  const isNameless =
-    lacking.includes(Math.min(...filled)) || (lacking.length > 0 && summed.length === numbers.length);
-  if (words.length > 0 || isNameless) throw unreadable((t) => t.sheet.maybeTotals(last.number));
+  const gaps = sums.gapsOf(last);
+  if (words.length > 0 || gaps.first || (gaps.any && stated === "all"))
+    throw unreadable((t) => t.sheet.maybeTotals(last.number));
   return undefined;
 }

@@ -20,7 +20,9 @@ const { app, admin } = await open({
     Phone | phone
     Scan | url
     Notes | long text
-    Parent | Row`,
+    Parent | Row
+    Day | date
+    Seen | date-time`,
 });
 afterAll(app.close);
 
@@ -29,6 +31,7 @@ async function read(file: Promise<string | Uint8Array>, field: string) {
   return { value: failures[0]?.detail ?? preview[0]?.record[field.toLowerCase().replace(" ", "_")], notes };
 }
 
+const ACCOUNTING = '_("€"* #,##0.00_);_("€"* \\(#,##0.00\\);_("€"* "-"??_);_(@_)';
 const euros = { shown: "€1,200.00", value: 1200, format: "[$€-407]#,##0.00" };
 const yen = { shown: "¥3,000", value: 3000, format: "[$¥-411]#,##0" };
 const zloty = { shown: "3.00 zł", value: 3, format: '0.00\\ "zł"' };
@@ -49,6 +52,18 @@ describe.for([
     ["Price", { shown: "(8.25)", value: -8.25, format: "0.00;(0.00)" }, "-8.25"],
     ["Price", yen, /own currency.*¥3,000/],
     ["Price", zloty, /own currency/],
+    ["Price", { shown: "1,200円", value: 1200, format: '#,##0"円"' }, /own currency/],
+    ["Price", { shown: "Fr. 12.50", value: 12.5, format: '"Fr." #,##0.00' }, /own currency/],
+    ["Price", { shown: "12.50р.", value: 12.5, format: '#,##0.00"р."' }, /own currency/],
+    ["Price", { shown: "12.50 CHF", value: 12.5, format: "#,##0.00 CHF" }, /own currency.*12.50 CHF/],
+    ["Price", { shown: "12.50 EUR", value: 12.5, format: "#,##0.00 EUR" }, "12.50"],
+    ["Price", { shown: " € -   ", value: 0, format: ACCOUNTING }, "0.00"],
+    ["Price", { shown: " € (5.00)", value: -5, format: ACCOUNTING }, "-5.00"],
+    ["Price", "\u200f\u200e-5.25\u00a0\u200f€", "-5.25"],
+    ["Price", "١٢٣٫٥٠", "123.50"],
+    ["Day", "2026年3月1日", "2026-03-01"],
+    ["Day", "\u200e25/\u200e03/\u200e2026", "2026-03-25"],
+    ["Day", "25.03.2026 г.", "2026-03-25"],
     ["Price", fifth, /must be a number/],
     ["Price", { shown: "4.55", value: 4.549999999999955, format: "0.00" }, "4.55"],
     ["Price", { shown: "4.55", value: 4.549999999999955, formula: true }, "4.55"],
@@ -167,4 +182,53 @@ test("an exported workbook has no cell that is too long for Excel, and gives bac
   const anew = await importing(app.engine, "row", file, { columns: { Id: null }, dryRun: true });
   expect(anew.preview.map(({ record }) => record)).toMatchObject(records);
   await expect(read(xlsxOf([["Notes"], [records[1]?.name ?? ""]]), "notes")).rejects.toThrow("missing");
+});
+
+test("a time that a date's format hides is kept only by a date-time, and Excel's day 0 is no date", async () => {
+  const stored = async (field: string, value: number, format = "dd/mm/yyyy") =>
+    (
+      await read(
+        xlsxOf([
+          ["Notes", field],
+          ["x", { shown: "", value, format }],
+        ]),
+        field,
+      )
+    ).value;
+  expect(await stored("Day", 46082.6)).toBe("2026-03-01");
+  expect(await stored("Name", 46082.6)).toBe("2026-03-01");
+  expect(await stored("Seen", 46082.6)).toBe("2026-03-01T14:24:00.000Z");
+  expect(await stored("Day", 46082.6, "dd/mm/yyyy hh:mm")).toMatch(/time of day would be lost/);
+  expect(await stored("Day", 0)).toMatch(/must be a real date/);
+});
+
+test("a CSV's formula that only quotes a text is that text, unless it is escaped", async () => {
+  const nameOf = async (cell: string) => (await read(Promise.resolve(`Name,Price\n${cell},5`), "Name")).value;
+  expect(await nameOf('="00123"')).toBe("00123");
+  expect(await nameOf('"=""00123"""')).toBe("00123");
+  expect(await nameOf(`"'=""00123"""`)).toBe('="00123"');
+});
+
+test.for<[string, number | RegExp]>([
+  ["a,,1|b,,2|Razem,,3", 2],
+  ["a,,1|b,,2|合计,,3", 2],
+  ["a,x,1|b,x,2|Balance,,3", /Row 4 is the sum/],
+  ["a,x,1|b,,2|Carol,,3", 3],
+  ["a,,1|b,,2|Total,,3|Printed on Monday,,", /Row 4 looks like a total/],
+  ["a,,1|b,,2|North Total,,3|c,,4|d,,5|South Total,,9|Grand Total,,12", /Row 4 looks like a total/],
+  ["a,,1|Subtotal,,1|c,,4|d,,5|Subtotal,,9|e,,1", /Row 6 looks like a total/],
+  ["a,,1|Subtotal,,1|c,,4|Subtotal,,4|Total,,5", /Row 3 looks like a total/],
+  ["a,,1|b,,2|Total,,7|c,,4", 4],
+  ["a,,1|Total Gas,,2|b,,4|Total,,7", 3],
+])("no total is stored as a record: %s", async ([rows, expected]) => {
+  const file = `Name,Notes,Price\n${rows.replaceAll("|", "\n")}`;
+  const imported = importing(app.engine, "row", file, { dryRun: true });
+  if (typeof expected === "number") return expect((await imported).created).toBe(expected);
+  await expect(imported).rejects.toThrow(expected);
+  await expect(specificationFor(fileOf(file), "Rows", {})).rejects.toThrow(expected);
+});
+
+test("init takes the currency of an accounting format's CSV", async () => {
+  const file = 'Name,Amount\na," € -   "\nb," € (5.00)"\nc," €    7.00 "';
+  expect((await specificationFor(fileOf(file), "Rows", {})).text).toMatch(/Currency: EUR.*Amount +\| money/s);
 });

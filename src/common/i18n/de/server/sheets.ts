@@ -28,6 +28,8 @@ export const sheets: typeof english = {
       `Die Kopfzeile belegt zwei Zeilen, ${upper} und ${lower}. Machen Sie daraus eine, mit einem eigenen Namen für jede Spalte.`,
     maybeTotals: (row) =>
       `Zeile ${row} ist die Summe der Zeilen darüber und vielleicht eine Summenzeile. Löschen Sie sie dann, oder beschriften Sie sie mit Summe. Ist sie ein Datensatz, verschieben Sie sie nach oben.`,
+    innerTotal: (row) =>
+      `Zeile ${row} sieht wie eine Summenzeile aus, und darunter stehen weitere Zeilen. Löschen Sie Zwischensummen und Anmerkungen unter der Tabelle. Ist sie ein Datensatz, verschieben Sie sie ganz nach oben.`,
     restMissing: (row, header) =>
       `In Zeile ${row} geht der Text von „${header}“ in Zellen am Zeilenende weiter, die fehlen. Stellen Sie sie wieder her, oder exportieren Sie erneut.`,
     merged: (range) => `Die Zellen ${range} sind verbunden. Trennen Sie sie, und füllen Sie jede aus.`,

@@ -23,6 +23,8 @@ export const sheets = {
       `The header takes two rows, ${upper} and ${lower}. Make them one row, with a name of its own for each column.`,
     maybeTotals: (row: number): string =>
       `Row ${row} is the sum of the rows above it, and may be their total. If it is, delete it or label it Total. If it is a record, move it up.`,
+    innerTotal: (row: number): string =>
+      `Row ${row} looks like a total, and has rows under it. Delete the subtotals, and any notes under the table. If it is a record, move it to the top.`,
     restMissing: (row: number, header: string): string =>
       `In row ${row}, the text of "${header}" goes on in cells at the end of the row, which are missing. Put them back, or export again.`,
     merged: (range: string): string => `The cells ${range} are merged. Unmerge them, and fill each in.`,

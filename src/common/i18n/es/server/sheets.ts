@@ -25,6 +25,8 @@ export const sheets: typeof english = {
       `El encabezado ocupa dos filas, la ${upper} y la ${lower}. Únalas en una, con un nombre propio para cada columna.`,
     maybeTotals: (row) =>
       `La fila ${row} es la suma de las anteriores y puede ser su total. Si lo es, elimínela o rotúlela Total. Si es un registro, muévala más arriba.`,
+    innerTotal: (row) =>
+      `La fila ${row} parece un total y tiene más filas debajo. Elimine los subtotales y las notas al pie de la tabla. Si es un registro, muévala al principio.`,
     restMissing: (row, header) =>
       `En la fila ${row}, el texto de «${header}» continúa en celdas al final de la fila, que faltan. Restáurelas o vuelva a exportar.`,
     merged: (range) => `Las celdas ${range} están combinadas. Sepárelas y rellene cada una.`,

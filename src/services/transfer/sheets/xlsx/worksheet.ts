@@ -1,3 +1,4 @@
+import { composed } from "../../../../common/values/text.ts";
 import { type Attributes, parseEntry, readEntry, SHEET_LIMIT, type XmlVisitor } from "../archive.ts";
 import { linkInFormula } from "../formatted-cells.ts";
 import { type Cell, MAX_COLUMNS, type SheetRow, unreadable, withLink } from "../sheet.ts";
@@ -36,7 +37,7 @@ export class RichText implements XmlVisitor {
   }
 
   take(): string {
-    const text = unescaped(this.#text.replace(/\r\n?/g, "\n")).normalize("NFC");
+    const text = composed(unescaped(this.#text.replace(/\r\n?/g, "\n")));
     [this.#text, this.#hasRuns] = ["", false];
     return text;
   }
