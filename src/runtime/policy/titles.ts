@@ -1,16 +1,17 @@
 import { memoized } from "../../common/values/cache.ts";
+import { decimalMarkOf } from "../../common/values/cells/numbers.ts";
 import { Decimal, QUOTIENT_PLACES } from "../../common/values/decimal.ts";
 import { HOUR_MS, MINUTE_MS } from "../../common/values/duration.ts";
+import { formatPercent } from "../../common/values/format.ts";
 import { entityOf, fieldOf } from "../../language/model/lookup.ts";
 import type { Entity, Model } from "../../language/model/model.ts";
 import { apply, fieldRule, literal, nothing, thisRecord } from "../../language/rules/build.ts";
 import type { Operation, Rule } from "../../language/rules/tree.ts";
-import { DURATION, INTEGER, TEXT, type Type } from "../../language/rules/types.ts";
+import { BOOLEAN, DURATION, INTEGER, scaleOf, TEXT, type Type } from "../../language/rules/types.ts";
 import type { Access } from "./access.ts";
 import { masked } from "./mask.ts";
 
 const AS_TEXT: Partial<Record<Type["kind"], Operation>> = {
-  number: "numberText",
   boolean: "booleanText",
   date: "dateText",
   "date-time": "instantText",
@@ -26,11 +27,26 @@ function joinedText(...pieces: (Rule | string)[]): Rule {
     .reduce((left, right) => apply("concat", [left, right], TEXT));
 }
 
-function percentTitle(fraction: Rule): Rule {
-  return joinedText(
-    apply("numberText", [apply("multiply", [fraction, whole(100)], fraction.type)], TEXT),
-    "%",
-  );
+/** With the Locale's decimal mark. */
+function numberTitle(number: Rule, locale: string): Rule {
+  const text = apply("numberText", [number], TEXT);
+  if (scaleOf(number.type) === 0 || decimalMarkOf(locale) === ".") return text;
+  const point = literal(".", TEXT);
+  const around = (side: Operation): Rule => apply(side, [text, point], TEXT);
+  const withComma = joinedText(around("substringBefore"), ",", around("substringAfter"));
+  return {
+    kind: "if",
+    condition: apply("contains", [text, point], BOOLEAN),
+    yes: withComma,
+    no: text,
+    type: TEXT,
+  };
+}
+
+function percentTitle(fraction: Rule, locale: string): Rule {
+  const [before = "", after = ""] = formatPercent(Decimal.ZERO, { locale }).split(/\p{Nd}/u);
+  const number = numberTitle(apply("multiply", [fraction, whole(100)], fraction.type), locale);
+  return joinedText(...[before, number, after].filter((piece) => piece !== ""));
 }
 
 /** `37:30`, without any seconds. */
@@ -55,7 +71,7 @@ function hoursTitle(span: Rule): Rule {
 }
 
 /** The text that names `this`. A title that is a reference is that record's title. */
-export function titleRule(model: Pick<Model, "entities">, entity: Entity): Rule {
+export function titleRule(model: Pick<Model, "entities" | "locale">, entity: Entity): Rule {
   const seen = new Set<Entity>();
   let value = thisRecord(entity.name);
   while (value.type.kind === "record") {
@@ -66,7 +82,8 @@ export function titleRule(model: Pick<Model, "entities">, entity: Entity): Rule 
   }
   if (value.type.kind === "text") return value;
   if (value.type.kind === "duration") return hoursTitle(value);
-  if (value.type.kind === "number" && value.type.percent) return percentTitle(value);
+  if (value.type.kind === "number")
+    return (value.type.percent ? percentTitle : numberTitle)(value, model.locale);
   const operation = AS_TEXT[value.type.kind];
   return operation ? apply(operation, [value], TEXT) : nothing(TEXT);
 }

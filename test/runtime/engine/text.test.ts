@@ -238,3 +238,26 @@ test("a user whose address was stored decomposed is found however it is typed", 
   await app.engine().database.write(() => execute('UPDATE "user" SET email = ?', ["jose\u0301@example.com"]));
   expect(await found()).toEqual([id, id]);
 });
+
+test("a title that is a number is written as the Locale does, and found either way", async () => {
+  const app = await living({
+    product: "- Locale: de-DE",
+    entities: `
+      ### Rate
+      Field | Type
+      Share | percent
+      ### Size
+      Field | Type
+      Width | decimal(2)
+      ### Item
+      Field | Type
+      Rate | Rate
+      Size | Size`,
+  });
+  for (const share of ["0.075", "0.19"]) await app.add("rate", { share });
+  for (const width of ["-1.5", "20"]) await app.add("size", { width });
+  const file = "Rate;Size\n7,5 %;-1,5\n7.5%;-1.5\n19%;20";
+  expect(placesOf(await importing(app.engine(), "item", file))).toEqual([]);
+  const titles = (await app.list("item")).map(({ rate, size }) => `${rate.title}|${size.title}`);
+  expect(titles.sort()).toEqual(["19\u00a0%|20", "7,5\u00a0%|-1,5", "7,5\u00a0%|-1,5"]);
+});

@@ -1,10 +1,11 @@
 import { holdsFreeText, readInput } from "../../../common/field-types/values.ts";
 import { memoized } from "../../../common/values/cache.ts";
+import { decimalMarkOf } from "../../../common/values/cells/numbers.ts";
 import { loosely } from "../../../common/values/cells/words.ts";
 import { caselessKey } from "../../../common/values/text.ts";
 import type { RecordValue, Value } from "../../../common/values/value.ts";
 import { BY_ID } from "../../../common/values/value.ts";
-import type { Entity, Field } from "../../../language/model/model.ts";
+import type { Entity, Field, Model } from "../../../language/model/model.ts";
 import { isCaseless, isUniqueAlone } from "../../../language/model/unique.ts";
 import { bind } from "../../../language/rules/scope.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
@@ -49,8 +50,11 @@ export function matchKey(entity: Entity, field: Field, value: Value): string {
     : keyText(value);
 }
 
-function titleKey(title: Value): string {
-  return caselessKey(loosely(title as string));
+/** A title that is a number is also found as the API writes numbers, with a point. */
+function titleKey({ locale }: Model, entity: Entity, title: string): string {
+  const key = caselessKey(loosely(title));
+  if (entity.fields.get(entity.title ?? "")?.ruleType.kind !== "number") return key;
+  return key.replace(decimalMarkOf(locale), ".").replace(" %", "%");
 }
 
 /**
@@ -124,8 +128,9 @@ export class RecordFinder {
 
   *#byTitle(unitOfWork: UnitOfWork, entity: Entity, text: string): Work<LiveRecord[]> {
     const rule = (): Rule => visibleTitle(unitOfWork.access, entity.name);
-    const index = yield* this.#indexOf(unitOfWork, entity, entity, rule, titleKey);
-    const records = [index.get(titleKey(text)) ?? []].flat().map((id) => unitOfWork.record(entity.name, id));
+    const keyOf = (title: Value): string => titleKey(unitOfWork.model, entity, title as string);
+    const index = yield* this.#indexOf(unitOfWork, entity, entity, rule, keyOf);
+    const records = [index.get(keyOf(text)) ?? []].flat().map((id) => unitOfWork.record(entity.name, id));
     if (records.length < 2 || records.length > MOST_NAMESAKES) return records;
     const exact = yield* unitOfWork.resolve(() =>
       records.filter((each) => titleOf(unitOfWork, each) === text),
