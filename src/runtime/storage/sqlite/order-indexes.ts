@@ -1,6 +1,6 @@
 import { execute, executeAll, firstRow, rows, type Work } from "../database.ts";
 import type { Order } from "../orders/order.ts";
-import type { OrderIndexDialect } from "../orders/registry.ts";
+import { hasRows, type OrderIndexDialect } from "../orders/registry.ts";
 import { columnSql } from "../schema/tables.ts";
 import { quoted, type Sql, sql } from "../sql/fragment.ts";
 import { KEY_VERSION } from "./collation-keys.ts";
@@ -9,12 +9,14 @@ import { KEY_VERSION } from "./collation-keys.ts";
 // unreadable to other tools. So an order has a side table of keys, which is filled in batches. Triggers in plain SQL
 // remove a changed row's entry and queue the row, whoever writes; a list reads the table only while its queue is empty.
 
-/** Of one transaction, which takes a few milliseconds. */
-const BATCH_ROWS = 500;
+/** For a transaction of a build, which runs on a thread and holds other writes for some tens of milliseconds. */
+const BATCH_ROWS = 2000;
+/** For the end of another write. */
+const CATCH_UP_ROWS = 500;
 
 const EVENTS = ["insert", "update", "delete"] as const;
 
-const QUEUED = `SELECT row_number FROM _order_queue WHERE name = ? ORDER BY row_number LIMIT ${BATCH_ROWS}`;
+const QUEUED = `SELECT row_number FROM _order_queue WHERE name = ? ORDER BY row_number LIMIT ${CATCH_UP_ROWS}`;
 const IS_BEHIND = "EXISTS (SELECT 1 FROM _order_queue WHERE name = _order_index.name)";
 const BEHIND = `SELECT name, definition FROM _order_index WHERE state <> 'dropping' AND version = ? AND ${IS_BEHIND}`;
 
@@ -70,7 +72,11 @@ function* fillBatch(name: string): Work<boolean> {
   const batch = `SELECT _row FROM ${quoted(table as string)} WHERE _row > ? ORDER BY _row LIMIT ${BATCH_ROWS}`;
   const [last = null, count] =
     (yield* firstRow(`SELECT max(_row), count(*) FROM (${batch})`, [filled])) ?? [];
-  yield* execute(`${fill} _row > ? AND _row <= ?`, [filled, last]);
+  yield {
+    sql: `${fill} _row > ? AND _row <= ?`,
+    parameters: [filled, last],
+    large: Number(count) > CATCH_UP_ROWS,
+  };
   const state = Number(count) < BATCH_ROWS ? "ready" : "building";
   yield* execute("UPDATE _order_index SET filled = ?, state = ? WHERE name = ?", [
     last ?? filled,
@@ -86,7 +92,8 @@ function* dropBatch(name: string): Work<boolean> {
     return true;
   // In the order of the index, whose pages are then emptied one by one.
   const batch = `SELECT _row FROM ${name} INDEXED BY ${name}__keys LIMIT ${BATCH_ROWS}`;
-  yield* execute(`DELETE FROM ${name} WHERE _row IN (${batch})`);
+  const isLarge = yield* hasRows(name, CATCH_UP_ROWS);
+  yield { sql: `DELETE FROM ${name} WHERE _row IN (${batch})`, parameters: [], large: isLarge };
   if (yield* firstRow(`SELECT 1 FROM ${name} LIMIT 1`)) return true;
   yield* executeAll(dropAtOnce(name));
   yield* execute("DELETE FROM _order_index WHERE name = ?", [name]);
@@ -110,7 +117,7 @@ function* catchUp(): Work<boolean> {
     else yield* execute(`${fill} _row IN (${QUEUED})`, [name]);
     yield* execute("DELETE FROM _order_queue WHERE name = ? AND row_number <= ?", [name, last]);
     // One full batch is enough for one transaction.
-    isDone = queued.length < BATCH_ROWS;
+    isDone = queued.length < CATCH_UP_ROWS;
     if (!isDone) break;
   }
   return isDone;
