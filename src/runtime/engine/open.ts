@@ -33,7 +33,7 @@ import { withinBudget } from "./unit-of-work/budget.ts";
 import { UnitOfWork } from "./unit-of-work/unit-of-work.ts";
 import { hasActiveAdmin } from "./write/accounts.ts";
 import { batchesOf } from "./write/batches.ts";
-import { choicesFrom, DRAFT_SECONDS, narrowedChoices, offeredChoices, readPicker } from "./write/choices.ts";
+import { allChoices, choicesFrom, DRAFT_SECONDS, narrowedChoices, readPicker } from "./write/choices.ts";
 import { contentionOf } from "./write/contention.ts";
 import { digestOfBytes, once } from "./write/idempotency.ts";
 import { previewRecord } from "./write/preview.ts";
@@ -222,7 +222,7 @@ function engineOf(
       const unitOfWork = new UnitOfWork(runtime, actor);
       const picker = readPicker(unitOfWork, entity, request);
       if (!picker.field.chooseFrom)
-        return readWithDeadline(database, actor, () => offeredChoices(unitOfWork, picker, unitOfWork.scope));
+        return readWithDeadline(database, actor, () => allChoices(unitOfWork, picker, orderIndexes));
       const found = await withConcurrencyLimit(database, actor, DRAFT_SECONDS, () =>
         dryRun(actor, (transaction) => {
           transaction.budget.limit();

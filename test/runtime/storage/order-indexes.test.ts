@@ -9,7 +9,7 @@ import { execute, type Request } from "../../../src/runtime/storage/database.ts"
 import { openDatabase } from "../../../src/runtime/storage/open.ts";
 import { storedOrders } from "../../../src/runtime/storage/orders/registry.ts";
 import { Dice } from "../../judge/dice.ts";
-import { freshDatabase } from "../../support/database.ts";
+import { freshDatabase, onPostgres } from "../../support/database.ts";
 import { EVERY_ORDER } from "../../support/orders.ts";
 import { watchReads } from "../../support/statements.ts";
 import { type Fields, type Sections, specOf, times } from "../engine/support.ts";
@@ -167,6 +167,26 @@ test("with its index, a list has the same records in the same order after any wr
   }
 });
 
+test("a picker pages through the index of titles, and a title that is a choice sorts as text", async () => {
+  const { open } = await place();
+  const entities = `### Kind\n- Title: Size\nField | Type\nSize | one of ${SIZES.join(", ")}
+    ### Job\nField | Type\nName | text\nHours | integer\nKind | Kind\nAfter | Job`;
+  const { engine, fill, use, list, statementsOf } = await open({ entities });
+  for (const size of SIZES)
+    await engine.create(CLI, "job", { kind: (await engine.create(CLI, "kind", { size })).id });
+  await fill(30);
+  await use({ sort: "kind" });
+  const { items } = await list({ sort: "kind", limit: 3 });
+  expect(items.map(({ kind }: { kind: Fields }) => kind.title)).toEqual(["Huge", "Large", "Small"]);
+  const statements = await statementsOf(async () => {
+    const first = await engine.choices(CLI, "job", { field: "after" });
+    const second = await engine.choices(CLI, "job", { field: "after", after: first.next });
+    const titles = [...first.items, ...second.items].map(({ title }) => title);
+    expect(titles).toEqual([...Array.from({ length: 30 }, (_, n) => `J-${n + 1}`), null, null, null]);
+  });
+  if (!engine.database.remote) expect(statements.some(({ sql }) => /FROM _order__/.test(sql))).toBe(true);
+});
+
 test("a build that is cut short is finished by the next node, and the index then gives the order", async () => {
   const { open } = await place();
   const first = await open();
@@ -265,4 +285,25 @@ test("an index keeps nothing of a deleted record, and outlasts other tools and a
   await node.engine.orderIndexes.maintain();
   expect(await query("SELECT 1 FROM _order_queue")).toEqual([]);
   expect(await namesInOrder()).toEqual(["J-100", "J-11"]);
+});
+
+test.runIf(onPostgres)("a migration ends a build that it would otherwise wait for", async () => {
+  const { open } = await place();
+  const node = await open();
+  await node.fill(3);
+  const waiting =
+    "SELECT 1 FROM pg_stat_progress_create_index WHERE relid = to_regclass('job') AND datname = current_database()";
+  // A concurrent build waits for every older snapshot.
+  await node.database.hold("read", async () => {
+    const building = node.use({ sort: "hours" });
+    await vi.waitUntil(
+      async () => (await node.database.query({ sql: waiting, parameters: [] })).length > 0,
+      30_000,
+    );
+    await open({ ...SPEC, entities: `${SPEC.entities}\nNote | text` });
+    await building;
+  });
+  const next = await open({ ...SPEC, entities: `${SPEC.entities}\nNote | text` });
+  await next.engine.orderIndexes.maintain();
+  expect(await next.states()).toEqual(["ready"]);
 });

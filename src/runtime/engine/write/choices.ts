@@ -14,8 +14,10 @@ import { linkTableSql, tableOf, tableSql } from "../../storage/schema/tables.ts"
 import { requestOf } from "../../storage/sql/fragment.ts";
 import { newFrame } from "../../storage/sql/frame.ts";
 import { Problem } from "../problem.ts";
+import { choicesByTitle } from "../read/choices-by-title.ts";
 import { foreignCursor, readCursor, writeCursor } from "../read/cursor.ts";
 import { badParameter, readSearch } from "../read/options.ts";
+import type { OrderIndexes } from "../read/order-indexes.ts";
 import { quote, requireEntity } from "../request-checks.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
@@ -117,6 +119,15 @@ function changedTables({ touched }: Transaction): string[] {
 
 export function* offeredChoices(unitOfWork: UnitOfWork, offer: Offer, scope: Scope): Work<Choices> {
   return yield* choicesFrom(yield* choicesQuery(unitOfWork, offer, scope));
+}
+
+/** For a field without a `Choose from`. */
+export function* allChoices(unitOfWork: UnitOfWork, offer: Offer, indexes: OrderIndexes): Work<Choices> {
+  const { request, target } = offer;
+  const found = request.search
+    ? null
+    : yield* choicesByTitle(unitOfWork, indexes, target, OFFERED + 1, readPosition(request.after));
+  return found ? choicesOf(found) : yield* offeredChoices(unitOfWork, offer, unitOfWork.scope);
 }
 
 function choicesQuery(

@@ -1,9 +1,13 @@
 import { hash } from "node:crypto";
+import { definitionOf } from "../../../common/field-types/index.ts";
 import { fieldOf } from "../../../language/model/lookup.ts";
 import type { Entity, Field, Model, SortKey } from "../../../language/model/model.ts";
 import { conjunctsOf, isVariable } from "../../../language/rules/build.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
 import { freeVariables, nodesOf } from "../../../language/rules/walk.ts";
+import type { Access } from "../../policy/access.ts";
+import { masked } from "../../policy/mask.ts";
+import { titleRule } from "../../policy/titles.ts";
 import type { Dialect, IndexKey } from "../dialect.ts";
 import { columnKey, sortIndexKey } from "../schema/indexes.ts";
 import { subsetSql } from "../schema/subsets.ts";
@@ -45,6 +49,12 @@ export function columnIn(entity: Entity, rule: Rule): Field | null {
   if (rule.kind !== "field" || !isVariable(rule.of, "this")) return null;
   const field = fieldOf(entity, rule.field);
   return hasColumn(field) ? field : null;
+}
+
+/** The column of text that is the title as this reader sees it, in every record or in every `readable` one. */
+export function titleColumn(access: Access, entity: Entity, readable: boolean): Field | null {
+  const field = columnIn(entity, masked(access, titleRule(access.model, entity), { readable }));
+  return field && definitionOf(field.type).sortBy === "text" ? field : null;
 }
 
 /** The column that a condition holds to one value. */

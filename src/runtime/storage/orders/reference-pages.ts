@@ -3,7 +3,6 @@ import { entityOf } from "../../../language/model/lookup.ts";
 import type { Field } from "../../../language/model/model.ts";
 import { bind, lookUp, type Scope } from "../../../language/rules/scope.ts";
 import { TEXT } from "../../../language/rules/types.ts";
-import { visibleTitle } from "../../policy/titles.ts";
 import type { Row } from "../database.ts";
 import { type Key, limited, orderBy, pageOf, rowsToFetch } from "../queries/keyset.ts";
 import { selectedRows } from "../queries/selection.ts";
@@ -12,7 +11,7 @@ import { columnSql } from "../schema/tables.ts";
 import { joined, type Sql, sql } from "../sql/fragment.ts";
 import { anyRow, type ListSql, narrowed, selectFrom, tableList, unpacked } from "../sql/lists.ts";
 import { keyColumn } from "../sqlite/order-indexes.ts";
-import { columnIn, type Order, orderFor } from "./order.ts";
+import { type Order, orderFor, titleColumn } from "./order.ts";
 import { entriesOf, isUsable, type ListParts, type OrderedPages } from "./pages.ts";
 
 // No index of a table can hold the titles of what it refers to, since they depend on the reader, and a renamed customer
@@ -57,7 +56,7 @@ export function pagesByReference(parts: ListParts, field: Field, targetName: str
   );
 
   const target = entityOf(model, targetName);
-  const title = columnIn(target, visibleTitle(selection.access, targetName));
+  const title = titleColumn(selection.access, target, false);
   const wholeTarget = { entity: target, pins: [], subsets: [], isExact: true };
   const titleOrder =
     title && orderFor(model, dialect, wholeTarget, [{ path: [title.name], descending: byTitle.descending }]);
