@@ -159,15 +159,20 @@ export const READING_CHANNELS = {
   }),
   // Someone who was mailed an order's secret answers, and quotes it. The clerk reads answers, but not their quotations.
   "mail in": channel(
-    fc.tuple(fc.nat(9), oneOf("Thanks; Refuse"), oneOf("> ; From: Desk\nSent: Monday\nSubject: Order\n\n")),
-    async ([at, words, quoting], client, { app, boss, ids }) => {
+    fc.tuple(
+      fc.nat(9),
+      oneOf("Thanks; Refuse"),
+      oneOf("> ; From: Desk\nSent: Monday\nSubject: Order\n\n"),
+      word,
+    ),
+    async ([at, words, quoting, search], client, { app, boss, ids }) => {
       const { secret, cost } = await orders(boss).read(ids[at]);
       const headers = { "In-Reply-To": await mailAbout(app.engine, ids[at]) };
       await handIn(app.engine, message(headers, `${words}\n\n${quoting}${secret} ${cost}`));
       const answers = records(client, "answer");
       const found = await answers.list({ sort: "-created_at", limit: 1, count: true });
       const histories = found.body.items.map(({ id }) => answers.history(id));
-      return [found, ...(await Promise.all(histories)), await answers.list({ search: secret ?? "none" })];
+      return [found, ...(await Promise.all(histories)), await answers.list({ search })];
     },
   ),
   jobs: channel(anyRecord, (at, client, { ids }) => client.get(`${ORDERS}/${ids[at]}/jobs`)),
