@@ -1,6 +1,6 @@
 import type { EntityDescription, ScreenDescription, SignedInUser } from "../../common/protocol/app.ts";
 import type { Attachment, Choices, HistoryEntry, Page, Totals } from "../../common/protocol/records.ts";
-import type { Entity, Model } from "../../language/model/model.ts";
+import type { Model } from "../../language/model/model.ts";
 import type { Contention, Database, Pace, Row, SqlValue, Work } from "../storage/database.ts";
 import type { FileStore } from "../storage/files/store.ts";
 import type { Documents } from "./documents/api.ts";
@@ -139,10 +139,9 @@ export interface Engine {
   inspect<Result>(actor: Actor, work: (unitOfWork: UnitOfWork) => Work<Result>): Promise<Result>;
   /** For a read that runs its own statements, as an export does over many pages. */
   unitOfWork(actor: Actor): UnitOfWork;
-  /** For many writes, mostly to one entity, that stand or fall together. Nothing is stored if `use` throws, and no other write runs meanwhile. */
+  /** For many writes that stand or fall together. Nothing is stored if `use` throws, and no other write runs meanwhile. */
   inBatches<Result>(
     actor: Actor,
-    entity: Entity,
     options: BatchOptions,
     use: (batches: Batches) => Promise<Result>,
   ): Promise<Result>;

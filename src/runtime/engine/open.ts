@@ -132,22 +132,26 @@ function engineOf(
     return yield* work(new Transaction(runtime, yield* currentWriter(runtime, actor, revision)));
   }
 
+  function* withOrderIndexes<Result>(work: Work<Result>): Work<Result> {
+    const done = yield* work;
+    yield* orderIndexes.catchUp();
+    return done;
+  }
+
   async function write<Result>(
     actor: Actor,
     contention: Contention,
     work: (transaction: Transaction) => Work<Result>,
   ): Promise<Result> {
     let last: Transaction | undefined;
-    function* attempt(transaction: Transaction): Work<Result> {
+    const attempt = (transaction: Transaction): Work<Result> => {
       last = transaction;
-      const done = yield* work(transaction);
-      yield* orderIndexes.catchUp();
-      return done;
-    }
+      return withOrderIndexes(work(transaction));
+    };
     const result = await database.write(() => transact(actor, attempt), contention, "checks the revision");
     await upkeep.afterWrite();
     // The sweep does this once for many timers. It also does what fails here, and logs why.
-    if (last?.retention.hasErased && actor.channel !== "timer")
+    if (last?.concernsRetention && last.retention.hasErased && actor.channel !== "timer")
       await Promise.allSettled([removeErasedBytes(database, store)]);
     return last?.keptDocuments.length ? withPdfSizes(documents, last.keptDocuments, result) : result;
   }

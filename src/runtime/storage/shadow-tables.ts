@@ -14,6 +14,8 @@ function isDerived(table: string): boolean {
 /** A copy takes as long as it takes, whatever deadline an earlier statement had. */
 const COPY_MS = 3_600_000;
 
+const MOST_RECORDS_MS = 1000;
+
 interface Shadowed extends Shadow {
   readonly name: string;
   /** The table that has the keys of the real rows which have been copied. */
@@ -28,7 +30,7 @@ interface Shadowed extends Shadow {
 /**
  * Copy on write, for a transaction that may only read the real tables. A table that is written gets a temporary one of
  * its name, which both databases look for first. That starts empty: a write by key copies its own rows, and a simple
- * lookup reads both tables. Any other use copies the whole table. Triggers and foreign keys are not copied.
+ * lookup or the reading of one record uses both tables. Any other use copies the whole table. Triggers and foreign keys are not copied.
  */
 export class ShadowTables {
   /** The time spent on copies of whole tables, which the real writes would not take. */
@@ -39,6 +41,7 @@ export class ShadowTables {
   /** The statements that have made and filled tables, and how many there were at each savepoint. */
   readonly #made: string[] = [];
   readonly #savepoints = new Map<string, number>();
+  #recordsMs = 0;
 
   constructor(dialect: Dialect) {
     this.#dialect = dialect;
@@ -65,8 +68,10 @@ export class ShadowTables {
         return NO_ROWS;
       case "lookup": {
         const table = this.#tables.get(form.table);
-        return yield table && !table.isWhole ? { ...request, sql: overBoth(table, request.sql) } : request;
+        return yield table && !table.isWhole ? { ...request, sql: lookupIn(table, request.sql) } : request;
       }
+      case "record":
+        return yield* this.#readRecord(request, this.#partialAmong(form.names));
       case "write": {
         if (isDerived(form.table)) return NO_ROWS;
         const table = this.#tables.get(form.table) ?? (yield* this.#shadow(form.table));
@@ -76,10 +81,27 @@ export class ShadowTables {
       case "other":
         if ([...form.names].some(isDerived)) return NO_ROWS;
         if (form.written && !this.#tables.has(form.written)) yield* this.#shadow(form.written);
-        for (const [name, table] of this.#tables)
-          if (!table.isWhole && form.names.has(name)) yield* this.#copyWhole(table);
+        for (const table of this.#partialAmong(form.names)) yield* this.#copyWhole(table);
         return yield request;
     }
+  }
+
+  #partialAmong(names: ReadonlySet<string>): Shadowed[] {
+    return [...this.#tables].flatMap(([name, table]) => (!table.isWhole && names.has(name) ? table : []));
+  }
+
+  /** A subquery may have to scan a union, which is cheaper than a copy only for a while. */
+  *#readRecord(request: Request, tables: readonly Shadowed[]): Work<readonly Row[]> {
+    if (tables.length === 0 || this.#recordsMs > MOST_RECORDS_MS) {
+      for (const table of tables) yield* this.#copyWhole(table);
+      return yield request;
+    }
+    const began = performance.now();
+    const found = yield { ...request, sql: overBoth(tables, request.sql), milliseconds: COPY_MS };
+    const spent = performance.now() - began;
+    this.#recordsMs += spent;
+    this.copyingMs += spent;
+    return found;
   }
 
   *#shadow(name: string): Work<Shadowed> {
@@ -138,12 +160,16 @@ function* copyRows(table: Shadowed, { columns, positions }: RowKey, all: readonl
   for (const sql of [copySql(table), noting]) yield { sql: sql + matching, parameters, unread: true };
 }
 
-function overBoth({ name, real, temporary, uncopied, lookups }: Shadowed, lookup: string): string {
-  let sql = lookups.get(lookup);
-  if (sql === undefined) {
-    const both = `SELECT * FROM ${real} stored WHERE ${uncopied} UNION ALL SELECT * FROM ${temporary}`;
-    sql = `WITH ${name} AS NOT MATERIALIZED (${both}) ${lookup}`;
-    lookups.set(lookup, sql);
-  }
+function overBoth(tables: readonly Shadowed[], select: string): string {
+  const unions = tables.map(
+    ({ name, real, temporary, uncopied }) =>
+      `${name} AS NOT MATERIALIZED (SELECT * FROM ${real} stored WHERE ${uncopied} UNION ALL SELECT * FROM ${temporary})`,
+  );
+  return `WITH ${unions.join(", ")} ${select}`;
+}
+
+function lookupIn(table: Shadowed, select: string): string {
+  const sql = table.lookups.get(select) ?? overBoth([table], select);
+  table.lookups.set(select, sql);
   return sql;
 }

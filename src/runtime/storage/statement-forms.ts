@@ -11,6 +11,8 @@ export type StatementForm =
   | { readonly kind: "savepoint" | "rollback"; readonly name: string }
   /** Reads one table, by conditions that a planner can take into each half of a UNION. */
   | { readonly kind: "lookup"; readonly table: string }
+  /** Reads one record by its id, with what belongs to it in any table. */
+  | { readonly kind: "record"; readonly names: ReadonlySet<string> }
   /** Writes one table, and looks at no stored row but those of the key. A plain INSERT has none. */
   | { readonly kind: "write"; readonly table: string; readonly key: RowKey | null }
   /** Anything else. `names` has every name that could be a table's. */
@@ -26,6 +28,7 @@ const WRITE = pattern(
 const LOOKUP = pattern("^SELECT .*? FROM (NAME)(?: (?:AS )?NAME)? WHERE ");
 /** These need one index over all rows to be quick, or name one. */
 const ORDERED = /\b(?:min|max)\(|\bORDER BY .* LIMIT\b|\bINDEXED\b/i;
+const ONE_RECORD = /^SELECT .* t0 WHERE \(*t0\."id" = (?:CAST\()?\?/;
 const INSERT = pattern(String.raw`^INSERT INTO NAME(?: \(([^()]*)\))? VALUES \(([^()]*)\)(.*)$`);
 const CONFLICT = /^ ON CONFLICT \(([^()]*)\) DO /i;
 const BY_KEY = pattern(String.raw`^(?:UPDATE|DELETE FROM) .*? WHERE (NAME = \?(?: AND NAME = \?)*)$`);
@@ -48,18 +51,26 @@ function readForm(sql: string): StatementForm {
     .trim();
   const [, command, savepoint] = SAVEPOINT.exec(text) ?? [];
   if (savepoint) return { kind: command === "SAVEPOINT" ? "savepoint" : "rollback", name: savepoint };
-  const count = (keyword: RegExp): number => text.replace(/"[^"]+"/g, "").match(keyword)?.length ?? 0;
-  const [selects, sources] = [count(/\bSELECT\b/gi), count(/\b(?:FROM|JOIN|USING)\b/gi)];
   const target = WRITE.exec(text)?.[1];
   const written = target ? unquoted(target) : null;
-  if (written && selects === 0 && sources === Number(text.startsWith("DELETE"))) {
+  if (written && !/\bSELECT\b/i.test(text) && sourcesIn(text) === Number(text.startsWith("DELETE"))) {
     const key = keyOfWrite(text);
     if (key !== undefined) return { kind: "write", table: written, key };
   }
-  const source = !written && selects === 1 && sources === 1 && !ORDERED.test(text) && LOOKUP.exec(text)?.[1];
-  if (source) return { kind: "lookup", table: unquoted(source) };
-  const names = text.match(/\.?(?:"[^"]+"|\w+)/g) ?? [];
-  return { kind: "other", written, names: new Set(names.map(unquoted)) };
+  const [table, ...others] = new Set(written ? [] : text.split(/ UNION (?:ALL )?/).map(tableLookedUp));
+  if (table && others.length === 0) return { kind: "lookup", table };
+  const names = new Set(text.match(/\.?(?:"[^"]+"|\w+)/g)?.map(unquoted));
+  const isOfRecord = !written && ONE_RECORD.test(text) && !names.has("INDEXED");
+  return isOfRecord ? { kind: "record", names } : { kind: "other", written, names };
+}
+
+function sourcesIn(text: string): number {
+  return text.replace(/"[^"]+"|\bDISTINCT FROM\b/g, "").match(/\b(?:FROM|JOIN|USING)\b/gi)?.length ?? 0;
+}
+
+function tableLookedUp(select: string): string | null {
+  const table = sourcesIn(select) === 1 && !ORDERED.test(select) && LOOKUP.exec(select)?.[1];
+  return table ? unquoted(table) : null;
 }
 
 /** Undefined if the text does not show which rows the write concerns. */

@@ -29,6 +29,10 @@ function* statements(seed: number): Work<unknown[]> {
       () => [`DELETE FROM ${item} WHERE a = ? AND b = ?`, [small(), small()]],
       () => [`SELECT a, b FROM "${item}" t WHERE t.a = ? ORDER BY b`, [small()]],
       () => [`SELECT count(*) FROM ${item} WHERE b > ?`, [small()]],
+      () => [
+        `SELECT (SELECT count(*) FROM ${item} WHERE a = ?) UNION SELECT b FROM ${item} WHERE b < ? ORDER BY 1`,
+        [small(), small()],
+      ],
       () => [upsert, [small(), small()]],
       () => [`DELETE FROM ${count} WHERE n = ?`, [small()]],
     ];

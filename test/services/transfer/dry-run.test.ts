@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import type { ImportReport } from "../../../src/common/protocol/transfer.ts";
-import { entityOf } from "../../../src/language/model/lookup.ts";
 import { createRecord, operator } from "../../../src/runtime/engine/index.ts";
+import { ShadowTables } from "../../../src/runtime/storage/shadow-tables.ts";
 import { everythingStored, type Opened, ok, open, seeded } from "../../runtime/engine/support.ts";
 import { importing, sendImport } from "./support.ts";
 
@@ -77,13 +77,30 @@ test("a dry run reports what the import then does, and stores nothing", async ()
   expect([...seen]).toEqual(expect.arrayContaining(["created", "updated", "DUPLICATE", "The day is full."]));
 });
 
+test("Unique, sequences, matches and rules by key copy no table whole", async () => {
+  await importing(opened.app.engine, "booking", "Ticket,Product,Amount\nK0,1,1\nK1,1,1");
+  const sent: string[] = [];
+  const run = ShadowTables.prototype.run;
+  vi.spyOn(ShadowTables.prototype, "run").mockImplementation(function* (this: ShadowTables, work) {
+    const steps = run.call(this, work);
+    let step = steps.next();
+    for (; !step.done; step = steps.next(yield step.value)) sent.push(step.value.sql);
+    return step.value;
+  });
+  const file = "Ticket,Product,Amount\nNew,1,1\nK0,2,1\nK1,2,1";
+  const report = await importing(opened.app.engine, "booking", file, { match: "ticket", dryRun: true });
+  expect(report).toMatchObject({ created: 1, updated: 2 });
+  const copies = sent.filter((sql) => /^INSERT INTO ".* stored WHERE /.test(sql));
+  expect(copies.length).toBeGreaterThan(0);
+  expect(copies.filter((sql) => !sql.endsWith("= ?"))).toEqual([]);
+});
+
 test("others write to the same table and counter during a dry run, which does not see them", async () => {
   const { engine } = opened.app;
   const product = await opened.of("product").add({ code: 9 });
   const input = { product, amount: 1 };
   const [first, other, second] = await engine.inBatches(
     operator("import"),
-    entityOf(engine.model, "booking"),
     { dryRun: true },
     async (batches) => {
       const create = async () =>

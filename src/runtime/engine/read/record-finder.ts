@@ -10,7 +10,7 @@ import { isCaseless, isUniqueAlone } from "../../../language/model/unique.ts";
 import { bind } from "../../../language/rules/scope.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
 import { visibleTitle } from "../../policy/titles.ts";
-import { type Row, rows, type SqlValue, type Work } from "../../storage/database.ts";
+import { checkpoint, type Row, rows, type SqlValue, type Work } from "../../storage/database.ts";
 import { visiblePath } from "../../storage/queries/record-json.ts";
 import { matchingSql } from "../../storage/queries/rows.ts";
 import { valuesStatement } from "../../storage/queries/single.ts";
@@ -96,13 +96,8 @@ export class RecordFinder {
   }
 
   *#byUnique(unitOfWork: UnitOfWork, entity: Entity, field: Field, value: Value): Work<LiveRecord[]> {
-    function* where(column: string, stored: SqlValue): Work<LiveRecord[]> {
-      const ids = (yield* rows(matchingSql(entity.name, [column]), [stored])).map(([id]) => id as string);
-      const records = yield* readable(unitOfWork, entity, ids);
-      return yield* unitOfWork.resolve(() =>
-        records.filter((each) => readerVisibility(unitOfWork).shows(each, field.name)),
-      );
-    }
+    const where = (column: string, stored: SqlValue): Work<LiveRecord[]> =>
+      shownWith(unitOfWork, entity, field, column, stored);
     yield* unitOfWork.flush();
     const exact = yield* where(field.name, unitOfWork.runtime.dialect.encode(field.ruleType, value));
     if (exact.length > 0 || !isCaseless(entity, field.name)) return exact;
@@ -160,7 +155,8 @@ export class RecordFinder {
     for (let after: string | undefined = ""; after !== undefined; ) {
       const scope = bind(unitOfWork.scope, "@after", after);
       const page: readonly Row[] = yield yield* unitOfWork.resolve(() => requestOf(select, scope));
-      for (const [id, stored = null] of page) {
+      for (const [position, [id, stored = null]] of page.entries()) {
+        if (position % 100 === 0) yield* checkpoint();
         if (stored === null) continue;
         const key = keyOf(runtime.dialect.decode(rule.type, stored, BY_ID));
         const others = [index.get(key) ?? []].flat();
@@ -172,6 +168,21 @@ export class RecordFinder {
     this.#indexes.set(subject, index);
     return index;
   }
+}
+
+/** The records that have this in a column of the field, if the actor may see the field in them. */
+function* shownWith(
+  unitOfWork: UnitOfWork,
+  entity: Entity,
+  field: Field,
+  column: string,
+  stored: SqlValue,
+): Work<LiveRecord[]> {
+  const ids = (yield* rows(matchingSql(entity.name, [column]), [stored])).map(([id]) => id as string);
+  const records = yield* readable(unitOfWork, entity, ids);
+  return yield* unitOfWork.resolve(() =>
+    records.filter((each) => readerVisibility(unitOfWork).shows(each, field.name)),
+  );
 }
 
 function* readable(unitOfWork: UnitOfWork, entity: Entity, ids: readonly string[]): Work<LiveRecord[]> {

@@ -1,4 +1,3 @@
-import type { Entity } from "../../../language/model/model.ts";
 import { withCombinedInserts } from "../../storage/combined-inserts.ts";
 import { checkpoint, type Database, type Step, TooSlow, type Work } from "../../storage/database.ts";
 import { tableOf } from "../../storage/schema/tables.ts";
@@ -33,7 +32,6 @@ export function batchesOf(runtime: Runtime, database: Database, revision: string
 
   async function run<Result>(
     actor: Actor,
-    entity: Entity,
     { dryRun, milliseconds, pace }: BatchOptions,
     shadows: ShadowTables | null,
     use: (batches: Batches) => Promise<Result>,
@@ -47,6 +45,7 @@ export function batchesOf(runtime: Runtime, database: Database, revision: string
         const current = actor.user ? yield* currentWriter(runtime, actor, revision) : writer;
         return yield* work(() => {
           const transaction = new Transaction(runtime, current);
+          transaction.inBulk = true;
           if (!current.operator) transaction.budget.limit({ hasDeadlines: false });
           return transaction;
         });
@@ -55,19 +54,21 @@ export function batchesOf(runtime: Runtime, database: Database, revision: string
         const timed = milliseconds === undefined ? batch(work) : within(timeLeft, batch(work));
         return step(withCombinedInserts(shadows ? shadows.run(timed) : timed));
       });
-      if (!dryRun) await step(catchUpIfBehind(dialect, tableOf(entity)));
-      if (!dryRun) await step(updateSummaries(runtime));
+      if (dryRun) return result;
+      for (const entity of runtime.model.entities.values())
+        await step(catchUpIfBehind(dialect, tableOf(entity)));
+      await step(updateSummaries(runtime));
       return result;
     }
     return database.hold(shadows ? "shadow" : dryRun ? "dryRun" : "write", held, pace);
   }
 
-  return async (actor, entity, options, use) => {
+  return async (actor, options, use) => {
     if (options.dryRun && (await database.read(dialect.mayShadow)))
-      return run(actor, entity, options, new ShadowTables(dialect), use);
+      return run(actor, options, new ShadowTables(dialect), use);
     // They take turns, and the writes that have waited for one go before the next.
     const turn = last?.then(() => database.write(checkpoint)) ?? Promise.resolve();
-    const done = turn.then(() => run(actor, entity, options, null, use));
+    const done = turn.then(() => run(actor, options, null, use));
     const ended: Promise<unknown> = Promise.allSettled([done]).then(() => {
       if (last === ended) last = null;
     });

@@ -43,7 +43,7 @@ export function* finish(
   yield* queueCallsOnChanges(transaction);
   yield* endSignInsOfDeactivated(transaction);
   yield* scheduleTimers(transaction);
-  yield* transaction.retention.write();
+  if (transaction.concernsRetention) yield* transaction.retention.write();
 }
 
 function noteMissingInput(transaction: Transaction): void {

@@ -53,8 +53,10 @@ export function* applyInput(
 ): Work<Applied> {
   const reader = new InputReader(transaction, keepIds);
   yield* reader.read(record, input, "");
-  for (const each of reader.assignments)
-    yield* transaction.set(each.record, each.field, each.value, transaction.cause);
+  for (const each of reader.assignments) {
+    if (!transaction.setIfSimple(each.record, each.field, each.value))
+      yield* transaction.set(each.record, each.field, each.value, transaction.cause);
+  }
   for (const each of reader.refusals) transaction.refuse(each.record, each.field, each.problem);
   return reader;
 }
@@ -81,15 +83,20 @@ class InputReader {
 
   *read(record: LiveRecord, input: Input, prefix: string): Work<void> {
     const { fields, label } = record.definition;
-    if (record.isNew) this.given.set(record, new Set(Object.keys(input)));
-    for (const [name, raw] of Object.entries(input)) {
+    const names = Object.keys(input);
+    if (record.isNew) this.given.set(record, new Set(names));
+    for (const name of names) {
+      const raw = input[name];
       const field = fields.get(name);
       if (!field) {
         if (this.#unknownFields++ >= MAX_UNKNOWN_FIELDS) continue;
         const detail = `${label} has no field ${quote(name)}.${didYouMean(name, fields.keys())}`;
         this.#transaction.failures.push(failure("INVALID", detail, prefix + name));
       } else if (name !== "id") {
-        const reading = yield* this.#value(record, field, raw, prefix + name);
+        const needsNoRecord = record.isNew && definitionOf(field.type).holds === "values";
+        const reading = needsNoRecord
+          ? readInput(field.type, raw)
+          : yield* this.#value(record, field, raw, prefix + name);
         if ("value" in reading) this.assignments.push({ record, field, value: reading.value });
         else this.refusals.push({ record, field, problem: reading.problem });
       }

@@ -9,7 +9,7 @@ import { entityOf } from "../../../language/model/lookup.ts";
 import type { Entity, Field } from "../../../language/model/model.ts";
 import type { TriggerKind } from "../../../language/model/triggers.ts";
 import { execute, type Work } from "../../storage/database.ts";
-import type { LiveRecord } from "../unit-of-work/records.ts";
+import { LiveRecord } from "../unit-of-work/records.ts";
 import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
 import { notifyOfEntry } from "./followers.ts";
 import type { Cause, Transaction } from "./transaction.ts";
@@ -181,7 +181,11 @@ export class Journal {
   #snapshot(record: RecordValue | null, field: Field): Json {
     if (!this.#isRecorded(record, field)) return null;
     const { name, type } = field;
-    const value = record ? this.#transaction.field(record, name) : emptyValue(type);
+    const value = !record
+      ? emptyValue(type)
+      : record instanceof LiveRecord
+        ? this.#transaction.valueIn(record, field)
+        : this.#transaction.field(record, name);
     if (type.kind !== "parts") return inputForm(type, value);
     const fields = recordedFields(entityOf(this.#transaction.model, type.entity));
     return (value as readonly RecordValue[]).map((part) =>

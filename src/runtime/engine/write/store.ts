@@ -57,7 +57,7 @@ export class Store {
       values.push(keyOf(values[record.table.columns.indexOf(field)]));
     if (record.definition.parent) values.push(BigInt(record.position));
     yield* execute(rowStatements(record.definition).insert, values);
-    yield* this.#search.noteInserted(record.table, record.id, values);
+    yield* this.#search.noteInserted(record.table, record.id, values, this.#transaction.inBulk);
     this.#inserted.add(record);
   }
 
@@ -110,7 +110,7 @@ export class Store {
     return transaction.resolve(() =>
       columns.map((field) => {
         const isLive = field.formula?.stored === false && !transaction.isFrozen(record, field);
-        const value = isLive ? emptyValue(field.type) : transaction.field(record, field.name);
+        const value = isLive ? emptyValue(field.type) : transaction.valueIn(record, field);
         return transaction.runtime.dialect.encode(
           field.ruleType,
           field.formula ? storable(field, value) : value,

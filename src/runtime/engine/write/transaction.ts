@@ -1,4 +1,5 @@
-import { holdsFiles } from "../../../common/field-types/index.ts";
+import { definitionOf, holdsFiles } from "../../../common/field-types/index.ts";
+import { emptyValue } from "../../../common/field-types/values.ts";
 import { type Message, translate } from "../../../common/i18n/server.ts";
 import { Decimal } from "../../../common/values/decimal.ts";
 import type { RecordValue, Value } from "../../../common/values/value.ts";
@@ -63,7 +64,6 @@ export class Transaction extends UnitOfWork {
   readonly warnings: Failure[] = [];
   readonly journal: Journal = new Journal(this);
   readonly freezer: Freezer = new Freezer(this);
-  readonly retention: Retention = new Retention(this);
   /** The request itself. */
   readonly cause: Cause = { me: this.me, via: this.actor.channel, depth: 0 };
   /** The actions taken on each record, each with who took it. */
@@ -84,15 +84,28 @@ export class Transaction extends UnitOfWork {
   readonly keptDocuments: string[] = [];
   /** The ids of the calls that it has queued. */
   readonly queuedCalls: string[] = [];
+  /** Whether it is one of many in a held transaction, which brings what is derived up to date at its end. */
+  inBulk = false;
   /** How many effects have run. */
   effectCount = 0;
 
   readonly #store = new Store(this);
   readonly #causes = new Map<LiveRecord, Cause>();
   readonly #subjects = new Map<LiveRecord, string>();
-  readonly #refused = new Map<LiveRecord, Set<string>>();
+  #refused: Map<LiveRecord, Set<string>> | null = null;
   #pendingChanges = new Map<LiveRecord, PendingChange>();
   #reads: Map<string, Set<string>> | null = null;
+  #retention: Retention | null = null;
+
+  get retention(): Retention {
+    this.#retention ??= new Retention(this);
+    return this.#retention;
+  }
+
+  /** False for most writes, which attach, delete and forget nothing. */
+  get concernsRetention(): boolean {
+    return this.#retention !== null;
+  }
 
   /** A part is not in its parent's list until that is set. */
   make(entity: Entity, cause: Cause, parent: LiveRecord | null = null, id?: string): LiveRecord {
@@ -135,6 +148,30 @@ export class Transaction extends UnitOfWork {
     yield* this.freezer.changed(record, field);
   }
 
+  /** As `set`, for the commonest case, which concerns nothing but the record. False, with nothing done, in any other. */
+  setIfSimple(record: LiveRecord, field: Field, value: Value): boolean {
+    const isSimple =
+      this.awaitingDefaults.has(record) &&
+      !record.definition.parent &&
+      !field.formula &&
+      definitionOf(field.type).holds === "values" &&
+      this.#pendingChanges.get(record)?.fields === null &&
+      !record.changes.has(field.name) &&
+      !record.deleted;
+    if (!isSimple) return false;
+    if (sameValue(emptyValue(field.type), value)) return true;
+    // `make` has noted the record as a whole, and it is stored as a whole.
+    record.changes.set(field.name, value);
+    this.noteChange(record, field.name);
+    return true;
+  }
+
+  /** As `field`, and quicker for a value that the write has set. */
+  valueIn(record: LiveRecord, field: Field): Value {
+    const set = field.formula || this.#reads || !record.isNew ? undefined : record.changes.get(field.name);
+    return set === undefined ? this.field(record, field.name) : set;
+  }
+
   /** Sets a frozen value or its flag. These follow from other changes, so they set nothing off themselves. */
   *setDerived(record: LiveRecord, field: Field, value: Value): Work<void> {
     record.changes.set(field.name, value);
@@ -160,6 +197,7 @@ export class Transaction extends UnitOfWork {
     }
     if (this.isDueToPause()) yield* checkpoint();
     record.deleted = true;
+    this.#retention ??= new Retention(this);
     this.#note(record, null, cause);
   }
 
@@ -285,6 +323,7 @@ export class Transaction extends UnitOfWork {
   /** Notes that a field cannot have the value it was given. `problem` follows its label. */
   refuse(record: LiveRecord, field: Field, problem: Message, code: "INVALID" | "REQUIRED" = "INVALID"): void {
     if (this.isRefused(record, field.name)) return;
+    this.#refused ??= new Map();
     this.#refused.set(record, (this.#refused.get(record) ?? new Set<string>()).add(field.name));
     const place = this.placeOf(record, field.name);
     const message: Message = (t) =>
@@ -295,7 +334,7 @@ export class Transaction extends UnitOfWork {
   }
 
   isRefused(record: LiveRecord, field: string): boolean {
-    return this.#refused.get(record)?.has(field) ?? false;
+    return this.#refused?.get(record)?.has(field) ?? false;
   }
 
   #noteRead({ id }: RecordValue, name: string): void {

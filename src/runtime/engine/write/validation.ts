@@ -62,6 +62,10 @@ function occasionsOf(check: Check): readonly string[] {
 /** A narrow search costs a query for each changed record, and a wide one for each list that they are in. */
 const MOST_NARROWED = 8;
 
+const hasChecks = memoized((model: Model) =>
+  [...model.entities.values()].some((entity) => checksOf(entity).length > 0),
+);
+
 const standingChecks = memoized((model: Model) => {
   const checks = [...model.entities.values()]
     .flatMap(checksOf)
@@ -77,21 +81,30 @@ export function* validate(transaction: Transaction): Work<void> {
   yield* transaction.flush();
   const changes = yield* transaction.netChanges();
   // A part that its holder has thawed has no changed field, and yet its formulas have new values.
-  function* written(): Generator<readonly [LiveRecord, readonly string[] | null]> {
-    yield* changes;
-    if (changes.size === transaction.touched.size) return;
-    for (const record of transaction.touched) if (!changes.has(record)) yield [record, []];
-  }
-  for (const [record, fields] of written()) {
+  const fieldsOf = (record: LiveRecord): readonly string[] | null =>
+    changes.has(record) ? (changes.get(record) ?? null) : [];
+  const written =
+    changes.size === transaction.touched.size
+      ? transaction.touched
+      : new Set([...changes.keys(), ...transaction.touched]);
+  for (const record of written) {
     if (record.deleted) yield* checkNotInUse(transaction, record);
-    else yield* transaction.resolve(() => checkFields(transaction, record, fields));
+    else if (checkedFields(record.definition).length > 0)
+      yield* transaction.resolve(() => checkFields(transaction, record, fieldsOf(record)));
   }
-  for (const [record, fields] of written()) {
-    if (!record.deleted) yield* checkUnique(transaction, record, fields);
+  for (const record of written) {
+    if (!record.deleted && record.definition.unique.length > 0)
+      yield* checkUnique(transaction, record, fieldsOf(record));
     if (transaction.isDueToPause()) yield* checkpoint();
   }
   yield* checkAccounts(transaction);
+  if (hasChecks(transaction.model)) yield* runChecks(transaction, changes);
+}
 
+function* runChecks(
+  transaction: Transaction,
+  changes: ReadonlyMap<LiveRecord, readonly string[] | null>,
+): Work<void> {
   const occasions = yield* occasionsIn(transaction, changes);
   const { narrow, wide } = standingChecks(transaction.model);
   const due = yield* (changes.size <= MOST_NARROWED ? narrow : wide).affected(transaction, changes);
@@ -164,9 +177,15 @@ function withCheckedParts(
   return [record, ...parts.flatMap((part) => withCheckedParts(transaction, part, actions))];
 }
 
+const checkedFields = memoized((entity: Entity) =>
+  [...entity.fields.values()].filter(
+    ({ required, formula, chooseFrom }) => required === true || formula || chooseFrom,
+  ),
+);
+
 /** Required, Choose from, and the size of formulas. `changed` is null for a new record. */
 function checkFields(transaction: Transaction, record: LiveRecord, changed: readonly string[] | null): void {
-  for (const field of record.definition.fields.values()) {
+  for (const field of checkedFields(record.definition)) {
     const isSet = field.formula
       ? field.formula.stored && transaction.isStale(record, field)
       : (changed?.includes(field.name) ?? true);

@@ -51,6 +51,7 @@ export class Watchers<Item extends Watched> {
   /** For rules that are asked once, at the end: `changes` are those since before the write. */
   *affected(transaction: Transaction, changes: Changes): Work<Map<Item, Set<LiveRecord>>> {
     const affected = new Map<Item, Set<LiveRecord>>();
+    if (changes instanceof Map && !this.#watchesAny(changes)) return affected;
     for (const lookup of yield* this.tracker(transaction).lookups(changes)) {
       const found = affected.get(lookup.item) ?? new Set();
       affected.set(lookup.item, found);
@@ -60,6 +61,11 @@ export class Watchers<Item extends Watched> {
       }
     }
     return affected;
+  }
+
+  #watchesAny(changes: ReadonlyMap<LiveRecord, unknown>): boolean {
+    for (const { entity } of changes.keys()) if (this.#byEntity.has(entity)) return true;
+    return false;
   }
 
   /** For rules that are asked again and again within one write. */

@@ -22,8 +22,8 @@ export interface SearchIndex {
   /** Indexes every row that is not yet. */
   catchUp(table: Table): Work<void>;
 
-  /** Each follows the statement that wrote the row, in the same transaction. `values` are those of the columns. */
-  noteInserted(table: Table, id: string, values: readonly SqlValue[]): Work<void>;
+  /** Each follows the statement that wrote the row, in the same transaction. `values` are those of the columns. Rows that come `inBulk` end with a `catchUp`. */
+  noteInserted(table: Table, id: string, values: readonly SqlValue[], inBulk: boolean): Work<void>;
   noteUpdated(table: Table, id: string, columns: readonly Field[], values: readonly SqlValue[]): Work<void>;
   noteDeleted(table: Table, id: string): Work<void>;
 

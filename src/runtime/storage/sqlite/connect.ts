@@ -28,3 +28,10 @@ export function connect(path: string): Connection {
     throw new UnusableDatabase(`Cannot open the database ${path}: ${reason}.`, { cause: error });
   }
 }
+
+/** It can write only temporary tables, whose rows may refer to real ones. */
+export function connectToRead(path: string): Connection {
+  const connection = new Connection(path, { readonly: true });
+  connection.command("PRAGMA foreign_keys = OFF");
+  return connection;
+}

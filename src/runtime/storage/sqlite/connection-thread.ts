@@ -1,8 +1,7 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { type Request, type Row, TooComplex, TooSlow, Unavailable, Uncertain } from "../database.ts";
 import { isLargeBytes } from "../large-bytes.ts";
-import { connect } from "./connect.ts";
-import { Connection } from "./connection.ts";
+import { connect, connectToRead } from "./connect.ts";
 import { commit, LOCK_WAIT_MS } from "./write-lock.ts";
 
 export interface ThreadOptions {
@@ -24,9 +23,7 @@ export type ThreadReply =
 const ROWS_PER_REPLY = 250;
 
 const { path, readonly } = workerData as ThreadOptions;
-const connection = readonly ? new Connection(path, { readonly }) : connect(path);
-// A reader writes only temporary tables, whose rows may refer to real ones.
-if (readonly) connection.command("PRAGMA foreign_keys = OFF");
+const connection = readonly ? connectToRead(path) : connect(path);
 // Unlike the main thread, this one can afford to wait for the write lock.
 connection.command(`PRAGMA busy_timeout = ${LOCK_WAIT_MS}`);
 

@@ -1,7 +1,7 @@
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { type Holding, type Pace, rows, type Step, Unavailable } from "../database.ts";
 import { runInSlices } from "../run.ts";
-import { connect } from "./connect.ts";
+import { connect, connectToRead } from "./connect.ts";
 import type { Connection } from "./connection.ts";
 import { ThreadedConnection } from "./threaded-connection.ts";
 import { commit, LOCK_POLL_MS, LOCK_WAIT_MS } from "./write-lock.ts";
@@ -10,7 +10,7 @@ import { commit, LOCK_POLL_MS, LOCK_WAIT_MS } from "./write-lock.ts";
 const FIRST_READ = "SELECT 1 FROM sqlite_schema LIMIT 1";
 
 async function begin(connection: Connection, mode: Holding): Promise<void> {
-  if (mode === "read") {
+  if (mode === "read" || mode === "shadow") {
     connection.command("BEGIN");
     connection.command(FIRST_READ);
     return;
@@ -30,9 +30,8 @@ export function hold<Result>(
   pace: Pace,
 ): Promise<Result> {
   // However little is written to it, a shadow may have to copy a large table.
-  return pace === "large" || mode === "shadow"
-    ? holdOnThread(path, mode, use)
-    : holdHere(connect(path), mode, use, pace);
+  if (pace === "large" || (pace === "small" && mode === "shadow")) return holdOnThread(path, mode, use);
+  return holdHere(mode === "shadow" ? connectToRead(path) : connect(path), mode, use, pace);
 }
 
 async function holdOnThread<Result>(

@@ -179,7 +179,9 @@ export const SQLITE_SEARCH: SearchIndex = {
   *catchUp(table) {
     while ((yield* backlogOf(table)) > 0) yield* indexBatch(table);
   },
-  noteInserted: noteChange,
+  *noteInserted(table, _id, _values, inBulk) {
+    if (!inBulk) yield* noteChange(table);
+  },
   *noteUpdated(table, _id, columns) {
     if (columns.some((field) => table.searched.includes(field))) yield* noteChange(table);
   },

@@ -82,6 +82,20 @@ function visibleValueOf(unitOfWork: UnitOfWork, record: LiveRecord, field: Field
   return unitOfWork.evaluate(rule, unitOfWork.about(record)) ?? emptyValue(field.type);
 }
 
+function* named(
+  unitOfWork: UnitOfWork,
+  finder: RecordFinder,
+  entity: Entity,
+  text: string,
+  present: readonly LiveRecord[],
+  keysAlone: boolean,
+): Work<LiveRecord[]> {
+  const kept = yield* unitOfWork.resolve(() =>
+    present.filter((each) => each.id === text || titleOf(unitOfWork, each) === text),
+  );
+  return kept.length > 0 ? kept : yield* finder[keysAlone ? "byKey" : "find"](unitOfWork, entity, text);
+}
+
 /** The records that a cell names. `present` are those that the field has now, which their titles always name. */
 export function* targetsOf(
   unitOfWork: UnitOfWork,
@@ -93,14 +107,9 @@ export function* targetsOf(
   if (!("entity" in field.type)) return [];
   const entity = entityOf(unitOfWork.model, field.type.entity);
   const isOwn = entity === job.entity;
-  function* find(text: string): Work<LiveRecord[]> {
-    const kept = yield* unitOfWork.resolve(() =>
-      present.filter((each) => each.id === text || titleOf(unitOfWork, each) === text),
-    );
-    if (kept.length > 0) return kept;
-    const keysAlone = isOwn && job.round === "first";
-    return yield* job.finder[keysAlone ? "byKey" : "find"](unitOfWork, entity, text);
-  }
+  const keysAlone = isOwn && job.round === "first";
+  const find = (text: string): Work<LiveRecord[]> =>
+    named(unitOfWork, job.finder, entity, text, present, keysAlone);
   const isOne = field.type.kind !== "many" || (typeof cell === "string" && (yield* find(cell)).length > 0);
   const targets: LiveRecord[] = [];
   for (const text of typeof cell !== "string" ? cell : isOne ? [cell] : cellItems(cell)) {

@@ -21,8 +21,8 @@ import { openSheetFor, requireImporter } from "./survey.ts";
 /** The memory in which a file's rows are kept, so as to parse it once. A server may run several imports. */
 const KEPT_BYTES = { onServer: 12 * 2 ** 20, alone: 48 * 2 ** 20 };
 
-/** Past this many rows, SQLite's work is worth a thread: on a server to spare others, and alone to use a second core. */
-const FEW_ROWS = { onServer: 100, alone: 10_000 };
+/** Up to this many rows are stored sooner than a thread starts. */
+const FEW_ROWS = 100;
 
 /** Ends the transaction with nothing stored. */
 class Rollback {
@@ -53,8 +53,8 @@ async function allOf<Item>(items: AsyncIterable<Item>): Promise<Item[]> {
 }
 
 function paceOf({ limits }: ImportRequest, rows: number): Pace {
-  if (limits) return rows > FEW_ROWS.onServer ? "large" : "small";
-  return rows > FEW_ROWS.alone ? "large" : "alone";
+  if (!limits) return "alone";
+  return rows > FEW_ROWS ? "large" : "small";
 }
 
 function matchedField(
@@ -129,7 +129,7 @@ export async function importRows(
   };
   let done = 0;
   try {
-    return await engine.inBatches(actor, entity, options, async (batches) => {
+    return await engine.inBatches(actor, options, async (batches) => {
       const earlier = await batches((begin) => earlierResult<Tally>(begin(), attempt));
       if (earlier) {
         counts.note((t) => t.importing.repeated);
