@@ -4,7 +4,7 @@ import { underContract } from "../../server/api-schema/contract.ts";
 import { importing } from "../../services/transfer/support.ts";
 import { startApp, type TestApp, type TestUser } from "../../support/app.ts";
 import { living } from "../migration/support.ts";
-import { ok, queryOf, specOf } from "./support.ts";
+import { ok, queryOf, specOf, start } from "./support.ts";
 
 const SPECIFICATION = specOf({
   product: "- Currency: EUR",
@@ -138,6 +138,38 @@ test("a currency cannot change while another record holds an amount in it", asyn
   }
   const admin = await app.user("ad", ["Admin", "Buyer"]);
   expect((await ok(admin.get("/api/deleted"))).items[0].record._currencies).toEqual({ amount: "EUR" });
+});
+
+test("history gives the currency that a part of another record had at the time", async () => {
+  const { of } = await start({
+    entities: `### Trip
+      Field | Type
+      Name | text
+      ### Leg
+      Field | Type
+      Trip | part of Trip as legs
+      Currency | currency
+      ### Fare
+      Field | Type
+      Leg | Leg
+      Amount | money in leg.currency`,
+  });
+  const { id: trip, legs } = await ok(
+    of("trip").create({ legs: [{ currency: "EUR" }, { currency: "GBP" }] }),
+  );
+  const change = (...currencies: string[]) =>
+    ok(of("trip").update(trip, { legs: currencies.map((currency, at) => ({ id: legs[at].id, currency })) }));
+  const fare = await of("fare").add({ leg: legs[0].id, amount: "5" });
+  await ok(of("fare").update(fare, { amount: null }));
+  await change("EUR", "KWD");
+  await change("JPY", "KWD");
+  await ok(of("fare").update(fare, { amount: "7" }));
+  const { items } = await ok(of("fare").history(fare));
+  expect(items.map(({ changes }) => changes.amount)).toEqual([
+    { from: null, to: "7", currencies: { from: null, to: "JPY" } },
+    { from: "5.00", to: null, currencies: { from: "EUR", to: null } },
+    { from: null, to: "5.00", currencies: { from: null, to: "EUR" } },
+  ]);
 });
 
 test("a message shows each amount's sign, and nothing tells of a currency that the reader may not see", async () => {

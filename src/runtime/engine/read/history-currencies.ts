@@ -13,6 +13,7 @@ import type { Rule } from "../../../language/rules/tree.ts";
 import type { Access } from "../../policy/access.ts";
 import { masked } from "../../policy/mask.ts";
 import { type Row, rows, type Work } from "../../storage/database.ts";
+import type { LiveRecord } from "../unit-of-work/records.ts";
 import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
 
 // History holds an amount as a number alone. Its currency at the time is worked out from the history of the fields
@@ -97,16 +98,45 @@ function* currencyOfOther(
   path: Path,
 ): Work<string | null> {
   const now = yield* presentValue(unitOfWork, entity, id, path);
-  const definition = entityOf(unitOfWork.model, entity);
-  // A part's changes are in the history of the record that holds it.
-  if (now === null || edge === null || definition.parent) return now;
+  if (now === null || edge === null) return now;
+  const holders = yield* unitOfWork.resolve(() => withHolders(unitOfWork, unitOfWork.record(entity, id)));
+  const [root = { entity, id }, ...parts] = holders.toReversed();
   // The entries of one write have one time, and come in any order.
-  const [[first = null, last = null] = []] = yield* rows(AT_ONCE, [id, edge.time]);
+  const [[first = null, last = null] = []] = yield* rows(AT_ONCE, [root.id, edge.time]);
   const next = edge.isEnd ? ((last ?? edge.position) as bigint) + 1n : ((first ?? edge.position) as bigint);
-  const fieldValue: Moment["fieldValue"] = (name) => valueBefore(id, next, name);
-  return (
-    (yield* currencyAt(unitOfWork, { entity: definition, id, holder: null, edge, fieldValue }, path)) ?? now
-  );
+  let at: Moment = {
+    entity: entityOf(unitOfWork.model, root.entity),
+    id: root.id,
+    holder: null,
+    edge,
+    fieldValue: (name) => valueBefore(root.id, next, name),
+  };
+  // A part's changes are in the history of the record that holds it, which has each part that changed in full.
+  const steps = parts.map((part) => ({ id: part.id, list: part.definition.parent?.list as string }));
+  for (const [depth, part] of parts.entries()) {
+    const way = steps.slice(0, depth + 1);
+    const fieldValue: Moment["fieldValue"] = (name) =>
+      valueBefore(root.id, next, way[0]?.list as string, (from) => partIn(from, way)?.[name]);
+    at = { entity: part.definition, id: part.id, holder: at, edge, fieldValue };
+  }
+  return (yield* currencyAt(unitOfWork, at, path)) ?? now;
+}
+
+/** The record, the one that it is part of, and so on. */
+function withHolders(unitOfWork: UnitOfWork, record: LiveRecord): LiveRecord[] {
+  const { parent } = record.definition;
+  return parent
+    ? [record, ...withHolders(unitOfWork, unitOfWork.field(record, parent.field) as LiveRecord)]
+    : [record];
+}
+
+/** Follows ids down from a list of parts, as history has one. */
+function partIn(
+  parts: Json | undefined,
+  [step, ...rest]: readonly { id: string; list: string }[],
+): JsonObject | undefined {
+  const part = Array.isArray(parts) ? (parts as JsonObject[]).find(({ id }) => id === step?.id) : undefined;
+  return rest[0] ? partIn(part?.[rest[0].list], rest) : part;
 }
 
 function written(amount: Json, currency: string | null): Json {
@@ -168,14 +198,20 @@ function* partsWithCurrencies(
   return result;
 }
 
-/** What the field held just before the entry at `position`. Undefined if it has not changed since. */
-function* valueBefore(id: string, position: bigint, name: string): Work<Json | undefined> {
+/** What the field held just before the entry at `position`. Undefined if it has not changed since, or not so that `pick` finds something. */
+function* valueBefore(
+  id: string,
+  position: bigint,
+  name: string,
+  pick: (from: Json) => Json | undefined = (from) => from,
+): Work<Json | undefined> {
   // LIKE only narrows the search, since `_` in a name matches any character.
   for (let from: bigint | undefined = position; from !== undefined; ) {
     const found: readonly Row[] = yield* rows(NEXT_CHANGES, [id, from, `%"${name}":{"from":%`]);
     for (const [changes] of found) {
       const recorded = JSON.parse(changes as string) as Record<string, Change>;
-      if (Object.hasOwn(recorded, name)) return recorded[name]?.from;
+      const value = Object.hasOwn(recorded, name) ? pick((recorded[name] as Change).from) : undefined;
+      if (value !== undefined) return value;
     }
     from = found.length === BATCH ? (found.at(-1)?.[1] as bigint) + 1n : undefined;
   }
