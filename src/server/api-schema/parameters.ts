@@ -26,7 +26,7 @@ const QUERY_TEXTS: Readonly<Record<QueryName, string>> = {
   search: "Words to find in the record's text.",
   screen: "A screen's name, which adds its Where and Sort.",
   tile: "A tile's name, which adds its Where. screen then says which dashboard.",
-  waiting: "True keeps the records on which you can take an action now.",
+  waiting: "True keeps the unfinished records on which you can take an action now.",
   unread: "True keeps the items that you have not read.",
   sort: "Field names with commas between; a minus reverses one. For example: -created_at",
   limit: "The most items to give.",

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { EMPTY_VIEW } from "../../../src/common/protocol/collaboration.ts";
-import { ok, outcome } from "../../runtime/engine/support.ts";
+import { ok, outcome, start } from "../../runtime/engine/support.ts";
 import { startTeam } from "./fixture.ts";
 
-test("what is waiting is exactly the records whose _can has an action", async () => {
+test("what is waiting is exactly the unfinished records whose _can has an action", async () => {
   const { ann, lea, bob, tasks } = await startTeam();
   for (const size of [1, 2, 200])
     await ok(tasks(ann).act(await tasks(ann).add({ name: `In ${size}`, size }), "hand_in"));
@@ -19,6 +19,23 @@ test("what is waiting is exactly the records whose _can has an action", async ()
     expect((await ok(tasks(user).totals({ waiting: true }))).items[0].value).toBe(names.length);
     expect(await ok(user.get("/api/waiting"))).toEqual({ items: [{ entity: "task", count: names.length }] });
   }
+});
+
+test("a finished record is not waiting, though it could be corrected", async () => {
+  const { of, admin } = await start({
+    entities: "### Case\nField | Type\nName | text",
+    states: `### Case
+      - Starts: Open
+      - Ends: Closed
+      Action | From | To | By
+      Close | Open | Closed | Admin
+      Correct | Open, Closed | | Admin`,
+  });
+  await of("case").add({ name: "In hand" });
+  const closed = await ok(of("case").act(await of("case").add({ name: "Done" }), "close"));
+  expect(closed._can.actions).toHaveLength(1);
+  expect(await of("case").column("name", { waiting: true })).toEqual(["In hand"]);
+  expect(await ok(admin.get("/api/waiting"))).toEqual({ items: [{ entity: "case", count: 1 }] });
 });
 
 test("a tile's list holds the records that it counts", async () => {

@@ -32,12 +32,13 @@ export function readFilters(unitOfWork: UnitOfWork, entity: Entity, options: Fil
   return { screen, tile, conditions: conditions.flat() };
 }
 
-/** True of the records whose `_can` would list an action. */
+/** True of the unfinished records whose `_can` would list an action. That a finished one could be corrected is no work to do. */
 export function canAct(access: Access, entity: Entity): Rule {
   const rows = [...(entity.workflow?.actions.values() ?? [])].flatMap((action) => rowsFor(access, action));
   const isIn = (state: string): Rule =>
     equal(fieldRule(thisRecord(entity.name), fieldOf(entity, "state")), literal(state, TEXT));
-  return anyOf(rows.map(({ from, when }) => allOf([anyOf(from.map(isIn)), when ?? TRUE])));
+  const isOpen = (state: string): boolean => !entity.workflow?.ends.includes(state);
+  return anyOf(rows.map(({ from, when }) => allOf([anyOf(from.filter(isOpen).map(isIn)), when ?? TRUE])));
 }
 
 /** Without a screen, the first tile of that name on a dashboard that the viewer may open. */
