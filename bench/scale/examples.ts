@@ -1,3 +1,5 @@
+import type { JsonObject } from "../../src/common/protocol/json.ts";
+
 /** How an entity's demo records are multiplied. In SQL, `t` is the record copied and `age` counts from the newest copy. */
 export interface Copies {
   readonly entity: string;
@@ -17,6 +19,13 @@ export interface Example {
   /** An entity with references and formulas, and a role that reads it. */
   readonly richList: readonly [entity: string, role: string];
   readonly copies: readonly Copies[];
+  /** What is created while pages are timed. `input` is given the id of the first record of `picks`. */
+  readonly writes: {
+    readonly role: string;
+    readonly entity: string;
+    readonly picks: string;
+    input(picked: string): JsonObject;
+  };
 }
 
 /** A number below `bound` that is the same for an age at every size. */
@@ -27,13 +36,23 @@ export function spread(bound: number | string, salt: number): string {
 const MADE = "made";
 const day = (days: number): string => `date(${MADE}, '${days} days')`;
 const ifSet = (column: string, value: string): string => `iif(t.${column} IS NULL, NULL, ${value})`;
-const ANY_USER = `(SELECT id FROM user WHERE _row = 1 + ${spread("(SELECT max(_row) FROM user)", 1)})`;
+const ANY_USER = `(SELECT id FROM people WHERE place = 1 + ${spread("(SELECT max(place) FROM people)", 1)})`;
 
 export const EXAMPLES: readonly Example[] = [
   {
     name: "expenses",
     accounts: { Employee: "maya", Manager: "priya", Finance: "grace" },
     richList: ["claim", "Finance"],
+    writes: {
+      role: "Employee",
+      entity: "claim",
+      picks: "cost_centre",
+      input: (cost_centre) => ({
+        purpose: "Visit",
+        cost_centre,
+        lines: [{ what: "Train", category: "Travel", amount: "12.50" }],
+      }),
+    },
     copies: [
       { entity: "user", count: 92, set: { email: "'person' || age || '@example.com'" } },
       {
@@ -58,6 +77,12 @@ export const EXAMPLES: readonly Example[] = [
     name: "helpdesk",
     accounts: { Customer: "carla", Agent: "nadia", Supervisor: "ruth" },
     richList: ["ticket", "Supervisor"],
+    writes: {
+      role: "Customer",
+      entity: "ticket",
+      picks: "topic",
+      input: (topic) => ({ subject: "No sound", description: "Since today.", topic }),
+    },
     copies: [
       {
         entity: "ticket",
@@ -75,6 +100,12 @@ export const EXAMPLES: readonly Example[] = [
     name: "orders",
     accounts: { Buyer: "luca", Sales: "niamh", Warehouse: "pawel", Accounts: "orla" },
     richList: ["invoice", "Accounts"],
+    writes: {
+      role: "Buyer",
+      entity: "order",
+      picks: "product",
+      input: (product) => ({ lines: [{ product }] }),
+    },
     copies: [
       {
         entity: "product",

@@ -4,7 +4,7 @@ import type { ListQuery } from "../../src/client/client.ts";
 import type { FieldDescription } from "../../src/common/protocol/app.ts";
 import type { Page, RecordData } from "../../src/common/protocol/records.ts";
 import { entityOf } from "../../src/language/model/lookup.ts";
-import type { Screen, Tile } from "../../src/language/model/model.ts";
+import type { Screen } from "../../src/language/model/model.ts";
 import { columnSql, tableOf, tableSql } from "../../src/runtime/storage/schema/tables.ts";
 import { lanesOf } from "../../src/ui/screens/lanes.ts";
 import { daysAround, during } from "../../src/ui/screens/month.ts";
@@ -129,17 +129,5 @@ export async function screenProbes(
       return () => assert.equal(counted, matches);
     },
     [Symbol.dispose]: () => rewrite(`nullif(replace(${column}, ${ending}, ''), '')`),
-  };
-}
-
-export function tileProbe(example: RunningExample, screen: Screen, tile: Tile): Probe {
-  const api = example.as(screen.roles[0] as string);
-  return async () => {
-    const { items } = await api.totals(tile.entity, { screen: screen.name, tile: tile.name });
-    return () =>
-      assert(
-        items.some(({ value }) => Number(value) > 0),
-        `${tile.label} is empty`,
-      );
   };
 }

@@ -17,6 +17,7 @@ import { fill } from "./fill.ts";
 export interface RunningExample extends AsyncDisposable {
   readonly model: Model;
   readonly size: number;
+  /** As `--db` takes it. */
   readonly path: string;
   /** How many its rich list takes, for 5 rows and for 500. */
   readonly statements: readonly number[];
@@ -48,13 +49,26 @@ async function prepare(
   return { tokens, statements };
 }
 
-export async function startExample(example: Example, size: number): Promise<RunningExample> {
+async function command(url: string, sql: string): Promise<void> {
+  const database = await openDatabase(url);
+  await database.query({ sql, parameters: [] }).finally(() => database.close());
+}
+
+/** With the address of a PostgreSQL server, it runs there. */
+export async function startExample(
+  example: Example,
+  size: number,
+  postgres?: string,
+): Promise<RunningExample> {
   const original = inProject(`examples/${example.name}.md`);
   const specification = withoutRateLimit(example.name, readFileSync(original, "utf8"));
   const model = modelOf(specification);
-  const path = scratch(`${example.name}-${size}.db`);
+  const name = `${example.name}_${size}`;
+  const path = postgres ? new URL(name, postgres).href : scratch(`${name}.db`);
+  if (postgres) await command(postgres, `CREATE DATABASE ${name}`);
   await fill(original, model, example, size, path);
   const { tokens, statements } = await prepare(example, model, path);
+  if (postgres) await command(path, "VACUUM ANALYZE");
   const server = await startNinefold(specification, path);
   return {
     model,
@@ -64,7 +78,8 @@ export async function startExample(example: Example, size: number): Promise<Runn
     as: (role) => new Client({ baseUrl: server.url, token: tokens.get(role) }),
     async [Symbol.asyncDispose]() {
       await server[Symbol.asyncDispose]();
-      rmSync(path);
+      if (postgres) await command(postgres, `DROP DATABASE ${name} WITH (FORCE)`);
+      else rmSync(path);
     },
   };
 }
