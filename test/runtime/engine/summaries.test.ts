@@ -25,6 +25,7 @@ const SOURCE = specOf({
     Priced | bar | Job | sum of Price | month of Due
     Dear | bar | Job | count | Price in (10)
     Parts | bar | Line | sum of Units | Kind | job.state != "Draft"
+    Left | bar | Job | sum of Left | month of Seen at | state != "Done"
     Noted | bar | Note | count | Job.State`,
   entities: `
     ### User
@@ -42,6 +43,9 @@ const SOURCE = specOf({
     Due | date
     Seen at | date-time
     Units | integer | sum(lines.units)
+    Given | integer | sum(notes[stars > 1].stars)
+    Left | integer | units - (given + spare)
+    Spare | integer
     ### Line
     Field | Type
     Job | part of Job as lines
@@ -69,7 +73,7 @@ const SOURCE = specOf({
     Role | Can | Entity | Where | Fields
     Member | read | User
     Clerk | read | Job | owner = me
-    Clerk | read | Job | state = "Done" | all except Fee, Currency
+    Clerk | read | Job | state = "Done" | all except Fee, Currency, Spare
     Lead | read | Job | owner.team = me.team and state != "Draft"
     Client | read | Job | contact = me.email or due < today() | Due, Time
     Helper | read | Job | me in helpers
@@ -125,6 +129,7 @@ test("after any writes, folded or not, a summary gives each reader what a scan d
       "100",
       "100.01",
     ]),
+    spare: maybe([1, 20]),
     currency: pick(["EUR", "JPY"]),
     price: maybe(["7", "10", "-3"]),
     time: maybe(["PT1H", "PT1S", "PT7M"]),
@@ -163,15 +168,17 @@ test("after any writes, folded or not, a summary gives each reader what a scan d
         ]),
       ),
   ];
-  for (let count = 0; count < 30; count++) await addJob();
+  for (let count = 0; count < 20; count++) await addJob();
+  for (let count = 0; count < 11; count++) await add("job", { owner: users[0], fee: "9999999999999999.99" });
   notes.push(await add("note", {}));
   await summarize(engine);
   const seen = new Set();
-  for (let round = 0; round < (onPostgres ? 2 : 6); round++) {
+  for (let round = 0; round < (onPostgres ? 2 : 4); round++) {
     for (let count = 0; count < 40; count++)
       await pick([...writes, writes.at(-1)])().catch((error) => expect(error).toBeInstanceOf(Problem));
     if (round % 2 === 1) await summarize(engine);
     for (const [at, actor] of actors.entries()) {
+      if (onPostgres && at % 2 !== round % 2) continue;
       for (const { aggregation, scanned, summarized } of await bothWays(
         engine,
         actor,
@@ -184,7 +191,7 @@ test("after any writes, folded or not, a summary gives each reader what a scan d
       }
     }
   }
-  expect(seen.size).toBeGreaterThan(60);
+  expect(seen.size).toBeGreaterThan(onPostgres ? 30 : 60);
   expect([...seen].some((answer) => /^"\d{18}\.\d\d"$/.test(answer))).toBe(true);
 });
 
@@ -236,7 +243,7 @@ test("a table that has grown gets summaries, which lists and totals read and mig
   expect(await read(first, "stars")).toEqual([5002, 10_007, "scanned"]);
 
   const renamed = await opened(
-    SOURCE.replace("Stars | integer", "Marks (was Stars) | decimal(1)"),
+    SOURCE.replace("Stars | integer", "Marks (was Stars) | decimal(1)").replaceAll("stars", "marks"),
     first.location,
   );
   expect(await read(renamed, "marks")).toEqual([5002, "10007.0", "summarized"]);

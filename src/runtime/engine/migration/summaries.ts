@@ -1,7 +1,7 @@
 import type { Work } from "../../storage/database.ts";
 import { linksIn } from "../../storage/summaries/changes.ts";
 import { builtSummaries, dropSummaries } from "../../storage/summaries/tables.ts";
-import { ownSummaries } from "../summaries/upkeep.ts";
+import { ownSummaries } from "../summaries/needs.ts";
 import type { Migration } from "./findings.ts";
 import { isAltered } from "./pairing.ts";
 

@@ -5,6 +5,7 @@ import type { Rule } from "../../../language/rules/tree.ts";
 import { Access } from "../../policy/access.ts";
 import { effectiveRolesOf } from "../../policy/permits.ts";
 import { type Aggregation, aggregationOf } from "../../storage/queries/aggregation.ts";
+import { addendsOf } from "../../storage/summaries/addends.ts";
 import { designSummaries, type Summaries } from "../../storage/summaries/design.ts";
 import { canAct } from "../read/filters.ts";
 import type { Runtime } from "../runtime.ts";
@@ -20,7 +21,9 @@ export const COUNT: Measure = { aggregate: "count" };
 
 const designs = memoized((runtime: Runtime) =>
   memoized((entity: Entity) => {
-    const aggregations = accessesOf(runtime.model).flatMap((access) => aggregationsFor(access, entity));
+    const aggregations = everyAggregation(runtime.model).filter(
+      ({ selection }) => selection.entity === entity,
+    );
     return { summaries: designSummaries(runtime, entity, aggregations) };
   }),
 );
@@ -30,11 +33,19 @@ export function summariesOf(runtime: Runtime, entity: Entity): Summaries | null 
   return designs(runtime)(entity).summaries;
 }
 
+/** Null unless `name` is that of the entity's summaries here. Another specification or release may have made others. */
+export function ownSummaries(runtime: Runtime, entity: string, name: string | undefined): Summaries | null {
+  const definition = runtime.model.entities.get(entity);
+  const summaries = definition && name !== undefined ? summariesOf(runtime, definition) : null;
+  return summaries?.name === name ? summaries : null;
+}
+
 /** For each role by itself. */
-const accessesOf = memoized((model: Model) =>
-  [[], ...model.roles.map(({ label }) => [label])].map(
-    (roles) => new Access(model, effectiveRolesOf(model, roles)),
-  ),
+const everyAggregation = memoized((model: Model) =>
+  [[], ...model.roles.map(({ label }) => [label])]
+    .map((roles) => new Access(model, effectiveRolesOf(model, roles)))
+    .flatMap((access) => [...model.entities.values()].flatMap((entity) => aggregationsFor(access, entity)))
+    .flatMap((each) => addendsOf(each)?.map(({ aggregation }) => aggregation) ?? each),
 );
 
 /** What the app asks about an entity by itself, for someone with this access. */

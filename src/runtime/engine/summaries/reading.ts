@@ -1,32 +1,30 @@
-import { memoized } from "../../../common/values/cache.ts";
+import { memoized, RecentCache } from "../../../common/values/cache.ts";
 import type { Work } from "../../storage/database.ts";
 import { type Aggregation, aggregationOf } from "../../storage/queries/aggregation.ts";
 import type { Selection } from "../../storage/queries/selection.ts";
 import { totalsStatement } from "../../storage/queries/totals.ts";
 import type { Statement } from "../../storage/sql/fragment.ts";
 import { newFrame } from "../../storage/sql/frame.ts";
-import { summarizedSource } from "../../storage/summaries/source.ts";
-import { builtFor } from "../../storage/summaries/tables.ts";
+import { type Available, summarizedSource } from "../../storage/summaries/source.ts";
+import { builtSummaries } from "../../storage/summaries/tables.ts";
 import type { Runtime } from "../runtime.ts";
-import { COUNT, summariesOf } from "./needs.ts";
+import { COUNT, ownSummaries } from "./needs.ts";
 
-const statements = memoized((runtime: Runtime) =>
-  memoized((aggregation: Aggregation) => {
-    const summaries = summariesOf(runtime, aggregation.selection.entity);
-    const frame = newFrame(runtime, { watched: true });
-    const source = summaries && summarizedSource(frame, summaries, aggregation);
-    return { name: summaries?.name, statement: source && totalsStatement(frame, aggregation, source) };
-  }),
-);
+/** By the summaries that the database had, which seldom change. */
+const statements = memoized((_aggregation: Aggregation) => new RecentCache<Statement | null>(2));
 
 const countOf = memoized((selection: Selection) => aggregationOf(selection, COUNT, []));
 
 /** A statement that gives what the scan would, from summaries that this snapshot has; null if it has none that serve. */
 export function* summarizedTotals(runtime: Runtime, aggregation: Aggregation): Work<Statement | null> {
-  const built = yield* builtFor(aggregation.selection.entity.name);
-  if (built === undefined) return null;
-  const { name, statement } = statements(runtime)(aggregation);
-  return name === built ? statement : null;
+  const built = yield* builtSummaries();
+  if (!built.has(aggregation.selection.entity.name)) return null;
+  return statements(aggregation).get(String([...built.values()].sort()), () => {
+    const frame = newFrame(runtime, { watched: true });
+    const available: Available = ({ name }) => ownSummaries(runtime, name, built.get(name));
+    const source = summarizedSource(frame, available, aggregation);
+    return source && totalsStatement(frame, aggregation, source);
+  });
 }
 
 /** The same for the number of records. */

@@ -10,7 +10,7 @@ import {
 import { operator } from "../api.ts";
 import type { Runtime } from "../runtime.ts";
 import { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
-import { summariesOf } from "./needs.ts";
+import { ownSummaries, summariesOf } from "./needs.ts";
 
 /** A smaller table is scanned in a millisecond or two, so its writes are spared the triggers. */
 export const SUMMARIZED_FROM = 5000;
@@ -24,13 +24,6 @@ const MS_AFTER_FAILURE = 60_000;
 
 function scopeOf(runtime: Runtime): UnitOfWork["scope"] {
   return new UnitOfWork(runtime, operator("engine")).scope;
-}
-
-/** Null if they are those of another specification or release. */
-export function ownSummaries(runtime: Runtime, entity: string, name: string): Summaries | null {
-  const definition = runtime.model.entities.get(entity);
-  const summaries = definition && summariesOf(runtime, definition);
-  return summaries?.name === name ? summaries : null;
 }
 
 function hasRows(table: string, count: number): string {

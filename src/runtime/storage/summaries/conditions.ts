@@ -101,6 +101,14 @@ function maskOutside(rule: Rule): Rule {
   return { ...first, yes: maskOutside(given(first.yes)), no: given(first.no), type: rule.type };
 }
 
+/** Takes a masked value apart. */
+export function unmasked(rule: Rule): { value: Rule; shown: Rule } {
+  if (rule.kind !== "if" || rule.no.kind !== "literal" || rule.no.value !== null)
+    return { value: rule, shown: TRUE };
+  const { value, shown } = unmasked(rule.yes);
+  return { value, shown: allOf([rule.condition, shown]) };
+}
+
 /** A simpler rule that is true in the same places. It may be null where the other is false. */
 function asCondition(rule: Rule): Rule {
   if (rule.kind === "and") return allOf(rule.items.map(asCondition));

@@ -1,10 +1,10 @@
 import type { Entity, Field, Model } from "../../../language/model/model.ts";
-import { allOf, TRUE } from "../../../language/rules/build.ts";
+import { TRUE } from "../../../language/rules/build.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
 import { freeVariables, mapChildren } from "../../../language/rules/walk.ts";
 import type { Aggregation, Dimension } from "../queries/aggregation.ts";
 import { columnOf, columnsIn, hasFewValues } from "./columns.ts";
-import { inlined, type Restated, restated, signatureOf } from "./conditions.ts";
+import { inlined, type Restated, restated, signatureOf, unmasked } from "./conditions.ts";
 
 /** An aggregation in the terms in which summaries are designed and chosen. */
 export interface Question extends Restated {
@@ -38,12 +38,9 @@ export function questionOf({ selection, measure, measured, keys }: Aggregation):
   const { entity, access, words } = selection;
   const { model } = access;
   if (words > 0 || measure.aggregate === "min" || measure.aggregate === "max") return null;
-  let value = measured && inlined(model, entity, measured);
-  let shown = TRUE;
-  while (value?.kind === "if" && value.no.kind === "literal" && value.no.value === null) {
-    shown = allOf([shown, value.condition]);
-    value = value.yes;
-  }
+  const { value, shown } = measured
+    ? unmasked(inlined(model, entity, measured))
+    : { value: null, shown: TRUE };
   const column = value && columnOf(model, entity, value);
   if (value && (!column || column.via)) return null;
   return {
@@ -62,7 +59,8 @@ export function rewritten(question: Question, read: KeyReader): Rewritten | null
   const where = rewrite(question.where);
   const shown = rewrite(question.measure?.shown ?? TRUE);
   const keys = question.keys.flatMap((key): Dimension | Dimension[] => {
-    const ready = key.period && isKey(model, entity, key.rule) ? read(key) : null;
+    // A day is kept as a date, which a range of dates can be asked of too.
+    const ready = key.period && key.period !== "day" && isKey(model, entity, key.rule) ? read(key) : null;
     const rule = ready ?? rewrite(key.rule);
     return rule ? { rule, period: ready ? null : key.period } : [];
   });

@@ -16,12 +16,6 @@ interface Target {
 /** A row of `_ninefold` names each entity's summaries. A read that finds it there has them in its snapshot. */
 const KEY = "summaries of ";
 
-export function* builtFor(entity: string): Work<string | undefined> {
-  return (yield* firstRow("SELECT value FROM _ninefold WHERE key = ?", [KEY + entity]))?.[0] as
-    | string
-    | undefined;
-}
-
 /** The name of the summaries that the database has, by entity. */
 export function* builtSummaries(): Work<Map<string, string>> {
   const found = (yield* rows(`SELECT key, value FROM _ninefold WHERE key LIKE '${KEY}%'`)) as [
@@ -102,12 +96,19 @@ function createSummary(dialect: Dialect, summaries: Summaries, { table, keys }: 
 }
 
 function createIndexes(dialect: Dialect, { table, keys }: Summary): string[] {
-  return keys
-    .flatMap(({ breadth, period, rule }, index) => {
-      const key = { sql: `k${index}`, bytes: rule.type.kind === "text" ? null : 0 };
-      return breadth > 0 && !period ? dialect.indexDefinitions([key]) : [];
-    })
-    .map((definition, index) => `CREATE INDEX ${table}_index${index} ON ${table} ${definition}`);
+  const broad = keys.flatMap(({ breadth, period, rule: { type } }, index) =>
+    breadth > 0 && !period
+      ? { sql: `k${index}`, bytes: type.kind === "text" ? null : 0, isDay: type.kind === "date" }
+      : [],
+  );
+  // Each ends in the day, so that a range of dates is sought whichever the database chooses.
+  const day = broad.find(({ isDay }) => isDay);
+  const definitions = broad.flatMap((key) =>
+    dialect.indexDefinitions(day && day !== key ? [key, day] : [key]),
+  );
+  return [...new Set(definitions)].map(
+    (definition, index) => `CREATE INDEX ${table}_index${index} ON ${table} ${definition}`,
+  );
 }
 
 function addUp(target: Target, summaries: Summaries, summary: Summary, from: string): Sql {
