@@ -160,12 +160,12 @@ async function send(
 /** The same database, which notes how long the engine runs from one `yield` to the next. */
 function timed(database: Database, stretches: number[]): Database {
   function* noted<Result>(work: Work<Result>): Work<Result> {
+    // Long work is started again on a thread.
+    stretches.length = 0;
     for (let found: Parameters<typeof work.next>[0] = []; ; ) {
-      const [began, used] = [performance.now(), process.cpuUsage()];
+      const began = performance.now();
       const step = work.next(found);
-      const { user, system } = process.cpuUsage(used);
-      // The one includes waiting for a processor, and the other includes other threads.
-      stretches.push(Math.min(performance.now() - began, (user + system) / 1000));
+      stretches.push(performance.now() - began);
       if (step.done) return step.value;
       found = yield step.value;
     }
@@ -191,16 +191,7 @@ function ask(
 }
 
 async function measure(title: string, locationOf: (name: string) => Promise<string>): Promise<void> {
-  printHeader(
-    title,
-    "Sizes",
-    "Small, ms",
-    "Large, ms",
-    "Ratio",
-    "Target",
-    "Between yields, ms: p99.9",
-    "Longest",
-  );
+  printHeader(title, "Sizes", "Small, ms", "Large, ms", "Ratio", "Target", "Longest stretch, ms");
   for (const name of Object.keys(FILLS)) {
     const cases = CASES.filter((each) => each.specification === name && ONLY.test(`${title} ${each.name}`));
     if (cases.length === 0) continue;
@@ -225,23 +216,19 @@ async function measure(title: string, locationOf: (name: string) => Promise<stri
           times[index]?.push(await send(server.url, person, each.request(owner, turn)));
       const [small = 0, large = 0] = times.map(median);
 
-      const owner = each.usesUp ? await fill(engine, each, sizes[1] as number) : (owners[1] as string);
-      // The first run in this process compiles the rules.
-      await ask(engine, person, each.request(warm, each.turns));
-      stretches.length = 0;
-      await ask(engine, person, each.request(owner, each.turns));
-      stretches.sort((a, b) => a - b);
-      const at = (share: number): string =>
-        stretches[Math.ceil(share * stretches.length) - 1]?.toFixed(1) ?? "";
+      // The shortest of each stretch in three runs leaves out pauses for garbage and for other processes.
+      let least: number[] = [];
+      for (let run = 0; run < 3 && !database.remote; run++) {
+        const owner = each.usesUp ? await fill(engine, each, sizes[1] as number) : (owners[1] as string);
+        stretches.length = 0;
+        const asked = ask(engine, person, each.request(owner, each.turns + run));
+        if (!asked) break;
+        await asked;
+        least = stretches.map((ms, step) => Math.min(ms, least[step] ?? ms));
+      }
+      const longest = least.length > 0 ? least.reduce((a, b) => Math.max(a, b)).toFixed(1) : "";
       const figures = [small, large, large / small].map((figure) => figure.toFixed(1));
-      printRow(
-        each.name,
-        sizes.map(whole).join(" and "),
-        ...figures,
-        String(each.target ?? 10),
-        at(0.999),
-        at(1),
-      );
+      printRow(each.name, sizes.map(whole).join(" and "), ...figures, String(each.target ?? 10), longest);
     }
     await engine.close();
   }

@@ -1,6 +1,6 @@
 import type { Value } from "../../../common/values/value.ts";
 import type { Field } from "../../../language/model/model.ts";
-import { execute, executeAll, type Work } from "../../storage/database.ts";
+import { checkpoint, execute, executeAll, type Work } from "../../storage/database.ts";
 import { noteFileUse } from "../../storage/schema/file-uses.ts";
 import { foldSummaries } from "../summaries/upkeep.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
@@ -57,6 +57,7 @@ export class Retention {
     const { touched, now, cause } = this.#transaction;
     for (const [record, file] of this.#attached) yield* noteFileUse((yield* this.#rootOf(record)).id, file);
     for (const record of touched) {
+      if (this.#transaction.isDueToPause()) yield* checkpoint();
       if (!record.deleted || record.definition.parent) continue;
       const deletion = this.#deletions.get(record) ?? { cause, wasSeen: true };
       const actor = deletion.cause.me?.id ?? null;

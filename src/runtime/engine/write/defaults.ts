@@ -2,7 +2,7 @@ import { memoized } from "../../../common/values/cache.ts";
 import { fieldOf } from "../../../language/model/lookup.ts";
 import type { Entity, Field } from "../../../language/model/model.ts";
 import { ownFieldsRead } from "../../../language/model/reads.ts";
-import type { Work } from "../../storage/database.ts";
+import { checkpoint, type Work } from "../../storage/database.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import { store, valueFor } from "./assign.ts";
 import type { Given } from "./input.ts";
@@ -37,6 +37,7 @@ export function* fillDefaults(
   given: Given,
   cause: Cause,
 ): Work<void> {
+  if (transaction.isDueToPause()) yield* checkpoint();
   const supplied = given.get(record);
   for (const field of fillingOrder(record.definition)) {
     if (field.type.kind === "parts" && record.changes.has(field.name)) {

@@ -4,7 +4,7 @@ import { entityOf, fieldOf } from "../../../language/model/lookup.ts";
 import type { Action, Call, Field, Transition } from "../../../language/model/model.ts";
 import { bind, type Scope } from "../../../language/rules/scope.ts";
 import type { Effect, Rule } from "../../../language/rules/tree.ts";
-import type { Work } from "../../storage/database.ts";
+import { checkpoint, type Work } from "../../storage/database.ts";
 import { queueCall } from "../background/calls.ts";
 import { Problem } from "../problem.ts";
 import { verdictOn } from "../transitions.ts";
@@ -125,11 +125,15 @@ export function* runOnCreate(
   records: readonly LiveRecord[],
   cause: Cause,
 ): Work<void> {
-  for (const record of records) yield* giveNumbers(transaction, record, null, cause);
+  for (const record of records) {
+    if (transaction.isDueToPause()) yield* checkpoint();
+    yield* giveNumbers(transaction, record, null, cause);
+  }
   const parts = records.filter((record) => record.definition.parent);
   for (const record of [...parts, ...records.filter((each) => !each.definition.parent)]) {
     yield* runEffects(transaction, record.definition.onCreate, transaction.about(record, cause.me), cause);
     transaction.awaitingOnCreate.delete(record);
+    if (transaction.isDueToPause()) yield* checkpoint();
   }
 }
 

@@ -8,7 +8,8 @@ import { flagName } from "../../../language/model/frozen.ts";
 import { entityOf } from "../../../language/model/lookup.ts";
 import type { Entity, Field } from "../../../language/model/model.ts";
 import type { TriggerKind } from "../../../language/model/triggers.ts";
-import { execute, type Work } from "../../storage/database.ts";
+import { checkpoint, execute, type Work } from "../../storage/database.ts";
+import { STEPS } from "../unit-of-work/budget.ts";
 import { LiveRecord } from "../unit-of-work/records.ts";
 import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
 import { notifyOfEntry } from "./followers.ts";
@@ -111,6 +112,7 @@ export class Journal {
     const { touched, now, actor } = this.#transaction;
     for (const record of this.#open.keys()) yield* this.#close(record);
     for (const record of touched) {
+      if (this.#transaction.isDueToPause()) yield* checkpoint();
       if (!record.definition.parent && !this.#open.has(record)) yield* this.#close(record);
     }
     const own = this.#entries.find(({ record }) => record === this.confirmed?.record);
@@ -139,7 +141,15 @@ export class Journal {
   *#close(record: LiveRecord): Work<void> {
     const operation = this.#open.get(record) ?? { name: "update", cause: this.#transaction.causeOf(record) };
     const spans = yield* this.#transaction.resolve(() => this.#spans(record));
-    const changes = changesJson(spans);
+    let members = "";
+    for (const [at, span] of spans.entries()) {
+      const isOfParts = span.field.type.kind === "parts";
+      if (isOfParts) spans[at] = yield* this.#spanOfParts(record, span.field);
+      const change = isOfParts ? yield* this.#partsChange(spans[at] as Span) : valuesChange(span);
+      // A name has no character that JSON escapes.
+      if (change) members += `${members && ","}"${span.field.name}":${change}`;
+    }
+    const changes = `{${members}}`;
     if (changes !== "{}" || operation.name !== "update") this.#entries.push({ operation, record, changes });
     const earlier = this.#logged.get(record);
     this.#logged.set(
@@ -150,13 +160,52 @@ export class Journal {
     );
   }
 
-  /** Each field that may have changed, with its value at the last entry and now. */
+  *#spanOfParts(record: LiveRecord, field: Field): Work<Span> {
+    const last = this.#logged.get(record)?.find((span) => span.field === field);
+    const from = last ? last.to : yield* this.#partsSnapshot(record.past, field);
+    return { field, from, to: yield* this.#partsSnapshot(record.deleted ? null : record, field) };
+  }
+
+  /** As `#snapshot`, a part at a time. */
+  *#partsSnapshot(record: RecordValue | null, field: Field): Work<Json> {
+    const transaction = this.#transaction;
+    const snapshots: Json[] = [];
+    for (const part of record
+      ? yield* transaction.resolve(() => transaction.partsOf(record, field.name))
+      : [])
+      snapshots.push(yield* transaction.resolve(() => this.#partSnapshot(part)));
+    return snapshots;
+  }
+
+  /** What `partsThatDiffer` gives, as JSON, a part at a time. */
+  *#partsChange({ from, to }: Span): Work<string | null> {
+    const [before, after] = [new Set<string>(), new Set<string>()];
+    for (const [parts, own, other] of [
+      [from, before, after],
+      [to, after, before],
+    ] as const) {
+      for (const part of parts as readonly Json[]) {
+        const text = jsonText(part);
+        if (!other.delete(text)) own.add(text);
+        if (this.#transaction.budget.spend(STEPS.row)) yield* checkpoint();
+      }
+    }
+    return before.size + after.size > 0
+      ? `{"from":[${[...before].join()}],"to":[${[...after].join()}]}`
+      : null;
+  }
+
+  /** Each field that may have changed, with its value at the last entry and now. Those of parts are left to `#spanOfParts`. */
   #spans(record: LiveRecord): Span[] {
     const { past, deleted } = record;
     const logged = this.#logged.get(record);
     const spans: Span[] = [];
     for (const field of recordedFields(record.definition)) {
       if (!deleted && !this.#mayDiffer(record, field)) continue;
+      if (field.type.kind === "parts") {
+        spans.push({ field, from: null, to: null });
+        continue;
+      }
       const last = logged?.find((span) => span.field === field);
       const from = last ? last.to : this.#snapshot(past, field);
       spans.push({ field, from, to: this.#snapshot(deleted ? null : record, field) });
@@ -187,32 +236,23 @@ export class Journal {
         ? this.#transaction.valueIn(record, field)
         : this.#transaction.field(record, name);
     if (type.kind !== "parts") return inputForm(type, value);
-    const fields = recordedFields(entityOf(this.#transaction.model, type.entity));
-    return (value as readonly RecordValue[]).map((part) =>
-      Object.fromEntries([
-        ["id", part.id],
-        ...fields.flatMap((each) =>
-          this.#isRecorded(part, each) ? [[each.name, this.#snapshot(part, each)]] : [],
-        ),
-      ]),
-    );
+    return (value as readonly RecordValue[]).map((part) => this.#partSnapshot(part));
+  }
+
+  #partSnapshot(part: RecordValue): Json {
+    const fields = recordedFields(entityOf(this.#transaction.model, part.entity));
+    return Object.fromEntries([
+      ["id", part.id],
+      ...fields.flatMap((each) =>
+        this.#isRecorded(part, each) ? [[each.name, this.#snapshot(part, each)]] : [],
+      ),
+    ]);
   }
 }
 
-function changesJson(spans: readonly Span[]): string {
-  let members = "";
-  for (const { field, from, to } of spans) {
-    const change = field.type.kind === "parts" ? partsThatDiffer(from, to) : valuesThatDiffer(from, to);
-    // A name has no character that JSON escapes.
-    if (change)
-      members += `${members && ","}"${field.name}":{"from":${jsonText(change.from)},"to":${jsonText(change.to)}}`;
-  }
-  return `{${members}}`;
-}
-
-function valuesThatDiffer(from: Json, to: Json): Change | null {
+function valuesChange({ from, to }: Span): string | null {
   const same = from === to || (Array.isArray(from) && JSON.stringify(from) === JSON.stringify(to));
-  return same ? null : { from, to };
+  return same ? null : `{"from":${jsonText(from)},"to":${jsonText(to)}}`;
 }
 
 /** Two lists of parts, less those that are the same in both. */

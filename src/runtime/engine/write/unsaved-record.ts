@@ -7,10 +7,11 @@ import type { Entity, Field } from "../../../language/model/model.ts";
 import { FALSE, isTrue, TRUE, thisRecord } from "../../../language/rules/build.ts";
 import type { Access } from "../../policy/access.ts";
 import { titleRule } from "../../policy/titles.ts";
-import type { Work } from "../../storage/database.ts";
+import { checkpoint, type Work } from "../../storage/database.ts";
 import { type RecordStatements, recordStatements } from "../../storage/queries/single.ts";
 import { newFrame } from "../../storage/sql/frame.ts";
 import { presentRecord, recordText } from "../read/record.ts";
+import { STEPS } from "../unit-of-work/budget.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import { taintOf } from "./taint/of-write.ts";
 import type { Taint } from "./taint/taint.ts";
@@ -111,6 +112,7 @@ function* hideWhatInputRevealed(
   entity: Entity,
   values: Values,
 ): Work<void> {
+  if (transaction.budget.spend(STEPS.row)) yield* checkpoint();
   const holder = transaction.record(entity.name, values.id as string);
   for (const field of entity.fields.values()) {
     const { name, type } = field;

@@ -30,9 +30,9 @@ function foldOver(plan: Plan, list: string, self: string): string {
   const tie = dice.pick([
     `item.n <= ${self}.n`,
     `${self}.n < item.n`,
-    `item.id <= ${self}.id`,
+    `item.created_at <= ${self}.created_at`,
     `item.n = ${self}.n and item != ${self}`,
-    `item.n < ${self}.n or (item.n = ${self}.n and item.id <= ${self}.id)`,
+    `item.n < ${self}.n or (item.n = ${self}.n and item.version <= ${self}.version)`,
     `item.n > ${self}.n - 2 and item.n <= ${self}.n + 1`,
     `item.n + ${self}.n > 2`,
     "item.n > 0",
