@@ -45,9 +45,14 @@ test("an app loads no package and no service that it does not use", async () => 
     "mdast-util-from-markdown",
     "pino",
   ]);
+  // The bundler heads each module of a chunk with its path.
+  const modules = urls
+    .filter((url) => url.includes("/dist/bundle/"))
+    .flatMap((url) => readFileSync(new URL(url), "utf8").match(/(?<=^\/\/ )src\/\S+\.ts$/gm) ?? []);
+  expect(modules).toContain("src/server/server.ts");
   const lazy =
-    /\/dist\/(?:verify|studio)\/|documents\/(?:pool|render)|links\/calendar|webhook-|deliveries\/(?:mail|request)|mail-in\/(?:imap|parse|reader)/;
-  expect(urls.filter((url) => lazy.test(url) && !url.includes("/compiler/"))).toEqual([]);
+    /^src\/(?:verify|studio)\/|documents\/(?:pool|render)|links\/calendar|webhook-|deliveries\/(?:mail|request)|mail-in\/(?:imap|parse|reader)/;
+  expect(modules.filter((path) => lazy.test(path) && !path.includes("/compiler/"))).toEqual([]);
 });
 
 test("the link uses the public URL", async () => {
