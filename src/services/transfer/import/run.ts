@@ -19,7 +19,7 @@ import { RowWriter } from "./row-writer.ts";
 import { openSheetFor, requireImporter } from "./survey.ts";
 
 /** The memory in which a file's rows are kept, so as to parse it once. A server may run several imports. */
-const KEPT_BYTES = { onServer: 12 * 2 ** 20, alone: 48 * 2 ** 20 };
+const KEPT_BYTES = 12 * 2 ** 20;
 
 /** Up to this many rows are stored sooner than a thread starts. */
 const FEW_ROWS = 100;
@@ -95,10 +95,7 @@ export async function importRows(
     );
   const firedUntil = firedUntilOf(model, request);
   const entity = await requireImporter(engine, actor, request.entity);
-  const sheet = keepingRows(
-    await openSheetFor(model, entity, request),
-    limits ? KEPT_BYTES.onServer : KEPT_BYTES.alone,
-  );
+  const sheet = keepingRows(await openSheetFor(model, entity, request), KEPT_BYTES);
   const counts = new ImportCounts(model, request);
   counts.note(...sheet.notes);
 
