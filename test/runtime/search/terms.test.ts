@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { termsOf } from "../../../src/runtime/storage/search/terms.ts";
-import { type Form, holdsPhrase, tokensOf } from "../../../src/runtime/storage/search/tokens.ts";
+import { type Form, holdsPhrase, matcherOf, tokensOf } from "../../../src/runtime/storage/search/tokens.ts";
 
 const termsIn = (search: string, locale = "en-US", currency = "USD") =>
   termsOf({ locale, currency, timeZone: "UTC" } as never)(search.split(/\s+/));
@@ -10,7 +10,12 @@ const finds = (
   stored: string | bigint,
   form: Form = "words value 0",
   ...settings: string[]
-) => termsIn(search, ...settings).each.every(({ phrases }) => holdsPhrase(tokensOf(form, stored), phrases));
+) =>
+  termsIn(search, ...settings).each.every(({ phrases }) => {
+    const holds = holdsPhrase(tokensOf(form, stored), phrases);
+    expect(matcherOf(phrases)(form, stored), search).toBe(holds);
+    return holds;
+  });
 
 test.each([
   ["Łukasz", ["lukasz", "ŁUK"], ["ukasz"]],

@@ -38,12 +38,12 @@ export function choicesStatement(
   const key = dialect.textSortKey("title", locale);
 
   function isAfter([id, lastTitle, lastRank]: ChoicePosition): Sql {
-    const laterId = sql`id > ${dialect.parameter(TEXT, () => id).sql}`;
+    const lastId = dialect.parameter(TEXT, () => id).sql;
     const last = dialect.textSortKey(dialect.parameter(TEXT, () => lastTitle).sql, locale);
     const later =
       lastTitle === null
-        ? sql`title IS NULL AND ${laterId}`
-        : sql`title IS NULL OR ${key} > ${last} OR ${key} = ${last} AND ${laterId}`;
+        ? sql`title IS NULL AND id > ${lastId}`
+        : sql`title IS NULL OR (${key}, id) > (${last}, ${lastId})`;
     return sql`rank > ${String(lastRank)} OR rank = ${String(lastRank)} AND (${later})`;
   }
   const order = sql`${selection.words === 0 ? "" : "rank, "}${key} NULLS LAST, id`;

@@ -27,6 +27,7 @@ import { readableShape, recordJson, visiblePath } from "./record-json.ts";
 import { type Selection, selectedRows } from "./selection.ts";
 import { asItIs, isAlwaysSet, sortable } from "./sort-keys.ts";
 import { TreePlanner } from "./tree-planner.ts";
+import { startsFromIndex } from "./word-search.ts";
 
 export type { ListPage, Position, Resolver } from "./keyset.ts";
 
@@ -71,17 +72,18 @@ export class ListQuery {
     this.#rows = rows;
     this.#json = recordJson(frame, readableShape(access, false, extras), entity, rows.item);
     this.#keys = [...keys, keyFrom(asItIs(rows.item.sql), byId?.descending ?? false, false)];
+    const coverage = coverageOf(entity, access.reads(entity), selection.conditions);
     const parts: ListParts = {
       frame,
       selection,
-      coverage: coverageOf(entity, access.reads(entity), selection.conditions),
+      coverage: selection.words > 0 ? { ...coverage, isExact: false } : coverage,
       rows,
       keys: this.#keys,
       selected: joined([this.#json, ...keys.map((key) => key.value)]),
     };
     this.#keyset = plainKeyset(parts, trees.plan === "seek");
-    // A search and a small subtree are quicker from their own indexes.
-    this.ordered = selection.words > 0 || trees.plan === "seek" ? null : orderedPages(parts, deciding);
+    // A rare word and a small subtree are quicker from their own indexes.
+    this.ordered = startsFromIndex(selection) || trees.plan === "seek" ? null : orderedPages(parts, deciding);
     this.count = statement(selectFrom(rows, "count(*)"));
   }
 

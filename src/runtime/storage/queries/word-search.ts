@@ -51,9 +51,13 @@ function wordAt(access: Access, position: number): TermIn {
 
 /** Those rows of the entity's table that the search finds. */
 export function searched(frame: Frame, search: Search, rows: ListSql): ListSql {
-  const { words, searchPlan } = search;
-  const walks = words === 0 || (searchPlan?.tested.every(Boolean) && searchPlan.named !== "only");
-  return narrowed(walks ? rows : byKey(frame, rows), ...searchConditions(frame, search, rows.item));
+  const from = startsFromIndex(search) ? byKey(frame, rows) : rows;
+  return narrowed(from, ...searchConditions(frame, search, rows.item));
+}
+
+/** Otherwise the search is one more filter on the list's rows. */
+export function startsFromIndex({ words, searchPlan }: Search): boolean {
+  return words > 0 && (!searchPlan?.tested.every(Boolean) || searchPlan.named === "only");
 }
 
 function byKey({ dialect }: Frame, rows: ListSql): ListSql {

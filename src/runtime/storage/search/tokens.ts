@@ -119,3 +119,26 @@ export function tokensOf(form: Form, stored: SqlValue): string | null {
 export function holdsPhrase(tokens: string | null, phrases: readonly Phrase[]): boolean {
   return tokens !== null && phrases.some((phrase) => tokens.includes(` ${phrase}`));
 }
+
+/** Text that every value with one of the phrases holds once it is folded. It is empty if there is none. */
+export function commonText([phrase = "", ...others]: readonly Phrase[]): string {
+  if (others.length > 0 || !/^[\p{L}\p{N}]/u.test(phrase)) return "";
+  const longest = [...(phrase.split(" ").toSorted((a, b) => b.length - a.length)[0] ?? "")];
+  // The two characters of a bigram may stand apart.
+  return longest.slice(0, longest.length > 2 ? undefined : 1).join("");
+}
+
+/** Gives what `holdsPhrase` does of a value's tokens. Most texts are settled without making those. */
+export function matcherOf(phrases: readonly Phrase[]): (form: Form, stored: SqlValue) => boolean {
+  const needed = commonText(phrases);
+  const isPlainWord = phrases.length === 1 && /^[a-z]+$/.test(needed) && needed === phrases[0];
+  return (form, stored) => {
+    if (needed !== "" && typeof stored === "string") {
+      const folded = fold(stored);
+      const start = folded.indexOf(needed);
+      if (start < 0) return false;
+      if (isPlainWord && (start === 0 || folded[start - 1] === " ")) return true;
+    }
+    return holdsPhrase(tokensOf(form, stored), phrases);
+  };
+}

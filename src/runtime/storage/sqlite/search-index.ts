@@ -1,12 +1,12 @@
 import type Sqlite from "better-sqlite3";
-import { memoized } from "../../../common/values/cache.ts";
+import { memoized, RecentCache } from "../../../common/values/cache.ts";
 import type { Field } from "../../../language/model/model.ts";
 import type { Scope } from "../../../language/rules/scope.ts";
 import { execute, firstRow, rows, type SqlValue, type Work } from "../database.ts";
 import { columnSql, type Table } from "../schema/tables.ts";
 import { formOf } from "../search/columns.ts";
 import type { Phrases, SearchIndex } from "../search/dialect.ts";
-import { type Form, holdsPhrase, tokensOf } from "../search/tokens.ts";
+import { commonText, type Form, matcherOf, tokensOf } from "../search/tokens.ts";
 import { plainWords } from "../search/words.ts";
 import { quoted, type Sql, sql, textLiteral } from "../sql/fragment.ts";
 import { connected } from "../sql/values.ts";
@@ -138,9 +138,19 @@ function* noteChange(table: Table): Work<void> {
 
 function holds(table: Table, row: string, fields: readonly Field[], phrases: Phrases): Sql {
   const sought = (scope: Scope): string => phrases(scope).join("|");
+  const pattern = (scope: Scope): string => `%${commonText(phrases(scope))}%`;
+  const mayBeNumber = (scope: Scope): bigint => (/\p{L}/u.test(commonText(phrases(scope))) ? 0n : 1n);
+  // A call into JavaScript costs ten times as much as these, which spare most rows one.
+  const mayHold = ({ name, ruleType }: Field): Sql => {
+    const column = columnSql(row, name);
+    if (ruleType.kind !== "text") return sql`${mayBeNumber} AND ${column} IS NOT NULL`;
+    return sql`(${column} LIKE ${pattern} OR length(${column}) < octet_length(${column}))`;
+  };
   return connected(
     "or",
-    fields.map((field) => sql`nf_holds_phrase(${sought}, ${argumentsOf(table, row, field)})`),
+    fields.map(
+      (field) => sql`${mayHold(field)} AND nf_holds_phrase(${sought}, ${argumentsOf(table, row, field)})`,
+    ),
   );
 }
 
@@ -159,11 +169,13 @@ const select: SearchIndex["select"] = (table, fields, phrases, watchdog) => {
     UNION ALL ${unindexed(`${stale} s CROSS JOIN ${quoted(table.name)} u WHERE u._row = s._row`)}`;
 };
 
+const matchers = new RecentCache<ReturnType<typeof matcherOf>>(100);
+
 export function addSearchFunctions(connection: Sqlite.Database): void {
   const options = { deterministic: true, safeIntegers: true };
   connection.function("nf_tokens", options, (form: Form, stored: SqlValue) => tokensOf(form, stored));
   connection.function("nf_holds_phrase", options, (phrases: string, form: Form, stored: SqlValue) =>
-    Number(holdsPhrase(tokensOf(form, stored), phrases.split("|"))),
+    Number(matchers.get(phrases, () => matcherOf(phrases.split("|")))(form, stored)),
   );
   connection.function("nf_words", options, (text: string | null) => text && ` ${plainWords(text)}`);
 }
