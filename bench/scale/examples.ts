@@ -100,11 +100,12 @@ export const EXAMPLES: readonly Example[] = [
     name: "orders",
     accounts: { Buyer: "luca", Sales: "niamh", Warehouse: "pawel", Accounts: "orla" },
     richList: ["invoice", "Accounts"],
+    // The copies have used up every customer's credit, so no order could be added.
     writes: {
-      role: "Buyer",
-      entity: "order",
+      role: "Warehouse",
+      entity: "stock_change",
       picks: "product",
-      input: (product) => ({ lines: [{ product }] }),
+      input: (product) => ({ product, quantity: 1 }),
     },
     copies: [
       {

@@ -53,9 +53,9 @@ export function scannedSource(outer: Frame, aggregation: Aggregation): TotalsSou
 /** Selects a row a group, as JSON: its value, and then its keys. It stops one past `MAX_GROUPS`. */
 export function totalsStatement(frame: Frame, aggregation: Aggregation, source: TotalsSource): Statement {
   const { access } = aggregation.selection;
-  const keys = aggregation.keys.map(({ type }, index) => {
+  const keys = aggregation.keys.map(({ type, period }, index) => {
     const form = source.keys[index] as Term;
-    return { type, term: { sql: `grouped.key${index}`, type: form.type, bound: form.bound } };
+    return { type, period, term: { sql: `grouped.key${index}`, type: form.type, bound: form.bound } };
   });
   const value = totalJson(
     frame,
@@ -71,9 +71,11 @@ export function totalsStatement(frame: Frame, aggregation: Aggregation, source: 
       ? frame.dialect.amountJson(term, keys[position - 1]?.term as Term)
       : valueJson(frame, access, type, term);
   const selected = joined([value, ...keys.map(({ type, term }, position) => keyJson(type, term, position))]);
-  const order = keys.map(
-    ({ type, term }) =>
-      sql`${term.sql} IS NULL, ${sortKey(frame, access, type, term)} NULLS LAST, ${term.sql}`,
+  // A period's key is in order as it is, and collating it would cost more than its total does.
+  const order = keys.map(({ type, period, term }) =>
+    period
+      ? sql`${term.sql} NULLS LAST`
+      : sql`${term.sql} IS NULL, ${sortKey(frame, access, type, term)} NULLS LAST, ${term.sql}`,
   );
   const having = source.having ? sql` HAVING ${source.having}` : "";
   return statement(
