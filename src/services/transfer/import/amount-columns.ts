@@ -68,7 +68,7 @@ export function splitSign({ type }: Field, cell: Cell): { bare: Cell; sign: stri
   if (type.kind !== "money in") return unsigned;
   if (typeof cell === "object" && cell.kind === "number")
     return cell.unit && currenciesOf(cell.unit).length > 0
-      ? { bare: { ...cell, unit: undefined }, sign: cell.unit }
+      ? { bare: { ...cell, shown: undefined, unit: undefined }, sign: cell.unit }
       : unsigned;
   const text = untypedText(cell)?.normalize("NFKC").trim() ?? "";
   const sign = currencySignIn(text);

@@ -8,7 +8,7 @@ import { magnitude, powerOfTen } from "../../../common/values/decimal.ts";
 import { PERCENT_PLACES } from "../../../common/values/percent.ts";
 import { caselessKey } from "../../../common/values/text.ts";
 import { hasPercentSign } from "../import/percent-columns.ts";
-import { type ColumnForm, cellText, linkOf, readCellAs } from "../sheets/cell-values.ts";
+import { type ColumnForm, cellText, lettersOf, linkOf, readCellAs } from "../sheets/cell-values.ts";
 import type { Cell } from "../sheets/sheet.ts";
 import { isSignOf, MONEY_HEADER, signOfCell, signOfHeader } from "./currency.ts";
 
@@ -93,6 +93,8 @@ export class ColumnGuess {
   #countsHours: boolean;
   /** Of the cells with links. A url keeps the link alone, so it must be all that tells them apart. */
   #linkText: string | undefined;
+  /** Whether a number is shown with letters, such as `kg`, that are not the currency's. */
+  #hasOtherUnit = false;
   #isLong = false;
   #onlyDigits = true;
 
@@ -129,6 +131,8 @@ export class ColumnGuess {
     this.#typed++;
     const sign = signOfCell(cell, this.#header);
     if (sign) this.signs.add(sign);
+    const letters = sign ? undefined : lettersOf(cell);
+    if (letters) this.#hasOtherUnit ||= !isSignOf(letters, this.#settings);
     this.#countsHours ||=
       (typeof cell === "object" && cell.kind === "hours") || /^(-\d+|2[5-9]|[3-9]\d|\d{3,}):/.test(text);
     this.#onlyDigits &&= /^\d+$/.test(text);
@@ -208,7 +212,7 @@ export class ColumnGuess {
       const sign = [...this.signs][0] ?? signOfHeader(this.#header);
       const isAmount = sign ? isSignOf(sign, this.#settings) : MONEY_HEADER.test(this.#label);
       const isMoney = isAmount && this.#places <= moneyPlaces && !hasPercentSign(this.#header);
-      if (isMoney && !isKey) return "money";
+      if (isMoney && !isKey && !this.#hasOtherUnit) return "money";
       return this.#places === 0 ? "integer" : `decimal(${this.#places})`;
     }
     if (kind) return kind;

@@ -15,7 +15,7 @@ export function signOfCell(cell: Cell, header: string): string | undefined {
   const written = before ?? after;
   const isLikely =
     written && (/\p{Sc}/u.test(written) || MONEY_HEADER.test(header) || /[.,]\d\d\b/.test(text));
-  return isLikely ? currencySignIn(written) : undefined;
+  return isLikely ? currencySignIn(text) : undefined;
 }
 
 /** As in `Price (EUR)` and `Cost €`. */

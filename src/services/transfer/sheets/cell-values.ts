@@ -53,7 +53,13 @@ function readPlain({ type, timeZone }: ColumnForm, text: string, shown: string =
   return valueTypeOf(type).cells.fromFile(type, { text, shown }, timeZone);
 }
 
-function readNumber(form: ColumnForm, convention: Convention, { unit }: NumberCell, text: string): Reading {
+/** The letters that a number's format adds, such as `kg`. An amount that has any but its currency's is of something else. */
+export function lettersOf(cell: Cell): string | undefined {
+  return typeof cell === "object" && cell.kind === "number" ? cell.shown?.match(/\p{L}+/u)?.[0] : undefined;
+}
+
+function readNumber(form: ColumnForm, convention: Convention, cell: NumberCell, text: string): Reading {
+  const unit = cell.unit ?? (["money", "money in"].includes(form.type.kind) ? lettersOf(cell) : undefined);
   const [plain] = unit ? convention.readings(`${text} ${unit}`) : [text];
   return plain === null ? { problem: (t) => t.column.notNumber } : readPlain(form, plain);
 }

@@ -17,10 +17,13 @@ export function currenciesOf(sign: string): readonly string[] {
   return codesBySign.get(sign) ?? [];
 }
 
-/** The first currency sign or code in a text. A single letter is none, since `L` is more often litres than lempiras. */
+/** A single letter counts only in front of an amount, as in `R 12` or `R12.50`: `12 L` is litres, and `P012` a code. */
+const SIGN = /[A-Z]{0,2}\p{Sc}|\p{L}{2,}|[円元원]|р\.|(?<=^[-(]?)[A-Z](?= +[-(]?(?!0\d)\d|-?\d+[., ]\d\d)/gu;
+
+/** The first currency sign or code in a text. */
 export function currencySignIn(text: string): string | undefined {
   return text
     .normalize("NFKC")
-    .match(/[A-Z]{0,2}\p{Sc}|\p{L}{2,}|[円元원]|р\./gu)
+    .match(SIGN)
     ?.find((word) => /\p{Sc}/u.test(word) || (word.length <= 3 && currenciesOf(word).length > 0));
 }

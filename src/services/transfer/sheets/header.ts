@@ -1,7 +1,7 @@
 import type { Message } from "../../../common/i18n/server.ts";
 import { requireHeader } from "./header-checks.ts";
 import { isBlank, MAX_COLUMNS, type Rows, type Sheet, type SheetRow, textOf, unreadable } from "./sheet.ts";
-import { beginsLikeTotal } from "./total-labels.ts";
+import { beginsLikeTotal, isNameless } from "./total-labels.ts";
 
 /** How far down the header may stand. */
 export const TOP_ROWS = 50;
@@ -61,14 +61,20 @@ export function tableUnder(
   if (headers.length > MAX_COLUMNS) throw unreadable((t) => t.sheet.tooWide(MAX_COLUMNS));
   const passedOver: Message[] = top[0] === header.row ? [] : [(t) => t.sheet.headerRow(number)];
   const rowsLikeTotals = new Set<number>();
+  const namelessRows = new Set<number>();
+  const first = headers.findIndex(Boolean);
   return {
     headers,
     rowsLikeTotals,
+    namelessRows,
     notes: [...notes, ...passedOver],
     async *rows() {
       for await (const batch of rows()) {
         const filled = batch.filter((row) => row.number > number && !isEmptyRow(row));
-        for (const row of filled) if (beginsLikeTotal(row)) rowsLikeTotals.add(row.number);
+        for (const row of filled) {
+          if (beginsLikeTotal(row)) rowsLikeTotals.add(row.number);
+          else if (isNameless(row, first)) namelessRows.add(row.number);
+        }
         yield filled;
       }
     },

@@ -57,6 +57,8 @@ export interface Sheet {
   readonly isJson?: boolean;
   /** The numbers of the rows that begin like a total, among those that have been read. */
   readonly rowsLikeTotals?: ReadonlySet<number>;
+  /** Likewise, of those that have no word, and nothing in the first column. */
+  readonly namelessRows?: ReadonlySet<number>;
   /** Those below the header that are not empty. */
   readonly rows: Rows;
 }

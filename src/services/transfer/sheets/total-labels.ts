@@ -22,6 +22,11 @@ export function mentionsTotal(text: string): boolean {
   return text.length <= LONGEST_LABEL && NEARLY_LABEL.test(text);
 }
 
+/** `first` is the table's first column. A currency's code is too short to be a word. */
+export function isNameless({ cells }: SheetRow, first: number): boolean {
+  return isBlank(cells[first]) && !cells.some((cell) => /\p{L}{4}/u.test(textOf(cell)));
+}
+
 /** Asked of every row, so it looks at the first filled cell alone. */
 export function beginsLikeTotal({ cells }: SheetRow): boolean {
   return mentionsTotal(textOf(cells.find((cell) => !isBlank(cell))));

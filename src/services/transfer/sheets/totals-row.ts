@@ -37,11 +37,11 @@ class Sums {
   }
 
   /** Whether none, some or all of the row's numbers are these sums. */
-  statedBy({ cells }: SheetRow): "none" | "some" | "all" {
+  statedBy({ cells }: SheetRow, fewestTerms = 2): "none" | "some" | "all" {
     const verdicts = this.#sums.flatMap(({ column, sum, terms }) => {
       const stated = numberIn(cells[column.index], column.form);
       const places = Math.min(Math.max(stated?.scale ?? 0, 2), 6);
-      return stated ? terms > 1 && stated.round(places).compare(sum.round(places)) === 0 : [];
+      return stated ? terms >= fewestTerms && stated.round(places).compare(sum.round(places)) === 0 : [];
     });
     if (!verdicts.includes(true)) return "none";
     return verdicts.includes(false) ? "some" : "all";
@@ -91,6 +91,30 @@ async function sumsAbove(sheet: Sheet, last: SheetRow, columns: readonly NumberC
   return all;
 }
 
+/** Refuses subtotals that have no label. One row can be a sum by chance, so each row without a name must be one. */
+async function refuseNamelessTotals(
+  sheet: Sheet,
+  last: SheetRow,
+  columns: readonly NumberColumn[],
+): Promise<void> {
+  const { namelessRows, rowsLikeTotals } = sheet;
+  const [first = last.number] = namelessRows ?? [];
+  if (first === last.number) return;
+  const named = new Sums(columns);
+  let group = new Sums(columns);
+  let addsSeveral = false;
+  for await (const batch of sheet.rows()) {
+    for (const row of batch) {
+      if (namelessRows?.has(row.number)) {
+        if ([group, named].every((sums) => sums.statedBy(row, 1) === "none")) return;
+        addsSeveral ||= [group, named].some((sums) => sums.statedBy(row) === "all");
+        group = new Sums(columns);
+      } else if (!rowsLikeTotals?.has(row.number)) for (const sums of [group, named]) sums.add(row);
+    }
+  }
+  if (addsSeveral) throw unreadable((t) => t.sheet.innerTotal(first));
+}
+
 function hasInnerTotals({ rowsLikeTotals = new Set() }: Sheet, last: SheetRow): boolean {
   return rowsLikeTotals.size > Number(rowsLikeTotals.has(last.number));
 }
@@ -109,6 +133,8 @@ export async function totalsRowOf(
   const summable = columns.filter(
     ({ form }) => form.convention?.subject === "numbers" || form.type.kind === "duration",
   );
+  if (summable.length === 0) return undefined;
+  await refuseNamelessTotals(sheet, last, summable);
   const numbers = summable.filter(({ index, form }) => numberIn(last.cells[index], form));
   const words = last.cells
     .filter((_, index) => !numbers.some((each) => each.index === index))
@@ -116,7 +142,7 @@ export async function totalsRowOf(
     .filter((text) => !/^[\d.,%]*$/.test(text));
   const isLabelled = words.some(isTotalLabel);
   const mayBeTotal = numbers.length > 0 && (isLabelled || words.every(mentionsTotal));
-  if (summable.length === 0 || !(mayBeTotal || hasInnerTotals(sheet, last))) return undefined;
+  if (!mayBeTotal && !hasInnerTotals(sheet, last)) return undefined;
   const sums = await sumsAbove(sheet, last, summable);
   const stated = sums.statedBy(last);
   if (!mayBeTotal || stated === "none") return undefined;

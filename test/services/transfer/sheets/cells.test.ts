@@ -52,6 +52,8 @@ describe.for([
     ["Price", { shown: "(8.25)", value: -8.25, format: "0.00;(0.00)" }, "-8.25"],
     ["Price", yen, /own currency.*¥3,000/],
     ["Price", zloty, /own currency/],
+    ["Price", { shown: "R 12.50", value: 12.5, format: '"R" 0.00' }, /own currency/],
+    ["Price", { shown: "12.50 L", value: 12.5, format: '0.00 "L"' }, /must be a number/],
     ["Price", { shown: "1,200円", value: 1200, format: '#,##0"円"' }, /own currency/],
     ["Price", { shown: "Fr. 12.50", value: 12.5, format: '"Fr." #,##0.00' }, /own currency/],
     ["Price", { shown: "12.50р.", value: 12.5, format: '#,##0.00"р."' }, /own currency/],
@@ -98,6 +100,9 @@ describe.for([
     const types = [...text.matchAll(/^\| .+? \| (.+?) +\|/gm)].slice(2).map(([, type]) => type);
     expect(types.join()).toBe("money,text,percent,percent,duration,text,text,money,integer");
     expect(text).toContain("- Currency: EUR");
+    const rand = { shown: "R 12.50", value: 12.5, format: '"R" 0.00' };
+    const inRand = await specificationFor(fileOf(await write([["Fee"], [rand]])), "App", {});
+    expect(inRand.text).toMatch(/Currency: ZAR.*Fee +\| money/s);
   });
 });
 
@@ -218,6 +223,10 @@ test.for<[string, number | RegExp]>([
   ["a,,1|b,,2|North Total,,3|c,,4|d,,5|South Total,,9|Grand Total,,12", /Row 4 looks like a total/],
   ["a,,1|Subtotal,,1|c,,4|d,,5|Subtotal,,9|e,,1", /Row 6 looks like a total/],
   ["a,,1|Subtotal,,1|c,,4|Subtotal,,4|Total,,5", /Row 3 looks like a total/],
+  ["a,,1|b,,2|,,3", /Row 4 is the sum/],
+  ["a,,1|b,,2|,,3|Printed on Monday,,", /Row 4 looks like a total/],
+  ["a,,1|,,1|c,,4|d,,5|,,9|,,10", /Row 3 looks like a total/],
+  ["a,,1|b,,2|,,3|c,,4|,,7|d,,1|,,5", 7],
   ["a,,1|b,,2|Total,,7|c,,4", 4],
   ["a,,1|Total Gas,,2|b,,4|Total,,7", 3],
 ])("no total is stored as a record: %s", async ([rows, expected]) => {
