@@ -22,7 +22,7 @@ export interface OrderIndexDialect {
   readonly catchUp: (() => Work<boolean>) | null;
   /** Mends the indexes that hold text in order, if the server has come to order it otherwise. */
   followServer(database: Database): Promise<void>;
-  /** For a migration: statements that stop any build until the transaction ends, and that drop an index. */
+  /** Statements that stop any build until the transaction ends. Whatever alters a table or its triggers runs them first. */
   readonly stopBuilding: readonly string[];
   dropAtOnce(name: string): string[];
 }

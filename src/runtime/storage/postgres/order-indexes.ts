@@ -71,7 +71,7 @@ export const ORDER_INDEXES: OrderIndexDialect = {
     const outdated = await database.query({ sql: OUTDATED_COLLATIONS, parameters: [] });
     if (outdated.length > 0) await alone(database, reindex());
   },
-  // A concurrent build waits for every older transaction, so a migration that waited for it would deadlock.
+  // A concurrent build waits for every older transaction, so one that waited for it would deadlock.
   stopBuilding: [
     `SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
       WHERE locktype = 'advisory' AND classid = ${LOCK_CLASS} AND objid = ${SCHEMA} AND objsubid = 2 AND granted

@@ -26,6 +26,7 @@ export function* builtSummaries(): Work<Map<string, string>> {
 }
 
 export function* dropSummaries(dialect: Dialect, entity: string, name: string): Work<void> {
+  yield* executeAll(dialect.orderIndexes.stopBuilding);
   yield* dialect.summaries.dropAll(name);
   yield* execute("DELETE FROM _ninefold WHERE key = ?", [KEY + entity]);
 }
@@ -34,6 +35,7 @@ export function* dropSummaries(dialect: Dialect, entity: string, name: string): 
 export function* buildSummaries(target: Target, summaries: Summaries, scope: Scope): Work<void> {
   const { dialect } = target;
   const { name } = summaries;
+  yield* executeAll(dialect.orderIndexes.stopBuilding);
   yield* execute(createChanges(dialect, summaries));
   // On PostgreSQL these lock the tables, so they come first: no outside write falls between the sums and the triggers.
   for (const [index, trigger] of triggersOf(summaries).entries())
