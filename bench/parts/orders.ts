@@ -97,7 +97,7 @@ async function measure(title: string, location: string): Promise<void> {
   for (let run = 0; run < WARM_UP; run++) await time({});
   const headings = ["No index, ms", "Build, s", "Slowest read meanwhile, ms", "Plain, ms", "Sorted, ms"];
   printHeader(`${title}, ${whole(ROWS)} tickets`, ...headings, "Ratio", "Target");
-  for (const options of ASKED) {
+  async function measureOrder(name: string, options: ListOptions): Promise<void> {
     const figures = (await build(options)).map((each) => each.toFixed(1));
     const { items } = JSON.parse(await engine.list(actor, "ticket", options));
     if (items.length !== PAGE) throw new Error(`${options.sort} did not give ${PAGE} tickets`);
@@ -108,7 +108,12 @@ async function measure(title: string, location: string): Promise<void> {
       sorted = Math.min(sorted, await time(options));
     }
     const results = [plain, sorted, plain / sorted, options.sort === "-id" ? 1 : TARGET];
-    printRow(Object.values(options).join(" in "), ...figures, ...results.map((each) => each.toFixed(2)));
+    printRow(name, ...figures, ...results.map((each) => each.toFixed(2)));
+  }
+  for (const options of ASKED) await measureOrder(Object.values(options).join(" in "), options);
+  for (const sort of ["title", "created_by"]) {
+    const { next: after } = JSON.parse(await engine.list(actor, "ticket", { sort }));
+    await measureOrder(`${sort}, second page`, { sort, after });
   }
   const indexes = (await database.read(storedOrders)).length;
   const slowed = (await createMs(engine, writer.actor)) / plainCreate;

@@ -1,10 +1,12 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { compileSpec } from "../../../src/language/compiler/compile.ts";
+import { openEngine } from "../../../src/runtime/engine/open.ts";
 import { execute, rows } from "../../../src/runtime/storage/database.ts";
 import { clashingSql } from "../../../src/runtime/storage/schema/unique-keys.ts";
 import { EVERY_TYPE, releasedDatabase } from "../../formats/support.ts";
 import { importing, placesOf } from "../../services/transfer/support.ts";
 import { onPostgres } from "../../support/database.ts";
+import { EVERY_ORDER } from "../../support/orders.ts";
 import { sendWebhook, WEBHOOK_SECRET } from "../../support/receiver.ts";
 import { CLI, living } from "../migration/support.ts";
 import { type Opened, ok, open, outcome, specOf, times } from "./support.ts";
@@ -172,18 +174,41 @@ test("a migration notices exactly, and carries the keys through a rename", async
   expect(String((await app.stored()).part)).not.toContain("CD,cd");
 });
 
-test("an upgrade keeps and lists the records that clash", async () => {
+test("an upgrade keeps and lists the records that clash, which stay editable, and sorts the new way", async () => {
   const released = await releasedDatabase(EVERY_TYPE);
   const ids = (await released.select('SELECT id FROM "order" ORDER BY id LIMIT 2')).flat();
   const texts = ["Cafe\u0301 ", "CAFÉ"];
   await released.database.write(function* () {
     for (const [at, id] of ids.entries())
-      yield* execute('UPDATE "order" SET reference = ? WHERE id = ?', [texts[at], id]);
+      yield* execute('UPDATE "order" SET reference = ?, subject = ? WHERE id = ?', [
+        texts[at],
+        ["Ä-10", "Ä-2"][at],
+        id,
+      ]);
   });
   const { breaches } = await released.migrate(EVERY_TYPE.text);
   expect(breaches).toEqual([expect.stringMatching(`2 records differ[^]*${ids[0]}[^]*${ids[1]}[^]*are kept`)]);
   expect((await released.select('SELECT reference FROM "order" ORDER BY id LIMIT 2')).flat()).toEqual(texts);
   expect((await released.migrate(`${EVERY_TYPE.text}\n`)).breaches).toEqual([]);
+
+  const { model } = compileSpec(`${EVERY_TYPE.text}\n`);
+  const engine = await openEngine({ model, database: released.database, orderThresholds: EVERY_ORDER });
+  onTestFinished(() => engine.orderIndexes.stop());
+  const sorted = async () =>
+    JSON.parse(await engine.list(CLI, "order", { sort: "subject", limit: 2 })).items.map(({ id }) => id);
+  for (const [at, id] of ids.entries())
+    await engine.update(CLI, "order", id, { reference: texts[at], copies: 77 });
+  await expect(engine.create(CLI, "order", { reference: "café" })).rejects.toMatchObject({
+    code: "DUPLICATE",
+  });
+  await engine.create(CLI, "order", { subject: "Ab" });
+  expect(await sorted()).toEqual(ids.toReversed());
+  await engine.orderIndexes.idle();
+  // On PostgreSQL the upgrade itself has indexed the titles.
+  expect((await released.select("SELECT state FROM _order_index")).flat().includes("ready")).toBe(
+    !onPostgres,
+  );
+  expect(await sorted()).toEqual(ids.toReversed());
 });
 
 test("what was stored untidied or clashing is no change and locks nothing, and a new clash is refused", async () => {

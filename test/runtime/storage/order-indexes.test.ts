@@ -5,14 +5,17 @@ import { compileSpec } from "../../../src/language/compiler/compile.ts";
 import { type Actor, type Engine, type ListOptions, operator } from "../../../src/runtime/engine/api.ts";
 import { openEngine } from "../../../src/runtime/engine/open.ts";
 import { MOST_PER_TABLE } from "../../../src/runtime/engine/read/order-indexes.ts";
-import { execute, type Request } from "../../../src/runtime/storage/database.ts";
+import { updateSummaries } from "../../../src/runtime/engine/summaries/upkeep.ts";
+import { execute, type Request, TooSlow } from "../../../src/runtime/storage/database.ts";
 import { openDatabase } from "../../../src/runtime/storage/open.ts";
 import { storedOrders } from "../../../src/runtime/storage/orders/registry.ts";
+import { builtSummaries } from "../../../src/runtime/storage/summaries/tables.ts";
 import { Dice } from "../../judge/dice.ts";
 import { freshDatabase, onPostgres } from "../../support/database.ts";
 import { EVERY_ORDER } from "../../support/orders.ts";
 import { watchReads } from "../../support/statements.ts";
 import { type Fields, type Sections, specOf, times } from "../engine/support.ts";
+import { traces } from "../erasure/support.ts";
 
 const CLI = operator("cli");
 const SIZES = ["Small", "Large", "Huge"];
@@ -51,7 +54,8 @@ async function place() {
     const { model, diagnostics } = compileSpec(specOf(sections));
     if (!model) throw new Error(JSON.stringify(diagnostics));
     const opened = await openDatabase(location);
-    const { database, statementsOf } = watchReads({ ...opened, readWithin: (_, read) => opened.read(read) });
+    const readWithin = vi.fn((_, read) => opened.read(read));
+    const { database, statementsOf } = watchReads({ ...opened, readWithin });
     const engine = await openEngine({ model, database, clock: () => time.now, orderThresholds: EVERY_ORDER });
     engines.push(engine);
     const list = async (options: ListOptions, actor = CLI) =>
@@ -60,6 +64,7 @@ async function place() {
       engine,
       database,
       list,
+      readWithin,
       statementsOf,
       async use(options: ListOptions, actor = CLI) {
         await list({ ...options, limit: 1 }, actor);
@@ -141,20 +146,25 @@ test("with its index, a list has the same records in the same order after any wr
   ];
   for (const [options, actor] of questions) await node.use(options, actor);
   expect(new Set(await node.states())).toEqual(new Set(["ready"]));
+  await other.engine.orderIndexes.maintain();
 
   for (let round = 0; round < 4; round++) {
     for (const [options, actor] of questions) {
       const { items } = await node.list({ ...options, sort: "id", limit: 100 }, actor);
       const expected = sortedBy(options.sort as string, items);
-      const limit = [1, 5, 11, 50][round];
-      const statements = await node.statementsOf(async () => {
-        const first = await node.list({ ...options, limit }, actor);
-        expect(
-          first.items.map(({ id }: Fields) => id),
-          JSON.stringify(options),
-        ).toEqual(expected.slice(0, limit));
-      });
-      if (!engine.database.remote) expect(statements.some(({ sql }) => /FROM _order__/.test(sql))).toBe(true);
+      const limit = [1, 5, 11, 50][round] as number;
+      let after: string | undefined;
+      for (const start of expected.length > limit ? [0, limit] : [0]) {
+        const statements = await node.statementsOf(async () => {
+          const page = await node.list({ ...options, limit, after }, actor);
+          const found = page.items.map(({ id }: Fields) => id);
+          expect(found, JSON.stringify(options)).toEqual(expected.slice(start, start + limit));
+          after = page.next;
+        });
+        // Past the last title of a reference, the ids give the order.
+        if (!engine.database.remote && (start === 0 || round === 0))
+          expect(statements.some(({ sql }) => /FROM _order__/.test(sql))).toBe(true);
+      }
       expect(await node.paged({ ...options, limit: 7 }, actor), JSON.stringify(options)).toEqual(expected);
     }
     for (let step = 0; step < 12; step++) {
@@ -255,6 +265,53 @@ test("indexes are capped, give way when idle, go when unused, and follow a migra
   expect(await edited.states()).toEqual(["ready"]);
 });
 
+test("a page that times out is told to wait for its index, and paging goes on as that comes and goes", async () => {
+  const { open, time } = await place();
+  const node = await open({ ...SPEC, screens: "none" });
+  await node.fill(8);
+  const sort = "-name";
+  const timingOut = () => {
+    node.readWithin.mockRejectedValueOnce(new TooSlow());
+    return node.list({ sort, where: "hours > 0" });
+  };
+  await expect(timingOut()).rejects.toMatchObject({ code: "BUSY" });
+  await node.engine.orderIndexes.idle();
+  expect(await node.states()).toEqual(["ready"]);
+  await expect(timingOut()).rejects.toMatchObject({ code: "BAD_REQUEST" });
+
+  const pages = [await node.list({ sort, limit: 2 })];
+  for (const days of [8, 8, 0]) {
+    time.now += days * DAY_MS;
+    await node.engine.orderIndexes.maintain();
+    time.now += days * DAY_MS;
+    await node.engine.orderIndexes.maintain();
+    expect(await node.states()).toEqual(days > 0 ? [] : ["ready"]);
+    pages.push(await node.list({ sort, limit: 2, after: pages.at(-1).next }));
+    await node.engine.orderIndexes.idle();
+  }
+  expect(pages.flatMap(({ items }) => items.map(({ id }: Fields) => id)).join("")).toBe("87654321");
+});
+
+test("no key is left of what is erased or forgotten", async () => {
+  const { open, location } = await place();
+  const { engine, use, states } = await open({
+    entities: "### Job\n- Unique: Name\nField | Type\nName | text\nMail | email",
+    states:
+      "### Job\n- Starts: Open\nAction | From | To | By | Does\nClear | Open | | Admin | forget name; forget mail",
+  });
+  // A sort key holds a number's digits as they are.
+  const markers = ["1357913579", "2468024680", "9988776655"];
+  const [erased, forgotten] = await times(3, (n) =>
+    engine.create(CLI, "job", { name: `J ${markers[n]}`, mail: `${markers[n]}@example.com` }),
+  );
+  for (const sort of ["name", "-mail"]) await use({ sort });
+  expect(await states()).toEqual(["ready", "ready"]);
+  await engine.delete(CLI, "job", erased?.id as string);
+  await engine.deleted.erase(CLI, erased?.id as string);
+  await engine.act(CLI, "job", forgotten?.id as string, "clear", {});
+  expect(await traces({ engine, databaseLocation: location }, markers)).toEqual(markers.slice(2));
+});
+
 test("an index keeps nothing of a deleted record, and outlasts other tools and a new ICU", async () => {
   const { open, location } = await place();
   const node = await open();
@@ -285,25 +342,42 @@ test("an index keeps nothing of a deleted record, and outlasts other tools and a
   await node.engine.orderIndexes.maintain();
   expect(await query("SELECT 1 FROM _order_queue")).toEqual([]);
   expect(await namesInOrder()).toEqual(["J-100", "J-11"]);
+
+  await node.fill(8);
+  await node.engine.orderIndexes.maintain();
+  await node.database.write(() =>
+    execute(`REPLACE INTO job (id, version, created_at, updated_at, name)
+      SELECT id, version, created_at, updated_at, name FROM job WHERE id = '8'`),
+  );
+  await node.engine.orderIndexes.maintain();
+  expect(await node.paged({ sort: "-name" })).toHaveLength(10);
 });
 
-test.runIf(onPostgres)("a migration ends a build that it would otherwise wait for", async () => {
-  const { open } = await place();
-  const node = await open();
-  await node.fill(3);
-  const waiting =
-    "SELECT 1 FROM pg_stat_progress_create_index WHERE relid = to_regclass('job') AND datname = current_database()";
-  // A concurrent build waits for every older snapshot.
-  await node.database.hold("read", async () => {
-    const building = node.use({ sort: "hours" });
-    await vi.waitUntil(
-      async () => (await node.database.query({ sql: waiting, parameters: [] })).length > 0,
-      30_000,
-    );
-    await open({ ...SPEC, entities: `${SPEC.entities}\nNote | text` });
-    await building;
-  });
-  const next = await open({ ...SPEC, entities: `${SPEC.entities}\nNote | text` });
-  await next.engine.orderIndexes.maintain();
-  expect(await next.states()).toEqual(["ready"]);
-});
+test.runIf(onPostgres)(
+  "making summaries, and a migration, end a build that they would otherwise wait for",
+  async () => {
+    const { open } = await place();
+    const node = await open();
+    await node.fill(3);
+    const { runtime } = node.engine.unitOfWork(CLI);
+    const waiting =
+      "SELECT 1 FROM pg_stat_progress_create_index WHERE relid = to_regclass('job') AND datname = current_database()";
+    // A concurrent build waits for every older snapshot.
+    const duringBuild = (alter: () => Promise<unknown>) =>
+      node.database.hold("read", async () => {
+        const building = node.use({ sort: "hours" });
+        await vi.waitUntil(
+          async () => (await node.database.query({ sql: waiting, parameters: [] })).length > 0,
+          30_000,
+        );
+        await alter();
+        await building;
+      });
+    await duringBuild(() => node.database.hold("write", (step) => step(updateSummaries(runtime, 0))));
+    expect((await node.database.read(builtSummaries)).has("job")).toBe(true);
+    await duringBuild(() => open({ ...SPEC, entities: `${SPEC.entities}\nNote | text` }));
+    const next = await open({ ...SPEC, entities: `${SPEC.entities}\nNote | text` });
+    await next.engine.orderIndexes.maintain();
+    expect(await next.states()).toEqual(["ready"]);
+  },
+);

@@ -1,7 +1,7 @@
 import { memoized } from "../../../common/values/cache.ts";
 import { type Database, TooComplex, TooSlow, type Work } from "../../storage/database.ts";
 import type { Actor } from "../api.ts";
-import { Problem } from "../problem.ts";
+import { failure, Problem } from "../problem.ts";
 import { ConcurrencyLimiter } from "./concurrency-limiter.ts";
 import { readOptimistically } from "./optimistic-read.ts";
 
@@ -11,6 +11,8 @@ export const QUERY_SECONDS = 5;
 const QUICK_MS = 25;
 
 const limiters = memoized((_database: Database) => new ConcurrencyLimiter());
+
+export class QueryTimeout extends Problem {}
 
 /** Queues the read behind the actor's earlier ones, and turns a timeout into a refusal. */
 export async function withConcurrencyLimit<Result>(
@@ -23,10 +25,8 @@ export async function withConcurrencyLimit<Result>(
     return await limiters(database).run(actor, read);
   } catch (error) {
     if (error instanceof TooSlow) {
-      throw Problem.of(
-        "BAD_REQUEST",
-        `The query was stopped at the limit of ${seconds} s of database time. Narrow it.`,
-      );
+      const detail = `The query was stopped at the limit of ${seconds} s of database time. Narrow it.`;
+      throw new QueryTimeout([failure("BAD_REQUEST", detail)]);
     }
     if (error instanceof TooComplex) {
       throw Problem.of(

@@ -9,11 +9,12 @@ import type { SearchPlan } from "../../storage/queries/word-search.ts";
 import { requestOf } from "../../storage/sql/fragment.ts";
 import { type Frame, newFrame } from "../../storage/sql/frame.ts";
 import type { JsonText, ListOptions } from "../api.ts";
+import { Problem } from "../problem.ts";
 import { requireReadableEntity } from "../request-checks.ts";
 import { summarizedCount } from "../summaries/reading.ts";
 import { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
 import { foreignCursor, orderMark, readCursor, writeCursor } from "./cursor.ts";
-import { type QueryStats, readAdaptively, readWithDeadline } from "./deadlines.ts";
+import { type QueryStats, QueryTimeout, readAdaptively, readWithDeadline } from "./deadlines.ts";
 import { readFilters } from "./filters.ts";
 import { readLane } from "./lanes.ts";
 import { readLimit, readSearch, readSort } from "./options.ts";
@@ -165,7 +166,7 @@ export function listRecords(
     return `{${page},"count":${counted?.[0]}}`;
   }
   const { ordered } = plan.query;
-  const isIndexed = !plan.needsOrderIndex || (ordered !== null && indexes.serves(ordered, after));
+  const isIndexed = !plan.needsOrderIndex || (ordered !== null && indexes.serves(ordered));
   const began = performance.now();
   const read = (walk: Walk | null): Promise<JsonText> =>
     plan.stats && isIndexed && !options.count
@@ -174,8 +175,10 @@ export function listRecords(
   let page = plan.searched ? readSearched(plan.searched, words, !options.count, read) : read(null);
   if (ordered)
     page = page.finally(() => indexes.notePage(ordered.orders, hasNext ? performance.now() - began : null));
-  if (!after) return page;
+  if (!after && !ordered) return page;
   return page.catch((error: unknown) => {
-    throw error instanceof UnfitValue ? foreignCursor() : error;
+    if (error instanceof QueryTimeout && ordered && indexes.wasPending(ordered, began))
+      throw Problem.of("BUSY", (t) => t.trouble.sorting);
+    throw after && error instanceof UnfitValue ? foreignCursor() : error;
   });
 }

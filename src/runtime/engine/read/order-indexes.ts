@@ -14,7 +14,6 @@ import {
   type StoredOrder,
   storedOrders,
 } from "../../storage/orders/registry.ts";
-import type { Position } from "../../storage/queries/keyset.ts";
 import { Problem } from "../problem.ts";
 import { requireRevision } from "../revision.ts";
 
@@ -65,6 +64,10 @@ export class OrderIndexes implements KnownOrders {
   readonly #demands = new RecentCache<Demand>(REMEMBERED_ORDERS);
   readonly #wanted = new Map<string, Order>();
   #running: Promise<void> | null = null;
+  /** When an index was last known to lack rows. */
+  #unfinishedAt = 0;
+  /** Whether a round is taking in more rows than a write should wait for. */
+  #hasBacklog = false;
   #isDue = false;
   #isStopped = false;
   #timer: NodeJS.Timeout | undefined;
@@ -92,9 +95,16 @@ export class OrderIndexes implements KnownOrders {
     return this.#stored.get(name)?.state === "ready";
   }
 
-  /** Whether this page can be expected to be quick. */
-  serves({ orders: [own], servesLaterPages }: OrderedPages, after: Position | null): boolean {
-    return own !== undefined && this.#hasIndex(own) && (servesLaterPages || !after);
+  /** Whether its pages can be expected to be quick. */
+  serves({ orders: [own] }: OrderedPages): boolean {
+    return own !== undefined && this.#hasIndex(own);
+  }
+
+  /** Whether a page that began at this `performance.now()` went without an index that is on its way, or has come since. */
+  wasPending({ orders: [own] }: OrderedPages, began: number): boolean {
+    if (!own) return false;
+    const state = this.#wanted.has(own.name) ? "building" : this.#stored.get(own.name)?.state;
+    return state === "building" || (state === "ready" && this.#unfinishedAt >= began);
   }
 
   #hasIndex(order: Order): boolean {
@@ -102,7 +112,9 @@ export class OrderIndexes implements KnownOrders {
   }
 
   noteStale(): void {
-    if (this.#stored.size > 0) void this.maintain();
+    if (this.#stored.size === 0) return;
+    this.#unfinishedAt = performance.now();
+    void this.maintain();
   }
 
   /** `milliseconds` is the time that a page took, if more records follow it. */
@@ -122,10 +134,13 @@ export class OrderIndexes implements KnownOrders {
     }
   }
 
-  /** For the end of a write, so that a list which follows it finds its indexes current. */
+  /** For the end of a write, so that a list which follows it finds its indexes current. What it leaves, a round takes in. */
   *catchUp(): Work<void> {
     const { catchUp } = this.#options.database.dialect.orderIndexes;
-    if (catchUp && !(yield* catchUp())) void this.maintain();
+    if (!catchUp || this.#stored.size === 0 || this.#hasBacklog) return;
+    if (yield* catchUp()) return;
+    this.#hasBacklog = true;
+    void this.maintain();
   }
 
   /** Resolves once all is done that this node can do. It never rejects. */
@@ -172,6 +187,7 @@ export class OrderIndexes implements KnownOrders {
       const { catchUp } = orderIndexes;
       const isCurrent =
         !catchUp || this.#stored.size === 0 || !(await this.#isBehind()) || (await this.#write(catchUp));
+      this.#hasBacklog = !isCurrent;
       if (isCurrent && !(await this.#step())) return;
       // Lets the writes that are waiting go first.
       await delay(0);
@@ -201,6 +217,7 @@ export class OrderIndexes implements KnownOrders {
       await this.#write(() => retireOrder(next.name));
     }
     await this.#load();
+    if (next.state === "building") this.#unfinishedAt = performance.now();
     return true;
   }
 

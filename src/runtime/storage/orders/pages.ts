@@ -33,7 +33,6 @@ export interface ListParts {
 export interface OrderedPages {
   /** The first is the list's own. */
   readonly orders: readonly Order[];
-  readonly servesLaterPages: boolean;
   page(
     resolve: Resolver,
     scope: Scope,
@@ -70,7 +69,6 @@ export function pagesByColumns(parts: ListParts, sort: readonly SortKey[]): Orde
   const keyset = frame.dialect.orderIndexes.isTable ? sideTableKeyset(parts, order) : null;
   return {
     orders: [order],
-    servesLaterPages: true,
     *page(resolve, scope, limit, after, known) {
       if (!keyset || !(yield* isUsable(frame, known, order))) return null;
       return yield* keyset.page(resolve, scope, limit, after);
@@ -102,8 +100,9 @@ function sideTableKeyset({ frame, coverage, rows, keys, selected }: ListParts, o
     const readUntried = limited((limit) => sql`${selectFrom(inRange, "1")} LIMIT 1 OFFSET ${tries(limit)}`);
     return function* (resolve, scope, limit) {
       const found = yield* read(resolve, scope, limit);
-      if (found.length === limit || coverage.isExact) return found;
+      if (found.length === limit) return found;
       // So few rows pass the filter that the plain query, which may have an index for it, is the better way.
+      // An entry can also have lost its row, since another tool's REPLACE sets off no trigger for the row that it deletes.
       return (yield* readUntried(resolve, scope, limit)).length > 0 ? null : found;
     };
   });

@@ -99,8 +99,7 @@ export class Keyset {
 
   /** Null if a reader gave up. */
   *page(resolve: Resolver, scope: Scope, limit: number, after: Position | null): Work<ListPage | null> {
-    const values = (after ?? []).map((value) => (typeof value === "bigint" ? Decimal.of(value) : value));
-    const paged = bind(scope, "@page", values);
+    const paged = withPosition(scope, after);
     let found: readonly Row[] = [];
     for (const read of after ? this.#readersAfter(after) : this.#first) {
       const more = yield* read(resolve, paged, rowsToFetch(limit - found.length, limit));
@@ -119,16 +118,15 @@ export class Keyset {
     const isNull = this.#keys.map((key, index) => key.nullable && after[index] === null);
     return this.#later.get(isNull.join(), () => {
       const tied = this.#keys.map((key, index) =>
-        isNull[index] ? sql`${key.sql} IS NULL` : sql`${key.sql} = ${key.keyOf(pageValue(index))}`,
+        isNull[index] ? sql`${key.sql} IS NULL` : isTied(key, index),
       );
       const levels = this.#keys.map((key, index) => {
         if (isNull[index]) return [];
         const before = tied.slice(0, index);
         const rest = this.#keys.slice(index + 1);
-        const beyond = sql`${key.sql} ${key.descending ? "<" : ">"} ${key.keyOf(pageValue(index))}`;
         // No key here is null. Each database's index is used only if the order is spelled as it has it.
         const values = this.#reader(
-          [...before, beyond],
+          [...before, isBeyond(key, index)],
           [{ ...key, nullable: key.nullable && key.descending }, ...rest],
         );
         return key.nullable ? [values, this.#reader([...before, sql`${key.sql} IS NULL`], rest)] : [values];
@@ -140,6 +138,21 @@ export class Keyset {
   #reader(conditions: readonly Sql[], order: readonly Key[]): RangeReader {
     return this.#readerOf({ conditions, order: orderBy(order) });
   }
+}
+
+/** For a statement that has `isTied` or `isBeyond`. */
+export function withPosition(scope: Scope, after: Position | null): Scope {
+  const values = (after ?? []).map((value) => (typeof value === "bigint" ? Decimal.of(value) : value));
+  return bind(scope, "@page", values);
+}
+
+/** `index` is the key's place in a position. */
+export function isTied(key: Key, index: number): Sql {
+  return sql`${key.sql} = ${key.keyOf(pageValue(index))}`;
+}
+
+export function isBeyond(key: Key, index: number): Sql {
+  return sql`${key.sql} ${key.descending ? "<" : ">"} ${key.keyOf(pageValue(index))}`;
 }
 
 function pageValue(index: number): Parameter {

@@ -94,6 +94,7 @@ export const records: typeof english = {
   },
   trouble: {
     busy: "Die Datenbank ist ausgelastet, und es wurde nichts gespeichert. Versuchen Sie es gleich noch einmal.",
+    sorting: "Diese lange Liste wird für diese Sortierung vorbereitet. Versuchen Sie es gleich noch einmal.",
     noFileStore:
       "Der Dateispeicher ist nicht erreichbar, und es wurde nichts geändert. Versuchen Sie es gleich noch einmal.",
     internal: (logId) => `Auf dem Server ist ein Fehler aufgetreten. Protokoll-ID: ${logId}`,

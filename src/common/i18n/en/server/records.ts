@@ -93,6 +93,7 @@ export const records = {
   },
   trouble: {
     busy: "The database is busy, and nothing was stored. Try again shortly.",
+    sorting: "This long list is being prepared for sorting in this order. Try again shortly.",
     noFileStore: "The file store is not available, and nothing was changed. Try again shortly.",
     internal: (logId: string): string => `Something went wrong on the server. Log id: ${logId}`,
   },

@@ -91,6 +91,7 @@ export const records: typeof english = {
   },
   trouble: {
     busy: "La base de datos está ocupada y no se guardó nada. Inténtelo de nuevo en un momento.",
+    sorting: "Esta lista larga se está preparando para este orden. Inténtelo de nuevo en un momento.",
     noFileStore:
       "El almacén de archivos no está disponible y no se cambió nada. Inténtelo de nuevo en un momento.",
     internal: (logId) => `Se produjo un error en el servidor. Id. de la incidencia: ${logId}`,
