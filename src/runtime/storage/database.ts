@@ -52,7 +52,7 @@ export interface Database {
   readonly remote: boolean;
   /** One statement that only reads, which needs no transaction. */
   query(request: Request): Promise<readonly Row[]>;
-  /** Runs on one snapshot. */
+  /** Runs on one snapshot. Work that proves long may be started again on another. */
   read<Result>(work: () => Work<Result>): Promise<Result>;
   /** As `read`, for work that may be slow: it stalls no other, and fails with `TooSlow` in time. */
   readWithin<Result>(milliseconds: number, work: () => Work<Result>): Promise<Result>;

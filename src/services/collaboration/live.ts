@@ -14,7 +14,7 @@ const VIEWERS_AT_ONCE = 4;
 /** One open stream. */
 export interface Viewer {
   readonly actor: Actor;
-  readonly watched: Watched;
+  watched: Watched;
   /** Who holds the stream's credentials now. */
   identify(): Promise<Actor | null>;
   /** Called once when every later change is sure to be reported, and after that as a heartbeat. */
@@ -94,10 +94,14 @@ export class LiveUpdates {
     const actor = await viewer.identify();
     if (!actor?.user || String(actor.user.roles) !== String(viewer.actor.user?.roles))
       return this.#end(viewer);
-    const events = await this.#engine.inspect(actor, function* (unitOfWork) {
-      const changed = yield* eventsFor(unitOfWork, viewer.watched, changes);
-      return inFull ? [...changed, ...(yield* eventsFor(unitOfWork, viewer.watched, null))] : changed;
+    const { events, watched } = await this.#engine.inspect(actor, function* (unitOfWork) {
+      // A long read is started again, and must then find what the viewer has been told, no more.
+      const watched = new Map(viewer.watched);
+      const events = yield* eventsFor(unitOfWork, watched, changes);
+      if (inFull) events.push(...(yield* eventsFor(unitOfWork, watched, null)));
+      return { events, watched };
     });
+    viewer.watched = watched;
     if (inFull) viewer.ready();
     for (const event of events) viewer.send(event);
   }

@@ -18,7 +18,7 @@ import { commentFilter } from "./audience.ts";
 import type { ChangeKind, Changes } from "./feed.ts";
 
 /** By entity and id, the version that a viewer has. */
-export type Watched = Map<string, Map<string, number>>;
+export type Watched = Map<string, ReadonlyMap<string, number>>;
 
 export function readWatching(model: Model, body: unknown): Watched {
   const watched: Watched = new Map();
@@ -80,6 +80,7 @@ function* isToldOf(
 /**
  * The events for a viewer, by their grants as they are now. A record that they may not read is
  * named only if they were watching it. With null for `changes`, all that they watch is checked.
+ * It replaces the entries of `watched`, and alters none of the maps in it.
  */
 export function* eventsFor(
   unitOfWork: UnitOfWork,
@@ -90,13 +91,13 @@ export function* eventsFor(
   const events: RecordsEvent[] = [];
   for (const name of new Set([...watched.keys(), ...(changes?.keys() ?? [])])) {
     const entity = model.entities.get(name);
-    const versions = watched.get(name) ?? new Map<string, number>();
-    if (!entity || (versions.size === 0 && !access.mayRead(entity))) continue;
+    const known = watched.get(name) ?? new Map<string, number>();
+    if (!entity || (known.size === 0 && !access.mayRead(entity))) continue;
     const touched = new Set<string>();
     for (const [id, kinds] of changes?.get(name) ?? [])
       if (yield* isToldOf(unitOfWork, name, id, kinds)) touched.add(id);
     const ids = [
-      ...new Set([...touched, ...(!changes || dependsOnOtherRecords(access)(entity) ? versions.keys() : [])]),
+      ...new Set([...touched, ...(!changes || dependsOnOtherRecords(access)(entity) ? known.keys() : [])]),
     ];
     if (ids.length === 0) continue;
     const scope = bind(unitOfWork.scope, IDS, ids);
@@ -104,6 +105,7 @@ export function* eventsFor(
       requestOf(statementFor(runtime)(access)(entity), scope),
     );
     const readable = new Map(found.map(([id, version]) => [id as string, Number(version)]));
+    const versions = new Map(known);
     const changed = [...readable]
       .filter(([id, version]) => touched.has(id) || version !== versions.get(id))
       .map(([id]) => id);

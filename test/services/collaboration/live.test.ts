@@ -4,6 +4,7 @@ import { openEngine } from "../../../src/runtime/engine/open.ts";
 import { execute } from "../../../src/runtime/storage/database.ts";
 import { openDatabase } from "../../../src/runtime/storage/open.ts";
 import { ChangeFeed } from "../../../src/services/collaboration/feed.ts";
+import { LiveUpdates } from "../../../src/services/collaboration/live.ts";
 import { ok, outcome } from "../../runtime/engine/support.ts";
 import { openStream } from "../../support/events.ts";
 import { startTeam } from "./fixture.ts";
@@ -39,7 +40,27 @@ test("a stream catches up on what it watches, and says the same of a hidden reco
   const [same, edited, hidden] = [await tasks(ann).add(), await tasks(ann).add(), await tasks(bob).add()];
   await ok(tasks(ann).update(edited, { size: 1 }));
   const stream = await openStream(app.url, ann.token, { task: { [same]: 1, [edited]: 1, [hidden]: 1 } });
-  expect(await stream.next()).toEqual({ entity: "task", changed: [edited], gone: [hidden] });
+  const expected = { entity: "task", changed: [edited], gone: [hidden] };
+  expect(await stream.next()).toEqual(expected);
+
+  // A read that proves long is started again.
+  const { engine } = app;
+  const inspect = (actor, work) => engine.inspect(actor, work).then(() => engine.inspect(actor, work));
+  const live = new LiveUpdates({ ...engine, inspect }, console.error);
+  const actor = await engine.actorByEmail(ann.email, "api");
+  const told = [];
+  await new Promise<void>((ready) =>
+    live.add({
+      actor,
+      watched: new Map([["task", new Map([same, edited, hidden].map((id) => [id, 1]))]]),
+      identify: async () => actor,
+      ready,
+      send: (event) => told.push(event),
+      end: ready,
+    }),
+  );
+  live.endAll();
+  expect(told).toEqual([expected]);
 });
 
 test("a write by another node is told", async () => {
