@@ -1,7 +1,8 @@
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { compileSpec } from "../../../src/language/compiler/compile.ts";
 import { operator } from "../../../src/runtime/engine/api.ts";
 import { openEngine } from "../../../src/runtime/engine/open.ts";
+import { execute } from "../../../src/runtime/storage/database.ts";
 import { openDatabase } from "../../../src/runtime/storage/open.ts";
 import { SQLITE } from "../../../src/runtime/storage/sqlite/dialect.ts";
 import { freshDatabase } from "../../support/database.ts";
@@ -168,4 +169,37 @@ test("sums over one list take a few queries in all, and the latest entry checks 
   expect((await costOf(() => add("entry", { account: long, day: 0, amount: 1 }))).statements).toBeLessThan(
     30,
   );
+});
+
+test("a long way back is neither loaded nor charged for a few lookups, and is gone through once as it was", async () => {
+  const { engine, add, costOf } = await metered({
+    entities: `### Store\nField | Type | Formula\nFound | integer\nStocked | integer | count(stocks[code > 0])
+      ### Stock\nField | Type\nStore | Store as stocks\nCode | integer`,
+    states: `### Store\n- Starts: Open\nAction | From | By | Does
+      Find | Open | Admin | found := 0; for c in 1..40 (found := found + count(stocks[code = c]))
+      Recall | Open | Admin | found := old.stocked
+      Pair | Open | Admin | for c in 1..200 (found := count(stocks[code + c > 0]))`,
+    constants: "Name | Value\nMAX_WORK | 60000",
+  });
+  // Every query then seems quick, as one that has an index is.
+  const clock = vi.spyOn(performance, "now").mockReturnValue(0);
+  onTestFinished(() => clock.mockRestore());
+  async function storeOf(size: number) {
+    const store = await add("store");
+    const at = "'2026-01-01T00:00:00.000Z'";
+    const values = Array.from(
+      { length: size },
+      (_, n) => `('${engine.newId()}', 1, ${at}, ${at}, '${store}', ${n})`,
+    );
+    const columns = "id, version, created_at, updated_at, store, code";
+    await engine.database.write(() => execute(`INSERT INTO stock (${columns}) VALUES ${values.join()}`));
+    return store;
+  }
+  const found = async (store, action) =>
+    JSON.parse((await engine.act(CLI, "store", store, action, {})).json).found;
+  const [short, long] = [await storeOf(900), await storeOf(2000)];
+  const finding = (store) => costOf(async () => expect(await found(store, "find")).toBe(40));
+  expect((await finding(long)).ids).toBe((await finding(short)).ids);
+  expect(await found(short, "recall")).toBe(899);
+  await expect(found(short, "pair")).rejects.toMatchObject({ failures: [{ code: "TOO_LARGE" }] });
 });

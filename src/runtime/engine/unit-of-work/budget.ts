@@ -18,6 +18,14 @@ const STEPS_BETWEEN_CHECKPOINTS = 200;
 /** For the work that no count sees, with the default `MAX_WORK`: one statement of a rule, and all of them together. */
 const SECONDS = { statement: 10, total: 60 };
 
+const QUERIES_TO_A_SAMPLE = 32;
+
+interface Sample {
+  queries: number;
+  /** How many the last sampled query went through. */
+  items: number;
+}
+
 /** Where each rule stands in the specification, in the specification's own words. */
 const placesOf = memoized((model: Model) => {
   const places = new Map<Rule, string>();
@@ -55,7 +63,7 @@ export class Budget {
   #spent = 0;
   #nextCheckpoint = STEPS_BETWEEN_CHECKPOINTS;
   #databaseMs = 0;
-  #queries: Map<Rule, number> | null = null;
+  #samples: Map<Rule, Sample> | null = null;
   /** The steps of each place, which has those from when its rule began until the next did. */
   #byPlace: Map<string, number> | null = null;
   #place: string | null = null;
@@ -71,7 +79,7 @@ export class Budget {
     this.#limit = this.#model.limits.maxWork;
   }
 
-  get isLimited(): boolean {
+  get #isLimited(): boolean {
     return this.#limit !== Number.POSITIVE_INFINITY;
   }
 
@@ -101,16 +109,24 @@ export class Budget {
 
   /** The rule is about to be worked out. */
   enter(rule: Rule): void {
-    const place = this.isLimited ? placesOf(this.#model).get(rule) : undefined;
+    const place = this.#isLimited ? placesOf(this.#model).get(rule) : undefined;
     if (place !== undefined && place !== this.#place) this.#moveTo(place);
   }
 
-  /** Counts a query, and says how many that makes for the node. */
-  asked(node: Rule): number {
-    this.#queries ??= new Map();
-    const count = (this.#queries.get(node) ?? 0) + 1;
-    this.#queries.set(node, count);
-    return count;
+  /** Counts a query of the node. True if its items are to be counted too, for `sampled`. */
+  isSampleDue(node: Rule): boolean {
+    if (!this.#isLimited) return false;
+    this.#samples ??= new Map();
+    const sample = this.#samples.get(node) ?? { queries: 0, items: 0 };
+    this.#samples.set(node, sample);
+    return ++sample.queries % QUERIES_TO_A_SAMPLE === 0;
+  }
+
+  /** The lesser of two samples stands for the queries between them, so that one long list among short ones counts for little. */
+  sampled(node: Rule, items: number): void {
+    const sample = this.#samples?.get(node) as Sample;
+    this.count(QUERIES_TO_A_SAMPLE * Math.min(items, sample.items));
+    sample.items = items;
   }
 
   waited(milliseconds: number): void {

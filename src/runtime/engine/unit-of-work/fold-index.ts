@@ -22,6 +22,8 @@ export interface Partition {
   readonly values: readonly Value[];
   /** How often the fold has been worked out the plain way. */
   passes: number;
+  /** The time of the quickest of its latest queries, which a busy machine alters least. */
+  quickestMs: number;
   /** For each slice, a tree for each combination of its matches. Null until it is loaded. */
   trees: Map<string, AggregateTree>[] | null;
   /** For a list of parts: what it held when it was last looked at. */
@@ -88,7 +90,7 @@ export class FoldIndex {
     const key = keyOf(values);
     let partition = this.#partitions.get(key);
     if (!partition) {
-      partition = { values, passes: 0, trees: null, parts: null };
+      partition = { values, passes: 0, quickestMs: Number.POSITIVE_INFINITY, trees: null, parts: null };
       this.#partitions.set(key, partition);
     }
     return partition;

@@ -3,6 +3,7 @@ import type { Fold } from "../../../language/model/folds.ts";
 import type { Evaluator } from "../../../language/rules/evaluate.ts";
 import type { Scope } from "../../../language/rules/scope.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
+import type { Work } from "../../storage/database.ts";
 import { resultOf } from "./aggregate-tree.ts";
 import { concerns, keyOf } from "./answers.ts";
 import { STEPS } from "./budget.ts";
@@ -19,6 +20,12 @@ const LONGEST_LIST = 200_000;
 
 /** How many plain passes a longer list gets first: about as many as its index costs (the ski rental rule). */
 const PASSES = { parts: 3, table: 12 };
+
+/** After these many queries, a list is loaded if they have cost as much as that would. */
+const TRIES = [1, 4, 16, 64, 256, 1024].map((times) => times * PASSES.table);
+
+/** How many rows can be fetched in a millisecond. */
+const ROWS_PER_MS = 1000;
 
 /** For how many sets of its parameters a fold keeps indexes through a change, which is told to each. */
 const MOST_INDEXES = 16;
@@ -85,6 +92,16 @@ function queried(index: FoldIndex, partition: Partition, plain: () => Value): Va
     if (!(signal instanceof Pending && signal.isQuery)) throw signal;
     const passes = partition.passes++;
     if (passes === 1) throw new Pending(index.load(partition, SHORT_LIST));
-    throw passes === PASSES.table ? new Pending(index.load(partition, LONGEST_LIST)) : signal;
+    if (!TRIES.includes(passes)) throw new Pending(timed(partition, signal.work), true);
+    // Where an index of the database serves each query, a long list is not worth loading for a few.
+    const most = Math.ceil(passes * Math.max(SHORT_LIST, partition.quickestMs * ROWS_PER_MS));
+    partition.quickestMs = Number.POSITIVE_INFINITY;
+    throw new Pending(index.load(partition, Math.min(most, LONGEST_LIST)));
   }
+}
+
+function* timed(partition: Partition, query: Work<unknown>): Work<void> {
+  const began = performance.now();
+  yield* query;
+  partition.quickestMs = Math.min(partition.quickestMs, performance.now() - began);
 }

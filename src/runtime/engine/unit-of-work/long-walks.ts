@@ -14,8 +14,9 @@ const LONG_LIST = 64;
 const MOST_WALKS = 8;
 
 interface Walked {
-  readonly node: RuleOf<ListWalk>;
-  /** The values of its free variables. */
+  /** Not the node, which gives one thing for the data as it is and another for the data as it was. */
+  readonly body: Evaluator;
+  /** The values of the walk's free variables. */
   readonly given: readonly Value[];
   readonly bodies: Value[];
 }
@@ -39,11 +40,11 @@ export class LongWalks {
     this.#walked ??= [];
     const given = [...freeVariables(node)].map((name) => lookUp(scope, name));
     const known = this.#walked.find(
-      (each) => each.node === node && each.given.every((value, index) => isSame(value, given[index] ?? null)),
+      (each) => each.body === body && each.given.every((value, index) => isSame(value, given[index] ?? null)),
     );
     if (known || this.#walked.length >= MOST_WALKS) return known?.bodies ?? null;
     const bodies: Value[] = [];
-    this.#walked.push({ node, given, bodies });
+    this.#walked.push({ body, given, bodies });
     throw new Pending(walk(unitOfWork, node, items, body, scope, bodies));
   }
 }

@@ -17,9 +17,6 @@ export interface NodeQuery {
   valueOf(rows: readonly Row[], scope: Scope): Work<Value>;
 }
 
-/** One query in so many has the length of its list counted, which stands for that of the others. */
-const SAMPLED = 32;
-
 /** Null if only the evaluator can work the node out. */
 export function nodeQuery(target: Target, node: Rule): NodeQuery | null {
   return translated(() => (isListOfRows(node) ? recordsQuery(target, node) : valueQuery(target, node)));
@@ -41,7 +38,6 @@ function isListOfRows(node: Rule): boolean {
 /** A row a record, so that a long list can be taken in with pauses. */
 function recordsQuery(target: Target, node: Rule): NodeQuery {
   const { entity } = (node.type as Rule["type"] & { item: { entity: string } }).item;
-  const charge = charging(target, node);
   return {
     node,
     statement: itemsQuery(target, node).statement,
@@ -52,7 +48,6 @@ function recordsQuery(target: Target, node: Rule): NodeQuery {
         records.push(unitOfWork.record(entity, id as string));
         if (unitOfWork.isDueToPause()) yield* checkpoint();
       }
-      yield* charge(scope);
       return records;
     },
   };
@@ -71,18 +66,27 @@ function valueQuery(target: Target, node: Rule): NodeQuery {
   };
 }
 
-/** A database does not say how many rows it has been through. For a way back, the length of the list tells. */
+/** The items that an aggregate has to go through, whatever indexes there are. */
+function itemsUnder(node: Rule): Rule {
+  return "list" in node && node.kind !== "filter" ? itemsUnder(node.list) : node;
+}
+
+/** A database does not say how many rows it has been through. For a total over a way back, the number of its items tells. */
 function charging(target: Target, node: Rule): (scope: Scope) => Work<void> {
-  // An index finds an item at either end.
-  const isScan = node.kind !== "field" && !(node.kind === "index" && isListOfRows(node.list));
-  const list = isScan ? wayBackUnder(target.model, node)?.rule : undefined;
+  // An index may find the least or the greatest at once.
+  const isTotal = node.kind === "aggregate" && node.aggregate !== "min" && node.aggregate !== "max";
   const count =
-    list &&
-    ruleQuery(target, { kind: "aggregate", aggregate: "count", list, type: INTEGER }, { watched: true });
+    isTotal && wayBackUnder(target.model, node)
+      ? ruleQuery(
+          target,
+          { ...node, aggregate: "count", list: itemsUnder(node), type: INTEGER },
+          { watched: true },
+        )
+      : null;
   return function* (scope) {
     const unitOfWork = scope.context as UnitOfWork;
-    if (!count || !unitOfWork.budget.isLimited || unitOfWork.budget.asked(node) % SAMPLED !== 0) return;
+    if (!count || !unitOfWork.budget.isSampleDue(node)) return;
     const length = count.valueOf(yield* unitOfWork.select(count.statement, scope), scope) as Decimal;
-    unitOfWork.budget.count(SAMPLED * Number(length.units));
+    unitOfWork.budget.sampled(node, Number(length.units));
   };
 }

@@ -117,9 +117,8 @@ class PastContext implements EvaluationContext {
     return new PastRecord(this.unitOfWork.record(entity, id));
   }
 
-  bodies(_node: Rule, items: readonly Value[]): null {
-    this.unitOfWork.budget.count(items.length);
-    return null;
+  bodies(...walk: Parameters<UnitOfWork["bodies"]>): readonly Value[] | null {
+    return this.unitOfWork.bodies(...walk);
   }
 
   env(name: string): string | null {

@@ -122,7 +122,8 @@ export class UnitOfWork implements EvaluationContext {
   *preload(values: Iterable<Value>): Work<void> {
     let batch = new Map<string, LiveRecord>();
     let entity: Entity | undefined;
-    for (const value of values) {
+    for (const each of values) {
+      const value = each instanceof PastRecord ? each.present : each;
       if (!(value instanceof LiveRecord) || value.row !== undefined) continue;
       entity ??= value.definition;
       if (value.definition === entity) batch.set(value.id, value);
