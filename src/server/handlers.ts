@@ -1,4 +1,4 @@
-import type { Readable } from "node:stream";
+import { Readable } from "node:stream";
 import type { FastifyInstance, FastifyReply, FastifyRequest, RouteShorthandOptions } from "fastify";
 import type { RouteName, Routes } from "../common/protocol/routes/index.ts";
 import {
@@ -11,6 +11,7 @@ import {
   statusesOf,
 } from "../common/protocol/routes/route.ts";
 import type { ActingUser, Actor, JsonText } from "../runtime/engine/index.ts";
+import { LARGE_BYTES, piecesOf } from "../runtime/storage/large-bytes.ts";
 import { JSON_TYPE } from "./headers.ts";
 import { bodyReader, headersReader, queryReader } from "./input.ts";
 
@@ -57,10 +58,17 @@ export interface UntypedReply {
   readonly [UNTYPED]: true;
 }
 
+/** A large body goes in pieces, since the system would otherwise take megabytes in one call. */
+export function bodyOf(reply: FastifyReply, bytes: Uint8Array): Buffer | Readable {
+  if (bytes.length <= LARGE_BYTES) return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+  reply.header("content-length", bytes.length);
+  return Readable.from(piecesOf([bytes]), { objectMode: false });
+}
+
 /** For JSON that is text already, as the database builds it. */
 export function serialized(reply: FastifyReply, text: JsonText): UntypedReply {
   reply.header("content-type", JSON_TYPE);
-  return text as unknown as UntypedReply;
+  return (text.length > LARGE_BYTES ? bodyOf(reply, Buffer.from(text)) : text) as unknown as UntypedReply;
 }
 
 /** For a handler that has sent or hijacked the reply itself. */

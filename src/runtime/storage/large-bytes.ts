@@ -7,16 +7,13 @@ export const LARGE_BYTES: number = 256 * 1024;
 
 export const PIECE_BYTES: number = 64 * 1024;
 
-/** Hands the bytes over in order, and gives way to other requests in between. */
-export async function forEachPiece(
-  chunks: readonly Uint8Array[],
-  use: (piece: Uint8Array) => void,
-): Promise<void> {
+/** The bytes in order. It gives way to other requests in between. */
+export async function* piecesOf(chunks: readonly Uint8Array[]): AsyncGenerator<Uint8Array> {
   const slice = new TimeSlice();
   for (const chunk of chunks) {
     for (let start = 0; start < chunk.length; start += PIECE_BYTES) {
       if (slice.isOver) await slice.giveWay();
-      use(chunk.subarray(start, start + PIECE_BYTES));
+      yield chunk.subarray(start, start + PIECE_BYTES);
     }
   }
 }
@@ -25,10 +22,10 @@ export async function forEachPiece(
 export async function concatInSlices(chunks: readonly Uint8Array[]): Promise<Buffer<ArrayBuffer>> {
   const whole = Buffer.allocUnsafeSlow(chunks.reduce((sum, { length }) => sum + length, 0));
   let filled = 0;
-  await forEachPiece(chunks, (piece) => {
+  for await (const piece of piecesOf(chunks)) {
     whole.set(piece, filled);
     filled += piece.length;
-  });
+  }
   return whole;
 }
 

@@ -1,3 +1,4 @@
+import type { Readable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
 
 /** A request takes about four turns of the event loop, and waits for one slice in each. */
@@ -25,4 +26,11 @@ export class TimeSlice {
   restart(): void {
     this.#ends = performance.now() + SHORTEST_MS;
   }
+}
+
+/** Node reads up to 2 MB from a socket before it turns to any other. This makes it stop until the next turn. */
+export function pauseForTurn(stream: Readable): void {
+  if (stream.isPaused()) return;
+  stream.pause();
+  setImmediate(() => stream.resume());
 }

@@ -1,11 +1,13 @@
+import type { Readable } from "node:stream";
 import { create as contentDisposition } from "content-disposition";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import type { FileContent } from "../../runtime/engine/index.ts";
 import { Problem } from "../../runtime/engine/index.ts";
 import { concatInSlices } from "../../runtime/storage/large-bytes.ts";
+import { pauseForTurn } from "../../runtime/storage/time-slice.ts";
 import type { ServerContext } from "../context.ts";
 import { megabytes } from "../failures.ts";
-import type { Handlers } from "../handlers.ts";
+import { bodyOf, type Handlers } from "../handlers.ts";
 import { DOWNLOAD_HEADERS } from "../headers.ts";
 import { finishedWithin, readMultipart } from "../multipart.ts";
 
@@ -42,21 +44,24 @@ async function readUpload(request: FastifyRequest, bytes: number): Promise<FileC
     const type = /^[\w.+-]{1,100}\/[\w.+-]{1,100}$/.test(part.mimetype) ? part.mimetype : UNKNOWN_TYPE;
     const chunks: Buffer[] = [];
     // Not `toBuffer`, which would wait for the end of an oversized file before refusing it.
-    part.file.on("data", (chunk: Buffer) => chunks.push(chunk));
+    part.file.on("data", (chunk: Buffer) => {
+      chunks.push(chunk);
+      pauseForTurn(part.file);
+    });
     await finishedWithin(part, limit);
     return { name, type, bytes: await concatInSlices(chunks) };
   });
   return file;
 }
 
-export function fileReply(reply: FastifyReply, { name, type, bytes }: FileContent): Buffer {
+export function fileReply(reply: FastifyReply, { name, type, bytes }: FileContent): Buffer | Readable {
   const inline = INLINE_TYPES.has(type);
   reply
     .headers(DOWNLOAD_HEADERS)
     .header("content-disposition", contentDisposition(name, { type: inline ? "inline" : "attachment" }))
     // Under its own type, an uploaded script would count as ours for a page's `script-src 'self'`.
     .type(inline ? type : UNKNOWN_TYPE);
-  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+  return bodyOf(reply, bytes);
 }
 
 export function fileHandlers({ engine }: ServerContext): Handlers<"upload" | "download" | "document"> {

@@ -1,6 +1,7 @@
+import { randomBytes } from "node:crypto";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { checkpoint, execute, rows } from "../../../src/runtime/storage/database.ts";
+import { checkpoint, execute, type Request, rows } from "../../../src/runtime/storage/database.ts";
 import { openDatabase } from "../../../src/runtime/storage/open.ts";
 import { freshDatabase } from "../../support/database.ts";
 
@@ -64,7 +65,13 @@ test("a statement that proves long still gives all its rows, in a read and in a 
   const ranks = () =>
     rows(`SELECT (SELECT count(*) FROM t b WHERE ${watched} AND b.n < a.n) FROM t a ORDER BY n`);
   const expected = Array.from({ length: 700 }, (_, n) => [BigInt(n)]);
-  expect(await database.read(ranks)).toEqual(expected);
+  // A far deadline, as a record's formulas have, must not keep it on SQLite's main thread.
+  let starts = 0;
+  const read = await database.read(function* () {
+    starts++;
+    return yield { ...(ranks().next().value as Request), milliseconds: 60_000 };
+  });
+  expect({ read, starts }).toEqual({ read: expected, starts: database.remote ? 1 : 2 });
   const written = await database.write(function* () {
     yield* add(700);
     return yield* ranks();
@@ -97,4 +104,25 @@ test("of short and long writes sent together, exactly those that succeeded are s
     );
   });
   await fc.assert(property, { seed: 1, numRuns: 12 });
+});
+
+test("large bytes are stored whole beside other values, and not at all after a statement that failed", async () => {
+  const database = await opened();
+  const bytes = randomBytes(700_001);
+  await database.write(() =>
+    execute(`CREATE TABLE f (s TEXT, b ${database.remote ? "bytea" : "BLOB"}, t TEXT)`),
+  );
+  const store = (before: string) =>
+    database.write(function* () {
+      yield* execute(before);
+      yield* execute("INSERT INTO f VALUES (?, ?, ?)", ["é😀", bytes, null]);
+      yield* execute("INSERT INTO f VALUES (?, ?, ?)", ["", Buffer.from("a"), "z"]);
+    });
+  await expect(store("DELETE FROM nowhere")).rejects.toThrow(/nowhere/);
+  await store("DELETE FROM t");
+  const found = await database.read(() => rows("SELECT s, b, t FROM f ORDER BY length(b)"));
+  expect(found.map(([s, b, t]) => [s, Buffer.from(b as Uint8Array).toString("base64"), t])).toEqual([
+    ["", "YQ==", "z"],
+    ["é😀", bytes.toString("base64"), null],
+  ]);
 });

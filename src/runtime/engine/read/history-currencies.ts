@@ -12,7 +12,8 @@ import { bind } from "../../../language/rules/scope.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
 import type { Access } from "../../policy/access.ts";
 import { masked } from "../../policy/mask.ts";
-import { type Row, rows, type Work } from "../../storage/database.ts";
+import { checkpoint, type Row, rows, type Work } from "../../storage/database.ts";
+import { STEPS } from "../unit-of-work/budget.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
 
@@ -191,10 +192,12 @@ function* partsWithCurrencies(
 ): Work<Json> {
   if (!Array.isArray(parts)) return parts;
   const result: Json[] = [];
-  for (const part of parts)
+  for (const part of parts) {
+    if (unitOfWork.budget.spend(STEPS.row)) yield* checkpoint();
     result.push(
       yield* valuesWithCurrencies(unitOfWork, entityOf(unitOfWork.model, entity), part, holder.edge, holder),
     );
+  }
   return result;
 }
 

@@ -6,16 +6,18 @@ import { entityOf } from "../../../language/model/lookup.ts";
 import type { Entity, Field } from "../../../language/model/model.ts";
 import { showsActor } from "../../policy/anonymity.ts";
 import { isGranted } from "../../policy/permits.ts";
-import { type Row, rows, type Work } from "../../storage/database.ts";
+import { checkpoint, type Row, rows, type Work } from "../../storage/database.ts";
 import type { ListOptions } from "../api.ts";
 import { attachmentOf } from "../files.ts";
 import { addressOfLink } from "../links/history.ts";
 import { titleOf } from "../messages.ts";
 import { Problem } from "../problem.ts";
 import { isReadable, readableRecord, requireEntity } from "../request-checks.ts";
+import { STEPS } from "../unit-of-work/budget.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
-import { COMMENTED, partsThatDiffer } from "../write/journal.ts";
+import { COMMENTED } from "../write/journal.ts";
+import { partsThatDiffer } from "../write/part-changes.ts";
 import { visibleCodes } from "./confirmed-warnings.ts";
 import { foreignCursor, orderMark, readCursor, writeCursor } from "./cursor.ts";
 import { deletedWithCurrencies, entryWithCurrencies } from "./history-currencies.ts";
@@ -128,8 +130,14 @@ function* entryOf(reader: Reader, record: LiveRecord, row: Row): Work<HistoryEnt
     if (!field) continue;
     const from = yield* shown(reader, field, "", change.from);
     const to = yield* shown(reader, field, "", change.to);
-    const visible = field.type.kind === "parts" ? partsThatDiffer(from, to) : { from, to };
-    if (visible && JSON.stringify(visible.from) !== JSON.stringify(visible.to)) changes.push([name, visible]);
+    if (field.type.kind === "parts") {
+      const parts = yield* partsThatDiffer(reader.unitOfWork, from, to);
+      if (parts)
+        changes.push([
+          name,
+          { from: parts.from.map(({ value }) => value), to: parts.to.map(({ value }) => value) },
+        ]);
+    } else if (JSON.stringify(from) !== JSON.stringify(to)) changes.push([name, { from, to }]);
   }
   if (operation === "update" && changes.length === 0) return null;
   const entry = { at, by, operation, via, ...scheduleOf(reader, row), changes: Object.fromEntries(changes) };
@@ -232,6 +240,7 @@ function* shown(reader: Reader, field: Field, prefix: string, value: Json): Work
     for (const item of value) {
       const visible = type.kind !== "many" || (yield* listsTarget(unitOfWork, type.entity, item));
       if (visible) items.push(yield* shown(reader, field, prefix, item));
+      if (unitOfWork.budget.spend(STEPS.row)) yield* checkpoint();
     }
     return items;
   }

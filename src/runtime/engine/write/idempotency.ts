@@ -3,7 +3,7 @@ import { isPlainObject } from "../../../common/protocol/json.ts";
 import { IDEMPOTENCY_KEY } from "../../../common/protocol/problems.ts";
 import { Decimal } from "../../../common/values/decimal.ts";
 import { execute, firstRow, type Work } from "../../storage/database.ts";
-import { forEachPiece } from "../../storage/large-bytes.ts";
+import { piecesOf } from "../../storage/large-bytes.ts";
 import { Problem } from "../problem.ts";
 import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
 
@@ -60,7 +60,7 @@ export function digest(value: unknown): string {
 
 export async function digestOfBytes(bytes: Uint8Array): Promise<string> {
   const hash = createHash("sha256");
-  await forEachPiece([bytes], (piece) => hash.update(piece));
+  for await (const piece of piecesOf([bytes])) hash.update(piece);
   return hash.digest("base64url");
 }
 

@@ -1,6 +1,6 @@
 import { isImplied } from "../../../common/field-types/index.ts";
 import { emptyValue, inputForm } from "../../../common/field-types/values.ts";
-import { type Json, type JsonObject, jsonText } from "../../../common/protocol/json.ts";
+import { type Json, jsonText } from "../../../common/protocol/json.ts";
 import type { Change } from "../../../common/protocol/records.ts";
 import { memoized } from "../../../common/values/cache.ts";
 import type { RecordValue } from "../../../common/values/value.ts";
@@ -9,10 +9,10 @@ import { entityOf } from "../../../language/model/lookup.ts";
 import type { Entity, Field } from "../../../language/model/model.ts";
 import type { TriggerKind } from "../../../language/model/triggers.ts";
 import { checkpoint, execute, type Work } from "../../storage/database.ts";
-import { STEPS } from "../unit-of-work/budget.ts";
 import { LiveRecord } from "../unit-of-work/records.ts";
 import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
 import { notifyOfEntry } from "./followers.ts";
+import { partsThatDiffer } from "./part-changes.ts";
 import type { Cause, Transaction } from "./transaction.ts";
 
 const INSERT =
@@ -177,22 +177,10 @@ export class Journal {
     return snapshots;
   }
 
-  /** What `partsThatDiffer` gives, as JSON, a part at a time. */
   *#partsChange({ from, to }: Span): Work<string | null> {
-    const [before, after] = [new Set<string>(), new Set<string>()];
-    for (const [parts, own, other] of [
-      [from, before, after],
-      [to, after, before],
-    ] as const) {
-      for (const part of parts as readonly Json[]) {
-        const text = jsonText(part);
-        if (!other.delete(text)) own.add(text);
-        if (this.#transaction.budget.spend(STEPS.row)) yield* checkpoint();
-      }
-    }
-    return before.size + after.size > 0
-      ? `{"from":[${[...before].join()}],"to":[${[...after].join()}]}`
-      : null;
+    const change = yield* partsThatDiffer(this.#transaction, from, to);
+    const list = (parts: readonly { text: string }[]): string => `[${parts.map(({ text }) => text).join()}]`;
+    return change && `{"from":${list(change.from)},"to":${list(change.to)}}`;
   }
 
   /** Each field that may have changed, with its value at the last entry and now. Those of parts are left to `#spanOfParts`. */
@@ -253,14 +241,4 @@ export class Journal {
 function valuesChange({ from, to }: Span): string | null {
   const same = from === to || (Array.isArray(from) && JSON.stringify(from) === JSON.stringify(to));
   return same ? null : `{"from":${jsonText(from)},"to":${jsonText(to)}}`;
-}
-
-/** Two lists of parts, less those that are the same in both. */
-export function partsThatDiffer(from: Json, to: Json): Change | null {
-  const without = (parts: Json, others: Json): JsonObject[] => {
-    const texts = new Set((others as readonly Json[]).map((part) => JSON.stringify(part)));
-    return (parts as readonly JsonObject[]).filter((part) => !texts.has(JSON.stringify(part)));
-  };
-  const change = { from: without(from, to), to: without(to, from) };
-  return change.from.length + change.to.length > 0 ? change : null;
 }

@@ -1,5 +1,9 @@
+import type { Readable } from "node:stream";
 import pg from "pg";
 import type { Row, SqlValue } from "../database.ts";
+import { isLargeBytes, PIECE_BYTES } from "../large-bytes.ts";
+import { pauseForTurn } from "../time-slice.ts";
+import { bindInPieces } from "./large-bind.ts";
 
 type Parser = (text: string) => SqlValue;
 
@@ -56,6 +60,8 @@ class Batch implements pg.Submittable {
   readonly #rows: Row[] = [];
   #position = 0;
   #described: Columns | null = null;
+  #stream: Readable | null = null;
+  #bytesSincePause = 0;
 
   constructor(statements: readonly BoundStatement[], prepared: Prepared, callback: Callback) {
     this.#statements = statements;
@@ -64,25 +70,42 @@ class Batch implements pg.Submittable {
   }
 
   submit(connection: pg.Connection): void {
-    connection.stream.cork();
+    this.#stream = connection.stream;
+    // After half a message, the connection is of no more use.
+    this.#send(connection).catch((error: Error) => connection.stream.destroy(error));
+  }
+
+  /** It waits only for a large value. pg sends no other query until the server has answered the `sync`. */
+  async #send(connection: pg.Connection): Promise<void> {
+    const { stream } = connection;
+    stream.cork();
     for (const { name, text, values } of this.#statements) {
       const isNew = !this.#prepared.has(name);
       // An earlier try may have prepared it and then failed.
       if (isNew && name) connection.close({ type: "S", name }, true);
       if (isNew) connection.parse({ name, text, types: [] }, true);
-      connection.bind({ statement: name, values: values.map(serialized) }, true);
+      if (values.some(isLargeBytes)) {
+        stream.uncork();
+        await bindInPieces(stream, name, values.map(serialized));
+        stream.cork();
+      } else connection.bind({ statement: name, values: values.map(serialized) }, true);
       if (isNew) connection.describe({ type: "P" }, true);
       connection.execute(null, true);
     }
     connection.sync();
-    connection.stream.uncork();
+    stream.uncork();
   }
 
   handleRowDescription({ fields }: { fields: readonly pg.FieldDef[] }): void {
     this.#described = fields.map(({ dataTypeID }) => PARSERS.get(dataTypeID));
   }
 
-  handleDataRow({ fields }: { fields: readonly (string | null)[] }): void {
+  handleDataRow({ fields, length }: { fields: readonly (string | null)[]; length: number }): void {
+    this.#bytesSincePause += length;
+    if (this.#bytesSincePause > PIECE_BYTES) {
+      this.#bytesSincePause = 0;
+      pauseForTurn(this.#stream as Readable);
+    }
     if (this.#position < this.#statements.length - 1) return;
     const columns = this.#described ?? this.#prepared.get(this.#name) ?? NO_COLUMNS;
     this.#rows.push(fields.map((text, index) => (text === null ? null : (columns[index]?.(text) ?? text))));

@@ -26,6 +26,8 @@ const { path, readonly } = workerData as ThreadOptions;
 const connection = readonly ? connectToRead(path) : connect(path);
 // Unlike the main thread, this one can afford to wait for the write lock.
 connection.command(`PRAGMA busy_timeout = ${LOCK_WAIT_MS}`);
+// What it adds to the log would otherwise be copied by some later commit on the main thread.
+if (!readonly) connection.command("PRAGMA wal_autocheckpoint = 1000");
 
 let found: readonly Row[] = [];
 let sent = 0;

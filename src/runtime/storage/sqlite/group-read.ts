@@ -6,8 +6,14 @@ import type { Readers } from "./readers.ts";
 /** How long one group may hold up the process; the rest go in the next. */
 const GROUP_MS = 10;
 
-/** A read is long once it has taken this time, and this many steps, which a mere pause of the process does not. */
-const LONG = { milliseconds: 2, steps: 200 };
+/** A read is long once it has taken this time, and this many statements, which a mere pause of the process does not. */
+const LONG = { milliseconds: 1, statements: 200 };
+
+/** The work between two checkpoints takes about as long as this many short statements. */
+const CHECKPOINT_WEIGHT = 20;
+
+/** A statement with a deadline this near is a try at a quick read, and its caller decides where to go on. */
+const NEAR_DEADLINE_MS = 50;
 
 interface Waiting {
   readonly work: () => Work<unknown>;
@@ -67,13 +73,12 @@ export class GroupRead {
 function runBriefly<Result>(connection: Connection, work: Work<Result>): Result {
   const until = performance.now() + LONG.milliseconds;
   let step = work.next();
-  for (let steps = 0; !step.done; steps++) {
-    if (steps > LONG.steps && performance.now() > until) throw new TooLong();
+  for (let statements = 0; !step.done; ) {
+    if (statements > LONG.statements && performance.now() > until) throw new TooLong();
     const request = step.value;
-    // Work that sets a deadline of its own decides for itself where to run.
-    step = work.next(
-      request.milliseconds === undefined ? connection.queryBriefly(request) : connection.query(request),
-    );
+    statements += request.skipped ? CHECKPOINT_WEIGHT : 1;
+    const isTry = request.milliseconds !== undefined && request.milliseconds <= NEAR_DEADLINE_MS;
+    step = work.next(isTry ? connection.query(request) : connection.queryBriefly(request));
   }
   return step.value;
 }

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createRequire } from "node:module";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import {
   type Request,
@@ -108,6 +109,8 @@ async function ask(
   for (let next = message; ; next = "more") {
     thread.postMessage(next, transferred.splice(0));
     const [reply] = (await once(thread, "message")) as [ThreadReply];
+    // A port goes on delivering for as long as replies are there, which would keep other requests out.
+    await nextTurn();
     if ("failure" in reply) throw new FAILURES[reply.failure](reply.message);
     found.push(...reply.rows);
     if (!reply.more) return found;
