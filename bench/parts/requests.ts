@@ -12,11 +12,14 @@ const MEASURES = ["list", "get", "create", "update"];
 
 const REMULT = "Remult";
 
+/** It differs from the other only in its writes, and is timed for creates. */
+const UNINDEXED = "With no search index";
+
 /** The comparison is fair only while both give the same records. */
 async function requireSameReplies(servers: readonly Server[], { token, firstId }: Seeded): Promise<void> {
   const [ours, other] = await Promise.all(
     servers.map(async (server) => [
-      (await read(server, "ticket", token)).items,
+      (await read(server, "ticket?sort=-id", token)).items,
       await read(server, `ticket/${firstId}`, token),
     ]),
   );
@@ -29,8 +32,10 @@ async function compare(title: string, ours: Server, peers: Readonly<Record<strin
     if (name !== REMULT) await requireSameReplies([ours, peer], seeded);
   }
   printHeader(title, "Ninefold", ...Object.keys(peers).flatMap((name) => [name, "Ratio"]));
-  const servers = [ours, ...Object.values(peers)];
   for (const measure of MEASURES) {
+    const servers = [ours, ...Object.values(peers)].filter(
+      (server) => measure === "create" || server !== peers[UNINDEXED],
+    );
     const rate = (server: Server, seconds: number): Promise<number> => {
       const load: Load = { ...seeded, measure, ...(server === peers[REMULT] && { dialect: "remult" }) };
       return requestsPerSecond(server, seconds, load);
@@ -47,10 +52,10 @@ async function compare(title: string, ours: Server, peers: Readonly<Record<strin
 export async function onSqlite(): Promise<void> {
   const { copy } = await seededTickets();
   await using ours = await startNinefold(TICKETS, copy("ninefold.db"));
-  await using limit = await startPeer("by-hand-sqlite", copy("by-hand.db"));
-  await using tuned = await startPeer("by-hand-sqlite", copy("tuned.db"), "tuned");
+  await using byHand = await startPeer("by-hand-sqlite", copy("by-hand.db"));
+  await using unindexed = await startPeer("by-hand-sqlite", copy("unindexed.db"), "no search index");
   await using remult = await startPeer("remult", copy("remult.db"));
-  await compare("SQLite, a second", ours, { "By hand": limit, Tuned: tuned, [REMULT]: remult });
+  await compare("SQLite, a second", ours, { "By hand": byHand, [REMULT]: remult, [UNINDEXED]: unindexed });
 }
 
 async function command(url: string, sql: string): Promise<void> {
@@ -70,11 +75,13 @@ export async function onPostgres(): Promise<void> {
     ninefold("backup", TICKETS, scratch("tickets.backup"), "--db", copy("moved.db"));
     ninefold("restore", TICKETS, scratch("tickets.backup"), "--db", urlOf("ninefold"));
     await command(urlOf("ninefold"), "VACUUM ANALYZE");
-    await command(postgres.url, "CREATE DATABASE by_hand TEMPLATE ninefold");
+    for (const name of ["by_hand", "unindexed"])
+      await command(postgres.url, `CREATE DATABASE ${name} TEMPLATE ninefold`);
     await command(postgres.url, "CHECKPOINT");
     await using ours = await startNinefold(TICKETS, urlOf("ninefold"));
-    await using limit = await startPeer("by-hand-postgres", urlOf("by_hand"));
-    await compare("PostgreSQL, a second", ours, { "By hand": limit });
+    await using byHand = await startPeer("by-hand-postgres", urlOf("by_hand"));
+    await using unindexed = await startPeer("by-hand-postgres", urlOf("unindexed"), "no search index");
+    await compare("PostgreSQL, a second", ours, { "By hand": byHand, [UNINDEXED]: unindexed });
   } finally {
     await postgres.close();
   }

@@ -1,6 +1,19 @@
 // The limit on PostgreSQL, on Ninefold's own tables. Its writes are READ COMMITTED, with a row lock.
 import pg from "pg";
-import { creation, difference, FIND_USER, newId, PAGE, type Stored, serve } from "./tickets.ts";
+import {
+  bodyTokens,
+  creation,
+  difference,
+  FIND_USER,
+  FOLLOW,
+  newId,
+  PAGE,
+  type Stored,
+  serve,
+  titleTokens,
+} from "./tickets.ts";
+
+const KEEPS_SEARCH_INDEX = process.argv[3] !== "no search index";
 
 const text = (column: string): string => `coalesce(to_json(${column})::text, 'null')`;
 const instant = (column: string): string => `to_char(${column}, '\\"YYYY-MM-DD"T"HH24:MI:SS.MS"Z"\\"')`;
@@ -12,7 +25,7 @@ const JSON_SQL = `concat('{"id":"', t.id, '","version":', version, ',"created_at
 
 const STATEMENTS = {
   findUser: `${FIND_USER} AND digest = $1`,
-  list: `SELECT ${JSON_SQL} FROM ticket t WHERE owner = $1 ORDER BY id LIMIT ${PAGE + 1}`,
+  list: `SELECT ${JSON_SQL} FROM ticket t WHERE owner = $1 ORDER BY id DESC LIMIT ${PAGE + 1}`,
   get: `SELECT ${JSON_SQL} FROM ticket t WHERE id = $1 AND owner = $2`,
   load: "SELECT title, body, priority FROM ticket WHERE id = $1 AND owner = $2 FOR UPDATE",
   insert: `INSERT INTO ticket AS t (id, version, created_at, created_by, updated_at, title, body, priority, owner)
@@ -21,6 +34,9 @@ const STATEMENTS = {
     WHERE id = $5 RETURNING ${JSON_SQL}`,
   log: `INSERT INTO _history (entity, record, at, actor, operation, via, changes)
     VALUES ('ticket', $1, $2, $3, $4, 'api', $5)`,
+  follow: `${FOLLOW} ($1, $2, 1)`,
+  addWords: "INSERT INTO _search__ticket__words (id, c0, c1) VALUES ($1, $2, $3)",
+  setWords: "UPDATE _search__ticket__words SET c0 = $2, c1 = $3 WHERE id = $1",
 };
 
 const pool = new pg.Pool({
@@ -64,6 +80,9 @@ await serve({
       const id = newId();
       const [json] = await column(client, "insert", [id, now, user, input.title, input.body, input.priority]);
       await column(client, "log", [id, now, user, "create", creation(input, user)]);
+      await column(client, "follow", [id, user]);
+      if (KEEPS_SEARCH_INDEX)
+        await column(client, "addWords", [id, titleTokens(input.title), bodyTokens(input.body)]);
       return json;
     }),
   update: (id, input, user) =>
@@ -75,6 +94,8 @@ await serve({
       const after = { ...before, ...input };
       const [json] = await column(client, "update", [now, after.title, after.body, after.priority, id]);
       await column(client, "log", [id, now, user, "update", difference(before, after)]);
+      if (KEEPS_SEARCH_INDEX)
+        await column(client, "setWords", [id, titleTokens(after.title), bodyTokens(after.body)]);
       return json;
     }),
 });

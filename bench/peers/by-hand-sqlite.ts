@@ -1,6 +1,17 @@
 // The limit on SQLite, with the same tables, indexes, full-text index, history and durability as Ninefold's.
 import Sqlite from "better-sqlite3";
-import { creation, difference, FIND_USER, newId, PAGE, type Stored, serve } from "./tickets.ts";
+import {
+  bodyTokens,
+  creation,
+  difference,
+  FIND_USER,
+  FOLLOW,
+  newId,
+  PAGE,
+  type Stored,
+  serve,
+  titleTokens,
+} from "./tickets.ts";
 
 const person = (column: string): string =>
   `json((SELECT json_object('id', id, 'title', name) FROM user WHERE id = t.${column}))`;
@@ -8,8 +19,11 @@ const JSON_SQL = `json_object('id', t.id, 'version', version, 'created_at', crea
   'created_by', ${person("created_by")}, 'updated_at', updated_at, 'title', title, 'body', body,
   'priority', priority, 'owner', ${person("owner")})`;
 
-/** Adds what Ninefold does to make commits cheaper: a group waits while it grows, and checkpoints are rarer. */
-const TUNED = process.argv[3] === "tuned";
+const KEEPS_SEARCH_INDEX = process.argv[3] !== "no search index";
+
+// It is tuned as Ninefold is: a group of writes waits while it grows, checkpoints are rare, and words are indexed in batches.
+const GATHERING_TURNS = 4;
+const INDEX_EVERY_MS = 20;
 
 const database = new Sqlite(process.argv[2]);
 for (const setting of [
@@ -17,13 +31,17 @@ for (const setting of [
   "synchronous = FULL",
   "foreign_keys = ON",
   "temp_store = MEMORY",
+  "wal_autocheckpoint = 8000",
 ]) {
   database.pragma(setting);
 }
-if (TUNED) database.pragma("wal_autocheckpoint = 8000");
+database.function("title_tokens", { varargs: true }, titleTokens);
+database.function("body_tokens", { varargs: true }, bodyTokens);
 const findUser = database.prepare<[string], string>(`${FIND_USER} AND digest = ?`).pluck();
 const list = database
-  .prepare<[string], string>(`SELECT ${JSON_SQL} FROM ticket t WHERE owner = ? ORDER BY id LIMIT ${PAGE + 1}`)
+  .prepare<[string], string>(
+    `SELECT ${JSON_SQL} FROM ticket t WHERE owner = ? ORDER BY id DESC LIMIT ${PAGE + 1}`,
+  )
   .pluck();
 const get = database
   .prepare<[string, string], string>(`SELECT ${JSON_SQL} FROM ticket t WHERE id = ? AND owner = ?`)
@@ -39,9 +57,36 @@ const update = database.prepare(
 );
 const log = database.prepare(`INSERT INTO _history (entity, record, at, actor, operation, via, changes)
   VALUES ('ticket', ?, ?, ?, ?, 'api', ?)`);
+const follow = database.prepare(`${FOLLOW} (?, ?, 1)`);
+
+const INDEX =
+  "INSERT INTO _search__ticket__words (rowid, c0, c1) SELECT _row, title_tokens(title), body_tokens(body) FROM ticket";
+const lastIndexed = database
+  .prepare("SELECT coalesce(max(id), 0) FROM _search__ticket__words_docsize")
+  .pluck();
+const removeStale = database.prepare(
+  "DELETE FROM _search__ticket__words WHERE rowid IN _search__ticket__stale",
+);
+const addStale = database.prepare(`${INDEX} WHERE _row IN _search__ticket__stale AND +_row <= ?`);
+const clearStale = database.prepare("DELETE FROM _search__ticket__stale");
+const addNew = database.prepare(`${INDEX} WHERE _row > ?`);
+let indexedAt = 0;
+
+function indexWords(): void {
+  const last = lastIndexed.get();
+  removeStale.run();
+  addStale.run(last);
+  clearStale.run();
+  addNew.run(last);
+  indexedAt = performance.now();
+}
 
 const waiting: { work: () => string | undefined; answer: (json: string | undefined) => void }[] = [];
-const commit = database.transaction((group: typeof waiting) => group.map(({ work }) => work()));
+const commit = database.transaction((group: typeof waiting) => {
+  const replies = group.map(({ work }) => work());
+  if (KEEPS_SEARCH_INDEX && performance.now() > indexedAt + INDEX_EVERY_MS) indexWords();
+  return replies;
+});
 
 function gather(sizeBefore: number, turnsLeft: number): void {
   if (waiting.length > sizeBefore && turnsLeft > 0) {
@@ -54,7 +99,7 @@ function gather(sizeBefore: number, turnsLeft: number): void {
 
 function write(work: () => string | undefined): Promise<string | undefined> {
   return new Promise((answer) => {
-    if (waiting.push({ work, answer }) === 1) setImmediate(gather, 0, TUNED ? 4 : 0);
+    if (waiting.push({ work, answer }) === 1) setImmediate(gather, 0, GATHERING_TURNS);
   });
 }
 
@@ -68,6 +113,7 @@ await serve({
       const now = new Date().toISOString();
       insert.run(id, now, user, now, input.title, input.body, input.priority, user);
       log.run(id, now, user, "create", creation(input, user));
+      follow.run(id, user);
       return get.get(id, user);
     }),
   update: (id, input, user) =>

@@ -20,6 +20,21 @@ export interface Tickets {
 export const PAGE = 50;
 export const FIND_USER = 'SELECT u.id FROM _api_token t JOIN "user" u ON u.id = t.user_id WHERE active';
 
+export const FOLLOW = "INSERT INTO _follow (record, user_id, following) VALUES";
+
+/** Ninefold's own tokenizer, so that both search indexes hold the same. This file runs from bench/peers/dist. */
+const { tokensOf }: { tokensOf: (form: string, text: string | null) => string | null } = await import(
+  new URL("../../../dist/runtime/storage/search/tokens.js", import.meta.url).href
+);
+
+export function titleTokens(title: string | null = null): string | null {
+  return tokensOf("words name 0", title);
+}
+
+export function bodyTokens(body: string | null = null): string | null {
+  return tokensOf("words value 0", body);
+}
+
 const EDITABLE = ["title", "body", "priority"] as const;
 const CAN = ',"_can":{"update":["title","body","priority","owner"],"delete":false,"actions":[]}}';
 

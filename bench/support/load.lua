@@ -27,7 +27,7 @@ end
 function request()
   sent = sent + 1
   local id = ids[sent % #ids + 1]
-  if measure == "list" then return wrk.format("GET", TICKETS, headers) end
+  if measure == "list" then return wrk.format("GET", TICKETS .. (plain and "?_sort=id&_order=desc" or "?sort=-id"), headers) end
   if measure == "get" then return wrk.format("GET", TICKETS .. "/" .. id, headers) end
   if measure == "approve" then
     return wrk.format("POST", "/api/records/claim/" .. id .. "/actions/approve", headers, "{}")

@@ -56,7 +56,7 @@ export function buildPeers(): void {
 
 export function startPeer(
   name: "by-hand-sqlite" | "by-hand-postgres" | "remult",
-  ...args: [database: string, variant?: "tuned"]
+  ...args: [database: string, variant?: "no search index"]
 ): Promise<Server> {
   return start([inProject(`bench/peers/dist/${name}.js`), ...(args as string[])]);
 }
