@@ -9,6 +9,11 @@ import { httpClient } from "../support/http.ts";
 
 export const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 
+/** Ends a module that `--import` loads, and runs the command from the modules that it can alter, in place of their bundle. */
+export const RUN_UNBUNDLED = `const { buildProgram } = await import("${new URL("../../dist/cli/program.js", import.meta.url)}");
+await buildProgram().parseAsync();
+process.exit();`;
+
 interface Launch {
   readonly env?: Record<string, string>;
   readonly input?: string;

@@ -35,7 +35,7 @@ const SPEC = {
 
 /** Each field's values in ascending order. Those in one list tie. */
 const ORDERS: Record<string, unknown[][]> = {
-  name: [["apple", "APPLE"], ["Banana"], ["cherry"], ["é"]],
+  name: [["apple"], ["APPLE"], ["Banana"], ["cherry"], ["é"]],
   units: [[-10], [0], [9], [10]],
   price: [["-0.01"], ["9.50"], ["10.00"], ["99999999999.99"]],
   done: [[false], [true]],

@@ -110,7 +110,7 @@ test("a backup holds every table that does not say why it is left out, in types 
   const types = await select(
     KIND === "sqlite"
       ? "SELECT DISTINCT lower(c.type) FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.name GLOB '_[a-z]*' AND t.name NOT GLOB '_search__*'"
-      : "SELECT DISTINCT CAST(data_type AS text) FROM information_schema.columns WHERE table_schema = current_schema() AND table_name ~ '^_[a-z]'",
+      : "SELECT DISTINCT CAST(data_type AS text) FROM information_schema.columns WHERE table_schema = current_schema() AND table_name ~ '^_(?!search__)[a-z]'",
   );
   expect(types.flat().filter((type) => !/^(text|integer|bigint|blob|bytea)$/.test(type))).toEqual([]);
 });

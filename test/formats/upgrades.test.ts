@@ -9,7 +9,7 @@ import { rewriteRows } from "../../src/runtime/storage/schema/table-scan.ts";
 import { UPGRADES } from "../../src/runtime/storage/upgrades/steps.ts";
 import { checkArchive } from "../../src/services/transfer/backup/archive.ts";
 import { backUp } from "../../src/services/transfer/backup/back-up.ts";
-import { projectFolder } from "../cli/process.ts";
+import { projectFolder, RUN_UNBUNDLED } from "../cli/process.ts";
 import { ok, records } from "../runtime/engine/support.ts";
 import { onPostgres } from "../support/database.ts";
 import { httpClient } from "../support/http.ts";
@@ -40,7 +40,7 @@ function commandOn({ location }: TestDatabase, code = "") {
   const steps = new URL("../../dist/runtime/storage/upgrades/steps.js", import.meta.url);
   const files = {
     "app.md": text,
-    "plant.mjs": `import { UPGRADES } from "${steps}";\n${code}`,
+    "plant.mjs": code && `import { UPGRADES } from "${steps}";\n${code}\n${RUN_UNBUNDLED}`,
     "a.csv": "name\nA\n",
   };
   const { ninefold } = projectFolder(files);

@@ -179,7 +179,7 @@ export interface Dialect extends SchemaDialect {
   readonly orderIndexes: OrderIndexDialect;
   /** What orders text as people do in this locale, by its first `SORTED_CHARACTERS`. */
   textSortKey(text: Sql, locale: string): Sql;
-  /** Text that names the period of a date: `2026`, `2026-03`, or its first day. `firstWeekday` is 1 for Monday and 7 for Sunday. */
+  /** Text that names the period of a date: `2026`, `2026-03`, or its first day within the year 1 or later. `firstWeekday` is 1 for Monday and 7 for Sunday. */
   periodKey(period: Period, date: Sql, firstWeekday: number): Sql;
   readonly summaries: SummaryDialect;
   /** Selects a value that differs between two snapshots if any record does. */

@@ -6,6 +6,7 @@ import { inputForm, readInput } from "../../../src/common/field-types/values.ts"
 import { compileSpec } from "../../../src/language/compiler/compile.ts";
 import { sampleValue } from "../../../src/services/scenarios/sample-values.ts";
 import { uiOf } from "../../../src/ui/field-types/index.ts";
+import { amountKeyOf, currencyRule, keyRule } from "../../../src/ui/screens/key-rule.ts";
 import { inCurrency } from "../../../src/ui/values/amounts.ts";
 import { createFormats } from "../../../src/ui/values/formats.ts";
 import { underContract } from "../../server/api-schema/contract.ts";
@@ -136,7 +137,10 @@ describe.each(cases(declared))("%s", (_, { name, type, ruleType }) => {
     const groups = await totals({ by: name });
     expect(groups.status).toBe(status(sortBy !== null));
     for (const { key, value } of groups.body.items ?? []) {
-      const where = key === null ? `${name} = null` : uiOf(type).equalsRule?.(name, key);
+      const own = amountKeyOf(key);
+      const where = own
+        ? `${keyRule(name, type, own.amount)} and ${currencyRule(name, type, own.currency)}`
+        : keyRule(name, type, key);
       expect(await list({ where }), where).toHaveLength(value);
     }
   });

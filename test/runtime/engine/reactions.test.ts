@@ -121,12 +121,12 @@ test("the On update of parts comes before their holder's, in whatever order the 
   const { of } = await start({
     entities: `### Job\nField | Type\nN | integer\nLog | text\n### Line\nField | Type\nJob | part of Job as lines\nN | integer
       ### Book\nField | Type | Default\nLog | text | "-"`,
-    states: `### Job\n- On update: Book[1].log := Book[1].log + "job "\n### Line\n- On update: Book[1].log := Book[1].log + "line "`,
+    states: `### Job\n- On update: Book[1].log := Book[1].log + " job"\n### Line\n- On update: Book[1].log := Book[1].log + " line"`,
   });
   await of("book").add();
   const { id, lines } = await ok(of("job").create({ lines: [{}] }));
   await ok(of("job").update(id, { n: 1, lines: [{ id: lines[0].id, n: 1 }] }));
-  expect(await of("book").column("log")).toEqual(["-line job "]);
+  expect(await of("book").column("log")).toEqual(["- line job"]);
 });
 
 test("a validation On an action sees as me whoever took it", async () => {

@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { openEngine } from "../../../src/runtime/engine/open.ts";
 import { openDatabase } from "../../../src/runtime/storage/open.ts";
-import { projectFolder } from "../../cli/process.ts";
+import { projectFolder, RUN_UNBUNDLED } from "../../cli/process.ts";
 import { onPostgres } from "../../support/database.ts";
 import { outcome, specOf, start } from "../engine/support.ts";
 import { CLI, living, modelOf } from "./support.ts";
@@ -100,7 +100,7 @@ test("a kill in mid-migration leaves the old version whole", async () => {
   const before = await app.stored();
   const { ninefold, folder } = projectFolder({ "renamed.md": specOf(RENAMED) });
   // The clock is first read once the tables have been renamed and the values converted.
-  const killer = join(folder, "killer.cjs");
+  const killer = join(folder, "killer.mjs");
   const migration = dirname(
     fileURLToPath(new URL("../../../dist/runtime/engine/migration/migrate.js", import.meta.url)),
   );
@@ -108,9 +108,10 @@ test("a kill in mid-migration leaves the old version whole", async () => {
     killer,
     `const now = Date.now;
     Error.stackTraceLimit = 50;
-    Date.now = () => (new Error().stack.includes(${JSON.stringify(migration)}) && new Error().stack.includes("UnitOfWork") && process.kill(process.pid, "SIGKILL"), now());`,
+    Date.now = () => (new Error().stack.includes(${JSON.stringify(migration)}) && new Error().stack.includes("UnitOfWork") && process.kill(process.pid, "SIGKILL"), now());
+    ${RUN_UNBUNDLED}`,
   );
-  const env = { NINEFOLD_DB: app.location, NODE_OPTIONS: `--require ${killer}` };
+  const env = { NINEFOLD_DB: app.location, NODE_OPTIONS: `--import ${killer}` };
   expect(await ninefold("migrate renamed.md", { env })).toMatchObject({ code: null, stdout: "" });
   expect(await app.stored()).toEqual(before);
   await app.add("note", { name: "Later" });

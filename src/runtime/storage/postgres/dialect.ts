@@ -72,8 +72,9 @@ function packItems(items: readonly Sql[]): Sql {
 function periodKey(period: Period, date: Sql, firstWeekday: number): Sql {
   // `date_trunc` knows only weeks that begin on Monday.
   const shift = `interval '${firstWeekday - 1} days'`;
-  const first =
-    period === "week" ? sql`(date_trunc('week', CAST(${date} AS timestamp) - ${shift}) + ${shift})` : date;
+  const week = sql`date_trunc('week', CAST(${date} AS timestamp) - ${shift}) + ${shift}`;
+  // Unlike `greatest`, this keeps a null.
+  const first = period === "week" ? sql`timestamp_larger(${week}, '0001-01-01')` : date;
   return cast(formatted(first, PERIOD_PATTERNS[period]), TEXT);
 }
 

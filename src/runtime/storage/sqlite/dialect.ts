@@ -139,7 +139,7 @@ export const SQLITE: Dialect = {
   periodKey: (period, date, firstWeekday) =>
     ({
       day: date,
-      week: sql`date(${date}, '-6 days', 'weekday ${String(firstWeekday % 7)}')`,
+      week: sql`max(date(${date}, '-6 days', 'weekday ${String(firstWeekday % 7)}'), '0001-01-01')`,
       month: sql`substr(${date}, 1, 7)`,
       year: sql`substr(${date}, 1, 4)`,
     })[period],
