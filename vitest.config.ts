@@ -11,19 +11,36 @@ const onBoth = databaseTests();
 /** `npm test` sets this, since it has just built the source. Other runs need no build. */
 const plugins = process.env.NINEFOLD_TEST_BUILD ? [builtSource()] : [];
 
-/** `npm test` leaves these to `npm test -- --all`, to stay under 20 minutes on 2 cores. */
+// To stay under 20 minutes on 2 cores, `npm test` leaves some files to `npm test -- --all`.
 const isQuick = Boolean(process.env.NINEFOLD_TEST_QUICK);
-const long = isQuick ? ["test/verify/mutants.test.ts"] : [];
-/** Their subject is not the database, so SQLite stands for both. */
-const longOnPostgres = isQuick
-  ? [
-      "test/client/types.test.ts",
-      "test/server/{assurance,s3}.test.ts",
-      "test/services/accounts/sso-providers.test.ts",
-      "test/services/jobs/refusals.test.ts",
-      "test/verify/leaks.test.ts",
-    ]
-  : [];
+
+/** These are left out altogether. */
+const LONG = [
+  "test/{completeness,package}.test.ts",
+  "test/examples/demos.test.ts",
+  "test/runtime/migration/{frozen,live}-walks.test.ts",
+  "test/server/fuzz.test.ts",
+  "test/verify/{mutants,diff/engine,diff/examples}.test.ts",
+];
+
+/** These depend most on the database's own SQL and locks. The others take three times as long on PostgreSQL, and run on SQLite alone. */
+const QUICK_ON_POSTGRES = [
+  "test/channels/rules.test.ts",
+  "test/examples/{helpdesk,orders,procurement}.test.ts",
+  "test/faults/{paging,races,values}.test.ts",
+  "test/formats/*.test.ts",
+  "test/judge/judge.test.ts",
+  "test/runtime/engine/{currencies,database,field-types,folds,lanes,limits,reading,summaries,text,trees}.test.ts",
+  "test/runtime/erasure/erasing.test.ts",
+  "test/runtime/migration/{command,fields,random-edits}.test.ts",
+  "test/runtime/search/!(terms).test.ts",
+  "test/runtime/storage/!(s3-faults|collation-keys).test.ts",
+  "test/services/accounts/sessions.test.ts",
+  "test/services/collaboration/inbox.test.ts",
+  "test/services/jobs/{mail,timers}.test.ts",
+  "test/services/mail-in/imap.test.ts",
+  "test/services/transfer/{backup,dry-run,import}.test.ts",
+];
 
 const shared = {
   testTimeout: 120_000,
@@ -59,7 +76,7 @@ export default defineConfig({
           ...shared,
           name: "sqlite",
           include: ["test/**/*.test.ts"],
-          exclude: [POSTGRES_ONLY, ...long],
+          exclude: [POSTGRES_ONLY, ...(isQuick ? LONG : [])],
         },
       },
       {
@@ -67,8 +84,7 @@ export default defineConfig({
         test: {
           ...shared,
           name: "postgres",
-          include: [...onBoth, POSTGRES_ONLY],
-          exclude: longOnPostgres,
+          include: [...(isQuick ? QUICK_ON_POSTGRES : onBoth), POSTGRES_ONLY],
           globalSetup: "test/support/postgres-setup.ts",
           // The tests' server has no TLS, and asking for it would cost each database a connection.
           env: { PGSSLMODE: "disable" },

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { AxeBuilder } from "@axe-core/playwright";
 import { build, preview } from "vite";
 import { consumerProject, documentedFiles } from "../client/project.ts";
 import { connectMcp } from "../support/mcp.ts";
+import { violationsOn } from "./support/inspect.ts";
 import { EXPENSES } from "./support/server.ts";
 import { button, call, expect, serve, signInAs, test } from "./support/test.ts";
 
@@ -53,11 +53,7 @@ test("the account page leads to the reference, which fits a phone", async ({ pag
   ] as const) {
     await page.setViewportSize({ width, height: 800 });
     await page.emulateMedia({ colorScheme });
-    const { violations } = await new AxeBuilder({ page })
-      .setLegacyMode()
-      .withTags(["wcag2a", "wcag2aa"])
-      .analyze();
-    expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0]?.html}`)).toEqual([]);
+    expect(await violationsOn(page)).toEqual([]);
     expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(width);
     await create.evaluate((element) => element.scrollIntoView());
     if (process.env.SCREENSHOTS)

@@ -32,7 +32,8 @@ export async function freshDatabase() {
     return { location: join(folder, "app.db"), remove: () => rm(folder, { recursive: true, force: true }) };
   }
   const name = `test_${randomUUID().replaceAll("-", "")}`;
-  await server.query(`CREATE DATABASE ${name}`);
+  // To copy the template's files takes a third as long as to log its pages.
+  await server.query(`CREATE DATABASE ${name} STRATEGY FILE_COPY`);
   return {
     location: new URL(name, serverUrl).href,
     remove: async () => void (await server.query(`DROP DATABASE IF EXISTS ${name} WITH (FORCE)`)),

@@ -45,6 +45,7 @@ export async function startPostgres({ durable = false } = {}) {
     "unix_socket_directories=",
     "max_connections=300",
     `fsync=${durable}`,
+    `full_page_writes=${durable}`,
   ];
   const program = join(programs, "postgres");
   let server: ReturnType<typeof spawn> | undefined;

@@ -1,10 +1,22 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { AxeBuilder } from "@axe-core/playwright";
 import { expect, type Page } from "@playwright/test";
 
 const WIDE = { width: 1280, height: 800 };
 const PHONE = { width: 375, height: 800 };
 const WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
+const AXE = readFileSync(new URL(import.meta.resolve("axe-core/axe.min.js")), "utf8");
+
+/** To load axe, and to describe all that passes, would each take longer than the checks do. */
+export async function violationsOn(page: Page) {
+  if (!(await page.evaluate("'axe' in window"))) await page.evaluate(AXE);
+  return page.evaluate(async (runOnly) => {
+    const { violations } = await window.axe.run({ runOnly, resultTypes: ["violations"] });
+    return violations.flatMap(({ id, nodes }) =>
+      nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
+    );
+  }, WCAG);
+}
 
 /**
  * Runs axe on the open view, wide and light, then on a phone and dark, where nothing may stick out sideways.
@@ -19,12 +31,7 @@ export async function inspect(page: Page, name: string) {
     await page.setViewportSize(viewport);
     await page.emulateMedia({ colorScheme });
     await expect(page.locator("html")).toHaveAttribute("data-mantine-color-scheme", colorScheme);
-    // Legacy mode runs in the page itself, which is quicker; there are no frames for it to miss.
-    const { violations } = await new AxeBuilder({ page }).setLegacyMode().withTags(WCAG).analyze();
-    const found = violations.flatMap(({ id, nodes }) =>
-      nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
-    );
-    expect.soft(found, `${name}, ${colorScheme}`).toEqual([]);
+    expect.soft(await violationsOn(page), `${name}, ${colorScheme}`).toEqual([]);
     const overflow = await page
       .locator("main:visible")
       .evaluate((main) => main.scrollWidth - main.clientWidth);
