@@ -73,6 +73,10 @@ export interface SummaryDialect {
   identity(packed: Sql): Sql;
   createTrigger(name: string, trigger: Trigger): string[];
   analyze(table: string): string[];
+  /** Statements after which no change can appear in this table that the transaction has not seen. */
+  beforeFold(changes: string): string[];
+  /** For a read: a condition that the table of this name is the one in its snapshot, and stays so. */
+  isReadable(name: string): string;
   /** Every table and trigger whose name begins so. */
   dropAll(prefix: string): Work<void>;
 }

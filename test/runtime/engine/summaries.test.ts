@@ -1,10 +1,15 @@
+import pg from "pg";
 import { expect, onTestFinished, test } from "vitest";
 import { compileSpec } from "../../../src/language/compiler/compile.ts";
 import { openEngine, operator, Problem } from "../../../src/runtime/engine/index.ts";
-import { SUMMARIZED_FROM } from "../../../src/runtime/engine/summaries/upkeep.ts";
+import { foldSummaries, SUMMARIZED_FROM } from "../../../src/runtime/engine/summaries/upkeep.ts";
 import { execute, rows } from "../../../src/runtime/storage/database.ts";
 import { openDatabase } from "../../../src/runtime/storage/open.ts";
-import { builtSummaries } from "../../../src/runtime/storage/summaries/tables.ts";
+import {
+  builtSummaries,
+  dropSummaries,
+  readableSummaries,
+} from "../../../src/runtime/storage/summaries/tables.ts";
 import { freshDatabase, onPostgres } from "../../support/database.ts";
 import { watchReads } from "../../support/statements.ts";
 import { bothWays, summarize } from "../../support/summaries.ts";
@@ -48,6 +53,7 @@ const SOURCE = specOf({
     Spare | integer
     ### Line
     Field | Type
+    Moved from | Job
     Job | part of Job as lines
     Kind | one of Labour, Goods
     Units | integer
@@ -248,3 +254,38 @@ test("a table that has grown gets summaries, which lists and totals read and mig
   );
   expect(await read(renamed, "marks")).toEqual([5002, "10007.0", "summarized"]);
 });
+
+test.runIf(onPostgres)(
+  "a fold in a held write loses nothing that another tool commits meanwhile",
+  async () => {
+    const { engine, add, location } = await opened();
+    await summarize(engine);
+    await add("note", { stars: 2 });
+    const tool = new pg.Client(location);
+    await tool.connect();
+    await tool.query("BEGIN; UPDATE note SET stars = 3");
+    const { runtime } = engine.unitOfWork(OPERATOR);
+    await engine.database.hold("write", async (step) => {
+      const work = foldSummaries(runtime);
+      for (let next = work.next(); !next.done; ) {
+        // It commits when the fold waits for it, or else just before the changes are deleted.
+        if (/LOCK TABLE|^DELETE FROM \w+$/.test(next.value.sql)) await tool.query("COMMIT");
+        next = work.next(await step(rows(next.value.sql, next.value.parameters)));
+      }
+    });
+    await tool.end();
+    expect((await engine.totals(OPERATOR, "note", { measure: "sum:stars" })).items[0].value).toBe(3);
+
+    // Nor does a read that began before the summaries were made anew find them empty.
+    await engine.database.hold("read", async (step) => {
+      expect((await step(readableSummaries(runtime.dialect))).has("note")).toBe(true);
+    });
+    await engine.database.hold("read", async (step) => {
+      const name = (await engine.database.read(builtSummaries)).get("note");
+      await engine.database.write(() => dropSummaries(runtime.dialect, "note", name));
+      await summarize(engine);
+      const readable = await step(readableSummaries(runtime.dialect));
+      expect([readable.has("note"), readable.has("job")]).toEqual([false, true]);
+    });
+  },
+);

@@ -6,7 +6,7 @@ import { totalsStatement } from "../../storage/queries/totals.ts";
 import type { Statement } from "../../storage/sql/fragment.ts";
 import { newFrame } from "../../storage/sql/frame.ts";
 import { type Available, summarizedSource } from "../../storage/summaries/source.ts";
-import { builtSummaries } from "../../storage/summaries/tables.ts";
+import { readableSummaries } from "../../storage/summaries/tables.ts";
 import type { Runtime } from "../runtime.ts";
 import { COUNT, ownSummaries } from "./needs.ts";
 
@@ -17,7 +17,7 @@ const countOf = memoized((selection: Selection) => aggregationOf(selection, COUN
 
 /** A statement that gives what the scan would, from summaries that this snapshot has; null if it has none that serve. */
 export function* summarizedTotals(runtime: Runtime, aggregation: Aggregation): Work<Statement | null> {
-  const built = yield* builtSummaries();
+  const built = yield* readableSummaries(runtime.dialect);
   if (!built.has(aggregation.selection.entity.name)) return null;
   return statements(aggregation).get(String([...built.values()].sort()), () => {
     const frame = newFrame(runtime, { watched: true });

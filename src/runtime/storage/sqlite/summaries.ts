@@ -25,6 +25,8 @@ export const SQLITE_SUMMARIES: SummaryDialect = {
     return [`CREATE TRIGGER ${name} AFTER ${event}${of} ON ${table}${when} BEGIN ${body.join("; ")}; END`];
   },
   analyze: () => [],
+  beforeFold: () => [],
+  isReadable: () => "TRUE",
   *dropAll(prefix) {
     const listed =
       "SELECT type, name FROM sqlite_schema WHERE name GLOB ? AND type <> 'index' ORDER BY type DESC";

@@ -60,6 +60,8 @@ const linksOf = memoized((model: Model) =>
       const target = entityOf(model, type.entity);
       return target !== entity && (type.kind === "part of" || target.workflow) ? [{ field, target }] : [];
     });
+    // The parent's state is a key of every summary, so no other reference to its table may take its place.
+    links.sort((a, b) => Number(b.field.type.kind === "part of") - Number(a.field.type.kind === "part of"));
     return links.filter((link) => links.find(({ target }) => target === link.target) === link);
   }),
 );

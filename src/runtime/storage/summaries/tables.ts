@@ -13,15 +13,23 @@ interface Target {
   readonly dialect: Dialect;
 }
 
-/** A row of `_ninefold` names each entity's summaries. A read that finds it there has them in its snapshot. */
+/** A row of `_ninefold` names each entity's summaries. */
 const KEY = "summaries of ";
 
+const IS_BUILT = `key LIKE '${KEY}%'`;
+
 /** The name of the summaries that the database has, by entity. */
-export function* builtSummaries(): Work<Map<string, string>> {
-  const found = (yield* rows(`SELECT key, value FROM _ninefold WHERE key LIKE '${KEY}%'`)) as [
-    string,
-    string,
-  ][];
+export function builtSummaries(): Work<Map<string, string>> {
+  return namesWhere(IS_BUILT);
+}
+
+/** The same for a read, beside which a migration may run. */
+export function readableSummaries({ summaries }: Dialect): Work<Map<string, string>> {
+  return namesWhere(`CASE WHEN ${IS_BUILT} THEN ${summaries.isReadable("value")} END`);
+}
+
+function* namesWhere(condition: string): Work<Map<string, string>> {
+  const found = (yield* rows(`SELECT key, value FROM _ninefold WHERE ${condition}`)) as [string, string][];
   return new Map(found.map(([key, name]) => [key.slice(KEY.length), name]));
 }
 
@@ -51,6 +59,7 @@ export function* buildSummaries(target: Target, summaries: Summaries, scope: Sco
 /** Moves the changes into the summaries. A row that counts no record goes, so no key outlives the values that made it. */
 export function* foldChanges(target: Target, summaries: Summaries, scope: Scope): Work<void> {
   if (!(yield* firstRow(`SELECT 1 FROM ${summaries.name} LIMIT 1`))) return;
+  yield* executeAll(target.dialect.summaries.beforeFold(summaries.name));
   for (const each of foldStatements(target)(summaries)) yield { ...requestOf(each, scope), unread: true };
 }
 
