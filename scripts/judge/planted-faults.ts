@@ -232,4 +232,46 @@ export const PLANTED_FAULTS: readonly PlantedFault[] = [
     replace: "isAskedFor && (FAULT || action.rows.length === 1)",
     isInTaint: true,
   },
+  {
+    name: "A summary does not follow a change to a linked record",
+    file: "runtime/storage/summaries/changes.ts",
+    find: "...onUpdate(table, copied,",
+    replace: "...onUpdate(table, FAULT ? [] : copied,",
+  },
+  {
+    name: "A summary does not follow a deletion",
+    file: "runtime/storage/summaries/changes.ts",
+    find: 'body: [append(-1, "old")] }',
+    replace: 'body: [FAULT ? "SELECT 1" : append(-1, "old")] }',
+  },
+  {
+    name: "A summary adds up values that are hidden from its reader",
+    file: "runtime/storage/summaries/source.ts",
+    find: "isTrue(answer.shown)",
+    replace: "FAULT || isTrue(answer.shown)",
+  },
+  {
+    name: "A summary counts a record once for each grant that shows it",
+    file: "runtime/storage/summaries/source.ts",
+    find: "noneOf(grants.slice(0, at))",
+    replace: "noneOf(FAULT ? [] : grants.slice(0, at))",
+  },
+  {
+    name: "An order's index does not follow an update",
+    file: "runtime/storage/sqlite/order-indexes.ts",
+    find: "remove + queue]",
+    replace: 'FAULT ? "SELECT 1;" : remove + queue]',
+  },
+  {
+    name: "The search index does not follow an update or a deletion",
+    file: "runtime/storage/sqlite/search-index.ts",
+    find: "const note = ",
+    replace: 'const note = FAULT ? "SELECT 1" : ',
+  },
+  {
+    name: "A kept aggregate does not follow a change to an item",
+    file: "runtime/engine/unit-of-work/fold-index.ts",
+    find: "if (this.#isInUse) this.#stale.add(record);",
+    replace: "if (this.#isInUse && !FAULT) this.#stale.add(record);",
+  },
 ];

@@ -113,7 +113,7 @@ if (!Number.isInteger(seeds) || seeds < 1 || chosen.length < positionals.length)
 for (const flag of SOLVER_FLAGS) setFlagsFromString(flag);
 const copy = mkdtempSync(join(tmpdir(), "ninefold-planted-"));
 try {
-  for (const path of ["src", "test/judge", "package.json"])
+  for (const path of ["src", "test/judge", "test/support", "package.json"])
     cpSync(join(PROJECT, path), join(copy, path), { recursive: true });
   for (const path of ["node_modules", "dist"]) symlinkSync(join(PROJECT, path), join(copy, path), "junction");
   const planted = chosen.filter((fault) => plant(copy, fault));

@@ -127,6 +127,17 @@ export const READING_CHANNELS = {
     fc.tuple(filter, oneOf("count; sum:cost; max:size; mean:size"), oneOf("secret; name; twin; size; owner")),
     ([query, measure, by], client) => orders(client).totals({ ...query, measure, by }),
   ),
+  "totals from summaries": channel(
+    fc.oneof(
+      fc.tuple(
+        fc.constant("order"),
+        oneOf("graded; costly; sized; whispered; paired"),
+        oneOf('; ; grade = "amber"; flagged; secret < "c"'),
+      ),
+      fc.tuple(fc.constant("line"), oneOf("margins; lines"), oneOf('; order.grade = "amber"')),
+    ),
+    ([entity, tile, where], client) => records(client, entity).totals({ tile, where }),
+  ),
   history: channel(anyRecord, (at, client, { ids }) =>
     pages(client, `${ORDERS}/${ids[at]}/history`, { limit: 1 }),
   ),

@@ -16,6 +16,16 @@ const SPEC = {
     States | board | Order | Name
     Diary | calendar by Created at | Order | Name, Secret, Cost, Friends, twin.name, twin.secret
     Sheet | document | Order | | | Member, Clerk, Boss
+    Figures | dashboard
+    ### Figures
+    Tile | Chart | Of | Measure | By
+    Graded | table | Order | sum of Size | Grade, Flagged
+    Costly | bar | Order | sum of Cost | Cost in (2, 6)
+    Sized | bar | Order | count | Size in (1, 3)
+    Whispered | bar | Order | mean of Size | Secret
+    Paired | bar | Order | count | Twin.Name
+    Margins | bar | Line | sum of Margin | Order.Grade
+    Lines | bar | Line | count | What
     ### Sheet
     - File name: {name} {secret} {twin}
     - Footer: {echo} {created_by.motto}
@@ -216,6 +226,8 @@ export async function buildWorld(seed: number, hiddenSeed: number) {
   // The id in a reference can be read, so these targets are in every world.
   const targets = [await addHidden(), await addHidden()];
   for (let index = 0; index < 8; index++) {
+    // The first half is then in the summaries, and the rest in their tables of changes.
+    if (index === 4) await summarize(app.engine);
     const exists = hidden(2) === 0;
     unreadable.push(exists ? await addHidden() : crypto.randomUUID());
     const isOwn = index % 4 !== 3;

@@ -5,6 +5,7 @@ import { open } from "../model/app.ts";
 import { Undetermined } from "../model/outcome.ts";
 import { CALL_EFFECT_FEATURES, CALLS } from "./features/calls.ts";
 import { CURRENCIES } from "./features/currencies.ts";
+import { addDashboard } from "./features/dashboards.ts";
 import { ENTITY_FEATURES } from "./features/entities.ts";
 import type { Feature } from "./features/feature.ts";
 import { FIELD_RULE_FEATURES } from "./features/field-rules.ts";
@@ -63,6 +64,7 @@ export function generate(seed: number, without: readonly string[] = [], leastSha
     );
     const plan = new Plan(dice, new Set(features.map(({ name }) => name)));
     for (const { add } of features) add?.(plan);
+    addDashboard(plan);
     const spec = compileRepairing(print(plan), mistakes);
     if (spec && canStart(spec)) return { spec, mistakes };
   }

@@ -54,6 +54,7 @@ export class Plan {
   readonly promises: Cells[] = [];
   readonly calls: PlannedCall[] = [];
   readonly documents: { readonly row: Cells; readonly template: string }[] = [];
+  readonly tiles: Cells[] = [];
   readonly errors: Cells[] = [];
   readonly constants: Cells[] = [];
   readonly user: PlannedEntity;

@@ -41,11 +41,13 @@ export function print(plan: Plan): string {
     ),
   );
   const roles = table(plan.roles.map((Role) => ({ Role, Who: "Someone" })));
+  const dashboards = plan.tiles.length > 0 ? [{ Screen: "Figures", View: "dashboard" }] : [];
   const sections = [
     ["What the product does", "A generated app.", keys(plan.productKeys)],
     [
       "Screens",
-      table(plan.documents.map(({ row }) => row)),
+      table([...plan.documents.map(({ row }) => row), ...dashboards]),
+      topic("### Figures", table(plan.tiles)),
       ...plan.documents.map(({ template }) => template),
     ],
     ["Entities", ...entities],
