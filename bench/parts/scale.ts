@@ -1,85 +1,83 @@
-// Every screen of the examples at two sizes. SCALE_ROWS, SCALE_EXAMPLES, SCALE_DATABASES and SCALE_TABLES each take a list with commas.
-import type { Screen } from "../../src/language/model/model.ts";
+// Every page of the examples at two sizes. SCALE_ROWS, SCALE_EXAMPLES, SCALE_DATABASES and SCALE_TABLES each take a list with commas.
+import { execFileSync } from "node:child_process";
 import { startPostgres } from "../../test/support/postgres-server.ts";
 import { EXAMPLES, type Example } from "../scale/examples.ts";
 import { checkTiles, openingProbe, openingsOf, startWriter } from "../scale/opening.ts";
-import { type Probe, screenProbes } from "../scale/requests.ts";
-import { type RunningExample, startExample } from "../scale/running-example.ts";
-import { medians } from "../scale/timing.ts";
+import { measurePages } from "../scale/pages.ts";
+import { playDemo, query, type RunningExample, startExample } from "../scale/running-example.ts";
+import { comparison, medians } from "../scale/timing.ts";
 import { printHeader, printRow, whole } from "../support/figures.ts";
 
 const setting = (name: string, usual: string): string[] => (process.env[name] || usual).split(",");
 
-const [SMALL = 0, LARGE = 0] = setting("SCALE_ROWS", "100000,1000000").map(Number);
-const NAMES = setting("SCALE_EXAMPLES", "expenses");
+const SIZES = setting("SCALE_ROWS", "100000,1000000").map(Number);
+const NAMES = setting("SCALE_EXAMPLES", "expenses,helpdesk,orders");
 const DATABASES = setting("SCALE_DATABASES", "sqlite,postgres");
-/** `pages` times each kind of page by itself, on SQLite. */
+/** `pages` times each kind of request by itself, on SQLite. */
 const TABLES = setting("SCALE_TABLES", "opening");
 
-async function compare(small: Probe, large: Probe): Promise<string> {
-  const [few = 0, many = 0] = await medians([small, large]);
-  const shown = (milliseconds: number): string =>
-    milliseconds < 10 ? milliseconds.toFixed(1) : whole(milliseconds);
-  return Number.isFinite(many)
-    ? `${shown(few)} → ${shown(many)} (${(many / few).toFixed(2)})`
-    : `${shown(few)} → stopped`;
-}
+type Pair = readonly [small: RunningExample, large: RunningExample];
 
-async function measureScreen(
-  small: RunningExample,
-  large: RunningExample,
-  screen: Screen,
-  role: string,
-): Promise<void> {
-  using few = await screenProbes(small, role, screen);
-  using many = await screenProbes(large, role, screen);
-  const cells = [`${whole(few.matches)} → ${whole(many.matches)}`];
-  for (const kind of ["first", "deep", "search", "count"] as const) {
-    cells.push(await compare(few[kind], many[kind]));
-  }
-  printRow(screen.label, role, ...cells);
-}
-
-async function measurePages(example: Example, small: RunningExample, large: RunningExample): Promise<void> {
-  printHeader(`${example.name}, in ms`, "Role", "Records", "First page", "Deep page", "Rare word", "Count");
-  for (const screen of small.model.screens) {
-    if (!["list", "board", "calendar"].includes(screen.view.kind)) continue;
-    for (const role of screen.roles) await measureScreen(small, large, screen, role);
-  }
-  printHeader("List", "Statements for 5 rows", "For 500");
-  printRow(example.richList[0], ...small.statements.map(whole));
-}
-
-async function measureOpening(
-  title: string,
-  example: Example,
-  small: RunningExample,
-  large: RunningExample,
-): Promise<void> {
+/** By page, the times of the role for which it grew most. */
+async function measureOpening(example: Example, pair: Pair): Promise<Map<string, number[]>> {
+  const [small, large] = pair;
+  await checkTiles(small);
   await using _few = await startWriter(small, example);
   await using _many = await startWriter(large, example);
-  printHeader(title, "Role", `${whole(SMALL)} → ${whole(LARGE)} rows, in ms (target: 2 times)`);
-  for (const opening of openingsOf(small.model, example)) {
-    const probes = [await openingProbe(small, opening), await openingProbe(large, opening)] as const;
-    printRow(opening.label, opening.role, await compare(...probes));
+  const growth = ([few = 1, many = 0]: readonly number[] = []): number => many / few;
+  const worst = new Map<string, number[]>();
+  for (const opening of await openingsOf(small, example)) {
+    const times = await medians(pair.map((running) => openingProbe(running, opening)));
+    if (!(growth(times) <= growth(worst.get(opening.label)))) worst.set(opening.label, times);
   }
+  return worst;
 }
 
-async function measureExample(example: Example, postgres?: string): Promise<void> {
-  await using small = await startExample(example, SMALL, postgres);
-  await using large = await startExample(example, LARGE, postgres);
-  if (TABLES.includes("pages") && !postgres) await measurePages(example, small, large);
-  if (!TABLES.includes("opening")) return;
-  await measureOpening(`${example.name} on ${postgres ? "PostgreSQL" : "SQLite"}`, example, small, large);
-  await checkTiles(small);
-}
-
-for (const database of DATABASES) {
-  const postgres = database === "postgres" ? await startPostgres({ durable: true }) : null;
+async function measureExample(example: Example, server: string | null): Promise<void> {
+  const began = performance.now();
+  const demo = await playDemo(example);
+  const start = (database: string, size: number): Promise<RunningExample> =>
+    startExample(demo, {
+      size,
+      isSearched: database === "sqlite" && TABLES.includes("pages"),
+      postgres: database === "postgres" ? server : null,
+    });
+  const started = await Promise.allSettled(
+    DATABASES.flatMap((database) => SIZES.map((size) => start(database, size))),
+  );
   try {
-    for (const example of EXAMPLES)
-      if (NAMES.includes(example.name)) await measureExample(example, postgres?.url);
+    const running = started.map((each) => {
+      if (each.status === "rejected") throw each.reason;
+      return each.value;
+    });
+    if (server) await query(server, "CHECKPOINT");
+    // Or the system would be writing out the copies while pages are timed.
+    execFileSync("sync");
+    console.error(`Filled ${example.name} in ${whole((performance.now() - began) / 1000)} s.`);
+    const pairs = DATABASES.map((_, at) => running.slice(2 * at, 2 * at + 2) as unknown as Pair);
+    const onSqlite = pairs[DATABASES.indexOf("sqlite")];
+    if (TABLES.includes("pages") && onSqlite) await measurePages(example, ...onSqlite);
+    if (!TABLES.includes("opening")) return;
+    const columns: Map<string, number[]>[] = [];
+    for (const pair of pairs) columns.push(await measureOpening(example, pair));
+    printHeader(
+      `\`${example.name}\`, ${SIZES.map(whole).join(" → ")} rows, in ms`,
+      ...DATABASES.map((each) => (each === "sqlite" ? "SQLite" : "PostgreSQL")),
+    );
+    for (const label of columns[0]?.keys() ?? [])
+      printRow(label, ...columns.map((column) => comparison(column.get(label) ?? [])));
   } finally {
-    await postgres?.close();
+    for (const each of started) if (each.status === "fulfilled") await each.value[Symbol.asyncDispose]();
   }
+}
+
+const postgres = DATABASES.includes("postgres") ? await startPostgres({ durable: true }) : null;
+try {
+  // A fill would otherwise spend its time on checkpoints.
+  if (postgres)
+    await query(postgres.url, "ALTER SYSTEM SET max_wal_size = '16GB'", "SELECT pg_reload_conf()");
+  for (const example of EXAMPLES)
+    if (NAMES.includes(example.name)) await measureExample(example, postgres?.url ?? null);
+} finally {
+  await postgres?.close();
 }

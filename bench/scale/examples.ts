@@ -18,6 +18,8 @@ export interface Example {
   readonly accounts: Readonly<Record<string, string>>;
   /** An entity with references and formulas, and a role that reads it. */
   readonly richList: readonly [entity: string, role: string];
+  /** The entities whose own lists are opened, besides the screens. */
+  readonly lists: readonly string[];
   readonly copies: readonly Copies[];
   /** What is created while pages are timed. `input` is given the id of the first record of `picks`. */
   readonly writes: {
@@ -43,6 +45,7 @@ export const EXAMPLES: readonly Example[] = [
     name: "expenses",
     accounts: { Employee: "maya", Manager: "priya", Finance: "grace" },
     richList: ["claim", "Finance"],
+    lists: ["claim"],
     writes: {
       role: "Employee",
       entity: "claim",
@@ -77,6 +80,7 @@ export const EXAMPLES: readonly Example[] = [
     name: "helpdesk",
     accounts: { Customer: "carla", Agent: "nadia", Supervisor: "ruth" },
     richList: ["ticket", "Supervisor"],
+    lists: ["ticket"],
     writes: {
       role: "Customer",
       entity: "ticket",
@@ -100,6 +104,7 @@ export const EXAMPLES: readonly Example[] = [
     name: "orders",
     accounts: { Buyer: "luca", Sales: "niamh", Warehouse: "pawel", Accounts: "orla" },
     richList: ["invoice", "Accounts"],
+    lists: ["customer", "product", "order", "invoice", "payment"],
     // The copies have used up every customer's credit, so no order could be added.
     writes: {
       role: "Warehouse",

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Client, ListQuery } from "../../src/client/client.ts";
-import type { AppDescription, FieldDescription } from "../../src/common/protocol/app.ts";
+import type { AppDescription, EntityDescription, FieldDescription } from "../../src/common/protocol/app.ts";
 import { entityOf } from "../../src/language/model/lookup.ts";
 import type { Model, Screen } from "../../src/language/model/model.ts";
+import { chosenColumns, isSummed } from "../../src/ui/list/columns.ts";
 import { dateOfTile, presetRange, rangeRule } from "../../src/ui/screens/date-range.ts";
 import { lanesOf } from "../../src/ui/screens/lanes.ts";
 import { daysAround, during } from "../../src/ui/screens/month.ts";
@@ -16,28 +17,26 @@ export interface Opening {
   readonly label: string;
   readonly role: string;
   /** Sends its requests one after another, as the server takes one user's slow reads. */
-  send(api: Client, app: AppDescription): Promise<void>;
+  send(api: Client): Promise<void>;
 }
 
 const NEWEST_FIRST = "-id";
 const WRITES_A_SECOND = 20;
 const TODAY = new Date().toISOString().slice(0, 10);
 
-/** The rows, their count, and the sum of each number that the reader has among the columns. */
+/** The rows, their count, and the sum of each number among the columns. */
 async function openList(api: Client, app: AppDescription, entity: string, screen?: Screen): Promise<void> {
   const query: ListQuery = { screen: screen?.name };
-  const fields = app.entities.find(({ name }) => name === entity)?.fields ?? [];
   const { items } = await api.list(entity, {
     ...query,
     limit: 100,
     sort: screen?.sort.length ? "" : NEWEST_FIRST,
   });
   assert((await api.count(entity, query)) >= items.length);
-  const isShown = (name: string): boolean => !screen || screen.shows.some((path) => path.join() === name);
-  for (const { name, type } of fields) {
-    if (name !== "version" && "places" in type && isShown(name))
-      await api.totals(entity, { ...query, measure: `sum:${name}` });
-  }
+  const described = app.entities.find(({ name }) => name === entity) as EntityDescription;
+  const shows = app.screens.find(({ name }) => name === screen?.name)?.shows ?? [];
+  for (const { path } of chosenColumns(described, shows, []).filter(isSummed))
+    await api.totals(entity, { ...query, measure: `sum:${path}` });
 }
 
 async function openScreen(api: Client, app: AppDescription, screen: Screen): Promise<void> {
@@ -82,38 +81,42 @@ async function openHome(api: Client, app: AppDescription): Promise<void> {
 }
 
 /** Every page but Home also asks for the menu's counts, as a first visit does. */
-export function openingsOf(model: Model, example: Example): Opening[] {
-  const withMenu = (label: string, role: string, send: Opening["send"]): Opening => ({
+function pagesOf(model: Model, example: Example, app: AppDescription): Omit<Opening, "role">[] {
+  const withMenu = (label: string, send: Opening["send"]): Omit<Opening, "role"> => ({
     label,
-    role,
-    send: (api, app) => api.collaboration.waiting().then(() => send(api, app)),
+    send: (api) => api.collaboration.waiting().then(() => send(api)),
   });
-  const [entity, reader] = example.richList;
+  const lists = example.lists.filter((entity) =>
+    app.entities.some(({ name, can }) => name === entity && can.read),
+  );
+  const screens = model.screens.filter((screen) => app.screens.some(({ name }) => name === screen.name));
+  const lately = presetRange("last-30-days", TODAY);
   return [
-    ...Object.keys(example.accounts).map((role): Opening => ({ label: "Home", role, send: openHome })),
-    withMenu(entityOf(model, entity).plural, reader, (api, app) => openList(api, app, entity)),
-    ...model.screens.flatMap((screen) =>
-      screen.roles.flatMap((role) => {
-        const { kind } = screen.view;
-        if (kind === "form" || kind === "document") return [];
-        if (kind !== "dashboard")
-          return withMenu(screen.label, role, (api, app) => openScreen(api, app, screen));
-        const lately = presetRange("last-30-days", TODAY);
-        return [
-          withMenu(screen.label, role, (api, app) => openDashboard(api, app, screen)),
-          withMenu(`${screen.label}, last 30 days`, role, (api, app) =>
-            openDashboard(api, app, screen, lately),
-          ),
-        ];
-      }),
-    ),
+    { label: "Home", send: (api) => openHome(api, app) },
+    ...lists.map((entity) => withMenu(entityOf(model, entity).plural, (api) => openList(api, app, entity))),
+    ...screens.flatMap((screen) => {
+      const { view, label } = screen;
+      if (view.kind === "form" || view.kind === "document") return [];
+      if (view.kind !== "dashboard") return withMenu(label, (api) => openScreen(api, app, screen));
+      return [
+        withMenu(label, (api) => openDashboard(api, app, screen)),
+        withMenu(`${label}, last 30 days`, (api) => openDashboard(api, app, screen, lately)),
+      ];
+    }),
   ];
 }
 
-export async function openingProbe(running: RunningExample, { role, send }: Opening): Promise<Probe> {
+export async function openingsOf(running: RunningExample, example: Example): Promise<Opening[]> {
+  const openings: Opening[] = [];
+  for (const role of Object.keys(example.accounts))
+    for (const page of pagesOf(running.model, example, await running.as(role).app()))
+      openings.push({ ...page, role });
+  return openings;
+}
+
+export function openingProbe(running: RunningExample, { role, send }: Opening): Probe {
   const api = running.as(role);
-  const app = await api.app();
-  return () => send(api, app).then(() => () => {});
+  return () => send(api).then(() => () => {});
 }
 
 /** Creates records until it is disposed of. */

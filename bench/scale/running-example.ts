@@ -1,17 +1,26 @@
-import assert from "node:assert/strict";
-import { readFileSync, rmSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { copyFileSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { setTimeout as delay } from "node:timers/promises";
+import { withDemo } from "../../src/cli/demo.ts";
 import { Client } from "../../src/client/client.ts";
 import type { Model } from "../../src/language/model/model.ts";
-import type { Actor } from "../../src/runtime/engine/api.ts";
 import { openEngine } from "../../src/runtime/engine/open.ts";
+import type { Row } from "../../src/runtime/storage/database.ts";
 import { openDatabase } from "../../src/runtime/storage/open.ts";
 import { createApiToken } from "../../src/services/accounts/api-tokens.ts";
-import { watchReads } from "../../test/support/statements.ts";
 import { inProject, scratch } from "../support/files.ts";
 import { modelOf, withoutRateLimit } from "../support/seed.ts";
 import { startNinefold } from "../support/servers.ts";
 import type { Example } from "./examples.ts";
 import { fill } from "./fill.ts";
+
+/** An example's demo, played through the engine into a SQLite file. */
+export interface Demo {
+  readonly example: Example;
+  readonly specification: string;
+  readonly model: Model;
+  readonly path: string;
+}
 
 /** An example, running at one size. */
 export interface RunningExample extends AsyncDisposable {
@@ -19,66 +28,83 @@ export interface RunningExample extends AsyncDisposable {
   readonly size: number;
   /** As `--db` takes it. */
   readonly path: string;
-  /** How many its rich list takes, for 5 rows and for 500. */
-  readonly statements: readonly number[];
   as(role: string): Client;
 }
 
-async function prepare(
-  { accounts, richList: [entity, reader] }: Example,
-  model: Model,
-  path: string,
-): Promise<{ tokens: Map<string, string>; statements: number[] }> {
-  const { database, statementsOf } = watchReads(await openDatabase(path));
-  const engine = await openEngine({ model, database });
-  const actorOf = async (role: string): Promise<Actor> =>
-    (await engine.actorByEmail(`${accounts[role]}@example.com`, "api")) as Actor;
-  const tokens = new Map<string, string>();
-  for (const role of Object.keys(accounts)) {
-    const { user } = await actorOf(role);
-    tokens.set(role, (await createApiToken(engine, user?.id as string, "Benchmark")).token);
-  }
-  const actor = await actorOf(reader);
-  const statements: number[] = [];
-  for (const limit of [5, 500]) {
-    const read = async (): Promise<void> =>
-      assert.equal(JSON.parse(await engine.list(actor, entity, { limit, sort: "id" })).items.length, limit);
-    statements.push((await statementsOf(read)).length);
-  }
-  await engine.close();
-  return { tokens, statements };
+export async function playDemo(example: Example): Promise<Demo> {
+  const original = inProject(`examples/${example.name}.md`);
+  const specification = withoutRateLimit(example.name, readFileSync(original, "utf8"));
+  const [model, path] = [modelOf(specification), scratch(`${example.name}.db`)];
+  await withDemo(original, model, async ({ database }) => {
+    renameSync((await database.snapshot()) as string, path);
+  });
+  return { example, specification, model, path };
 }
 
-async function command(url: string, sql: string): Promise<void> {
-  const database = await openDatabase(url);
-  await database.query({ sql, parameters: [] }).finally(() => database.close());
+export async function query(location: string, ...statements: string[]): Promise<readonly Row[]> {
+  const database = await openDatabase(location);
+  let last: readonly Row[] = [];
+  for (const sql of statements) last = await database.query({ sql, parameters: [] });
+  await database.close();
+  return last;
+}
+
+function copyToPostgres({ specification, path }: Demo, url: string): void {
+  const backup = scratch("demo.backup");
+  const command = (name: string, db: string): unknown =>
+    execFileSync(process.execPath, [inProject("dist/cli/main.js"), name, specification, backup, "--db", db], {
+      stdio: "pipe",
+    });
+  command("backup", path);
+  command("restore", url);
+  rmSync(backup);
+}
+
+/** By role. */
+async function createTokens({ example, model }: Demo, path: string): Promise<Map<string, string>> {
+  const engine = await openEngine({ model, database: await openDatabase(path) });
+  const tokens = new Map<string, string>();
+  for (const [role, name] of Object.entries(example.accounts)) {
+    const actor = await engine.actorByEmail(`${name}@example.com`, "api");
+    tokens.set(role, (await createApiToken(engine, actor?.user?.id as string, "Benchmark")).token);
+  }
+  await engine.close();
+  return tokens;
+}
+
+/** A server makes the indexes of some screens and pickers in the background, after it has started. */
+async function awaitOrderIndexes(path: string): Promise<void> {
+  const database = await openDatabase(path);
+  const building = { sql: "SELECT 1 FROM _order_index WHERE state <> 'ready'", parameters: [] };
+  do await delay(1000);
+  while ((await database.query(building)).length > 0);
+  await database.close();
 }
 
 /** With the address of a PostgreSQL server, it runs there. */
 export async function startExample(
-  example: Example,
-  size: number,
-  postgres?: string,
+  demo: Demo,
+  { size, isSearched, postgres }: { size: number; isSearched: boolean; postgres: string | null },
 ): Promise<RunningExample> {
-  const original = inProject(`examples/${example.name}.md`);
-  const specification = withoutRateLimit(example.name, readFileSync(original, "utf8"));
-  const model = modelOf(specification);
+  const { example, model, specification } = demo;
   const name = `${example.name}_${size}`;
   const path = postgres ? new URL(name, postgres).href : scratch(`${name}.db`);
-  if (postgres) await command(postgres, `CREATE DATABASE ${name}`);
-  await fill(original, model, example, size, path);
-  const { tokens, statements } = await prepare(example, model, path);
-  if (postgres) await command(path, "VACUUM ANALYZE");
+  if (postgres) {
+    await query(postgres, `CREATE DATABASE ${name}`);
+    copyToPostgres(demo, path);
+  } else copyFileSync(demo.path, path);
+  const tokens = await createTokens(demo, path);
+  await fill({ model, example, size, isSearched }, path);
   const server = await startNinefold(specification, path);
+  await awaitOrderIndexes(path);
   return {
     model,
     size,
     path,
-    statements,
     as: (role) => new Client({ baseUrl: server.url, token: tokens.get(role) }),
     async [Symbol.asyncDispose]() {
       await server[Symbol.asyncDispose]();
-      if (postgres) await command(postgres, `DROP DATABASE ${name} WITH (FORCE)`);
+      if (postgres) await query(postgres, `DROP DATABASE ${name} WITH (FORCE)`);
       else rmSync(path);
     },
   };

@@ -8,6 +8,10 @@ function columnOf({ name, label, type }: FieldDescription): ColumnDescription {
   return { path: name, label, type };
 }
 
+export function isSummed({ path, type }: ColumnDescription): boolean {
+  return uiOf(type).column.numeric && !path.includes(".");
+}
+
 /** The title, the state, and the fields that are likeliest to be filled in, in the specification's order. */
 export function defaultColumns(
   entity: EntityDescription,

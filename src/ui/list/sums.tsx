@@ -4,12 +4,7 @@ import type { ColumnDescription, EntityDescription } from "../../common/protocol
 import type { Total } from "../../common/protocol/records.ts";
 import { useApp } from "../data/app.ts";
 import { useTotals } from "../data/queries.ts";
-import { uiOf } from "../field-types/index.ts";
 import { inCurrency } from "../values/amounts.ts";
-
-export function isSummed({ path, type }: ColumnDescription): boolean {
-  return uiOf(type).column.numeric && !path.includes(".");
-}
 
 interface FiguresProps {
   readonly column: ColumnDescription;

@@ -7,9 +7,9 @@ import { api, DATA } from "../../data/api.ts";
 import { useApp } from "../../data/app.ts";
 import { useTotals } from "../../data/queries.ts";
 import { figureRule } from "../../screens/date-range.ts";
+import { isSummed } from "../columns.ts";
 import type { Grouping } from "../grouping.ts";
 import type { ListProps } from "../list-table.tsx";
-import { isSummed } from "../sums.tsx";
 import { allOf } from "../use-filters.ts";
 
 const FIRST_PAGE = 25;
