@@ -13,8 +13,8 @@ import { logLine } from "./tries.ts";
 const CALLS_PER_QUEUE = 8;
 
 /**
- * While mails go quickly, more are claimed than there are connections, so that these do not wait for the database. A mail's
- * wait for a connection counts towards its timeout, so after one that is slow or fails the window starts again.
+ * While mails go quickly, more are claimed than there are connections, so that these do not wait for the database. A claimed
+ * mail cannot be cancelled, or sent by another node, so after one that is slow or fails the window starts again.
  */
 const WIDEST_WINDOW = 256;
 const QUICK_MS = SECOND_MS;

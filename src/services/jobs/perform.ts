@@ -66,7 +66,15 @@ async function tryToSend(
   // Not AbortSignal.any, whose signals the long-lived one would keep for ever.
   const controller = new AbortController();
   const abort = (): void => controller.abort();
-  const timeout = setTimeout(abort, callTimeoutMs);
+  let timeout = setTimeout(abort, callTimeoutMs);
+  let endsAt = performance.now() + callTimeoutMs;
+  async function untimed(wait: Promise<void>): Promise<void> {
+    const left = endsAt - performance.now();
+    clearTimeout(timeout);
+    await wait;
+    endsAt = performance.now() + left;
+    if (!controller.signal.aborted) timeout = setTimeout(abort, Math.max(left, 0));
+  }
   stopping.addEventListener("abort", abort);
   try {
     stopping.throwIfAborted();
@@ -78,6 +86,7 @@ async function tryToSend(
       content: JSON.parse(content ?? "") as CallContent,
       isFirst: failures === 0,
       signal: controller.signal,
+      untimed,
     });
   } catch (error) {
     const late = `There was no answer within ${callTimeoutMs / 1000} s (CALL_TIMEOUT).`;

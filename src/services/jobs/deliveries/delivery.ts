@@ -16,6 +16,8 @@ export interface Attempt<Kind extends CallContent["kind"] = CallContent["kind"]>
   /** True at the first try, and at the first after Admin has asked for a failed call again. */
   readonly isFirst: boolean;
   readonly signal: AbortSignal;
+  /** Stops the clock of the try's timeout, for a wait that is Ninefold's own. */
+  readonly untimed: (wait: Promise<void>) => Promise<void>;
 }
 
 /** `detail` is shown to Admin and logged, so it holds nothing of the content or the reply. */

@@ -1,9 +1,38 @@
-import type { Transporter } from "nodemailer";
+import type { SendMailOptions, Transporter } from "nodemailer";
 import { memoized } from "../../../common/values/cache.ts";
 import type { Settings } from "../settings.ts";
+import type { Attempt } from "./delivery.ts";
 
-/** A pool of connections for each queue that has sent mail, by its name. This file does not load nodemailer. */
-export const smtpPoolsOf: (settings: Settings) => Map<string, Transporter> = memoized(
+/** Mails wait for a connection here, and not in nodemailer's own queue, where their time would run out. */
+export class SmtpPool {
+  readonly #transporter: Transporter;
+  readonly #waiting: (() => void)[] = [];
+  #free: number;
+
+  constructor(transporter: Transporter, connections: number) {
+    this.#transporter = transporter;
+    this.#free = connections;
+  }
+
+  async send({ signal, untimed }: Attempt, message: SendMailOptions): Promise<void> {
+    if (this.#free > 0) this.#free--;
+    else await untimed(new Promise<void>((resolve) => this.#waiting.push(resolve)));
+    try {
+      await this.#transporter.sendMail({ ...message, signal });
+    } finally {
+      const next = this.#waiting.shift();
+      if (next) next();
+      else this.#free++;
+    }
+  }
+
+  close(): void {
+    this.#transporter.close();
+  }
+}
+
+/** A pool for each queue that has sent mail, by its name. This file does not load nodemailer. */
+export const smtpPoolsOf: (settings: Settings) => Map<string, SmtpPool> = memoized(
   (_settings: Settings) => new Map(),
 );
 

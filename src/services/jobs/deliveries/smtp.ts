@@ -5,18 +5,20 @@ import { isLoopback } from "../../loopback.ts";
 import type { Mail } from "../api.ts";
 import { type Attempt, codeOf, type Outcome } from "./delivery.ts";
 import { htmlOf, textOfPiece } from "./mail-body.ts";
-import { smtpPoolsOf } from "./smtp-connections.ts";
+import { sourceOf } from "./mime-source.ts";
+import { SmtpPool, smtpPoolsOf } from "./smtp-connections.ts";
 import { mailDomain } from "./threading.ts";
 
 export async function sendBySmtp(
-  { settings, id, queue, signal }: Attempt,
+  attempt: Attempt,
   smtpUrl: string,
   mail: Mail,
   identity: MailHeaders,
 ): Promise<void> {
+  const { settings, id, queue } = attempt;
   const { model } = settings.engine;
   const pools = smtpPoolsOf(settings);
-  const pool = pools.get(queue) ?? createTransport(withDefaults(smtpUrl, model.limits.callTimeoutMs));
+  const pool = pools.get(queue) ?? poolFor(withDefaults(smtpUrl, model.limits.callTimeoutMs));
   pools.set(queue, pool);
   const message: SendMailOptions = {
     from: settings.env("MAIL_FROM") ?? { name: model.name, address: `no-reply@${mailDomain(settings)}` },
@@ -40,10 +42,14 @@ export async function sendBySmtp(
     disableFileAccess: true,
     disableUrlAccess: true,
   };
-  if (mail.attachments?.length) return void (await pool.sendMail({ ...message, signal }));
+  if (mail.attachments?.length) return pool.send(attempt, message);
   // Streamed, each piece of it would cost its connection a packet and a turn of the event loop.
   const composed = new MailComposer(message).compile();
-  await pool.sendMail({ envelope: composed.getEnvelope(), raw: await composed.build(), signal });
+  return pool.send(attempt, { envelope: composed.getEnvelope(), raw: sourceOf(composed) });
+}
+
+function poolFor(url: URL): SmtpPool {
+  return new SmtpPool(createTransport(url.href), Number(url.searchParams.get("maxConnections")) || 1);
 }
 
 /** From RFC 5321, section 4.2.3, and RFC 4954. */
@@ -89,7 +95,7 @@ export function failureOf(error: unknown): Outcome & { readonly kind: "failed" }
 const POOL = { pool: "true", maxConnections: "16", idleTimeout: "5000", maxRequeues: "2" };
 
 /** nodemailer takes its options from the URL's query, where the operator's own come first. */
-function withDefaults(smtpUrl: string, timeoutMs: number): string {
+function withDefaults(smtpUrl: string, timeoutMs: number): URL {
   const url = new URL(smtpUrl);
   const defaults = ["connectionTimeout", "greetingTimeout", "socketTimeout"].map((name) => [
     name,
@@ -101,5 +107,5 @@ function withDefaults(smtpUrl: string, timeoutMs: number): string {
   else if (url.searchParams.get("ignoreTLS") !== "true") defaults.push(["requireTLS", "true"]);
   for (const [name = "", value = ""] of defaults)
     if (!url.searchParams.has(name)) url.searchParams.set(name, value);
-  return url.href;
+  return url;
 }
