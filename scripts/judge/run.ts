@@ -4,6 +4,7 @@ import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { FEATURES, generate } from "../../test/judge/generate/generate.ts";
+import { IMPORTED_FILES } from "../../test/judge/imports.ts";
 import { judgeCase, report } from "../../test/judge/judge.ts";
 import type { Case } from "../../test/judge/steps.ts";
 import { startPostgres } from "../../test/support/postgres-server.ts";
@@ -59,6 +60,7 @@ async function replayFile(path: string, { postgresUrl, proofs, every }: Settings
   const newDatabase = postgresUrl ? postgresDatabases(postgresUrl) : newSqliteDatabase;
   const finding = await judgeCase(saved, {
     newDatabase,
+    imports: IMPORTED_FILES,
     proofs: every.proofs > 0 ? { ...proofs, broken: Infinity, kept: Infinity } : null,
   });
   console.log(finding ? report(finding, saved) : "No finding.");

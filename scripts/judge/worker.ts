@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { inSpecification, inWalk } from "../../test/judge/coverage.ts";
+import { IMPORTED_FILES } from "../../test/judge/imports.ts";
 import { type JudgeOptions, judgeSeed, report, shrunk } from "../../test/judge/judge.ts";
 import { newSqliteDatabase, postgresDatabases } from "./databases.ts";
 import type { SeedResult, Settings } from "./results.ts";
@@ -17,6 +18,7 @@ function optionsFor(seed: number): JudgeOptions {
     // Promises are generated last, so the rest is the same without them, and is quicker to compile.
     without: isDue("proofs") ? settings.without : [...settings.without, "promises"],
     twin: isDue("twin"),
+    imports: IMPORTED_FILES,
     proofs: isDue("proofs") ? settings.proofs : null,
     newDatabase: newPostgresDatabase && isDue("postgres") ? newPostgresDatabase : newSqliteDatabase,
   };

@@ -19,7 +19,11 @@ async function judged(seed: number, options) {
 test.each(onPostgres ? seeds(100, 4) : seeds(0, 14))(
   "seed %i: the engine agrees with the model after each step, and shows nothing hidden",
   async (seed) => {
-    const { trace } = await judged(seed, { twin: seed % 2 === 0, proofs: null });
+    const { trace } = await judged(seed, {
+      twin: seed % 2 === 0,
+      proofs: null,
+      imports: seed % 4 === 1 ? 2 : 0,
+    });
     expect(trace.turns.filter(({ refusal }) => !refusal).length).toBeGreaterThan(4);
   },
 );

@@ -70,7 +70,7 @@ export async function judgeCase(
 export async function shrunk(
   failing: Case,
   finding: Finding,
-  { newDatabase, proofs: budget }: TrialOptions,
+  { newDatabase, proofs: budget, imports }: TrialOptions,
   seconds: number,
 ): Promise<{ case: Case; finding: Finding }> {
   const isAboutProofs = finding.kind === "false proof" || finding.message.includes("/verify/");
@@ -79,7 +79,7 @@ export async function shrunk(
   const proofs = isAboutProofs && budget ? { ...budget, broken: Infinity, kept } : null;
   let last = finding;
   async function fails(candidate: Case): Promise<boolean> {
-    const found = await judgeCase(candidate, { newDatabase, proofs }).catch(() => null);
+    const found = await judgeCase(candidate, { newDatabase, proofs, imports }).catch(() => null);
     if (found?.kind !== finding.kind || found.variety !== finding.variety) return false;
     last = found;
     return true;

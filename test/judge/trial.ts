@@ -3,6 +3,8 @@ import { agreeOnOpening, agreeOnTurn, agreeOnViews } from "./agreement.ts";
 import { Dice } from "./dice.ts";
 import { Driver, type NewDatabase } from "./driver.ts";
 import { Finding, firstDifference } from "./finding.ts";
+import { agreeOnImports } from "./imports.ts";
+import { peopleOf } from "./model/access.ts";
 import { checkOwnGrants, checkPreview } from "./promises/leaks.ts";
 import { judgePromises, type ProofBudget, type Verdict } from "./promises/proofs.ts";
 import { answers, questionsFor } from "./promises/questions.ts";
@@ -15,6 +17,8 @@ export interface TrialOptions {
   readonly newDatabase: NewDatabase;
   /** Null leaves promises out. */
   readonly proofs: ProofBudget | null;
+  /** How many generated files are imported after the walk. */
+  readonly imports?: number;
 }
 
 export interface TrialResult {
@@ -30,7 +34,7 @@ export interface TrialResult {
 export async function trial(
   trace: Trace,
   twin: Twin | null,
-  { newDatabase, proofs }: TrialOptions,
+  { newDatabase, proofs, imports = 0 }: TrialOptions,
 ): Promise<TrialResult> {
   let failedAt: number | null = 0;
   const questions = twin
@@ -49,9 +53,12 @@ export async function trial(
         checkOwnGrants(turn);
       }
       await agreeOnViews(driver, lastState(trace));
-      await agreeOnSummaries(driver, lastState(trace).data);
+      await agreeOnSummaries(driver, peopleOf(lastState(trace).data));
       failedAt = null;
-      return answers(driver, twin?.reader ?? null, questions);
+      const given = await answers(driver, twin?.reader ?? null, questions);
+      if (imports > 0)
+        await agreeOnImports(driver, lastState(trace).data, new Dice(trace.spec.source.length), imports);
+      return given;
     });
     if (twin) {
       const others = await Driver.use(trace.spec, newDatabase, async (driver) => {

@@ -1,7 +1,9 @@
 import { expect, onTestFinished } from "vitest";
-import { rows } from "../../../src/runtime/storage/database.ts";
-import { startApp, type TestApp } from "../../support/app.ts";
+import { startApp } from "../../support/app.ts";
 import type { HttpClient, HttpReply } from "../../support/http.ts";
+import { everythingStored } from "../../support/stored.ts";
+
+export { everythingStored };
 
 const HEADINGS = {
   product: "1. What the product does and for whom",
@@ -93,20 +95,6 @@ export function records(client: HttpClient, entity: string) {
     column: async (field: string, query: Query = {}) =>
       (await ok(list(query))).items.map((item: Fields) => item[field]),
   };
-}
-
-/** Every row of every table, but for the search index and the database's own. */
-export function everythingStored({ engine: { database } }: Pick<TestApp, "engine">) {
-  return database.read(function* () {
-    const tables: Record<string, string[]> = {};
-    for (const [name] of yield* rows(database.dialect.listTables)) {
-      if (/^(_search_|_summary__|sqlite_)/.test(String(name))) continue;
-      // A token's last use is stored by a timer, at a moment that no test chooses.
-      const columns = name === "_api_token" ? "id, digest, user_id, name" : "*";
-      tables[String(name)] = (yield* rows(`SELECT ${columns} FROM "${name}"`)).map(String).sort();
-    }
-    return tables;
-  });
 }
 
 export async function open(sections: Sections, options: Parameters<typeof startApp>[1] = {}) {
