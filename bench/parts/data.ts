@@ -11,7 +11,6 @@ import { SALES, salesFile } from "../support/sales.ts";
 
 const FEW = Number(process.env.DATA_FEW ?? 100_000);
 
-/** 0 leaves out all but the small imports. */
 const ALL = Number(process.env.DATA_ROWS ?? 1_000_000);
 
 /** The folder of another build, such as that of the last release, to compare the import with. */
@@ -76,19 +75,29 @@ const DATABASES = {
   PostgreSQL: onPostgres,
 };
 
-printHeader("Command", "Rows", "Time", "Processor", "Most memory");
-const importFew = ["import", SALES, "sale", salesFile(FEW)];
-for (const [name, on] of Object.entries(DATABASES)) {
-  const own = await on((location) => measure(`Import CSV, ${name}`, FEW, location, importFew));
-  if (!BASELINE) continue;
-  const other = await on((location) =>
-    measure("The same by the baseline", FEW, location, importFew, BASELINE),
-  );
-  const ratios = [own.seconds / other.seconds, own.processorSeconds / other.processorSeconds];
-  printRow("Ratio (target 0.5)", "", ...ratios.map((each) => each.toFixed(2)), "");
+const HEADER = ["Command", "Rows", "Time", "Processor", "Most memory"];
+
+/** The same file goes into a table without a key, and into one in which each row must be looked for. */
+export async function importFew(): Promise<void> {
+  const [file, keyed] = [salesFile(FEW), scratch("keyed.md")];
+  writeFileSync(keyed, readFileSync(SALES, "utf8").replace("### Sale\n", "### Sale\n\n- Unique: Code\n"));
+  printHeader(...HEADER);
+  for (const [name, on] of Object.entries(DATABASES)) {
+    for (const [kind, specification] of Object.entries({ "": SALES, ", with a Unique": keyed })) {
+      const args = ["import", specification, "sale", file];
+      const own = await on((location) => measure(`Import CSV, ${name}${kind}`, FEW, location, args));
+      if (!BASELINE) continue;
+      const other = await on((location) =>
+        measure("The same by the baseline", FEW, location, args, BASELINE),
+      );
+      const ratios = [own.seconds / other.seconds, own.processorSeconds / other.processorSeconds];
+      printRow("Ratio (target 0.5)", "", ...ratios.map((each) => each.toFixed(2)), "");
+    }
+  }
 }
 
-if (ALL > 0) {
+export async function moveMany(): Promise<void> {
+  printHeader(...HEADER);
   const [all, backup, edited] = [scratch("all.db"), scratch("sales.backup"), scratch("sales.md")];
   writeFileSync(
     edited,

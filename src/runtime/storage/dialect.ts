@@ -122,6 +122,8 @@ export interface SchemaDialect {
   /** Whether this connection may make temporary tables. */
   readonly mayShadow: () => Work<boolean>;
   shadowOf(table: string): Work<Shadow>;
+  /** Sets whether this transaction's plans may scan a table. One made for a small table would be kept while it grows. */
+  allowScans(isAllowed: boolean): string[];
   renameKey(from: string, to: string): string[];
   /** Sets when foreign keys are checked in this transaction, if altering a table depends on that. */
   checkKeys(when: "at once" | "at the commit"): string[];

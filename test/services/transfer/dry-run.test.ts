@@ -1,8 +1,12 @@
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import type { ImportReport } from "../../../src/common/protocol/transfer.ts";
+import { entityOf } from "../../../src/language/model/lookup.ts";
 import { createRecord, operator } from "../../../src/runtime/engine/index.ts";
+import { execute, firstRow } from "../../../src/runtime/storage/database.ts";
+import { tableOf } from "../../../src/runtime/storage/schema/tables.ts";
 import { ShadowTables } from "../../../src/runtime/storage/shadow-tables.ts";
 import { everythingStored, type Opened, ok, open, seeded } from "../../runtime/engine/support.ts";
+import { onPostgres } from "../../support/database.ts";
 import { importing, sendImport } from "./support.ts";
 
 const SPEC = {
@@ -111,6 +115,23 @@ test("others write to the same table and counter during a dry run, which does no
   expect([other.number, other.place, second.place]).toEqual([first.number, first.place, first.place + 1]);
 });
 
+test.runIf(onPostgres)(
+  "a table that was small when it was analysed is not scanned for each row",
+  async () => {
+    const { engine } = opened.app;
+    await engine.database.write(() => execute("ANALYZE product"));
+    const scans = () => firstRow("SELECT pg_stat_get_xact_numscans(to_regclass('public.product'))");
+    for (const dryRun of [true, false]) {
+      await engine.inBatches(operator("import"), { dryRun }, async (batches) => {
+        const before = await batches(scans);
+        for (const code of [101, 102])
+          await batches((begin) => createRecord(begin(), "product", { code }, {}));
+        expect(await batches(scans)).toEqual(before);
+      });
+    }
+  },
+);
+
 test("a file with too many rows is refused at its survey, its dry run and its import", async () => {
   const { admin, of } = opened;
   for (const [path, dryRun] of [["note/columns"], ["note", true], ["note", false]] as const) {
@@ -138,4 +159,17 @@ test("an import that runs out of time is undone, and the write that waited for i
   await expect(late).rejects.toThrow(/60 seconds, so nothing was stored.*at most 100 rows/);
   await waiting;
   expect(await count()).toBe(before + 1);
+});
+
+test("an import with a deadline indexes its words as it goes, and not all in the time after it", async () => {
+  const { engine } = opened.app;
+  await engine.inBatches(operator("import"), { milliseconds: 60_000 }, async (batches) => {
+    for (let step = 0; step < 5; step++) {
+      await batches(function* (begin) {
+        for (let row = 0; row < 15; row++) yield* createRecord(begin(), "note", { text: "Word" }, {});
+      });
+    }
+    const table = tableOf(entityOf(engine.model, "note"));
+    expect(await batches(() => engine.database.dialect.search.isBehind(table))).toBe(false);
+  });
 });

@@ -1,6 +1,13 @@
 import { withCombinedInserts } from "../../storage/combined-inserts.ts";
-import { checkpoint, type Database, type Step, TooSlow, type Work } from "../../storage/database.ts";
-import { tableOf } from "../../storage/schema/tables.ts";
+import {
+  checkpoint,
+  type Database,
+  executeAll,
+  type Step,
+  TooSlow,
+  type Work,
+} from "../../storage/database.ts";
+import type { Table } from "../../storage/schema/tables.ts";
 import { catchUpIfBehind } from "../../storage/search/maintenance.ts";
 import { ShadowTables } from "../../storage/shadow-tables.ts";
 import { currentWriter } from "../actors.ts";
@@ -11,6 +18,9 @@ import { Transaction } from "./transaction.ts";
 
 /** On PostgreSQL a statement's deadline stays for those after it, such as the commit. */
 const LEAST_STATEMENT_MS = 1000;
+
+/** A transaction with a deadline indexes words after this many steps, so that little is left for its end, which has none. */
+const STEPS_BETWEEN_INDEXING = 5;
 
 /** Fails with `TooSlow` at the first step that has no time left. */
 function* within<Result>(timeLeft: () => number, work: Work<Result>): Work<Result> {
@@ -40,23 +50,36 @@ export function batchesOf(runtime: Runtime, database: Database, revision: string
       const writer = await step(currentWriter(runtime, actor, revision));
       const deadline = performance.now() + (milliseconds ?? Number.POSITIVE_INFINITY);
       const timeLeft = (): number => deadline + (shadows?.copyingMs ?? 0) - performance.now();
+      const written = new Set<Table>();
+      let steps = 0;
+      function* indexWords(): Work<void> {
+        for (const table of written) yield* catchUpIfBehind(dialect, table);
+      }
       function* batch<Done>(work: (begin: () => Transaction) => Work<Done>): Work<Done> {
         // An earlier batch may have changed the writer's own record.
         const current = actor.user ? yield* currentWriter(runtime, actor, revision) : writer;
-        return yield* work(() => {
-          const transaction = new Transaction(runtime, current);
+        let transaction: Transaction | undefined;
+        const noteWritten = (): void => transaction?.touched.forEach(({ table }) => void written.add(table));
+        const done = yield* work(() => {
+          noteWritten();
+          transaction = new Transaction(runtime, current);
           transaction.inBulk = true;
           if (!current.operator) transaction.budget.limit({ hasDeadlines: false });
           return transaction;
         });
+        noteWritten();
+        if (milliseconds !== undefined && !dryRun && ++steps % STEPS_BETWEEN_INDEXING === 0)
+          yield* indexWords();
+        return done;
       }
+      await step(executeAll(dialect.allowScans(false)));
       const result = await use((work) => {
         const timed = milliseconds === undefined ? batch(work) : within(timeLeft, batch(work));
         return step(withCombinedInserts(shadows ? shadows.run(timed) : timed));
       });
       if (dryRun) return result;
-      for (const entity of runtime.model.entities.values())
-        await step(catchUpIfBehind(dialect, tableOf(entity)));
+      await step(indexWords());
+      await step(executeAll(dialect.allowScans(true)));
       await step(updateSummaries(runtime));
       return result;
     }

@@ -95,6 +95,7 @@ export const POSTGRES_SCHEMA: SchemaDialect = {
   resumeCounting,
   mayShadow,
   shadowOf,
+  allowScans: (isAllowed) => [`SET LOCAL enable_seqscan = ${isAllowed ? "on" : "off"}`],
   renameKey: (from, to) => [`ALTER INDEX ${from} RENAME TO ${to}`],
   // A table cannot be altered while a check of its rows is pending.
   checkKeys: (when) => [`SET CONSTRAINTS ALL ${when === "at once" ? "IMMEDIATE" : "DEFERRED"}`],

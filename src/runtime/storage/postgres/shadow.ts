@@ -9,8 +9,10 @@ const COLUMNS = `SELECT quote_ident(attname), attnum = ANY (indkey), attidentity
   FROM pg_attribute LEFT JOIN pg_index ON indrelid = attrelid AND indisprimary
   WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped AND attgenerated = '' ORDER BY attnum`;
 
+/** An index that has been dropped since the snapshot is still listed, but has no definition. */
 const INDEXES = `SELECT quote_ident(relname), pg_get_indexdef(indexrelid) FROM pg_index JOIN pg_class ON pg_class.oid = indexrelid
-  WHERE indrelid = to_regclass(?) AND indisvalid AND NOT starts_with(relname, '${SEARCH_PREFIX}')`;
+  WHERE indrelid = to_regclass(?) AND indisvalid AND pg_get_indexdef(indexrelid) IS NOT NULL
+    AND NOT starts_with(relname, '${SEARCH_PREFIX}')`;
 
 /** A search path that names pg_temp may put it after the real tables. */
 const MAY_SHADOW = `SELECT has_database_privilege(current_database(), 'TEMP')

@@ -174,6 +174,7 @@ export const SQLITE: Dialect = {
   *resumeCounting() {},
   mayShadow,
   shadowOf,
+  allowScans: () => [],
   renameKey: () => [],
   checkKeys: () => [],
 };

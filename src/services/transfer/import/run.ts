@@ -18,8 +18,8 @@ import { inChunks, rowReader } from "./read-row.ts";
 import { RowWriter } from "./row-writer.ts";
 import { openSheetFor, requireImporter } from "./survey.ts";
 
-/** The memory in which a file's rows are kept, so as to parse it once. A server may run several imports. */
-const KEPT_BYTES = 12 * 2 ** 20;
+/** Up to this size, a server reads all cells before it takes the lock. It may run several imports. */
+const READ_AHEAD_BYTES = 12 * 2 ** 20;
 
 /** Up to this many rows are stored sooner than a thread starts. */
 const FEW_ROWS = 100;
@@ -95,7 +95,7 @@ export async function importRows(
     );
   const firedUntil = firedUntilOf(model, request);
   const entity = await requireImporter(engine, actor, request.entity);
-  const sheet = keepingRows(await openSheetFor(model, entity, request), KEPT_BYTES);
+  const sheet = keepingRows(await openSheetFor(model, entity, request));
   const counts = new ImportCounts(model, request);
   counts.note(...sheet.notes);
 
@@ -117,7 +117,7 @@ export async function importRows(
   const attempt = await attemptOf(request);
   // Others' writes are not to wait for what needs no database.
   const streamed = inChunks(sheet, count, readRow);
-  const chunks = limits && sheet.isKept() ? await allOf(streamed) : streamed;
+  const chunks = limits && sheet.bytes() <= READ_AHEAD_BYTES ? await allOf(streamed) : streamed;
   const allowance = dryRun ? DRY_RUN_ALLOWANCE : 1;
   const options: BatchOptions = {
     dryRun,
