@@ -33,7 +33,7 @@ import { withinBudget } from "./unit-of-work/budget.ts";
 import { UnitOfWork } from "./unit-of-work/unit-of-work.ts";
 import { hasActiveAdmin } from "./write/accounts.ts";
 import { batchesOf } from "./write/batches.ts";
-import { allChoices, choicesFrom, DRAFT_SECONDS, narrowedChoices, readPicker } from "./write/choices.ts";
+import { allChoices, DRAFT_SECONDS, narrowChoices, narrowedChoices, readPicker } from "./write/choices.ts";
 import { contentionOf } from "./write/contention.ts";
 import { digestOfBytes, once } from "./write/idempotency.ts";
 import { previewRecord } from "./write/preview.ts";
@@ -227,13 +227,13 @@ function engineOf(
       const picker = readPicker(unitOfWork, entity, request);
       if (!picker.field.chooseFrom)
         return readWithDeadline(database, actor, () => allChoices(unitOfWork, picker, orderIndexes));
-      const found = await withConcurrencyLimit(database, actor, DRAFT_SECONDS, () =>
+      const narrowed = await withConcurrencyLimit(database, actor, DRAFT_SECONDS, () =>
         dryRun(actor, (transaction) => {
           transaction.budget.limit();
-          return narrowedChoices(transaction, picker);
+          return narrowChoices(transaction, picker);
         }),
       );
-      return "items" in found ? found : readWithDeadline(database, actor, () => choicesFrom(found));
+      return readWithDeadline(database, actor, () => narrowedChoices(unitOfWork, picker, narrowed));
     },
     preview: (actor, entity, input) =>
       withinBudget((limited) =>

@@ -43,10 +43,9 @@ export function* mentionable(unitOfWork: UnitOfWork, record: LiveRecord, search 
   const matching = near.filter(({ title }) => ` ${folded(title ?? "")}`.includes(` ${wanted}`));
   const picker = {
     request: { search },
-    field: { chooseFrom: null },
     target: entityOf(unitOfWork.model, "user"),
   };
-  const { items, more } = yield* offeredChoices(unitOfWork, picker, unitOfWork.scope);
+  const { items, more } = yield* offeredChoices(unitOfWork, picker);
   const people = new Map([...matching, ...items].map((person) => [person.id, person]));
   people.delete(unitOfWork.me?.id ?? "");
   return { items: [...people.values()], more };

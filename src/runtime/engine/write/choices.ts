@@ -5,6 +5,7 @@ import { entityOf } from "../../../language/model/lookup.ts";
 import type { Entity, Field } from "../../../language/model/model.ts";
 import { TRUE } from "../../../language/rules/build.ts";
 import type { Scope } from "../../../language/rules/scope.ts";
+import type { Rule } from "../../../language/rules/tree.ts";
 import { visibleTitle } from "../../policy/titles.ts";
 import { SORTED_CHARACTERS } from "../../storage/collation.ts";
 import type { Request, Row, Work } from "../../storage/database.ts";
@@ -24,13 +25,13 @@ import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
 import { draftCreate, draftUpdate } from "./draft.ts";
 import { asInput } from "./permission.ts";
 import { draftAction } from "./record-writes.ts";
-import { readsChanges, valueBefore } from "./taint/before.ts";
+import { readsChanges } from "./taint/before.ts";
 import type { Transaction } from "./transaction.ts";
 
 const OFFERED = 20;
 const CURSOR_MARK = "choices";
 
-/** How many records are looked at for those, where the unsaved input may have changed what the actor can read. */
+/** How many records are looked at for those, where the unsaved input may have changed what the actor can read or find. */
 const CANDIDATES = 1000;
 
 /** The deadline of a query that must see the form's input, and so holds up writes while it runs. */
@@ -46,7 +47,6 @@ export interface Picker {
 /** As much of a picker as decides what it offers. */
 interface Offer {
   readonly request: Pick<ChoicesRequest, "search" | "after">;
-  readonly field: Pick<Field, "chooseFrom">;
   readonly target: Entity;
 }
 
@@ -66,11 +66,16 @@ export function readPicker(unitOfWork: UnitOfWork, name: string, body: unknown):
   throw badParameter("field", `${quote(request.field)} is not a reference of ${entity.label}.`);
 }
 
-/**
- * For a field with a `Choose from`, which sees the form's input. The caller undoes the transaction.
- * A query that reads no table which the input changed is handed back, to be run among the slow reads.
- */
-export function* narrowedChoices(transaction: Transaction, picker: Picker): Work<Choices | Request> {
+/** What a `Choose from` allows, given the form's input. */
+export interface Narrowed {
+  /** A query that reads no table which the input changed is handed back, to be run among the slow reads. */
+  readonly found: readonly Row[] | Request;
+  /** Whether a row may be there, or have its title, only because the unsaved input lets the actor see more. */
+  readonly mayWiden: boolean;
+}
+
+/** The caller undoes the transaction. */
+export function* narrowChoices(transaction: Transaction, picker: Picker): Work<Narrowed> {
   const { entity, request } = picker;
   const steps = request.field.split(".");
   // Naming the field makes the draft check that the actor may write it.
@@ -87,27 +92,31 @@ export function* narrowedChoices(transaction: Transaction, picker: Picker): Work
   }
   const { access } = transaction;
   const title = visibleTitle(access, picker.target.name);
-  const mayWiden = [access.reads(picker.target), title].some((rule) => readsChanges(transaction, rule));
+  const changesRows = [access.reads(picker.target), title].some((rule) => readsChanges(transaction, rule));
+  // A search reads other fields and other records too, each under its own grant.
+  const mayWiden = changesRows || Boolean(request.search);
   const limit = mayWiden ? CANDIDATES : OFFERED + 1;
-  const query = yield* choicesQuery(transaction, picker, transaction.about(record), limit);
-  if (!mayWiden && !changedTables(transaction).some((table) => query.sql.includes(table))) return query;
+  const among = picker.field.chooseFrom ?? TRUE;
+  const query = yield* choicesQuery(transaction, picker, among, transaction.about(record), limit);
+  if (!changesRows && !changedTables(transaction).some((table) => query.sql.includes(table)))
+    return { found: query, mayWiden };
   yield* transaction.flush();
-  const found = yield { ...query, milliseconds: DRAFT_SECONDS * 1000 };
-  return choicesOf(mayWiden ? yield* visibleBefore(transaction, picker.target, found) : found);
+  return { found: yield { ...query, milliseconds: DRAFT_SECONDS * 1000 }, mayWiden };
 }
 
-/** Leaves out each record that only the unsaved input lets the actor read, or gives its title. */
-function* visibleBefore(transaction: Transaction, target: Entity, found: readonly Row[]): Work<Row[]> {
-  const { access } = transaction;
-  const kept: Row[] = [];
-  for (const row of found) {
-    const record = transaction.record(target.name, row[0] as string);
-    const wasVisible = (): boolean =>
-      valueBefore(transaction, access.reads(target), record) === true &&
-      valueBefore(transaction, visibleTitle(access, target.name), record) === row[1];
-    if ((yield* transaction.resolve(wasVisible)) && kept.push(row) > OFFERED) break;
-  }
-  return kept;
+/** Runs once the input is undone, and keeps the records that the actor can read and find in what is stored. */
+export function* narrowedChoices(
+  unitOfWork: UnitOfWork,
+  offer: Offer,
+  { found, mayWiden }: Narrowed,
+): Work<Choices> {
+  const rows = "sql" in found ? yield found : found;
+  if (!mayWiden || rows.length === 0) return choicesOf(rows);
+  return yield* offeredChoices(
+    unitOfWork,
+    offer,
+    rows.map(([id]) => id as string),
+  );
 }
 
 function changedTables({ touched }: Transaction): string[] {
@@ -117,8 +126,12 @@ function changedTables({ touched }: Transaction): string[] {
   ]);
 }
 
-export function* offeredChoices(unitOfWork: UnitOfWork, offer: Offer, scope: Scope): Work<Choices> {
-  return yield* choicesFrom(yield* choicesQuery(unitOfWork, offer, scope));
+export function* offeredChoices(
+  unitOfWork: UnitOfWork,
+  offer: Offer,
+  among: Rule | string[] = TRUE,
+): Work<Choices> {
+  return choicesOf(yield yield* choicesQuery(unitOfWork, offer, among, unitOfWork.scope));
 }
 
 /** For a field without a `Choose from`. */
@@ -127,30 +140,21 @@ export function* allChoices(unitOfWork: UnitOfWork, offer: Offer, indexes: Order
   const found = request.search
     ? null
     : yield* choicesByTitle(unitOfWork, indexes, target, OFFERED + 1, readPosition(request.after));
-  return found ? choicesOf(found) : yield* offeredChoices(unitOfWork, offer, unitOfWork.scope);
+  return found ? choicesOf(found) : yield* offeredChoices(unitOfWork, offer);
 }
 
 function choicesQuery(
   unitOfWork: UnitOfWork,
-  { request, field, target }: Offer,
+  { request, target }: Offer,
+  among: Rule | string[],
   scope: Scope,
   limit = OFFERED + 1,
 ): Work<Request> {
   const words = readSearch(request.search);
   const selection = { access: unitOfWork.access, entity: target, conditions: [], words: words.length };
   const frame = newFrame(unitOfWork.runtime, { watched: true });
-  const statement = choicesStatement(
-    frame,
-    selection,
-    field.chooseFrom ?? TRUE,
-    limit,
-    readPosition(request.after),
-  );
+  const statement = choicesStatement(frame, selection, among, limit, readPosition(request.after));
   return unitOfWork.resolve(() => requestOf(statement, withWords(scope, words)));
-}
-
-export function* choicesFrom(query: Request): Work<Choices> {
-  return choicesOf(yield query);
 }
 
 function choicesOf(found: readonly Row[]): Choices {

@@ -1,10 +1,10 @@
 import type { Rule } from "../../../language/rules/tree.ts";
-import { TEXT } from "../../../language/rules/types.ts";
+import { listType, TEXT } from "../../../language/rules/types.ts";
 import { visibleTitle } from "../../policy/titles.ts";
 import { conditionSql } from "../sql/conditions.ts";
 import { type Sql, type Statement, sql, statement } from "../sql/fragment.ts";
 import { binding, type Frame } from "../sql/frame.ts";
-import { narrowed, selectFrom } from "../sql/lists.ts";
+import { narrowed, selectFrom, unpacked } from "../sql/lists.ts";
 import { valueTerm } from "../sql/values.ts";
 import { type Selection, selectedRows } from "./selection.ts";
 import { isNamed, titleMatches } from "./word-search.ts";
@@ -14,12 +14,13 @@ export type ChoicePosition = readonly [id: string, title: string | null, rank: b
 
 /**
  * Selects the choices of a picker: first those that the search names exactly, then those with all its words in
- * their title, then the others, each by title. In `chooseFrom`, `item` is the row and `this` the scope's.
+ * their title, then the others, each by title. They are among those with the ids, or those that meet the rule, in
+ * which `item` is the row and `this` the scope's.
  */
 export function choicesStatement(
   outer: Frame,
   selection: Selection,
-  chooseFrom: Rule,
+  among: Rule | string[],
   limit: number,
   after: ChoicePosition | null,
 ): Statement {
@@ -27,7 +28,14 @@ export function choicesStatement(
   const { dialect } = frame;
   const { locale } = selection.access.model;
   const title = valueTerm(frame, visibleTitle(selection.access, selection.entity.name));
-  const offered = narrowed(rows, conditionSql(binding(outer, "item", rows.item), chooseFrom));
+  function hasId(ids: string[]): Sql {
+    const given = unpacked(frame, dialect.parameter(listType(TEXT), () => ids).sql, { type: TEXT });
+    return dialect.seekEach(rows.item.sql, selectFrom(given, given.item.sql));
+  }
+  const offered = narrowed(
+    rows,
+    Array.isArray(among) ? hasId(among) : conditionSql(binding(outer, "item", rows.item), among),
+  );
   const rank =
     selection.words === 0
       ? "0"
