@@ -24,11 +24,11 @@ async function place() {
     await engine?.close();
     await remove();
   });
-  async function reopen(entities = notes(), wrap = (database) => database) {
+  async function reopen(entities = notes(), wrap = (database) => database, states = "none") {
     await engine?.close();
     const database = wrap(await openDatabase(location));
     engine = await openEngine({
-      model: compileSpec(specOf({ entities })).model,
+      model: compileSpec(specOf({ entities, states })).model,
       database,
       orderThresholds: EVERY_ORDER,
     });
@@ -49,6 +49,42 @@ test("an edit that works a formula out again, or names another title, is followe
   expect([await found("14"), await found("21")]).toEqual([[], [first]]);
   await reopen(notes("- Title: Code", 3));
   expect(await found("oak")).toEqual([second, first]);
+});
+
+test("a record that a new starting row changes is still found by its other fields", async () => {
+  const { reopen, found } = await place();
+  const { id } = await (await reopen()).create(CLI, "note", { name: "Oak", code: "old" });
+  const kinds = `### Kind
+    Field | Type
+    Name | text
+    Size | integer
+    #### Starts with
+    Name | Size
+    Tree | 1`;
+  await reopen(
+    `${notes("- Title: Code")}\n${kinds}`,
+    undefined,
+    '### Kind\n- On create: for n in Note (n.code := "new")',
+  );
+  expect([await found("oak"), await found("new"), await found("old")]).toEqual([[id], [id], []]);
+});
+
+test("records that are made after the newest were deleted are found", async () => {
+  const { reopen, found } = await place();
+  const engine = await reopen();
+  const { database, model } = engine;
+  const catchUp = () =>
+    database.write(() => database.dialect.search.catchUp(tableOf(model.entities.get("note"))));
+  const add = async (name) => (await engine.create(CLI, "note", { name })).id;
+  const elms = [await add("Elm"), await add("Elm"), await add("Elm")];
+  await engine.delete(CLI, "note", elms[1]);
+  await catchUp();
+  // SQLite gives the next rows the numbers of both.
+  await engine.delete(CLI, "note", elms[2]);
+  const oaks = [await add("Oak"), await add("Oak")];
+  expect([await found("oak"), await found("elm")]).toEqual([oaks, [elms[0]]]);
+  await catchUp();
+  expect([await found("oak"), await found("elm")]).toEqual([oaks, [elms[0]]]);
 });
 
 test("rows from SQL are found after a start, by a walk in any order, and by the index if the walk is too slow", async () => {

@@ -111,10 +111,10 @@ export function* fillSearchIndexes({ runtime, pairing, rewritten }: Migration): 
   const { search } = runtime.dialect;
   for (const pair of pairing.entities.values()) {
     const table = tableOf(pair.entity);
-    // A migration stores values past the write path, and so past the index.
+    // A migration stores values past the write path, and a starting row's effects index only the fields that they set.
     const isStale = table.searched.some((field) => rewritten.has(field));
-    if (isStale) yield* executeAll([...search.drop(table.name), ...search.create(table)]);
-    if (table.searched.length > 0 && pair.before && (isStale || needsSearchIndex(pair)))
-      yield* search.catchUp(table);
+    if (table.searched.length === 0 || !(isStale || (pair.before && needsSearchIndex(pair)))) continue;
+    yield* executeAll([...search.drop(table.name), ...search.create(table)]);
+    yield* search.catchUp(table);
   }
 }

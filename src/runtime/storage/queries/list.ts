@@ -81,9 +81,10 @@ export class ListQuery {
       keys: this.#keys,
       selected: joined([this.#json, ...keys.map((key) => key.value)]),
     };
-    this.#keyset = plainKeyset(parts, trees.plan === "seek");
     // A rare word and a small subtree are quicker from their own indexes.
-    this.ordered = startsFromIndex(selection) || trees.plan === "seek" ? null : orderedPages(parts, deciding);
+    const seeks = startsFromIndex(selection) || trees.plan === "seek";
+    this.#keyset = plainKeyset(parts, seeks);
+    this.ordered = seeks ? null : orderedPages(parts, deciding);
     this.count = statement(selectFrom(rows, "count(*)"));
   }
 

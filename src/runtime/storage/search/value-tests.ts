@@ -97,7 +97,9 @@ function textTest(frame: Frame, value: Rule, term: TermIn): Sql[] {
     const { words, isWhole } = term(scope);
     return words === "" ? null : isWhole ? ` ${words}` : `% ${words}%`;
   };
-  return [sql`nf_words(${valueTerm(frame, value).sql}) LIKE ${frame.dialect.parameter(TEXT, pattern).sql}`];
+  const given = frame.dialect.parameter(TEXT, pattern).sql;
+  // As a bare parameter, it would make SQLite prepare the statement anew at each run.
+  return [sql`nf_words(${valueTerm(frame, value).sql}) LIKE (${given} || '')`];
 }
 
 /** The conditions under which `value`, which is the place's field, shows the term. */

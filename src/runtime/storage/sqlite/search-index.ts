@@ -2,7 +2,7 @@ import type Sqlite from "better-sqlite3";
 import { memoized, RecentCache } from "../../../common/values/cache.ts";
 import type { Field } from "../../../language/model/model.ts";
 import type { Scope } from "../../../language/rules/scope.ts";
-import { execute, firstRow, rows, type SqlValue, type Work } from "../database.ts";
+import { execute, executeAll, firstRow, rows, type SqlValue, type Work } from "../database.ts";
 import { columnSql, type Table } from "../schema/tables.ts";
 import { formOf } from "../search/columns.ts";
 import type { Phrases, SearchIndex } from "../search/dialect.ts";
@@ -14,7 +14,7 @@ import { connected } from "../sql/values.ts";
 // One FTS5 table an entity. Its columns are numbered, because FTS5 reserves some names.
 //
 // FTS5 writes a segment at each commit, so rows are indexed many at a time, and the index lags behind. What it lacks
-// is known: the rows after its last, and those that triggers have noted as stale. A search reads those rows
+// is known: the rows after `last`, and those that triggers have noted as stale. A search reads those rows
 // themselves, so it is always right, whoever wrote them. The triggers need no function of ours.
 
 /** A write brings the index up to date once this many rows wait, unless it was just done; then only at the second figure. */
@@ -24,12 +24,10 @@ const RESTING_MS = 20;
 /** The most stale rows, and the most new ones, that one step indexes. */
 const BATCH = 2048;
 
+const TABLES = ["words", "stale", "last"] as const;
 const TRIGGERS = ["update", "delete"] as const;
 
-function nameOf(
-  tableName: string,
-  part: "words" | "words_docsize" | "stale" | (typeof TRIGGERS)[number],
-): string {
+function nameOf(tableName: string, part: (typeof TABLES | typeof TRIGGERS)[number]): string {
   return quoted(`_search__${tableName}__${part}`);
 }
 
@@ -37,36 +35,36 @@ function numberedColumns({ searched }: Table): string {
   return searched.map((_, position) => `c${position}`).join(", ");
 }
 
-/** FTS5's `docsize` table has a row for each row of the index. */
+/** Each row up to this one is indexed or stale, and any later entry of the index is stale. */
 function lastIndexed({ name }: Table): string {
-  return `(SELECT coalesce(max(id), 0) FROM ${nameOf(name, "words_docsize")})`;
+  return `(SELECT _row FROM ${nameOf(name, "last")})`;
 }
 
 function create(table: Table): string[] {
   if (table.searched.length === 0) return [];
   const { name, searched } = table;
-  const events = {
-    update: `UPDATE OF ${searched.map((field) => columnSql("", field.name))}`,
-    delete: "DELETE",
-  };
+  const [own, last] = [quoted(name), nameOf(name, "last")];
+  const columns = searched.map((field) => columnSql("", field.name));
   const note = `INSERT INTO ${nameOf(name, "stale")} VALUES (old._row) ON CONFLICT DO NOTHING`;
+  // SQLite numbers a new row after the highest that is left, which may be far below the one deleted.
+  const highest = `(SELECT coalesce(max(_row), 0) FROM ${own})`;
+  const lower = `UPDATE ${last} SET _row = ${highest} WHERE _row > ${highest}`;
   // The `ascii` tokenizer splits at the spaces, and leaves our tokens as they are.
   const options = "content = '', contentless_delete = 1, tokenize = 'ascii'";
   return [
     `CREATE VIRTUAL TABLE ${nameOf(name, "words")} USING fts5(${numberedColumns(table)}, ${options})`,
     `CREATE TABLE ${nameOf(name, "stale")} (_row INTEGER PRIMARY KEY)`,
-    ...TRIGGERS.map(
-      (event) =>
-        `CREATE TRIGGER ${nameOf(name, event)} AFTER ${events[event]} ON ${quoted(name)} BEGIN ${note}; END`,
-    ),
+    `CREATE TABLE ${last} (_row INTEGER NOT NULL)`,
+    `INSERT INTO ${last} VALUES (0)`,
+    `CREATE TRIGGER ${nameOf(name, "update")} AFTER UPDATE OF ${columns} ON ${own} BEGIN ${note}; END`,
+    `CREATE TRIGGER ${nameOf(name, "delete")} AFTER DELETE ON ${own} BEGIN ${note}; ${lower}; END`,
   ];
 }
 
 function drop(tableName: string): string[] {
   return [
-    ...TRIGGERS.map((event) => `DROP TRIGGER IF EXISTS ${nameOf(tableName, event)}`),
-    `DROP TABLE IF EXISTS ${nameOf(tableName, "words")}`,
-    `DROP TABLE IF EXISTS ${nameOf(tableName, "stale")}`,
+    ...TRIGGERS.map((part) => `DROP TRIGGER IF EXISTS ${nameOf(tableName, part)}`),
+    ...TABLES.map((part) => `DROP TABLE IF EXISTS ${nameOf(tableName, part)}`),
   ];
 }
 
@@ -96,31 +94,37 @@ const statementsOf = memoized((table: Table) => {
   const add = `INSERT INTO ${index} (rowid, ${numberedColumns(table)}) SELECT _row, ${tokens} FROM ${own}`;
   const inBatch = `IN (SELECT _row FROM ${stale} ORDER BY _row LIMIT ${BATCH})`;
   const countOf = (from: string): string => `(SELECT count(*) FROM (SELECT 1 FROM ${from} LIMIT ${BATCH}))`;
+  const isNew = `_row > ${lastIndexed(table)}`;
+  const next = `${isNew} ORDER BY _row LIMIT ${BATCH}`;
   return {
-    backlog: `SELECT ${countOf(stale)} + ${countOf(`${own} WHERE _row > ${lastIndexed(table)}`)}`,
-    state: `SELECT ${lastIndexed(table)}, EXISTS (SELECT 1 FROM ${stale})`,
-    removeStale: `DELETE FROM ${index} WHERE rowid ${inBatch}`,
-    addStale: `${add} WHERE _row ${inBatch} AND +_row <= ?`,
-    clearStale: `DELETE FROM ${stale} WHERE _row ${inBatch}`,
-    addNew: `${add} WHERE _row > ? ORDER BY _row LIMIT ${BATCH}`,
+    backlog: `SELECT ${countOf(stale)}, ${countOf(`${own} WHERE ${isNew}`)}`,
+    forStale: [
+      `DELETE FROM ${index} WHERE rowid ${inBatch}`,
+      `${add} WHERE _row ${inBatch} AND NOT ${isNew}`,
+      `DELETE FROM ${stale} WHERE _row ${inBatch}`,
+    ],
+    forNew: [
+      `${add} WHERE ${next}`,
+      `UPDATE ${nameOf(table.name, "last")} SET _row = (SELECT max(_row) FROM (SELECT _row FROM ${own} WHERE ${next}))`,
+    ],
   };
 });
 
 /** How many rows wait, as far as a batch goes. */
-function* backlogOf(table: Table): Work<number> {
-  return Number((yield* firstRow(statementsOf(table).backlog))?.[0]);
+function* backlogOf(table: Table): Work<{ stale: number; added: number }> {
+  const [stale, added] = (yield* firstRow(statementsOf(table).backlog)) ?? [];
+  return { stale: Number(stale), added: Number(added) };
 }
 
-function* indexBatch(table: Table): Work<void> {
-  const statements = statementsOf(table);
-  const [last = null, hasStale] = (yield* firstRow(statements.state)) ?? [];
-  if (hasStale) {
-    yield* execute(statements.removeStale);
-    // One that came after the last would make those before it count as indexed.
-    yield* execute(statements.addStale, [last]);
-    yield* execute(statements.clearStale);
-  }
-  yield* execute(statements.addNew, [last]);
+/** Gives whether more rows may wait. */
+function* indexBatch(table: Table): Work<boolean> {
+  const { forStale, forNew } = statementsOf(table);
+  const { stale, added } = yield* backlogOf(table);
+  if (stale > 0) yield* executeAll(forStale);
+  // A new row may have the number of a stale entry, so all of those go first.
+  if (stale === BATCH) return true;
+  if (added > 0) yield* executeAll(forNew);
+  return added === BATCH;
 }
 
 /** Only a hint of when to index, so it may count writes that were undone. */
@@ -144,7 +148,8 @@ function holds(table: Table, row: string, fields: readonly Field[], phrases: Phr
   const mayHold = ({ name, ruleType }: Field): Sql => {
     const column = columnSql(row, name);
     if (ruleType.kind !== "text") return sql`${mayBeNumber} AND ${column} IS NOT NULL`;
-    return sql`(${column} LIKE ${pattern} OR length(${column}) < octet_length(${column}))`;
+    // SQLite prepares a statement anew at each run if a pattern is a bare parameter.
+    return sql`(${column} LIKE +${pattern} OR length(${column}) < octet_length(${column}))`;
   };
   return connected(
     "or",
@@ -186,10 +191,11 @@ export const SQLITE_SEARCH: SearchIndex = {
   drop,
   dropAll,
   *isBehind(table) {
-    return (yield* backlogOf(table)) > 4 * WAITING.few;
+    const { stale, added } = yield* backlogOf(table);
+    return stale + added > 4 * WAITING.few;
   },
   *catchUp(table) {
-    while ((yield* backlogOf(table)) > 0) yield* indexBatch(table);
+    while (yield* indexBatch(table));
   },
   *noteInserted(table, _id, _values, inBulk) {
     if (!inBulk) yield* noteChange(table);

@@ -137,4 +137,5 @@ export const UPGRADES: readonly Upgrade[] = [
     summary: "Index numbers, phone numbers and every script for searching.",
     rebuild: ["routines"],
   },
+  { version: 2, summary: "Index each phone number of a text that has several.", rebuild: ["search indexes"] },
 ];
