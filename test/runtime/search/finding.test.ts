@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { operator } from "../../../src/runtime/engine/api.ts";
+import { type Actor, operator } from "../../../src/runtime/engine/api.ts";
 import { type Opened, ok, open, outcome, records, seeded } from "../engine/support.ts";
 
 // For a longer search: SEARCH_SEED=2 SEARCH_STEPS=200 npx vitest run test/runtime/search/finding
@@ -46,6 +46,7 @@ const SPEC = {
     Field | Type | Formula
     Order | Order
     Label | text | "Besuch " + order.number + "/" + order.customer.name
+    Phone | phone | order.phone
     ### Stamp
     - Title: Code
     Field | Type | Formula
@@ -60,14 +61,20 @@ const SPEC = {
     Name | text
     Note | text
     Parent | Tag
-    Sibling | Tag | item.name != name`,
+    Sibling | Tag | item.name != name
+    ### Pass
+    Field | Type | Choose from
+    Holder | Customer as passes
+    Sponsor | Customer | item.open`,
   grants: `
     Role | Who
     Clerk | Sees some
 
     Role | Can | Entity | Where | Fields
-    Admin | read, create, update, delete | Customer, Order, Visit, Stamp, Receipt, Tag
+    Admin | read, create, update, delete | Customer, Order, Visit, Stamp, Receipt, Tag, Pass
     Clerk | read | Customer | open | Name, City
+    Clerk | read | Customer | count(passes) > 0 | Secret
+    Clerk | create | Pass | holder = null
     Clerk | read | Order | | all except Secret, Cost, Grade, Backer, Remark, lines.margin_note
     Clerk | read | Order | shared | Remark
     Clerk | read | Visit, Stamp, Receipt`,
@@ -79,8 +86,11 @@ const draw = seeded(Number(process.env.SEARCH_SEED ?? 1));
 const pick = (items) => items[draw(items.length)];
 
 let opened: Opened;
+let clerk: Actor;
 beforeAll(async () => {
   opened = await open(SPEC);
+  await opened.app.user("clerk", ["Clerk"]);
+  clerk = await opened.app.engine.actorByEmail("clerk@example.com", "api");
 });
 afterAll(() => opened.app.close());
 
@@ -161,8 +171,6 @@ function textsOf(record): string[] {
 
 test("each record is found by all that it shows, and by nothing that it hides or once held", async () => {
   const { engine } = opened.app;
-  await opened.app.user("clerk", ["Clerk"]);
-  const clerk = await engine.actorByEmail("clerk@example.com", "api");
   const ids = { customer: [], order: [], visit: [], stamp: [], receipt: [] };
   const everHeld = new Set<string>();
   async function write(entity, id?) {
@@ -211,6 +219,16 @@ test("renaming a customer changes what finds its orders, and rewrites none", asy
   await ok(customers.update(customer, { name: "Harbour Books" }));
   expect(await orders.column("id", { search: "lantern" })).toEqual([]);
   expect(await orders.column("version", { search: "harbour" })).toEqual([1]);
+});
+
+test("a picker does not search a field that only its unsaved input would show", async () => {
+  const holder = await opened.of("customer").add({ name: "Quay Books", secret: "walnut", open: true });
+  const offered = async (search) =>
+    (await opened.app.engine.choices(clerk, "pass", { field: "sponsor", search, input: { holder } })).items;
+  const record = { id: holder, title: "Quay Books" };
+  expect([await offered("quay"), await offered("walnut")]).toEqual([[record], []]);
+  await opened.of("pass").add({ holder });
+  expect(await offered("walnut")).toEqual([record]);
 });
 
 test("a number comes before the records that only mention it", async () => {

@@ -98,12 +98,19 @@ export function readSort(model: Model, entity: Entity, text: string | undefined)
   }));
 }
 
+/** The space in `50 %` or `-€ 1,00`, whose sign says that the digits are an amount. */
+const BESIDE_SIGN =
+  /(?<=\p{N})\s+(?=\p{Cf}*[%\p{Sc}](?!\S))|(?<=(?<!\p{N}\s*)[-−]?[%\p{Sc}])\s+(?=[-−]?\p{N})/gu;
+
 /** Punctuation is not indexed, so it counts only where the text has nothing else, and finds nothing. */
 export function readSearch(text: string | undefined): string[] {
   if (!text) return [];
   if (text.length > MAX_SEARCH_LENGTH)
     throw badParameter("search", `at most ${MAX_SEARCH_LENGTH} characters.`);
-  const pieces = text.split(/[\s\p{Cc}\p{Cs}\u200b]+/u).filter((piece) => piece !== "");
+  const pieces = text
+    .replace(BESIDE_SIGN, "")
+    .split(/[\s\p{Cc}\p{Cs}\u200b]+/u)
+    .filter((piece) => piece !== "");
   const words = pieces.filter((piece) => /[\p{L}\p{N}]/u.test(piece));
   if (words.length > MAX_SEARCH_WORDS) throw badParameter("search", `at most ${MAX_SEARCH_WORDS} words.`);
   return words.length > 0 ? words : pieces.slice(0, 1);

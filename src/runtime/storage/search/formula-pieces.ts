@@ -34,7 +34,8 @@ function areApart(before: Rule, after: Rule): boolean {
   return /[\s\p{P}]$/u.test(fixed(before)) || /^[\s\p{P}]/u.test(fixed(after));
 }
 
-function pathOf(rule: Rule): Path | null {
+/** Null unless the rule is a path from `this`. */
+export function pathOf(rule: Rule): Path | null {
   if (isVariable(rule, "this")) return [];
   if (rule.kind !== "field") return null;
   const before = pathOf(rule.of);

@@ -8,7 +8,7 @@ import type { Access } from "../../policy/access.ts";
 import { showsCreator } from "../../policy/anonymity.ts";
 import { tableOf } from "../schema/tables.ts";
 import { indexedKind, namesOf } from "./columns.ts";
-import { piecesOf } from "./formula-pieces.ts";
+import { pathOf, piecesOf } from "./formula-pieces.ts";
 
 /** Where in a record a word is looked for. `shows` is the rule about that record under which the reader sees it. */
 export type Place = { readonly shows: Rule } & (
@@ -46,17 +46,19 @@ export interface Places {
 /** Under which rule a field of a record shows. */
 type Shows = (entity: Entity, field: Field) => Rule;
 
+const always: Shows = () => TRUE;
+
 function isLive({ formula }: Field): boolean {
   return formula?.stored === false;
 }
 
 /** Puts the columns that always show into one lookup. */
 function merged(places: readonly Place[]): Place[] {
-  const always = places.flatMap((place) =>
+  const fields = places.flatMap((place) =>
     place.kind === "index" && isTrue(place.shows) ? place.fields : [],
   );
   const others = places.filter((place) => place.kind !== "index" || !isTrue(place.shows));
-  return always.length > 0 ? [{ kind: "index", shows: TRUE, fields: always }, ...others] : others;
+  return fields.length > 0 ? [{ kind: "index", shows: TRUE, fields }, ...others] : others;
 }
 
 function placesFor(access: Access, top: Entity): Places {
@@ -97,8 +99,13 @@ function placesFor(access: Access, top: Entity): Places {
       case "phone": {
         if (!isLive(field)) return indexed;
         const sources = sourcesOf(entity, field);
+        // Only an index knows the other ways of typing a phone number, so a formula that copies one is followed.
+        const copied = search === "phone" && field.formula?.frozenWhen === null && pathOf(field.formula.rule);
+        const original = copied ? along(entity, copied, () => shows, always) : [];
         // Without sources, every search would work the formula out for every record.
-        return sources || isTitle ? [...indexed, { kind: "text", shows, field, sources }] : indexed;
+        return sources || isTitle
+          ? [...indexed, ...original, { kind: "text", shows, field, sources }]
+          : indexed;
       }
       case "number":
       case "percent":
@@ -136,7 +143,6 @@ function placesFor(access: Access, top: Entity): Places {
   /** They only narrow down the records in which the formula's own text is tested, so grants do not apply to them. */
   function sourcesOf(entity: Entity, field: Field): Sources | null {
     const pieces = piecesOf(model, field);
-    const always: Shows = () => TRUE;
     return (
       pieces && {
         words: pieces.words,

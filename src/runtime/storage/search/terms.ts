@@ -1,10 +1,10 @@
 import { memoized } from "../../../common/values/cache.ts";
 import { dateReadings, firstOfDate } from "../../../common/values/cells/dates.ts";
 import { currencySigns, decimalMarkOf, numberReadings } from "../../../common/values/cells/numbers.ts";
-import { CURRENCIES } from "../../../common/values/currencies.ts";
 import { Decimal } from "../../../common/values/decimal.ts";
 import { dateOfInstant } from "../../../common/values/time.ts";
 import type { Model } from "../../../language/model/model.ts";
+import { isCurrencySign, lettersOf, shownDay } from "./locale-forms.ts";
 import {
   LEAST_PHONE_DIGITS,
   LOCAL_PHONE_DIGITS,
@@ -51,6 +51,10 @@ const LONGEST_RUN = 8;
 
 const PHONE_PIECE = /^\+?[\d()./\p{Pd}\u2212]+$/u;
 
+/** Digits and marks, between what may be a currency's sign, a percent sign or a minus. */
+const AMOUNT =
+  /^([\p{L}\p{Sc}%٪(+−./ -]*?)((?:(?<!\p{L})[.,])?\d(?:[^\p{L}]*\d)?)(?:[.,]--?)?([\p{L}\p{Sc}%٪)−./ -]*)$/u;
+
 export function termOfPhrases(phrases: readonly Phrase[]): SearchTerm {
   const given = phrases.length > 0 ? [...new Set(phrases)] : [NOTHING];
   return { phrases: given, words: "", isWhole: false, number: null, isAmount: false, day: null };
@@ -72,23 +76,20 @@ function asPhone(written: string): Reading {
   );
   // A country's code has up to three digits, and the record may have the number without it.
   const national = /^\(?(\+|00)/.test(written) ? [1, 2, 3].map((length) => digits.slice(length)) : [];
-  const whole = national.filter((each) => each.length >= LOCAL_PHONE_DIGITS);
-  return { phrases: [...runs.map(phoneToken), ...whole.map((each) => `${phoneToken(each)} `)] };
+  const all = [...runs, ...national.filter(({ length }) => length >= LOCAL_PHONE_DIGITS)];
+  return { phrases: all.map(phoneToken) };
 }
 
 function asNumber(written: string, { locale, currency }: Settings): Reading {
-  const bare = fold(written).replace(/[a-z]{0,3}\p{Sc}[a-z]{0,3}|[%٪]/u, "");
-  const sign = currencySigns(locale, currency)
-    .map(fold)
-    .find((each) => bare.includes(each));
-  const digits = bare
-    .replace(sign ?? "", "")
-    .replace(/[a-z]{3}/, (code) => (CURRENCIES.includes(code.toUpperCase()) ? "" : code))
-    .replace("٫", decimalMarkOf(locale))
-    .replaceAll("٬", "")
-    .trim();
-  // Zeros in front make it a code, and `1e3` is one too.
-  if (/^0\d|\p{L}/u.test(digits)) return {};
+  const [, before = "", middle, after = ""] = AMOUNT.exec(fold(written)) ?? [];
+  // Zeros in front make it a code.
+  if (!middle || /^0\d/.test(middle)) return {};
+  const letters = lettersOf(written);
+  const isOwnSign = (sign: string): boolean => fold(lettersOf(sign)) === fold(letters);
+  if (letters && !currencySigns(locale, currency).some(isOwnSign) && !isCurrencySign(letters, locale))
+    return {};
+  const minus = /[-−]|\(.*\)/.test(before + after) ? "-" : "";
+  const digits = minus + middle.replace("٫", decimalMarkOf(locale)).replaceAll("٬", "");
   const [byPoint, byComma] = numberReadings(digits, []);
   const plain = decimalMarkOf(locale) === "." ? (byPoint ?? byComma) : (byComma ?? byPoint);
   const number = plain === null ? null : Decimal.parse(plain);
@@ -103,7 +104,8 @@ function asDate(written: string, { locale, timeZone }: Settings): Reading {
   if (/^\d+$/.test(written) || !/\d{4}|\d[./-]\d+[./-]\d/.test(fold(written))) return {};
   const [dayFirst, monthFirst] = dateReadings(written, locale);
   const isAmbiguous = dayFirst && monthFirst && dayFirst !== monthFirst;
-  const date = isAmbiguous && firstOfDate(locale) === "month" ? monthFirst : (dayFirst ?? monthFirst);
+  const read = isAmbiguous && firstOfDate(locale) === "month" ? monthFirst : (dayFirst ?? monthFirst);
+  const date = read ?? shownDay(written, locale);
   if (!date) return {};
   return { day: date.endsWith("Z") ? dateOfInstant(date, timeZone) : date.slice(0, 10) };
 }

@@ -32,6 +32,9 @@ export const MOST_PHONE_DIGITS = 17;
 /** In other texts, only by as many as a local number has. */
 export const LOCAL_PHONE_DIGITS = 7;
 
+/** A run of digits may be several numbers, as in `030 1234567 / 030 7654321`. A longer one is taken for data. */
+const MOST_RUN_DIGITS = 3 * MOST_PHONE_DIGITS;
+
 const DIGIT_RUN = /\d(?:[ ()./\p{Pd}\u2212]{0,3}\d){6,}/gu;
 
 export function numberToken(number: Decimal): string {
@@ -59,8 +62,10 @@ export function nameToken(plainWords: string): string {
 /** Each ending of the number, so that a national or local one is found inside it. */
 function phoneTokens(written: string, leastDigits: number): string[] {
   const digits = phoneDigits(written);
-  const count = digits.length > MOST_PHONE_DIGITS ? 0 : digits.length - leastDigits + 1;
-  return Array.from({ length: count }, (_, start) => phoneToken(digits.slice(start)));
+  const count = digits.length > MOST_RUN_DIGITS ? 0 : digits.length - leastDigits + 1;
+  return Array.from({ length: count }, (_, start) =>
+    phoneToken(digits.slice(start, start + MOST_PHONE_DIGITS)),
+  );
 }
 
 /** The last group of digits that is padded, or else that is no year. */

@@ -4,7 +4,7 @@
 /** Accents, the vowel points of Hebrew and Arabic, and characters that take no room. */
 export const IGNORED: RegExp =
   // biome-ignore lint/suspicious/noMisleadingCharacterClass: each mark is meant by itself
-  /[\u00ad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u065f\u0670\u200c-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]/gu;
+  /[\u00ad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u061c\u0640\u064b-\u065f\u0670\u200c-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]/gu;
 
 /** The zeros of the Arabic, Persian, Devanagari, Bengali, Thai and Burmese digits, which some locales show. */
 const ZEROS = [0x660, 0x6f0, 0x966, 0x9e6, 0xe50, 0x1040];
