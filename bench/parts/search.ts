@@ -3,7 +3,7 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { entityOf } from "../../src/language/model/lookup.ts";
-import { execute } from "../../src/runtime/storage/database.ts";
+import { execute, executeAll } from "../../src/runtime/storage/database.ts";
 import { tableOf } from "../../src/runtime/storage/schema/tables.ts";
 import { startPostgres } from "../../test/support/postgres-server.ts";
 import { inTurns, printHeader, printRow, whole } from "../support/figures.ts";
@@ -17,15 +17,22 @@ const USERS = 4;
 const PAGE = 50;
 const RARE_RECORDS = 5;
 const TURNS = 200;
+const WARMING_SECONDS = 3;
 
-/** Each with the number of records on its first page. */
 const SEARCHES = [
-  ["None", "", PAGE],
-  ["A word of every title", "network", PAGE],
-  ["A word of one body in five", "printer", PAGE],
-  ["A rare word", "zeppelin", RARE_RECORDS],
-  ["A common word and a number", "request 4000", null],
-] as const;
+  { label: "None", search: "", records: PAGE, target: "" },
+  { label: "A word of every title", search: "network", records: PAGE, target: "0.25" },
+  { label: "A word of one body in 5", search: "printer", records: PAGE, target: "0.25" },
+  { label: "A word of one body in 46", search: "keyboard", records: PAGE, target: "" },
+  { label: "A rare word", search: "zeppelin", records: RARE_RECORDS, target: "" },
+];
+
+interface Figures {
+  /** Pages a second, for each of the searches. */
+  readonly rates: readonly number[];
+  /** At each of the two sizes. */
+  readonly rareMs: readonly [number, number];
+}
 
 function pathOf(search: string): string {
   return `ticket?${new URLSearchParams({ sort: "-id", search })}`;
@@ -45,10 +52,15 @@ async function fill(location: string, people: Person[], from: number, to: number
         SELECT '00000000-0000-7000-8000-' || (100000000000 + n), 1, '2026-01-01T00:00:00.000Z', '2026-01-01T00:00:00.000Z',
           'Request ' || n || ' about the office network',
           CASE WHEN ${isRare} THEN 'A zeppelin is in the way.' WHEN n % 5 = 0 THEN 'The printer stops after the second page.'
+            WHEN n % 37 = 0 THEN 'A key of the keyboard sticks.'
             ELSE 'The connection drops several times a day, most often in the meeting rooms.' END,
           'Normal', ${owner} FROM numbers`),
     );
-    await step(database.dialect.search.catchUp(tableOf(entityOf(engine.model, "ticket"))));
+    const { search } = database.dialect;
+    const table = tableOf(entityOf(engine.model, "ticket"));
+    // PostgreSQL builds an index far sooner than it adds to one.
+    if (database.remote) await step(executeAll([...search.drop(table.name), ...search.create(table)]));
+    await step(search.catchUp(table));
     // PostgreSQL does this by itself, in time.
     if (database.remote) await step(execute("ANALYZE"));
   });
@@ -65,7 +77,7 @@ async function rate({ url }: Server, token: string, search: string): Promise<num
 /** The quickest of many, since waiting for a processor would add to both sizes and flatter the ratio. */
 async function rareWordMs(server: Server, token: string): Promise<number> {
   let quickest = Number.POSITIVE_INFINITY;
-  await rate(server, token, "zeppelin");
+  for (let second = 0; second < WARMING_SECONDS; second++) await rate(server, token, "zeppelin");
   for (let turn = 0; turn < TURNS; turn++) {
     const began = performance.now();
     const { items } = await read(server, pathOf("zeppelin"), token);
@@ -75,44 +87,60 @@ async function rareWordMs(server: Server, token: string): Promise<number> {
   return quickest;
 }
 
-async function compareRates(title: string, server: Server, token: string): Promise<void> {
-  for (const [, search, size] of SEARCHES) {
+async function ratesOf(server: Server, token: string): Promise<number[]> {
+  for (const { search, records } of SEARCHES) {
     const { length } = (await read(server, pathOf(search), token)).items as unknown[];
-    if (size === null ? length === 0 : length !== size)
-      throw new Error(`"${search}" finds ${length} records`);
+    if (length !== records) throw new Error(`"${search}" finds ${length} records`);
     await rate(server, token, search);
   }
-  const rates = await inTurns(
+  return inTurns(
     SEARCHES.map(
-      ([, search]) =>
+      ({ search }) =>
         () =>
           rate(server, token, search),
     ),
   );
-  printHeader(`${title}, ${whole(SMALL)} tickets: search`, "Pages a second", "Ratio", "Target");
-  for (const [index, [label]] of SEARCHES.entries()) {
-    const own = rates[index] as number;
-    printRow(label, whole(own), (own / (rates[0] as number)).toFixed(2), index === 0 ? "" : "0.25");
-  }
 }
 
-async function measure(title: string, location: string): Promise<void> {
+async function measure(location: string): Promise<Figures> {
   const people: Person[] = [];
-  await fill(location, people, 1, SMALL);
-  const { token } = people[0] as Person;
-  await using server = await startNinefold(TICKETS, location);
-  await compareRates(title, server, token);
-  const small = await rareWordMs(server, token);
-  await fill(location, people, SMALL + 1, LARGE);
-  const large = await rareWordMs(server, token);
-  printHeader(`${title}: a rare word at ${whole(SMALL)}, ms`, `At ${whole(LARGE)}, ms`, "Ratio", "Target");
-  printRow(small.toFixed(2), large.toFixed(2), (large / small).toFixed(2), "1.5");
+  async function atSize<Result>(
+    from: number,
+    to: number,
+    use: (server: Server, token: string) => Promise<Result>,
+  ): Promise<Result> {
+    await fill(location, people, from, to);
+    await using server = await startNinefold(TICKETS, location);
+    return await use(server, (people[0] as Person).token);
+  }
+  const { rates, small } = await atSize(1, SMALL, async (server, token) => ({
+    rates: await ratesOf(server, token),
+    small: await rareWordMs(server, token),
+  }));
+  return { rates, rareMs: [small, await atSize(SMALL + 1, LARGE, rareWordMs)] };
 }
 
-await measure("SQLite", scratch("search.db"));
+const figures = [await measure(scratch("search.db"))];
 const postgres = await startPostgres();
 try {
-  await measure("PostgreSQL", postgres.url);
+  figures.push(await measure(postgres.url));
 } finally {
   await postgres.close();
 }
+
+printHeader(`Search of ${whole(SMALL)} tickets, pages a second`, "SQLite", "PostgreSQL", "Target");
+for (const [index, { label, target }] of SEARCHES.entries()) {
+  const cells = figures.map(({ rates }) => {
+    const [plain = 0, own = 0] = [rates[0], rates[index]];
+    return `${whole(own)} (${(own / plain).toFixed(2)})`;
+  });
+  printRow(label, ...cells, target);
+}
+printRow(
+  `A rare word at ${whole(LARGE)}, in ms`,
+  ...figures.map(
+    ({ rareMs: [small, large] }) =>
+      `${small.toFixed(2)} → ${large.toFixed(2)} (${(large / small).toFixed(2)})`,
+  ),
+  "1.5",
+);
