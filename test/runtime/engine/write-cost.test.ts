@@ -203,3 +203,16 @@ test("a long way back is neither loaded nor charged for a few lookups, and is go
   expect(await found(short, "recall")).toBe(399);
   await expect(found(short, "pair")).rejects.toMatchObject({ failures: [{ code: "TOO_LARGE" }] });
 });
+
+test("the records on the way back to a rule are loaded many to a statement", async () => {
+  const { engine, add, costOf } = await metered({
+    entities: `### Account\nField | Type\nName | text\n### Entry\nField | Type | Formula\nAccount | Account as entries
+      Day | integer\nRank | integer | count(account.entries[day <= this.day])`,
+    states: `### Account\n- Starts: Open\nAction | From | By | Does
+      Fill | Open | Admin | for d in 1..100 (create Entry { account: this, day: d })`,
+    validations: "Entity | Rule\nAccount | every e in entries satisfies e.rank > 0",
+  });
+  const account = await add("account");
+  await engine.act(CLI, "account", account, "fill", {});
+  expect((await costOf(() => add("entry", { account, day: 0 }))).statements).toBeLessThan(50);
+});

@@ -170,6 +170,7 @@ export class Tracker<Item> {
   /** The different values that the step has to be taken from, for these records. */
   *#inputs(step: Step, records: Iterable<LiveRecord>, present: Readings): Work<Inputs[]> {
     const found = new Map<string, Inputs>();
+    if (!step.byId) yield* this.#transaction.preload(records);
     for (const record of records) {
       if (this.#transaction.isDueToPause()) yield* checkpoint();
       let now = at(present, step).get(record);

@@ -54,12 +54,13 @@ export class Connection {
     addSearchFunctions(this.#sqlite);
     // better-sqlite3 cannot interrupt a statement, but an error from a function ends it.
     this.#sqlite.function("nf_in_time", (_row: unknown) => {
-      const now = Date.now();
-      if (now > this.deadline) throw new TooSlow();
+      if (Date.now() > this.deadline) throw new TooSlow();
       const progress = this.#progress;
-      if (progress?.checks === 0) progress.since = now;
-      if (progress && ++progress.checks > LONG.checks && now - progress.since >= LONG.milliseconds)
-        throw new TooLong();
+      if (progress && progress.checks++ % LONG.checks === 0) {
+        const now = performance.now();
+        progress.since ||= now;
+        if (now - progress.since >= LONG.milliseconds) throw new TooLong();
+      }
       return 1;
     });
   }
