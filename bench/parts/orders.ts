@@ -15,6 +15,7 @@ const ROWS = Number(process.env.ORDERS_ROWS ?? 100_000);
 const USERS = 4;
 const PAGE = 50;
 const WARM_UP = 300;
+const WARM_UP_CREATES = 3;
 const TURNS = 60;
 const PAUSE_MS = 10;
 const TARGET = 0.25;
@@ -93,8 +94,9 @@ async function measure(title: string, location: string): Promise<void> {
     return [before, seconds, longest];
   }
 
-  const plainCreate = await createMs(engine, writer.actor);
   for (let run = 0; run < WARM_UP; run++) await time({});
+  for (let run = 0; run < WARM_UP_CREATES; run++) await createMs(engine, writer.actor);
+  const plainCreate = await createMs(engine, writer.actor);
   const headings = ["No index, ms", "Build, s", "Slowest read meanwhile, ms", "Plain, ms", "Sorted, ms"];
   printHeader(`${title}, ${whole(ROWS)} tickets`, ...headings, "Ratio", "Target");
   async function measureOrder(name: string, options: ListOptions): Promise<void> {

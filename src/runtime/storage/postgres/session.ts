@@ -20,6 +20,10 @@ const SETTINGS = [
   "lock_timeout = '60s'",
 ].map((setting) => `SET ${setting}`);
 
+/** The default is for spinning disks. Under it, a page of one's own records walks the primary key past everyone else's. */
+const PAGE_COST =
+  "SELECT set_config('random_page_cost', '1.1', false) WHERE current_setting('random_page_cost') = '4'";
+
 /** How long a request waits for a connection, new or free. */
 export const CONNECT_TIMEOUT_MS = 10_000;
 
@@ -157,7 +161,7 @@ export class Sessions {
     const prepared = this.#ready.get(client) ?? new Map();
     const session = new Session(client, prepared);
     try {
-      if (!this.#ready.has(client)) await session.command(...SETTINGS);
+      if (!this.#ready.has(client)) await session.command(...SETTINGS, PAGE_COST);
       this.#ready.set(client, prepared);
       return await work(session);
     } finally {
