@@ -1,4 +1,4 @@
-// Each command that moves data, run once.
+// Each command that moves data, run once. The parts `import` and `data`.
 import { spawnSync } from "node:child_process";
 import { closeSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";

@@ -16,7 +16,7 @@ import { addPerson, engineFor } from "../support/seed.ts";
 import { startNinefold } from "../support/servers.ts";
 
 const ROWS = Number(process.env.DRY_RUN_ROWS ?? 10_000);
-const WINDOW_MS = Number(process.env.DRY_RUN_WINDOW_MS ?? 2000);
+const WINDOW_MS = Number(process.env.DRY_RUN_WINDOW_MS ?? 4000);
 const PROBE_EVERY_MS = 3;
 
 const SPECIFICATION = scratch("imports.md");
