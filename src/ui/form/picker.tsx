@@ -6,6 +6,7 @@ import {
   type FormEvent,
   type KeyboardEvent,
   type ReactNode,
+  type UIEvent,
   use,
   useId,
   useState,
@@ -40,6 +41,7 @@ const SEARCH_DELAY_MS = 150;
 /** Keys are held for no longer than this. */
 const SEARCH_TIMEOUT_MS = 10_000;
 const MORE = "more";
+const LIST_HEIGHT = "13.75rem";
 
 /** The next page is fetched once the mark is among this many last options. */
 const FETCHED_AHEAD = 5;
@@ -62,6 +64,11 @@ function meantBy(text: string, { items, more }: Choices): Reference | undefined 
 function markedIn(box: HTMLInputElement): string | null {
   const option = document.getElementById(box.getAttribute("aria-activedescendant") ?? "");
   return option?.hasAttribute("data-combobox-selected") ? option.getAttribute("value") : null;
+}
+
+/** A press on the scroll bar would take it from the box, which closes the list. */
+function keepFocus(event: UIEvent): void {
+  event.preventDefault();
 }
 
 export function Picker({ state }: FieldProps): ReactNode {
@@ -106,6 +113,10 @@ export function Picker({ state }: FieldProps): ReactNode {
 
   function fetchMore(): void {
     if (choices.hasNextPage && !choices.isFetching) void choices.fetchNextPage();
+  }
+
+  function onScroll({ currentTarget: list }: UIEvent): void {
+    if (list.scrollHeight - list.scrollTop < 2 * list.clientHeight) fetchMore();
   }
 
   /** Runs before Mantine moves the mark, which from the last option would go round to the first. */
@@ -160,7 +171,10 @@ export function Picker({ state }: FieldProps): ReactNode {
     openOnFocus: false,
     onKeyDown,
     onKeyDownCapture,
-    scrollAreaProps: { onBottomReached: fetchMore },
+    // The listbox itself scrolls, so that assistive tools know that the box's arrow keys move it.
+    withScrollArea: false,
+    styles: { options: { maxHeight: LIST_HEIGHT, overflowY: "auto" as const } },
+    attributes: { options: { onScroll, onMouseDown: keepFocus } },
     placeholder: t.form.search,
     data: [...known.values()].map(option),
     // The server has done the searching; what is chosen is in `data` only so that it has a label.
