@@ -7,8 +7,7 @@ import { effectsIn, freeVariables, rulesOfEffect } from "../rules/walk.ts";
 import { actionRowsOf, rulesOfDelivery, rulesOfSequence } from "./inventory.ts";
 import { entityOf, fieldOf, rootOf } from "./lookup.ts";
 import type { Call, Entity, Field, Grant, Model } from "./model.ts";
-import { readsOf } from "./reads.ts";
-import { writesOf } from "./writes.ts";
+import { reachOf, storedWithin, takingOf } from "./reach.ts";
 
 // What each field's value, and each thing that happens by itself, can depend on: a dependence graph with no regard to order.
 
@@ -101,15 +100,6 @@ function flowsOfFields(model: Model, entity: Entity): Flow[] {
   });
 }
 
-/** The fields of a record and of its parts, a change to any of which is an update. */
-function storedWithin(model: Model, entity: Entity): Field[] {
-  return [...entity.fields.values()].flatMap((field) => {
-    const { type, formula } = field;
-    if (formula || type.kind === "referrers") return [];
-    return type.kind === "parts" ? [field, ...storedWithin(model, entityOf(model, type.entity))] : field;
-  });
-}
-
 /** A person's edit is no secret, so only a field that an effect sets can make an update one. */
 function causesOfUpdate(model: Model, entity: Entity): Field[] {
   return storedWithin(model, entity).filter(
@@ -150,10 +140,6 @@ function flowsOfWorkflow(model: Model, entity: Entity): Flow[] {
     ...flowsOfEffects(model, entity.onCreate, at(`made ${entity.name}`)),
     ...flowsOfEffects(model, entity.onUpdate, at(...causesOfUpdate(model, entity))),
   ];
-}
-
-function takingOf({ name }: Entity, action: string): Effect {
-  return { kind: "take", entity: name, action, record: thisRecord(name) };
 }
 
 function flowsOfCall(model: Model, call: Call): Flow[] {
@@ -301,62 +287,6 @@ function flowsOfEffects(
         return effect satisfies never;
     }
   });
-}
-
-/** All that a write can run and change, with its `On update` effects and `auto` actions. */
-function reachOf(model: Model, start: readonly (readonly Effect[])[]) {
-  const lists = new Set(start);
-  const changed = new Set<Field>();
-  const touched = new Set<Entity>();
-  const rules = new Set<{ readonly entity: Entity; readonly rule: Rule }>();
-  const isDisturbed = (rule: Rule): boolean => {
-    const { fields, tables } = readsOf(model, rule);
-    const isListed = (name: string): boolean => changed.has(fieldOf(entityOf(model, name), "id"));
-    return (
-      [...tables].some(isListed) ||
-      [...fields.keys()].some(
-        (field) => changed.has(field) || ("via" in field.type && isListed(field.type.entity)),
-      )
-    );
-  };
-  const taken = new Set<string>();
-  for (let size = -1; size !== lists.size + changed.size; ) {
-    size = lists.size + changed.size;
-    for (const write of writesOf(model, lists)) {
-      if (write.kind === "call") continue;
-      const entity = entityOf(model, write.entity);
-      for (
-        let each: Entity | null = entity;
-        each;
-        each = each.parent && entityOf(model, each.parent.entity)
-      ) {
-        touched.add(each);
-        lists.add(each.onUpdate);
-        for (const name of ["version", "updated_at"]) changed.add(fieldOf(each, name));
-      }
-      const fields = [...entity.fields.values()];
-      if (write.kind === "field") changed.add(fieldOf(entity, write.field));
-      else if (write.kind === "action") {
-        for (const field of fields) if (field.name === "state" || field.sequence) changed.add(field);
-        for (const { when, does } of entity.workflow?.actions.get(write.action)?.rows ?? []) {
-          lists.add(does);
-          if (when && !taken.has(`${entity.name}.${write.action}`)) rules.add({ entity, rule: when });
-        }
-        taken.add(`${entity.name}.${write.action}`);
-      } else {
-        if (write.kind === "record") lists.add(entity.onCreate);
-        for (const field of storedWithin(model, entity)) changed.add(field);
-      }
-    }
-    for (const entity of model.entities.values()) {
-      for (const { action, row } of actionRowsOf(entity)) {
-        if (row.by.kind !== "auto" || taken.has(`${entity.name}.${action.name}`)) continue;
-        if (touched.has(entity) || (row.when && isDisturbed(row.when)))
-          lists.add([takingOf(entity, action.name)]);
-      }
-    }
-  }
-  return { lists, touched, guards: [...rules], isDisturbed };
 }
 
 /** A timer, a schedule, a Then or a webhook happens only if nothing refuses its write: a check, a `take`, or a value that does not fit. */

@@ -1,7 +1,8 @@
 import { entityOf } from "../../language/model/lookup.ts";
 import type { Entity, Grant } from "../../language/model/model.ts";
 import { triggersOf } from "../../language/model/triggers.ts";
-import { Induction, type Place, placesIn } from "../proof/invariants.ts";
+import { Induction } from "../proof/invariants.ts";
+import { type Place, placesIn } from "../proof/places.ts";
 import type { Term } from "../smt/terms.ts";
 import { writableFields } from "../symbolic/input.ts";
 import { hasAnyRole } from "../symbolic/policy.ts";

@@ -33,8 +33,9 @@ import { columnsOf, type Flow } from "../symbolic/write.ts";
 import type { Block } from "./blocks.ts";
 import { same, stateIs } from "./candidates.ts";
 import { creatorsStored, isActorSecret } from "./hidden-actors.ts";
-import { backTo, type Induction, isReached, type Place, placesIn, writeAt } from "./invariants.ts";
+import type { Induction } from "./invariants.ts";
 import { areAlike, pathsFrom } from "./linked-candidates.ts";
+import { backTo, isReached, type Place, placesIn, writeAt } from "./places.ts";
 import { blocksAtRisk, disclosuresIn, isReadersOwn } from "./refusals.ts";
 
 // Where a secret can have been copied to: by an effect, a Default, a sequence's prefix, a value that is frozen or kept

@@ -12,7 +12,7 @@ import type { Influence } from "../symbolic/influence.ts";
 import { familyOf } from "../symbolic/input.ts";
 import { type Reaction, reactionsOf, wokenBy } from "../symbolic/reactions.ts";
 import type { Block } from "./blocks.ts";
-import { backTo, isReached, type Place, placesIn, writeAt } from "./invariants.ts";
+import { backTo, isReached, type Place, placesIn, writeAt } from "./places.ts";
 
 // The engine refuses a write that runs too many effects. Where a write can come near that limit, and a secret decides
 // whether some effect runs, the refusal tells it.

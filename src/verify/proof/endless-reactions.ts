@@ -11,7 +11,8 @@ import { holds } from "../symbolic/translate.ts";
 import { Write } from "../symbolic/write.ts";
 import { isDisturbed } from "../symbolic/write-set.ts";
 import type { Block } from "./blocks.ts";
-import { backTo, type Induction, isReached, type Place, placesIn, writeAt } from "./invariants.ts";
+import type { Induction } from "./invariants.ts";
+import { backTo, isReached, type Place, placesIn, writeAt } from "./places.ts";
 
 // The engine refuses a write whose `auto` actions and `On update` effects go on setting one another off. Where a secret
 // decides whether they do, the refusal tells it.

@@ -16,7 +16,7 @@ import { isByPerson } from "../symbolic/triggers.ts";
 import { about, atStart, type View } from "../symbolic/view.ts";
 import type { Block } from "./blocks.ts";
 import { swaysDecision } from "./effect-limit.ts";
-import { backTo, isReached, type Place, placesIn, writeAt } from "./invariants.ts";
+import { backTo, isReached, type Place, placesIn, writeAt } from "./places.ts";
 
 // A rule can fail, and its write with it: for too long a range, or in a call for a setting that is missing. Where a
 // secret decides the length, or whether the rule is worked out at all, the refusal tells it.

@@ -17,8 +17,9 @@ import {
   twoStateCandidates,
   widened,
 } from "./candidates.ts";
-import { backTo, entitiesOf, type Failure, Induction, type Place, placesIn, writeAt } from "./invariants.ts";
+import { entitiesOf, type Failure, Induction } from "./invariants.ts";
 import { originCandidates, pathCandidates, tallyCandidates } from "./linked-candidates.ts";
+import { backTo, type Place, placesIn, writeAt } from "./places.ts";
 import { proveSecret } from "./secrecy.ts";
 
 export type Proof = { readonly proved: true } | ({ readonly proved: false } & Failure);

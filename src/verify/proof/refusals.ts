@@ -16,15 +16,8 @@ import type { Block } from "./blocks.ts";
 import { swaysEffectCount } from "./effect-limit.ts";
 import { swaysEndlessReactions } from "./endless-reactions.ts";
 import { BY_FAILING_RULE, swaysFailure, taintedFailingRules } from "./failing-rules.ts";
-import {
-  backTo,
-  type Failure,
-  type Induction,
-  isReached,
-  type Place,
-  placesIn,
-  writeAt,
-} from "./invariants.ts";
+import type { Failure, Induction } from "./invariants.ts";
+import { backTo, isReached, type Place, placesIn, writeAt } from "./places.ts";
 
 // Where a secret can decide that a write is refused.
 
