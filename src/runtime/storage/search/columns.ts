@@ -1,6 +1,7 @@
 import { definitionOf } from "../../../common/field-types/index.ts";
 import { memoized } from "../../../common/values/cache.ts";
 import type { Entity, Field } from "../../../language/model/model.ts";
+import { isUniqueAlone } from "../../../language/model/unique.ts";
 import { scaleOf } from "../../../language/rules/types.ts";
 import type { Form, IndexedKind, Role } from "./tokens.ts";
 
@@ -26,10 +27,7 @@ export function indexedKind({ type, system }: Field): IndexedKind | null {
 /** A record's title, its sequences and whatever is unique by itself. */
 export const namesOf: (entity: Entity) => readonly Field[] = memoized((entity: Entity) =>
   [...entity.fields.values()].filter(
-    ({ name, type }) =>
-      name === entity.title ||
-      type.kind === "sequence" ||
-      entity.unique.some((fields) => String(fields) === name),
+    ({ name, type }) => name === entity.title || type.kind === "sequence" || isUniqueAlone(entity, name),
   ),
 );
 

@@ -4,6 +4,7 @@ import type { Period } from "../../../common/protocol/app.ts";
 import type { FieldType } from "../../../common/protocol/field-type.ts";
 import { firstWeekdayOf } from "../../../common/values/week.ts";
 import type { Entity, Field, Model } from "../../../language/model/model.ts";
+import { isUniqueAlone } from "../../../language/model/unique.ts";
 import { literal, member, TRUE } from "../../../language/rules/build.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
 import { listType, TEXT } from "../../../language/rules/types.ts";
@@ -132,7 +133,7 @@ function draftOf(aggregation: Aggregation, always: readonly SummaryKey[]): Draft
 function singlesOut(entity: Entity, column: Column | null): boolean {
   if (!column) return false;
   const { field, via } = column;
-  const isUnique = (via?.target ?? entity).unique.some((fields) => String(fields) === field.name);
+  const isUnique = isUniqueAlone(via?.target ?? entity, field.name);
   return isUnique || field.sequence !== null || field.type.kind === "part of";
 }
 
