@@ -14,7 +14,6 @@ export const hasDovecot = findDovecot() !== undefined;
 export const IMAP_PASSWORD = "p@ss:w/rd";
 
 export type Dovecot = Awaited<ReturnType<typeof startDovecot>>;
-export type TestMailbox = Awaited<ReturnType<Dovecot["mailbox"]>>;
 
 async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");

@@ -1,8 +1,18 @@
 import { UNUSUAL_PLACES, USUAL_PLACES } from "../../common/values/currencies.ts";
 import { Decimal } from "../../common/values/decimal.ts";
-import { allOf, apply, fieldRule, literal, member, not, nothing, TRUE, thisRecord } from "../rules/build.ts";
+import {
+  allOf,
+  apply,
+  fieldRule,
+  isFilled,
+  literal,
+  member,
+  same,
+  TRUE,
+  thisRecord,
+} from "../rules/build.ts";
 import type { Rule } from "../rules/tree.ts";
-import { BOOLEAN, INTEGER, listType, scaleOf, TEXT } from "../rules/types.ts";
+import { INTEGER, listType, scaleOf, TEXT } from "../rules/types.ts";
 import { entityOf, fieldAt, fieldsAlong } from "./lookup.ts";
 import type { Entity, Field, Model, Path } from "./model.ts";
 
@@ -40,15 +50,6 @@ function placesRule(currency: Rule): Rule {
 export function roundedIn(amount: Rule, currency: Rule, { ruleType }: Field): Rule {
   const scale = Math.min(scaleOf(amount.type), scaleOf(ruleType));
   return apply("round", [amount, placesRule(currency)], { kind: "number", scale });
-}
-
-/** Null equals null. */
-export function same(left: Rule, right: Rule): Rule {
-  return { kind: "equal", left, right, strict: false, type: BOOLEAN };
-}
-
-export function isFilled(value: Rule): Rule {
-  return not(same(value, nothing(value.type)));
 }
 
 /** That the amount of `this` is empty, or has no more places than its currency. */

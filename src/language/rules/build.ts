@@ -65,6 +65,15 @@ export function equal(left: Rule, right: Rule): Rule {
   return { kind: "equal", left, right, strict: true, type: BOOLEAN };
 }
 
+/** Null equals null. */
+export function same(left: Rule, right: Rule): Rule {
+  return { kind: "equal", left, right, strict: false, type: BOOLEAN };
+}
+
+export function isFilled(value: Rule): Rule {
+  return not(same(value, nothing(value.type)));
+}
+
 export function member(item: Rule, list: Rule): Rule {
   return { kind: "member", item, list, strict: true, type: BOOLEAN };
 }

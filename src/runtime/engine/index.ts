@@ -30,7 +30,6 @@ export { parseForRules, parseJson } from "./json-text.ts";
 export { type Failure, failure, onTheWire, Problem, throwIfAny } from "./problem.ts";
 export { orderMark, readCursor, writeCursor } from "./read/cursor.ts";
 export {
-  badParameter,
   filterContext,
   readGrouping,
   readLimit,
@@ -63,7 +62,6 @@ export {
 } from "./request-checks.ts";
 export { rowsFor, stateOf } from "./transitions.ts";
 
-export { pastVerdict } from "./unit-of-work/old-values.ts";
 export type { LiveRecord } from "./unit-of-work/records.ts";
 export { UnitOfWork } from "./unit-of-work/unit-of-work.ts";
 export { offeredChoices } from "./write/choices.ts";
@@ -82,7 +80,6 @@ export { actOnRecord, createRecord, deleteRecord, save, updateRecord } from "./w
 export { Transaction } from "./write/transaction.ts";
 export { presentUnsaved } from "./write/unsaved-record.ts";
 export { isConfirmed } from "./write/warnings.ts";
-export { Watchers } from "./write/watchers.ts";
 
 // For the runner of timers and calls.
 export type { CallContent } from "./background/call-content.ts";

@@ -19,7 +19,6 @@ import * as s from "./typed-schema.ts";
 // The shapes around records, which are the same in every app.
 
 export const ID: Schema = s.id;
-export const INSTANT: Schema = s.instant;
 
 export const REFERENCE: s.SchemaOf<Reference> = s.unchecked(named("Reference"));
 export const ATTACHMENT: s.SchemaOf<Attachment> = s.unchecked(named("Attachment"));

@@ -8,7 +8,9 @@ import {
   equal,
   FALSE,
   fieldRule,
+  isFilled,
   member,
+  same,
   TRUE,
   thisRecord,
   variable,
@@ -17,19 +19,7 @@ import type { Operation, Rule } from "../../language/rules/tree.ts";
 import { recordType, TEXT } from "../../language/rules/types.ts";
 import { permitsFor } from "../symbolic/policy.ts";
 import type { Capability, Subject } from "./changes.ts";
-import {
-  distinctNodesOf,
-  each,
-  fails,
-  ifElse,
-  implies,
-  isFilled,
-  ME,
-  of,
-  RuleKeys,
-  same,
-  text,
-} from "./logic.ts";
+import { distinctNodesOf, each, fails, ifElse, implies, ME, of, RuleKeys, text } from "./logic.ts";
 import { otherThan, type Pairing, type Version } from "./pairing.ts";
 import { isAbility, Permissions, type Way } from "./permissions.ts";
 import { type ReadingAfter, SUBJECT, type Write } from "./reading.ts";

@@ -4,7 +4,16 @@ import { type RulePlace, rulesOf } from "../../language/model/inventory.ts";
 import { entityOf, fieldOf } from "../../language/model/lookup.ts";
 import type { Entity, Field, Model, Transition } from "../../language/model/model.ts";
 import { readsOf } from "../../language/model/reads.ts";
-import { allOf, anyOf, FALSE, isFalse, member, TRUE, variable } from "../../language/rules/build.ts";
+import {
+  allOf,
+  anyOf,
+  FALSE,
+  isFalse,
+  isFilled,
+  member,
+  TRUE,
+  variable,
+} from "../../language/rules/build.ts";
 import { isSmall, type Substitution, substituted } from "../../language/rules/substitute.ts";
 import type { Effect, Rule } from "../../language/rules/tree.ts";
 import { itemType } from "../../language/rules/types.ts";
@@ -12,7 +21,7 @@ import { freeVariables } from "../../language/rules/walk.ts";
 import type { Comparison, Question } from "./comparison.ts";
 import { familyOf } from "./footprint.ts";
 import { leadsElsewhere } from "./grant-questions.ts";
-import { distinctNodesOf, fails, isFilled, ME } from "./logic.ts";
+import { distinctNodesOf, fails, ME } from "./logic.ts";
 import { otherThan } from "./pairing.ts";
 import type { Permissions } from "./permissions.ts";
 

@@ -6,6 +6,7 @@ import {
   anyOf,
   FALSE,
   isFalse,
+  isFilled,
   isTrue,
   isVariable,
   TRUE,
@@ -18,7 +19,7 @@ import type { Effect, Rule } from "../../language/rules/tree.ts";
 import { childrenOf, effectsIn, freeVariables } from "../../language/rules/walk.ts";
 import type { Access } from "../../runtime/policy/access.ts";
 import type { Comparison, Question } from "./comparison.ts";
-import { fails, isFilled, of } from "./logic.ts";
+import { fails, of } from "./logic.ts";
 import type { Permissions } from "./permissions.ts";
 
 /** Something that a rule reads, and when its reader may not. */

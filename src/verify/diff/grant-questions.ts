@@ -1,11 +1,11 @@
 import { fieldOf } from "../../language/model/lookup.ts";
 import type { Entity, Transition } from "../../language/model/model.ts";
-import { allOf, anyOf, equal, FALSE, isFalse, TRUE } from "../../language/rules/build.ts";
+import { allOf, anyOf, equal, FALSE, isFalse, isFilled, TRUE } from "../../language/rules/build.ts";
 import type { Rule } from "../../language/rules/tree.ts";
 import { showsCreator } from "../../runtime/policy/anonymity.ts";
 import type { Capability } from "./changes.ts";
 import type { Comparison, Question } from "./comparison.ts";
-import { fails, isFilled, text } from "./logic.ts";
+import { fails, text } from "./logic.ts";
 import type { Way } from "./permissions.ts";
 
 /** For each grant or row: can it hold where none of the other version's that cover the same field does? */

@@ -8,7 +8,6 @@ import {
   isVariable,
   literal,
   not,
-  nothing,
   TRUE,
   variable,
 } from "../../language/rules/build.ts";
@@ -28,15 +27,6 @@ export function text(value: string): Rule {
 export function fails(rule: Rule): Rule {
   if (isTrue(rule) || isFalse(rule)) return isTrue(rule) ? FALSE : TRUE;
   return not(equal(rule, TRUE));
-}
-
-/** Null equals null. */
-export function same(left: Rule, right: Rule): Rule {
-  return { kind: "equal", left, right, strict: false, type: BOOLEAN };
-}
-
-export function isFilled(rule: Rule): Rule {
-  return not(same(rule, nothing(rule.type)));
 }
 
 export function ifElse(condition: Rule, yes: Rule, no: Rule, type: Type = no.type): Rule {

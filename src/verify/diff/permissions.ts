@@ -6,6 +6,7 @@ import {
   equal,
   FALSE,
   fieldRule,
+  isFilled,
   member,
   TRUE,
   thisRecord,
@@ -13,16 +14,11 @@ import {
 import type { Rule } from "../../language/rules/tree.ts";
 import { Access } from "../../runtime/policy/access.ts";
 import { effectiveRolesOf } from "../../runtime/policy/permits.ts";
-import { permitsFor, type RolePermit } from "../symbolic/policy.ts";
-import { fails, isFilled, ME, text } from "./logic.ts";
+import { permitsFor, type RolePermit, rolesOf } from "../symbolic/policy.ts";
+import { fails, ME, text } from "./logic.ts";
 import type { Version } from "./pairing.ts";
 import { Reading, ReadingAfter, type Write } from "./reading.ts";
 import type { SharedData } from "./shared-data.ts";
-
-/** Someone who is not signed in, a user with no role, and each role that a user can hold. */
-export function rolesOf(model: Model): string[] {
-  return ["Anyone", "Member", ...model.roles.map(({ label }) => label)];
-}
 
 export function hasRole(model: Model, role: string): Rule {
   if (role === "Anyone") return TRUE;
@@ -137,7 +133,7 @@ function startsFrom(entity: Entity, { from }: Transition): Rule {
   return anyOf(from.map((each) => equal(state, text(each))));
 }
 
-export const ABILITIES: readonly Ability[] = ["read", "create", "update", "delete"];
+const ABILITIES: readonly Ability[] = ["read", "create", "update", "delete"];
 
 export function isAbility(can: string): can is Ability {
   return (ABILITIES as readonly string[]).includes(can);

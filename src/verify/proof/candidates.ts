@@ -14,6 +14,7 @@ import {
   literal,
   not,
   nothing,
+  same,
   TRUE,
   thisRecord,
 } from "../../language/rules/build.ts";
@@ -217,10 +218,6 @@ function neverQueued(model: Model, entity: Entity): Candidate[] {
       }),
     ),
   );
-}
-
-export function same(left: Rule, right: Rule): Rule {
-  return { kind: "equal", left, right, strict: false, type: BOOLEAN };
 }
 
 function rulesOfField(entity: Entity, field: Field, fields: readonly Field[]): Rule[] {

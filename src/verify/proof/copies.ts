@@ -6,7 +6,7 @@ import { actionRowsOf, type RulePlace, rulesOf, rulesOfSequence } from "../../la
 import { entityOf, fieldOf, rootOf } from "../../language/model/lookup.ts";
 import type { Entity, Field, Model, SpecPromise } from "../../language/model/model.ts";
 import { readsOf } from "../../language/model/reads.ts";
-import { anyOf, not, thisRecord, variable } from "../../language/rules/build.ts";
+import { anyOf, not, same, thisRecord, variable } from "../../language/rules/build.ts";
 import type { Rule } from "../../language/rules/tree.ts";
 import { recordType } from "../../language/rules/types.ts";
 import type { Answer } from "../smt/solver.ts";
@@ -31,7 +31,7 @@ import { isByPerson } from "../symbolic/triggers.ts";
 import { about, binding, type View, viewOf } from "../symbolic/view.ts";
 import { columnsOf, type Flow } from "../symbolic/write.ts";
 import type { Block } from "./blocks.ts";
-import { same, stateIs } from "./candidates.ts";
+import { stateIs } from "./candidates.ts";
 import { creatorsStored, isActorSecret } from "./hidden-actors.ts";
 import type { Induction } from "./invariants.ts";
 import { areAlike, pathsFrom } from "./linked-candidates.ts";

@@ -15,6 +15,7 @@ import {
   member,
   not,
   nothing,
+  same,
   thisRecord,
   walk,
 } from "../../language/rules/build.ts";
@@ -24,7 +25,7 @@ import { freeVariables, mapChildren } from "../../language/rules/walk.ts";
 import { withoutAddend } from "../symbolic/assigned-values.ts";
 import { storedFields } from "../symbolic/write.ts";
 import { isAboutData, isRepeatable } from "../symbolic/write-set.ts";
-import { type Candidate, type Focus, never, same, stateIs } from "./candidates.ts";
+import { type Candidate, type Focus, never, stateIs } from "./candidates.ts";
 
 // Guesses at invariants that tie the records of two entities together.
 

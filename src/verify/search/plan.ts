@@ -39,7 +39,7 @@ const INERT: readonly RulePlace[] = [
 ];
 
 /** The rules that decide what happens to one entity's records, or with null those about no record. */
-export function rulesAbout(model: Model, entity: string | null): Rule[] {
+function rulesAbout(model: Model, entity: string | null): Rule[] {
   return rulesOf(model).flatMap((each) =>
     each.entity === entity && !INERT.includes(each.place) ? each.rule : [],
   );

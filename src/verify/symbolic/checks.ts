@@ -189,7 +189,7 @@ export function alwaysEnforced(view: View, entity: Entity, id: Term): Term {
   return terms.implies(view.heap.exists(entity.name, id), terms.and(...passes));
 }
 
-export function isKept(view: View, { entity, fails }: Check): Term {
+function isKept(view: View, { entity, fails }: Check): Term {
   const { terms } = view.context;
   return everyRecord(view, entity.name, (inner, id) =>
     terms.not(holds(about(inner, entity.name, id), fails)),

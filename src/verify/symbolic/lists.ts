@@ -172,7 +172,7 @@ function partsFor(view: View, entity: string, holder: Sym, part: string): Item[]
 }
 
 /** Those that the database lists. */
-export function listedRecords(view: View, entity: string, holder: Sym): Item[] {
+function listedRecords(view: View, entity: string, holder: Sym): Item[] {
   return recordsOf(view, entity, holder).flatMap((item) =>
     onlyIf(view.context, view.listed?.exists(entity, item.sym.value) ?? TRUE, [item]),
   );

@@ -48,7 +48,7 @@ export function forEach<Each extends Item>(
   }
 }
 
-export function byColumn(changes: readonly Change[]): Map<string, [Change, ...Change[]]> {
+function byColumn(changes: readonly Change[]): Map<string, [Change, ...Change[]]> {
   const groups = new Map<string, [Change, ...Change[]]>();
   for (const change of changes)
     groups.set(change.column.key, [change, ...(groups.get(change.column.key) ?? [])]);
@@ -88,7 +88,7 @@ function loop(write: Write, variable: Term, guard: Term, isItem: Term, body: Bod
  * there were keep what only a new record is given, and a state moves only along the rows. With `own`, a change to
  * that record alone is one that no earlier round has made to it.
  */
-export function havocked(before: Heap, changes: readonly Change[], scope: readonly Term[], own?: Term): Heap {
+function havocked(before: Heap, changes: readonly Change[], scope: readonly Term[], own?: Term): Heap {
   const { context } = before;
   const { terms } = context;
   let heap = before;

@@ -15,7 +15,8 @@ export interface RolePermit extends Permit {
   readonly role: string;
 }
 
-function rolesOf(model: Model): string[] {
+/** Someone who is not signed in, a user with no role, and each role that a user can hold. */
+export function rolesOf(model: Model): string[] {
   return ["Anyone", "Member", ...model.roles.map(({ label }) => label)];
 }
 

@@ -44,7 +44,7 @@ export function secretsOf(model: Model, { entity: name, never }: SpecPromise): S
   return paths?.flatMap((path) => along(entity, path.split("."), [])) ?? whole(entity, []);
 }
 
-export function columnsOfSecret(context: SymbolicContext, { entity, field }: Secret): Column[] {
+function columnsOfSecret(context: SymbolicContext, { entity, field }: Secret): Column[] {
   if (field) return columnsOf(context, entity.name, field);
   return [existsColumn(entity.name), ...(entity.parent ? [positionColumn(entity.name)] : [])];
 }

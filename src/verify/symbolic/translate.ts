@@ -153,7 +153,7 @@ function alignedSyms(view: View, { left, right }: RuleOf<"equal" | "compare">): 
 }
 
 /** Three-valued: one decisive item settles it, and otherwise a null one leaves it null. */
-export function connected({ context }: View, kind: "and" | "or", items: readonly Sym[]): Sym {
+function connected({ context }: View, kind: "and" | "or", items: readonly Sym[]): Sym {
   const { terms } = context;
   const settled = terms.or(
     ...items.map((item) => (kind === "and" ? context.isFalse(item) : context.isTrue(item))),

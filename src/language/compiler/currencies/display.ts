@@ -16,7 +16,7 @@ export function readsMoneyIn(draft: Draft, rule: Rule): boolean {
   );
 }
 
-export function withCurrencies(draft: Draft, rule: Rule): Rule {
+function withCurrencies(draft: Draft, rule: Rule): Rule {
   if (!readsMoneyIn(draft, rule)) return rule;
   if (rule.kind === "context") {
     const items = rule.items.map((item) => withCurrencies(draft, item));

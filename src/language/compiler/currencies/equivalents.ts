@@ -46,7 +46,7 @@ export function keyOf(rule: Rule): string {
 }
 
 /** Where a chain of fields begins. */
-export function startOf(rule: Rule): Rule {
+function startOf(rule: Rule): Rule {
   return rule.kind === "field" ? startOf(rule.of) : rule;
 }
 

@@ -1,14 +1,16 @@
 import { holdsList } from "../../../common/field-types/index.ts";
 import { messagesFor } from "../../../common/i18n/server.ts";
-import { fitsCurrency, holdsAmount, isFilled, keepsAmounts, pathRule, same } from "../../model/currencies.ts";
+import { fitsCurrency, holdsAmount, keepsAmounts, pathRule } from "../../model/currencies.ts";
 import type { Field, Path, Validation } from "../../model/model.ts";
 import {
   allOf,
   anyOf,
   FALSE,
   isFalse,
+  isFilled,
   isVariable,
   not,
+  same,
   TRUE,
   thisRecord,
   variable,

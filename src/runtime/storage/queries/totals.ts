@@ -1,7 +1,7 @@
 import type { FieldType } from "../../../common/protocol/field-type.ts";
 import { QUOTIENT_PLACES } from "../../../common/values/decimal.ts";
-import { isFilled } from "../../../language/model/currencies.ts";
 import { fieldAt } from "../../../language/model/lookup.ts";
+import { isFilled } from "../../../language/rules/build.ts";
 import type { Aggregate } from "../../../language/rules/tree.ts";
 import { INTEGER, scaleOf, type Type } from "../../../language/rules/types.ts";
 import type { Term } from "../dialect.ts";

@@ -1,8 +1,15 @@
 import { memoized } from "../../../common/values/cache.ts";
-import { isFilled } from "../../../language/model/currencies.ts";
 import { entityOf, fieldOf } from "../../../language/model/lookup.ts";
 import type { Entity, Field, Model } from "../../../language/model/model.ts";
-import { about, allOf, fieldRule, isVariable, TRUE, thisRecord } from "../../../language/rules/build.ts";
+import {
+  about,
+  allOf,
+  fieldRule,
+  isFilled,
+  isVariable,
+  TRUE,
+  thisRecord,
+} from "../../../language/rules/build.ts";
 import { substituted } from "../../../language/rules/substitute.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
 import { scaleOf } from "../../../language/rules/types.ts";

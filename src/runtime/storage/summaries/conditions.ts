@@ -1,5 +1,4 @@
 import { memoized } from "../../../common/values/cache.ts";
-import { isFilled } from "../../../language/model/currencies.ts";
 import { entityOf, fieldOf } from "../../../language/model/lookup.ts";
 import type { Entity, Model } from "../../../language/model/model.ts";
 import {
@@ -9,6 +8,7 @@ import {
   FALSE,
   fieldRule,
   isFalse,
+  isFilled,
   isTrue,
   onlyIf,
   TRUE,

@@ -7,7 +7,7 @@ export interface Format {
   readonly upgrades: number;
 }
 
-export function formatAfter(upgrades: number): Format {
+function formatAfter(upgrades: number): Format {
   return { version: UPGRADES[upgrades - 1]?.version ?? 1, upgrades };
 }
 
