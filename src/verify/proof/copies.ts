@@ -185,8 +185,8 @@ export class Copies {
       controls: [],
       guard: storesLink(flow) ? flow.guard : FALSE,
     }));
-    const isLinkSwayed = context.terms.or(...links.map(({ isCopied }) => isCopied));
-    this.#follow([...all, ...this.#allStoredBy(block, isLinkSwayed)], (goal, probes) =>
+    const isLinkAffected = context.terms.or(...links.map(({ isCopied }) => isCopied));
+    this.#follow([...all, ...this.#allStoredBy(block, isLinkAffected)], (goal, probes) =>
       this.#induction.ask(goal, places[0], probes),
     );
     // Anything else that it would have stored may be why it is refused.
@@ -228,12 +228,12 @@ export class Copies {
       // They are halved until one is left, since a question about many gets too few lemmas about each.
       const groups = [disclosuresIn(induction, block, (final) => this.taintAt(final))];
       for (const group of groups) {
-        const isSwayed = terms.or(...group.map((each) => each.isSwayed));
-        if (!isNews(isSwayed)) continue;
+        const isAffected = terms.or(...group.map((each) => each.isAffected));
+        if (!isNews(isAffected)) continue;
         const half = Math.ceil(group.length / 2);
         if (group.length > 1) groups.push(group.slice(0, half), group.slice(half));
-        else if (isNews(group[0]?.isTelling ?? isSwayed))
-          this.#follow(this.#allStoredBy(block, isSwayed), ask);
+        else if (isNews(group[0]?.isTelling ?? isAffected))
+          this.#follow(this.#allStoredBy(block, isAffected), ask);
       }
     }
   }
@@ -268,10 +268,11 @@ export class Copies {
         const { formula } = field;
         const rules =
           formula?.stored || formula?.frozenWhen ? [formula.rule, formula.frozenWhen ?? []].flat() : [];
-        const isSwayed = terms.or(
-          ...rules.map((rule) => influence.sways(about(view, entity.name, id), rule)),
+        const isAffected = terms.or(
+          ...rules.map((rule) => influence.affects(about(view, entity.name, id), rule)),
         );
-        const isCopied = isSwayed === FALSE ? FALSE : terms.and(view.heap.exists(entity.name, id), isSwayed);
+        const isCopied =
+          isAffected === FALSE ? FALSE : terms.and(view.heap.exists(entity.name, id), isAffected);
         return { final: view, entity, id, columns: columnsOf(context, entity.name, field), isCopied };
       }),
     );
@@ -293,7 +294,7 @@ export class Copies {
         entity: entityOf(model, entity),
         id,
         columns: [column],
-        isCopied: terms.or(...rules.map((rule) => influence.couldSway(about(view, entity, id), rule))),
+        isCopied: terms.or(...rules.map((rule) => influence.couldAffect(about(view, entity, id), rule))),
       });
       return [
         copyOf(queuedColumn(entity, name), when ? [when] : []),
@@ -304,7 +305,7 @@ export class Copies {
   }
 
   /**
-   * A sequence counts the records of each prefix, so a prefix made from a secret sways the numbers of all others. The
+   * A sequence counts the records of each prefix, so a prefix made from a secret affects the numbers of all others. The
    * references by which When tells readers apart, such as the company, are the same in both runs.
    */
   #followCounters(): void {
@@ -322,11 +323,11 @@ export class Copies {
         const read = (field.sequence ? rulesOfSequence(field) : []).flatMap((rule) => [
           ...readsOf(model, rule).fields,
         ]);
-        const isSwayed = read
+        const isAffected = read
           .filter((each) => !tenants.has(targetOf(each) ?? ""))
           .some(([each, holder]) => columnsOf(context, holder.name, each).some(({ key }) => keys.has(key)));
         const { key } = valueColumn(entity.name, field);
-        if (!isSwayed || this.#regions.get(key)?.ties.length === 0) continue;
+        if (!isAffected || this.#regions.get(key)?.ties.length === 0) continue;
         this.#regions.set(key, { entity, ties: [] });
         this.#changes++;
       }

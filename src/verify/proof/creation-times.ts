@@ -32,9 +32,9 @@ export function disclosuresByIds(view: View, promise: SpecPromise): Disclosure[]
         .filter(({ type }) => isLink(type) && type.entity === target.name)
         .map((field) => ({
           name: `the time in the id that ${field.label} of ${entity.label} shows`,
-          isSwayed: someRecord(view, entity.name, (at, record) => mayRead(at, entity, record, field)),
+          isAffected: someRecord(view, entity.name, (at, record) => mayRead(at, entity, record, field)),
         })),
     );
-    return isRead ? [{ name: `a rule that reads the id of ${target.label}`, isSwayed: TRUE }] : links;
+    return isRead ? [{ name: `a rule that reads the id of ${target.label}`, isAffected: TRUE }] : links;
   });
 }

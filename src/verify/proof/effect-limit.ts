@@ -17,19 +17,19 @@ import { backTo, isReached, type Place, placesIn, writeAt } from "./places.ts";
 // The engine refuses a write that runs too many effects. Where a write can come near that limit, and a secret decides
 // whether some effect runs, the refusal tells it.
 
-/** That the block may reach the limit, and that the taint sways whether one of its effects runs. */
-export function swaysEffectCount(block: Block, influenceAt: (place: Place) => Influence): Term {
-  return mostEffectsIn(block) <= MAX_EFFECTS ? FALSE : swaysDecision(block, influenceAt);
+/** That the block may reach the limit, and that the taint affects whether one of its effects runs. */
+export function affectsEffectCount(block: Block, influenceAt: (place: Place) => Influence): Term {
+  return mostEffectsIn(block) <= MAX_EFFECTS ? FALSE : affectsDecision(block, influenceAt);
 }
 
-/** That the taint sways whether one of the block's effects runs. */
-export function swaysDecision(block: Block, influenceAt: (place: Place) => Influence): Term {
+/** That the taint affects whether one of the block's effects runs. */
+export function affectsDecision(block: Block, influenceAt: (place: Place) => Influence): Term {
   const { terms } = block.write.context;
   return terms.or(
     ...placesIn(block).flatMap((place) =>
       writeAt(place).decisions.map((decision) => {
-        const isSwayed = terms.or(...decision.controls.map((control) => control(influenceAt(place))));
-        return terms.and(isSwayed, decision.guard, isReached(backTo(place, decision)));
+        const isAffected = terms.or(...decision.controls.map((control) => control(influenceAt(place))));
+        return terms.and(isAffected, decision.guard, isReached(backTo(place, decision)));
       }),
     ),
   );

@@ -17,8 +17,8 @@ import { backTo, isReached, type Place, placesIn, writeAt } from "./places.ts";
 // The engine refuses a write whose `auto` actions and `On update` effects go on setting one another off. Where a secret
 // decides whether they do, the refusal tells it.
 
-/** That the block can reach reactions which set one another off in a ring, and that the taint sways something in it. */
-export function swaysEndlessReactions(
+/** That the block can reach reactions which set one another off in a ring, and that the taint affects something in it. */
+export function affectsEndlessReactions(
   induction: Induction,
   block: Block,
   influenceAt: (place: Place) => Influence,

@@ -15,7 +15,7 @@ import { isCopy } from "../symbolic/secrets.ts";
 import { isByPerson } from "../symbolic/triggers.ts";
 import { about, atStart, type View } from "../symbolic/view.ts";
 import type { Block } from "./blocks.ts";
-import { swaysDecision } from "./effect-limit.ts";
+import { affectsDecision } from "./effect-limit.ts";
 import { backTo, isReached, type Place, placesIn, writeAt } from "./places.ts";
 
 // A rule can fail, and its write with it: for too long a range, or in a call for a setting that is missing. Where a
@@ -56,24 +56,24 @@ export function taintedFailingRules(model: Model, influence: Influence): PlacedR
 }
 
 /** Any part of the rule counts, even one that cannot change its value, since that may still decide what is worked out. */
-function swaysAnyPart(influence: Influence, view: View, rule: Rule): Term {
+function affectsAnyPart(influence: Influence, view: View, rule: Rule): Term {
   const usesOnly = (part: Rule, names: readonly string[]): boolean =>
     [...freeVariables(part)].every((name) => names.includes(name));
   // Nothing is known here of the variables that effects bind.
   if (!usesOnly(rule, OWN_VARIABLES)) return influence.isRead(rule) ? TRUE : FALSE;
   const parts = nodesOf(rule).filter((part) => usesOnly(part, OWN_VARIABLES));
-  return view.context.terms.or(...parts.map((part) => influence.couldSway(view, part)));
+  return view.context.terms.or(...parts.map((part) => influence.couldAffect(view, part)));
 }
 
-/** That the write works the rule out for some record, as it does for those that it concerns, and that the taint sways it. */
-function swaysInWrite(
+/** That the write works the rule out for some record, as it does for those that it concerns, and that the taint affects it. */
+function affectsInWrite(
   { write, trigger, id, end }: Block,
   influence: Influence,
   { entity, rule }: PlacedRule,
 ): Term {
   const { context, heap, origin, changes } = write;
   const { terms, model } = context;
-  if (entity === null) return swaysAnyPart(influence, end, rule);
+  if (entity === null) return affectsAnyPart(influence, end, rule);
   const changed = new Influence(context, {
     keys: heap.changed,
     inCell: (column, record) =>
@@ -90,9 +90,9 @@ function swaysInWrite(
       const isConcerned = terms.or(
         isOwn ? terms.equal(ownerOf(view, holder, record), id) : FALSE,
         ...changes.flatMap(({ column, where }) => (column.entity === entity ? where(record) : [])),
-        ...lengths.map((each) => swaysAnyPart(changed, view, each)),
+        ...lengths.map((each) => affectsAnyPart(changed, view, each)),
       );
-      return terms.and(isConcerned, swaysAnyPart(influence, view, rule));
+      return terms.and(isConcerned, affectsAnyPart(influence, view, rule));
     });
   return terms.or(inHeapOf(end), inHeapOf(atStart(end)));
 }
@@ -118,14 +118,14 @@ function meetsFailingRule({ trigger, write }: Block): boolean {
   );
 }
 
-/** That the taint sways a rule that may fail, or what the write does, which decides which rules it works out. */
-export function swaysFailure(block: Block, influenceAt: (place: Place) => Influence): Term {
+/** That the taint affects a rule that may fail, or what the write does, which decides which rules it works out. */
+export function affectsFailure(block: Block, influenceAt: (place: Place) => Influence): Term {
   const { context } = block.write;
   const { terms, model } = context;
   if (!meetsFailingRule(block)) return FALSE;
   const places = placesIn(block);
   const influence = influenceAt(places[0] as Place);
-  const inRules = taintedFailingRules(model, influence).map((each) => swaysInWrite(block, influence, each));
+  const inRules = taintedFailingRules(model, influence).map((each) => affectsInWrite(block, influence, each));
   const inEffects = places.flatMap((place) =>
     writeAt(place).flows.map((flow) =>
       terms.and(isCopy(context, influenceAt(place), flow), isReached(backTo(place, flow))),
@@ -133,13 +133,13 @@ export function swaysFailure(block: Block, influenceAt: (place: Place) => Influe
   );
   return terms.or(
     terms.and(isBegun(block), terms.or(...inRules)),
-    swaysDecision(block, influenceAt),
+    affectsDecision(block, influenceAt),
     ...inEffects,
   );
 }
 
 /** A list asks these of records that it will not show. */
-export function swaysFailureOfList(model: Model, influence: Influence): boolean {
+export function affectsFailureOfList(model: Model, influence: Influence): boolean {
   return taintedFailingRules(model, influence).some(
     ({ place }) => place === "grant" || place === "Within" || place === "screen",
   );

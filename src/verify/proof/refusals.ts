@@ -13,9 +13,9 @@ import type { View } from "../symbolic/view.ts";
 import { warningChecksOf } from "../symbolic/warnings.ts";
 import { disclosuresByEffects, disclosuresByWrite, formulasToFit } from "../symbolic/write-disclosures.ts";
 import type { Block } from "./blocks.ts";
-import { swaysEffectCount } from "./effect-limit.ts";
-import { swaysEndlessReactions } from "./endless-reactions.ts";
-import { BY_FAILING_RULE, swaysFailure, taintedFailingRules } from "./failing-rules.ts";
+import { affectsEffectCount } from "./effect-limit.ts";
+import { affectsEndlessReactions } from "./endless-reactions.ts";
+import { affectsFailure, BY_FAILING_RULE, taintedFailingRules } from "./failing-rules.ts";
 import type { Failure, Induction } from "./invariants.ts";
 import { backTo, isReached, type Place, placesIn, writeAt } from "./places.ts";
 
@@ -41,13 +41,13 @@ export function disclosuresIn(
     const ending = endingOf([write], { entity: trigger.entity, id }, hasAutos);
     const ofWhole = round === write ? disclosuresByWrite(write, { trigger, id }, influence, ending) : [];
     return [...disclosuresByEffects(round, influence), ...ofWhole].map(
-      ({ name, at, isSwayed, isTelling }) => {
+      ({ name, at, isAffected, isTelling }) => {
         const there = (goal: Term): Term => context.terms.and(isReached(backTo(place, at)), goal);
-        return { name, isSwayed: there(isSwayed), isTelling: isTelling && there(isTelling) };
+        return { name, isAffected: there(isAffected), isTelling: isTelling && there(isTelling) };
       },
     );
   });
-  const isSwayed = swaysEndlessReactions(induction, block, influenceAt);
+  const isAffected = affectsEndlessReactions(induction, block, influenceAt);
   // A sign-up does not tell whether an address has an account.
   const isUntold = ({ name }: Disclosure): boolean =>
     trigger.kind === "account" &&
@@ -55,9 +55,9 @@ export function disclosuresIn(
     name.endsWith(uniqueName(trigger.entity));
   return [
     ...found.filter((each) => !isUntold(each)),
-    { name: "a refusal of auto actions or On update effects that never end", isSwayed },
-    { name: "a refusal for the limit of effects", isSwayed: swaysEffectCount(block, influenceAt) },
-    { name: BY_FAILING_RULE, isSwayed: swaysFailure(block, influenceAt) },
+    { name: "a refusal of auto actions or On update effects that never end", isAffected },
+    { name: "a refusal for the limit of effects", isAffected: affectsEffectCount(block, influenceAt) },
+    { name: BY_FAILING_RULE, isAffected: affectsFailure(block, influenceAt) },
   ];
 }
 
@@ -68,8 +68,8 @@ export function firstPossible(
   ask: (goal: Term) => Answer,
 ): Failure | null {
   const goals = [
-    disclosures.map((each) => each.isTelling ?? each.isSwayed),
-    disclosures.map((each) => each.isSwayed),
+    disclosures.map((each) => each.isTelling ?? each.isAffected),
+    disclosures.map((each) => each.isAffected),
   ];
   const answers: Answer[] = [];
   for (const each of goals) {

@@ -11,11 +11,11 @@ import type { AnyWrite } from "./blocks.ts";
 import { type Candidate, likelyCandidates } from "./candidates.ts";
 import { Copies, isFixed } from "./copies.ts";
 import { disclosuresByIds } from "./creation-times.ts";
-import { BY_FAILING_RULE, swaysFailureOfList } from "./failing-rules.ts";
+import { affectsFailureOfList, BY_FAILING_RULE } from "./failing-rules.ts";
 import { entitiesOf, type Failure, type Induction } from "./invariants.ts";
 import { pathCandidates } from "./linked-candidates.ts";
 import { blocksAtRisk, disclosuresIn, firstPossible, isReadersOwn } from "./refusals.ts";
-import { BY_THREAD, swaysThread } from "./threads.ts";
+import { affectsThread, BY_THREAD } from "./threads.ts";
 
 /** The entities that hold a secret or, as earlier attempts have found, a copy. Invariants are guessed about them. */
 const knownHolders = memoized(({ context }: AnyWrite) =>
@@ -78,6 +78,6 @@ export function proveSecret(
     );
     if (inBlock) return inBlock;
   }
-  if (swaysThread(model, promise, influence)) return { gaveUp: false, where: BY_THREAD };
-  return swaysFailureOfList(model, influence) ? { gaveUp: false, where: BY_FAILING_RULE } : null;
+  if (affectsThread(model, promise, influence)) return { gaveUp: false, where: BY_THREAD };
+  return affectsFailureOfList(model, influence) ? { gaveUp: false, where: BY_FAILING_RULE } : null;
 }

@@ -13,7 +13,7 @@ export const BY_THREAD = "whether an answer by mail finds that its record has be
  * analysis takes that variable to be clean. A record that is hidden whole is left out: only someone who has been given
  * its mail can answer that, and what leaves the app is outside the proof.
  */
-export function swaysThread(model: Model, promise: SpecPromise, influence: Influence): boolean {
+export function affectsThread(model: Model, promise: SpecPromise, influence: Influence): boolean {
   const rootNamed = (name: string): Entity => rootOf(model, entityOf(model, name)).root;
   const lists = effectListsOf(model).map(({ effects }) => effects);
   const deleted = writesOf(model, lists).flatMap((write) =>

@@ -105,7 +105,7 @@ function disclosuresOf(
   );
   const isBarred = terms.and(meets(end, promise, subject), canBeActor(end));
   const isAnyOf = (some: readonly Disclosure[]): Term =>
-    terms.and(isBarred, terms.or(...some.map(({ isSwayed }) => isSwayed)));
+    terms.and(isBarred, terms.or(...some.map(({ isAffected }) => isAffected)));
   return {
     values: isAnyOf(shown.filter(({ isAtStake }) => !isAtStake)),
     verdicts: terms.or(isAnyOf(shown.filter(({ isAtStake }) => isAtStake)), ...ways),

@@ -76,10 +76,10 @@ export function shownSecret(unitOfWork: UnitOfWork, promise: SpecPromise): Work<
       if (naming) return by(naming, "the name of");
       const formulas = places.filter(({ field }) => field.formula);
       for (const secret of formulas.length > 0 ? held : []) {
-        const swayed = swayedBy(unitOfWork, promise, subject, secret, formulas);
-        if (swayed)
+        const affected = affectedBy(unitOfWork, promise, subject, secret, formulas);
+        if (affected)
           return by(
-            swayed,
+            affected,
             `what is computed from ${secret.field ? `${secret.field.label} of` : "the existence of"}`,
           );
       }
@@ -89,7 +89,7 @@ export function shownSecret(unitOfWork: UnitOfWork, promise: SpecPromise): Work<
 }
 
 /** The first of the formulas that would give another value if the secret were otherwise, and the record still valid. */
-function swayedBy(
+function affectedBy(
   unitOfWork: UnitOfWork,
   promise: SpecPromise,
   subject: LiveRecord,

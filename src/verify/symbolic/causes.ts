@@ -30,7 +30,7 @@ export function decidedBy(cause: Cause, view: View, ...rules: Rule[]): Cause {
   const controls = rules.map(
     (rule): Control =>
       (influence) =>
-        influence.couldSway(view, rule),
+        influence.couldAffect(view, rule),
   );
   return { ...cause, controls: [...cause.controls, ...controls] };
 }

@@ -52,7 +52,7 @@ function areUnlike(context: SymbolicContext, one: Sym, other: Sym): Term {
     : context.terms.not(context.same(one, other));
 }
 
-/** False only if nothing has changed that sways the list, which covers its order too. */
+/** False only if nothing has changed that affects the list, which covers its order too. */
 function mayDiffer(view: View, list: Rule): Term {
   const { context, heap, start, startClock } = view;
   const { terms, model } = context;
@@ -61,7 +61,7 @@ function mayDiffer(view: View, list: Rule): Term {
     keys: { has: () => true },
     inCell: (column, id) => areUnlike(context, heap.read(column, id), start.read(column, id)),
   });
-  return terms.or(changes.sways(view, list), changes.sways(atStart(view), list));
+  return terms.or(changes.affects(view, list), changes.affects(atStart(view), list));
 }
 
 function anyDiffers(view: View, entity: Entity, id: Term, withFormulas: boolean): Term {

@@ -18,15 +18,15 @@ import { about, type View } from "./view.ts";
 // Filters, sorts, totals, searches, history, titles, Show when and the values in messages and previews are not among
 // them: the engine works those out from what the reader may read, which is counted here.
 
-/** It is ruled out if either `isSwayed` or `isTelling` can never be true. */
+/** It is ruled out if either `isAffected` or `isTelling` can never be true. */
 export interface Disclosure {
   /** What a message calls it. */
   readonly name: string;
-  /** That what is shown is swayed by the taint. */
-  readonly isSwayed: Term;
-  /** For a verdict: that it could be swayed, and is the one of its two that tells. Of two runs that differ, one has that. */
+  /** That what is shown is affected by the taint. */
+  readonly isAffected: Term;
+  /** For a verdict: that it could be affected, and is the one of its two that tells. Of two runs that differ, one has that. */
   readonly isTelling?: Term;
-  /** For a search: that the verdict could be swayed, whichever it is. */
+  /** For a search: that the verdict could be affected, whichever it is. */
   readonly isAtStake?: Term;
 }
 
@@ -34,8 +34,8 @@ export interface Disclosure {
 export interface Verdict {
   readonly isLearnt: Term;
   readonly tells: Term;
-  readonly sways: Term;
-  readonly couldSway: Term;
+  readonly affects: Term;
+  readonly couldAffect: Term;
   /** That the rule gives null, which as a rule no other secret would change. */
   readonly isNull?: Term;
 }
@@ -45,8 +45,8 @@ export function verdictOf(influence: Influence, view: View, rule: Rule, isLearnt
     isLearnt,
     tells: holds(view, rule),
     isNull: symOf(view, rule).none,
-    sways: influence.sways(view, rule),
-    couldSway: influence.couldSway(view, rule),
+    affects: influence.affects(view, rule),
+    couldAffect: influence.couldAffect(view, rule),
   };
 }
 
@@ -58,10 +58,10 @@ export function disclosureBy(
 ): Disclosure {
   return {
     name,
-    isSwayed: some(({ isLearnt, sways }) => terms.and(isLearnt, sways)),
-    isTelling: some(({ isLearnt, tells, couldSway }) => terms.and(isLearnt, tells, couldSway)),
-    isAtStake: some(({ isLearnt, couldSway, isNull = FALSE }) =>
-      terms.and(isLearnt, couldSway, terms.not(isNull)),
+    isAffected: some(({ isLearnt, affects }) => terms.and(isLearnt, affects)),
+    isTelling: some(({ isLearnt, tells, couldAffect }) => terms.and(isLearnt, tells, couldAffect)),
+    isAtStake: some(({ isLearnt, couldAffect, isNull = FALSE }) =>
+      terms.and(isLearnt, couldAffect, terms.not(isNull)),
     ),
   };
 }
@@ -87,8 +87,8 @@ export function verdictOfPermits(
   return {
     isLearnt,
     tells: view.context.terms.or(...permits.map((permit) => permitHolds(view, permit, id))),
-    sways: influence.onPermits(view, permits, id, "sways"),
-    couldSway: influence.onPermits(view, permits, id, "could sway"),
+    affects: influence.onPermits(view, permits, id, "affects"),
+    couldAffect: influence.onPermits(view, permits, id, "could affect"),
   };
 }
 
@@ -112,7 +112,7 @@ export function disclosuresAtRest(view: View, influence: Influence, onCreators =
     const { label } = entity;
     const shown = (name: string, test: (view: View, id: Term) => Term): Disclosure => ({
       name,
-      isSwayed: someRecord(view, entity.name, (inner, id) => test(about(inner, entity.name, id), id)),
+      isAffected: someRecord(view, entity.name, (inner, id) => test(about(inner, entity.name, id), id)),
     });
     const values = [...entity.fields.values()]
       .filter((field) => !isWayBack(field.type) && influence.isRead(ruleOf(entity, field)))
@@ -120,7 +120,7 @@ export function disclosuresAtRest(view: View, influence: Influence, onCreators =
         shown(`${field.label} of ${label}`, (at, id) =>
           terms.and(
             isShown(at, entity, id, field),
-            (field.name === "created_by" ? onCreators : influence).sways(at, ruleOf(entity, field)),
+            (field.name === "created_by" ? onCreators : influence).affects(at, ruleOf(entity, field)),
           ),
         ),
       );
@@ -159,7 +159,7 @@ export function disclosuresAtRest(view: View, influence: Influence, onCreators =
       );
     }),
   );
-  return [...ofEntities, ...screens].filter(({ isSwayed }) => isSwayed !== FALSE);
+  return [...ofEntities, ...screens].filter(({ isAffected }) => isAffected !== FALSE);
 }
 
 /** A record's page lists its timers and calls for whoever may read all of it. */
@@ -169,7 +169,7 @@ function disclosuresByJobs(view: View, entity: Entity, influence: Influence): Di
   if (slots || entity.parent) return [];
   const shown = (name: string, isTainted: (view: View, id: Term) => Term): Disclosure => ({
     name: `${name} of ${entity.label}`,
-    isSwayed: someRecord(view, entity.name, (inner, id) => {
+    isAffected: someRecord(view, entity.name, (inner, id) => {
       const tainted = isTainted(about(inner, entity.name, id), id);
       if (tainted === FALSE) return FALSE;
       return terms.and(
@@ -182,7 +182,7 @@ function disclosuresByJobs(view: View, entity: Entity, influence: Influence): Di
     const rules = by.kind === "timer" ? [by.after, when ?? []].flat() : [];
     if (rules.length === 0) return [];
     return shown(`the timer ${action.label}`, (at) =>
-      terms.or(...rules.map((rule) => influence.sways(at, rule))),
+      terms.or(...rules.map((rule) => influence.affects(at, rule))),
     );
   });
   const calls = [...model.calls.values()]

@@ -86,7 +86,7 @@ export function runEffects(write: Write, effects: readonly Effect[], scope: View
         const outer = view;
         forEach(write, rolledUp(context, itemsOf(outer, effect.list)), cause.guard, (round, guard, item) => {
           const control: Control = (influence) =>
-            influence.couldSwayItem(within(outer, item), effect.list, item.sym);
+            influence.couldAffectItem(within(outer, item), effect.list, item.sym);
           const inner = { ...cause, guard, controls: [...cause.controls, control] };
           runEffects(round, effect.body, binding(outer, effect.variable, item.sym), inner);
         });

@@ -17,8 +17,8 @@ import { columnsOf } from "./write.ts";
 import { columnsRead } from "./write-set.ts";
 
 // Taint analysis. Think of two runs that differ only in some cells. If a rule gives different values in them, then
-// `sways` is true of it in at least one run, and `couldSway` in both. The two differ over an item that a list lacks
-// here and may have in the other run: it sways nothing here, but could.
+// `affects` is true of it in at least one run, and `couldAffect` in both. The two differ over an item that a list lacks
+// here and may have in the other run: it affects nothing here, but could.
 
 /** The cells that may differ. */
 export interface Taint {
@@ -35,7 +35,7 @@ export interface Link {
   readonly target: Term;
 }
 
-export type Mode = "sways" | "could sway";
+export type Mode = "affects" | "could affect";
 
 export class Influence {
   readonly #context: SymbolicContext;
@@ -66,19 +66,19 @@ export class Influence {
     return this.#taint.keys.has(column.key) ? this.#taint.inCell(column, id, view, link) : FALSE;
   }
 
-  sways(view: View, rule: Rule): Term {
-    return this.of(view, rule, "sways");
+  affects(view: View, rule: Rule): Term {
+    return this.of(view, rule, "affects");
   }
 
-  couldSway(view: View, rule: Rule): Term {
-    return this.of(view, rule, "could sway");
+  couldAffect(view: View, rule: Rule): Term {
+    return this.of(view, rule, "could affect");
   }
 
   /** Whether this item of the list may be missing from it, or another, in the other run. */
-  couldSwayItem(view: View, list: Rule, item: Sym): Term {
+  couldAffectItem(view: View, list: Rule, item: Sym): Term {
     const { terms } = this.#context;
     if (!this.isRead(list)) return FALSE;
-    return someItem(view, this.#lists.items(view, list, "could sway"), (_, { sym, inList, inValue }) =>
+    return someItem(view, this.#lists.items(view, list, "could affect"), (_, { sym, inList, inValue }) =>
       terms.and(this.#context.same(sym, item), terms.or(inList, inValue)),
     );
   }
@@ -231,7 +231,7 @@ export class Influence {
       const [isTrue, isFalse] = [context.isTrue(verdict), context.isFalse(verdict)];
       const [isDecisive, isNeutral] = rule.kind === "some" ? [isTrue, isFalse] : [isFalse, isTrue];
       return {
-        ...this.#lists.filtered(item, terms.not(isNeutral), this.couldSway(inner, rule.body)),
+        ...this.#lists.filtered(item, terms.not(isNeutral), this.couldAffect(inner, rule.body)),
         isDecisive,
       };
     });

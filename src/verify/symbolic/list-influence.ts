@@ -34,7 +34,7 @@ export class ListInfluence {
   }
 
   inAny(view: View, items: readonly TaintedItem[], mode: Mode): Term {
-    const counted = mode === "sways" ? items : items.map((item) => ({ ...item, present: item.maybe }));
+    const counted = mode === "affects" ? items : items.map((item) => ({ ...item, present: item.maybe }));
     return someItem(view, counted, (_, { inList, inValue }) => this.#context.terms.or(inList, inValue));
   }
 
@@ -75,11 +75,11 @@ export class ListInfluence {
         const entity = entityOf(model, rule.entity);
         const field = fieldOf(entity, rule.field);
         const holder = symOf(view, rule.of);
-        const inHolder = this.#influence.couldSway(view, rule.of);
+        const inHolder = this.#influence.couldAffect(view, rule.of);
         if (field.formula) {
           const { rule: formula, frozenWhen } = field.formula;
           const inside = insideFormula(view, holder);
-          const inFreezing = frozenWhen ? this.#influence.couldSway(inside, frozenWhen) : FALSE;
+          const inFreezing = frozenWhen ? this.#influence.couldAffect(inside, frozenWhen) : FALSE;
           const inWhole = terms.or(
             inHolder,
             terms.and(
@@ -117,7 +117,11 @@ export class ListInfluence {
         return this.items(view, rule.list, mode).flatMap((item) => {
           const inner = binding(within(view, item), rule.variable, item.sym);
           if (rule.kind === "filter")
-            return this.filtered(item, holds(inner, rule.body), this.#influence.couldSway(inner, rule.body));
+            return this.filtered(
+              item,
+              holds(inner, rule.body),
+              this.#influence.couldAffect(inner, rule.body),
+            );
           if (rule.body.type.kind !== "list")
             return {
               ...item,
@@ -134,14 +138,14 @@ export class ListInfluence {
         });
       case "if": {
         const condition = holds(view, rule.condition);
-        const inCondition = this.#influence.couldSway(view, rule.condition);
+        const inCondition = this.#influence.couldAffect(view, rule.condition);
         const branch = (list: Rule, isTaken: Term): TaintedItem[] =>
           this.items(view, list, mode).map((item) => this.filtered(item, isTaken, inCondition));
         return [...branch(rule.yes, condition), ...branch(rule.no, terms.not(condition))];
       }
       case "sort":
         return this.items(view, rule.list, mode).map((item) => {
-          const inKey = this.#influence.couldSway(
+          const inKey = this.#influence.couldAffect(
             binding(within(view, item), rule.variable, item.sym),
             rule.body,
           );
@@ -155,7 +159,7 @@ export class ListInfluence {
         const inValues = this.inAny(
           view,
           items.map((item) => ({ ...item, inList: FALSE })),
-          "could sway",
+          "could affect",
         );
         return items.map((item) => ({ ...item, inList: terms.or(item.inList, inValues) }));
       }
@@ -168,14 +172,14 @@ export class ListInfluence {
         );
       case "range":
         return rangeItems(view, rule, true).map((item) =>
-          marked(item, this.#influence.couldSway(view, rule.last)),
+          marked(item, this.#influence.couldAffect(view, rule.last)),
         );
       case "ancestors": {
         // Two chains agree up to the first link that differs, which is therefore in both.
         const inLinks = someItem(view, itemsOf(view, withStart(rule)), (inner, { sym }) =>
-          this.#influence.couldSway(binding(inner, rule.variable, sym), rule.body),
+          this.#influence.couldAffect(binding(inner, rule.variable, sym), rule.body),
         );
-        const inChain = terms.or(this.#influence.couldSway(view, rule.record), inLinks);
+        const inChain = terms.or(this.#influence.couldAffect(view, rule.record), inLinks);
         const { heap, isPast } = symOf(view, rule.record);
         const others = anyRecord(context, rule.body.type.kind === "record" ? rule.body.type.entity : "").map(
           (item) => ({ ...item, present: FALSE, sym: { ...item.sym, heap, isPast } }),
@@ -211,7 +215,7 @@ export class ListInfluence {
   #inMembership(view: View, holder: Sym, entity: Entity, field: Field, { sym }: Item): Term {
     const { terms, model } = this.#context;
     const { type } = field;
-    if (!("via" in type)) return this.#influence.inField(view, holder, entity, field, "could sway");
+    if (!("via" in type)) return this.#influence.inField(view, holder, entity, field, "could affect");
     const target = entityOf(model, type.entity);
     const heap = heapOf(view, holder);
     const via = fieldOf(target, type.via);
@@ -227,7 +231,7 @@ export class ListInfluence {
     }
     const inLink = link
       ? this.#influence.inCell(link.column, sym.value, { ...view, heap }, link)
-      : this.#influence.inField(view, sym, target, via, "could sway");
+      : this.#influence.inField(view, sym, target, via, "could affect");
     return terms.or(inExistence, terms.and(heap.exists(target.name, sym.value), inLink));
   }
 }

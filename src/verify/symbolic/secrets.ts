@@ -110,7 +110,7 @@ export function isCopy(context: SymbolicContext, influence: Influence, flow: Flo
   // A proof finds copies by their references, so one that differs must be tainted in both runs.
   const isLink = storesLink(flow);
   const inValue =
-    source?.rules.map((rule) => influence[isLink ? "couldSway" : "sways"](source.view, rule)) ?? [];
+    source?.rules.map((rule) => influence[isLink ? "couldAffect" : "affects"](source.view, rule)) ?? [];
   return terms.and(guard, terms.or(...controls.map((control) => control(influence)), ...inValue));
 }
 

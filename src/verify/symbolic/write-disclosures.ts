@@ -45,22 +45,22 @@ export function disclosuresByEffects(write: Write, influence: Influence): Disclo
     const verdict = {
       isLearnt: guard,
       tells: terms.not(terms.or(...rules.map((rule) => holds(view, rule)))),
-      sways: terms.or(...inControl, ...rules.map((rule) => influence.sways(view, rule))),
-      couldSway: terms.or(...inControl, ...rules.map((rule) => influence.couldSway(view, rule))),
+      affects: terms.or(...inControl, ...rules.map((rule) => influence.affects(view, rule))),
+      couldAffect: terms.or(...inControl, ...rules.map((rule) => influence.couldAffect(view, rule))),
     };
     return { ...disclosureBy(view, `a refusal of ${name}`, (test) => test(verdict)), at: gate };
   });
   const values = write.flows.flatMap((flow) => {
     const { source, guard, controls, entity } = flow;
     if (!source) return [];
-    const inValue = source.rules.map((rule) => influence.couldSway(source.view, rule));
+    const inValue = source.rules.map((rule) => influence.couldAffect(source.view, rule));
     const isTainted = terms.or(...controls.map((control) => control(influence)), ...inValue);
     const name = `a refusal of what is put in ${source.field.label} of ${entity.label}`;
     return isTainted === FALSE
       ? []
-      : { name, isSwayed: terms.and(guard, isTainted, mayNotFit(source)), at: flow };
+      : { name, isAffected: terms.and(guard, isTainted, mayNotFit(source)), at: flow };
   });
-  return [...gates, ...values].filter(({ isSwayed }) => isSwayed !== FALSE);
+  return [...gates, ...values].filter(({ isAffected }) => isAffected !== FALSE);
 }
 
 /** Whether the field may refuse what the rule gives: a number too large, a text of the wrong form, or a parent that is missing or full. */
@@ -157,7 +157,7 @@ export function disclosuresByWrite(
     );
   if (!context.slots)
     found.push(...disclosuresByFormulas(write, influence).map((each) => ({ ...each, at: write.progress })));
-  return found.filter(({ isSwayed }) => isSwayed !== FALSE);
+  return found.filter(({ isAffected }) => isAffected !== FALSE);
 }
 
 /** The numbers that are stored only as they freeze, and must fit then. The size of one that is always stored is a check. */
@@ -174,15 +174,15 @@ function disclosuresByFormulas(write: Write, influence: Influence): Disclosure[]
       const { formula } = field;
       const value = ruleOf(entity, field);
       if (!formula?.frozenWhen || !influence.isRead(value)) return [];
-      const isSwayed = someRecord(write.view(), entity.name, (inner, id) => {
+      const isAffected = someRecord(write.view(), entity.name, (inner, id) => {
         const view = about(inner, entity.name, id);
         const { frozenWhen } = formula;
         const wasFrozen = terms.and(view.start.exists(entity.name, id), holds(atStart(view), frozenWhen));
         const isAsked = terms.and(holds(view, frozenWhen), terms.not(wasFrozen));
         const misfits = mayNotFit({ field, view, rules: [formula.rule] });
-        return terms.and(isAsked, misfits, influence.couldSway(view, value));
+        return terms.and(isAsked, misfits, influence.couldAffect(view, value));
       });
-      return { name: `a refusal of what ${field.label} of ${entity.label} comes to`, isSwayed };
+      return { name: `a refusal of what ${field.label} of ${entity.label} comes to`, isAffected };
     }),
   );
 }
@@ -195,7 +195,7 @@ function disclosuresByEdit(view: View, entity: Entity, influence: Influence): Di
     writableFields(holder).flatMap((field) => {
       const columns = columnsOf(context, holder.name, field).filter(({ key }) => heap.changed.has(key));
       if (columns.length === 0 || !influence.isRead(ruleOf(holder, field))) return [];
-      const isSwayed = someRecord(view, holder.name, (at, id) =>
+      const isAffected = someRecord(view, holder.name, (at, id) =>
         terms.and(
           start.exists(holder.name, id),
           terms.or(
@@ -210,8 +210,8 @@ function disclosuresByEdit(view: View, entity: Entity, influence: Influence): Di
       );
       return {
         name: `whether an edit changes ${field.label} of ${holder.label}`,
-        isSwayed,
-        isAtStake: isSwayed,
+        isAffected,
+        isAtStake: isAffected,
       };
     }),
   );
@@ -272,8 +272,8 @@ function disclosuresByCheck(
     if (!isRepeatable(model, fails)) return TRUE;
     return terms.or(
       terms.not(origin.heap.exists(entity.name, id)),
-      changes.sways(view, fails),
-      changes.sways(atStart(view), fails),
+      changes.affects(view, fails),
+      changes.affects(atStart(view), fails),
     );
   }
   return [
@@ -288,8 +288,8 @@ function disclosuresByCheck(
       const more = inOccasion(at, id);
       return {
         ...verdict,
-        sways: terms.or(verdict.sways, more),
-        couldSway: terms.or(verdict.couldSway, more),
+        affects: terms.or(verdict.affects, more),
+        couldAffect: terms.or(verdict.couldAffect, more),
       };
     }),
   ];

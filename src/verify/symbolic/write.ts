@@ -65,7 +65,7 @@ export interface Loop extends Progress {
   readonly variable: Term | null;
 }
 
-/** Whether a secret could sway something that decided which effects run. */
+/** Whether a secret could affect something that decided which effects run. */
 export type Control = (influence: Influence) => Term;
 
 /** Where something is stored, and what it comes from. */
