@@ -2,6 +2,7 @@ import pg from "pg";
 import { expect, onTestFinished, test } from "vitest";
 import { compileSpec } from "../../../src/language/compiler/compile.ts";
 import { openEngine, operator, Problem } from "../../../src/runtime/engine/index.ts";
+import { summariesOf } from "../../../src/runtime/engine/summaries/needs.ts";
 import { foldSummaries, SUMMARIZED_FROM } from "../../../src/runtime/engine/summaries/upkeep.ts";
 import { execute, rows } from "../../../src/runtime/storage/database.ts";
 import { openDatabase } from "../../../src/runtime/storage/open.ts";
@@ -289,3 +290,21 @@ test.runIf(onPostgres)(
     });
   },
 );
+
+test("a unique field is the key of no summary, which would be as large as the table", async () => {
+  const { engine } = await opened(
+    specOf({
+      screens: `
+        Screen | View
+        Figures | dashboard
+        ### Figures
+        Tile | Chart | Of | By
+        Codes | bar | Shelf | Code
+        Aisles | bar | Shelf | Aisle`,
+      entities: "### Shelf\n- Unique: Code\nField | Type\nCode | text\nAisle | text",
+      grants: "Role | Can | Entity\nMember | read | Shelf",
+    }),
+  );
+  const { columns } = summariesOf(engine.unitOfWork(OPERATOR).runtime, engine.model.entities.get("shelf"));
+  expect(columns.map(({ field }) => field.name).filter((name) => name !== "created_at")).toEqual(["aisle"]);
+});

@@ -62,6 +62,11 @@ const SPEC = {
     Note | text
     Parent | Tag
     Sibling | Tag | item.name != name
+    ### Shelf
+    - Unique: Code
+    Field | Type
+    Name | text
+    Code | text
     ### Pass
     Field | Type | Choose from
     Holder | Customer as passes
@@ -243,6 +248,13 @@ test("a number comes before the records that only mention it", async () => {
       expect([first, others], search).toEqual([id, expect.arrayContaining([earlier, later])]);
     }
   }
+});
+
+test("the record whose one-field Unique is exactly what was typed comes first", async () => {
+  for (const code of ["AB 1", "AB", "AB 2"])
+    await opened.app.engine.create(CLI, "shelf", { name: "Wall", code });
+  const { items } = await list(CLI, "shelf", { search: "ab" });
+  expect(items.map(({ code }) => code)).toEqual(["AB", "AB 1", "AB 2"]);
 });
 
 test("exact titles come first, and pages of any size give each match once, for common words and rare", async () => {
