@@ -12,7 +12,7 @@ function bodyOf(node: MimeNode): string {
   return encoding === "quoted-printable" ? quotedPrintable.wrap(quotedPrintable.encode(text), 76) : text;
 }
 
-/** What `node.build` gives of a mail that holds only text. That takes a dozen streams, and ten times as long. */
+/** What `node.build` gives of a mail that holds only text, without the cost of its streams. */
 export function sourceOf(node: MimeNode): string {
   return `${node.buildHeaders()}\r\n\r\n${bodyOf(node)}`;
 }
