@@ -55,6 +55,12 @@ function fileFor(data: Data, people: readonly Who[], dice: Dice): File {
   return { reader, request, rows: dice.shuffled(rows) };
 }
 
+/** The indexes for orders are filled in the background meanwhile. */
+async function storedBy(driver: Driver): Promise<object> {
+  const tables = Object.entries(await everythingStored(driver));
+  return Object.fromEntries(tables.filter(([name]) => !name.startsWith("_order")));
+}
+
 /** Gives the numbers of the rows that fail. */
 async function compare(driver: Driver, { reader, request, rows }: File, path: string): Promise<Set<unknown>> {
   const actor = { ...(await driver.actor(reader)), channel: "import" as const };
@@ -65,9 +71,9 @@ async function compare(driver: Driver, { reader, request, rows }: File, path: st
     });
   const about = `${reader} imports ${JSON.stringify(request)} from ${JSON.stringify(rows)}`;
   await writeFile(path, JSON.stringify(driver.translated([...rows])));
-  const before = await everythingStored(driver);
+  const before = await storedBy(driver);
   const dry = await run(true);
-  const change = firstDifference(before, await everythingStored(driver));
+  const change = firstDifference(before, await storedBy(driver));
   if (change) throw new Finding("values", `A dry run changes ${change.path}, as ${about}.`, "dry run");
   const real = await run(false);
   const difference = firstDifference(dry, real);
