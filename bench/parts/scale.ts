@@ -27,6 +27,7 @@ async function measureOpening(example: Example, pair: Pair): Promise<Map<string,
   const growth = ([few = 1, many = 0]: readonly number[] = []): number => many / few;
   const worst = new Map<string, number[]>();
   for (const opening of await openingsOf(small, example)) {
+    if (growth(worst.get(opening.label)) === Number.POSITIVE_INFINITY) continue;
     const times = await medians(pair.map((running) => openingProbe(running, opening)));
     if (!(growth(times) <= growth(worst.get(opening.label)))) worst.set(opening.label, times);
   }
@@ -39,7 +40,7 @@ async function measureExample(example: Example, server: string | null): Promise<
   const start = (database: string, size: number): Promise<RunningExample> =>
     startExample(demo, {
       size,
-      isSearched: database === "sqlite" && TABLES.includes("pages"),
+      isWhole: database === "sqlite" && TABLES.includes("pages"),
       postgres: database === "postgres" ? server : null,
     });
   const started = await Promise.allSettled(

@@ -5,6 +5,8 @@ export interface Copies {
   readonly entity: string;
   /** As many as the size being measured, unless given. */
   readonly count?: number;
+  /** The share of that size which is enough for timing whole pages. */
+  readonly share?: number;
   /** One for each copy of this entity, `p`, that meets the condition. */
   readonly per?: readonly [entity: string, condition: string];
   /** Which records are copied for all but the newest; any of them unless given. */
@@ -115,6 +117,7 @@ export const EXAMPLES: readonly Example[] = [
     copies: [
       {
         entity: "product",
+        share: 0.1,
         settled: "in_stock > reorder_at",
         set: {
           name: `t.name || ' ' || ${spread(1000, 1)}`,

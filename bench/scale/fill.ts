@@ -75,8 +75,8 @@ export interface Filling {
   readonly model: Model;
   readonly example: Example;
   readonly size: number;
-  /** Whether the search index must have every copy. */
-  readonly isSearched: boolean;
+  /** Whether each table gets all its copies, and the search index has them all. */
+  readonly isWhole: boolean;
 }
 
 /** Multiplies the records of a database that holds the example's demo. The next start makes its summaries. */
@@ -122,8 +122,9 @@ interface Copier {
   readonly middle: readonly string[];
 }
 
-function copierOf({ model, size, isSearched }: Filling, copies: Copies, onPostgres: boolean): Copier {
-  const { entity, per, settled = "TRUE", set, count = size } = copies;
+function copierOf({ model, size, isWhole }: Filling, copies: Copies, onPostgres: boolean): Copier {
+  const { entity, per, settled = "TRUE", set, share = 1 } = copies;
+  const count = copies.count ?? Math.round(isWhole ? size : size * share);
   const spelling = onPostgres ? IN_POSTGRES : IN_SQLITE;
   const [table, originals, people] = [tableSql(entity), `_originals_${entity}`, `_people_${entity}`];
   const values: Record<string, string> = {
@@ -151,7 +152,7 @@ function copierOf({ model, size, isSearched }: Filling, copies: Copies, onPostgr
       WHERE t.place = 1 + ${spread(choices, entity.length + 10)} ${per ? `AND p.id = new_id AND ${per[1]}` : ""}`;
     return from < below ? [insert] : [];
   }
-  const newest = isSearched ? count : Math.min(count, SEARCHED_AT_EACH_END);
+  const newest = isWhole ? count : Math.min(count, SEARCHED_AT_EACH_END);
   const oldest = Math.max(newest, count - SEARCHED_AT_EACH_END);
   return {
     ends: [

@@ -84,7 +84,7 @@ async function awaitOrderIndexes(path: string): Promise<void> {
 /** With the address of a PostgreSQL server, it runs there. */
 export async function startExample(
   demo: Demo,
-  { size, isSearched, postgres }: { size: number; isSearched: boolean; postgres: string | null },
+  { size, isWhole, postgres }: { size: number; isWhole: boolean; postgres: string | null },
 ): Promise<RunningExample> {
   const { example, model, specification } = demo;
   const name = `${example.name}_${size}`;
@@ -94,7 +94,7 @@ export async function startExample(
     copyToPostgres(demo, path);
   } else copyFileSync(demo.path, path);
   const tokens = await createTokens(demo, path);
-  await fill({ model, example, size, isSearched }, path);
+  await fill({ model, example, size, isWhole }, path);
   const server = await startNinefold(specification, path);
   await awaitOrderIndexes(path);
   return {

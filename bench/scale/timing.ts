@@ -5,6 +5,8 @@ import type { Probe } from "./requests.ts";
 const FEWEST_RUNS = 3;
 const MOST_RUNS = 201;
 const ENOUGH_MS = 300;
+/** One run that takes so long says enough. */
+const SLOW_MS = 2000;
 
 /** Infinite if the server stopped the query at its deadline. */
 async function time(probe: Probe): Promise<number> {
@@ -24,7 +26,9 @@ async function time(probe: Probe): Promise<number> {
 export async function medians(probes: readonly Probe[]): Promise<number[]> {
   const times = probes.map((): number[] => []);
   // The first run prepares statements, and may start a thread.
-  for (const probe of probes) await time(probe);
+  const first: number[] = [];
+  for (const probe of probes) first.push(await time(probe));
+  if (Math.max(...first) > SLOW_MS) return first;
   const began = performance.now();
   for (let run = 0; run < MOST_RUNS && (run < FEWEST_RUNS || performance.now() - began < ENOUGH_MS); run++) {
     for (const [index, probe] of probes.entries()) times[index]?.push(await time(probe));

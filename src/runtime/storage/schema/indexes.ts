@@ -10,7 +10,7 @@ import { SORTED_CHARACTERS } from "../collation.ts";
 import type { Dialect, IndexKey } from "../dialect.ts";
 import { isAlwaysSet, ownSortable } from "../queries/sort-keys.ts";
 import { statement } from "../sql/fragment.ts";
-import { runningTotalColumns } from "./fold-indexes.ts";
+import { runningTotalColumns, stateFilterColumns } from "./fold-indexes.ts";
 import { grantsFor, listsOf } from "./screen-lists.ts";
 import { subsetSql } from "./subsets.ts";
 import { columnSql, hasColumn, linkTableSql, tableOf, tableSql } from "./tables.ts";
@@ -57,7 +57,7 @@ export function indexesOf(model: Model, dialect: Dialect): Map<string, string> {
           isKeyColumn(name) ? { sql: columnSql("", name), bytes: null } : columnKey(entity, name),
         ),
       ),
-      ...runningTotalColumns(model, entity).map((names) =>
+      ...[...runningTotalColumns(model, entity), ...stateFilterColumns(model, entity)].map((names) =>
         names.map((name) => (name === "id" ? ID : columnKey(entity, name))),
       ),
       ...[...(lookedUp.get(entity.name) ?? [])].map((field) => [columnKey(entity, field), ID]),
