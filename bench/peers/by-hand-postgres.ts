@@ -42,7 +42,7 @@ const STATEMENTS = {
 const pool = new pg.Pool({
   connectionString: process.argv[2],
   max: 16,
-  options: "-c TimeZone=UTC -c jit=off",
+  options: "-c TimeZone=UTC -c jit=off -c random_page_cost=1.1",
 });
 
 async function column(
