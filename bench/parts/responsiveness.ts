@@ -15,8 +15,8 @@ const SPECIFICATION = inProject("bench/responsiveness.md");
 const ITEMS = Number(process.env.RESPONSIVENESS_ITEMS ?? 20_000);
 const LINES = 2000;
 const FILE_BYTES = 24 * 2 ** 20;
-const WINDOW_MS = 2500;
-const PROBE_EVERY_MS = 2;
+const WINDOW_MS = 3000;
+const PROBE_EVERY_MS = 5;
 
 const order = { lines: Array.from({ length: LINES }, (_, at) => ({ amount: `${at + 1}.00` })) };
 const agent = new Agent({ keepAlive: true });
@@ -89,8 +89,8 @@ async function probed(
   return (await Promise.all(times)).sort((a, b) => a - b);
 }
 
-async function repeated(request: () => Promise<unknown>): Promise<void> {
-  const until = performance.now() + WINDOW_MS;
+async function repeated(request: () => Promise<unknown>, milliseconds: number): Promise<void> {
+  const until = performance.now() + milliseconds;
   while (performance.now() < until) await request();
 }
 
@@ -116,7 +116,9 @@ async function measure(title: string, location: string): Promise<void> {
       promisify(execFile)("curl", [...options, ...rest, `${server.url}/api/${path}`], {
         env: { PATH: process.env.PATH },
       });
-    const times = await during(repeated(request));
+    // While code is new, V8's compiler takes the second core.
+    if (!rest.includes("--no-fail")) await repeated(request, WINDOW_MS / 2);
+    const times = await during(repeated(request, WINDOW_MS));
     printRow(
       name,
       ...[at(times, 0.5), at(times, 0.99), at(times, 0.99) / normal].map((each) => each.toFixed(1)),

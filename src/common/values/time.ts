@@ -160,5 +160,10 @@ export function workingDays(from: string, to: string, holidays: readonly (string
 
 /** Prints the clock's time in the stored form. Unlike `instantAt`, it assumes that the time is in range. */
 export function instant(milliseconds: number): string {
-  return new Date(milliseconds).toISOString();
+  // Printing is slow enough to show in a profile, and many requests share a millisecond.
+  if (milliseconds !== lastInstant.milliseconds)
+    lastInstant = { milliseconds, text: new Date(milliseconds).toISOString() };
+  return lastInstant.text;
 }
+
+let lastInstant = { milliseconds: 0, text: "1970-01-01T00:00:00.000Z" };

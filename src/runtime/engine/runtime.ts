@@ -1,4 +1,5 @@
 import { RecentCache } from "../../common/values/cache.ts";
+import { instant } from "../../common/values/time.ts";
 import type { EndedActorLink } from "../../language/model/actor-links.ts";
 import type { Model } from "../../language/model/model.ts";
 import type { Evaluator } from "../../language/rules/evaluate.ts";
@@ -55,18 +56,8 @@ export function createRuntime(
           )
         : anonymous;
     },
-    now: instantsOf(clock),
+    now: () => instant(clock()),
     newId: idMaker(clock),
     env,
-  };
-}
-
-/** Printing an instant is slow enough to show in a profile, and many requests share a millisecond. */
-function instantsOf(clock: () => number): () => string {
-  let last = { time: Number.NaN, text: "" };
-  return () => {
-    const time = clock();
-    if (time !== last.time) last = { time, text: new Date(time).toISOString() };
-    return last.text;
   };
 }

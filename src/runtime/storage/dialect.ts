@@ -102,6 +102,8 @@ export interface SchemaDialect {
   readonly countedKey: string;
   /** SQL for the `countedKey` of the row that this transaction has just added to the table. */
   lastCounted(table: string, column: string): string;
+  /** Whether the database runs in this process, so that a query costs no round trip. */
+  readonly isEmbedded: boolean;
   readonly bytesType: string;
   readonly tableOptions: string;
   /** Whether a foreign key may name a table that is not made yet. */

@@ -2,7 +2,7 @@ import { memoized } from "../../../common/values/cache.ts";
 import type { RecordValue } from "../../../common/values/value.ts";
 import { decisionOf } from "../../../language/model/decisions.ts";
 import { threadOf } from "../../../language/model/threads.ts";
-import { execute, type Work } from "../../storage/database.ts";
+import { execute, firstRow, type Work } from "../../storage/database.ts";
 import type { Dialect } from "../../storage/dialect.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
@@ -17,6 +17,7 @@ export const MAIL_DUE = "due";
 const SILENT_CHANNELS: readonly string[] = ["import", "specification"];
 
 const FOLLOW = "INSERT INTO _follow (record, user_id, following) VALUES (?, ?, 1) ON CONFLICT DO NOTHING";
+const FIND_FOLLOWER = "SELECT 1 FROM _follow WHERE record = ? AND following = 1 AND user_id <> ? LIMIT 1";
 
 function fanOutSql(entry: string, comment: string, except = ""): string {
   return `INSERT INTO _inbox (user_id, id, at, record, entry, comment, mention, unread, mail)
@@ -47,8 +48,10 @@ function* follow({ me }: UnitOfWork, record: RecordValue): Work<void> {
   if (me && !me.deleted) yield* execute(FOLLOW, [record.id, me.id]);
 }
 
-function tellOfEntry({ runtime, now, me }: UnitOfWork, record: RecordValue): Work<void> {
-  return execute(fanOutEntry(runtime.dialect), [runtime.newId(), now, record.id, me?.id ?? ""]);
+function* tellOfEntry({ runtime, now, me }: UnitOfWork, record: RecordValue): Work<void> {
+  // Often nobody else follows, and SQLite finds that out quicker than it begins an insert. On a server it would cost a round trip.
+  if (runtime.dialect.isEmbedded && !(yield* firstRow(FIND_FOLLOWER, [record.id, me?.id ?? ""]))) return;
+  yield* execute(fanOutEntry(runtime.dialect), [runtime.newId(), now, record.id, me?.id ?? ""]);
 }
 
 /** Those who follow the record itself have been told. */

@@ -161,6 +161,7 @@ export const SQLITE: Dialect = {
   keyColumns: () => "_row INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE",
   countedKey: "INTEGER PRIMARY KEY",
   lastCounted: (table, column) => `(SELECT max(${column}) FROM ${table})`,
+  isEmbedded: true,
   bytesType: "BLOB",
   tableOptions: " STRICT",
   refersAhead: true,

@@ -1,4 +1,4 @@
-import { setTimeout as delay } from "node:timers/promises";
+import { setTimeout as delay, setImmediate as nextTurn } from "node:timers/promises";
 import { type Request, type Row, Unavailable, type Work } from "../database.ts";
 import { runInSlices } from "../run.ts";
 import { type Connection, TooLong } from "./connection.ts";
@@ -9,7 +9,7 @@ import { commit, LOCK_POLL_MS, LOCK_WAIT_MS } from "./write-lock.ts";
 const MAX_GROUP = 256;
 
 /** How many turns of the event loop a group may spend gathering. */
-const MOST_TURNS = 4;
+const MOST_TURNS = 8;
 
 /** Past this many statements that store something, the commit alone would hold up the main thread. */
 const LONG_STATEMENTS = 2000;
@@ -45,7 +45,7 @@ export class GroupCommit {
     return new Promise((resolve, reject) => {
       const deadline = performance.now() + LOCK_WAIT_MS;
       const waiting = { work, keep, deadline, resolve: resolve as Waiting["resolve"], reject, isLong: false };
-      if (this.#waiting.push(waiting) === 1) setImmediate(this.#gather, 0, MOST_TURNS);
+      if (this.#waiting.push(waiting) === 1) void this.#gather();
     });
   }
 
@@ -54,12 +54,15 @@ export class GroupCommit {
     while (this.#waiting.length > 0) await delay(LOCK_POLL_MS);
   }
 
-  /** A request takes a few turns to become a write, so while the group grows, more are on their way. */
-  readonly #gather = (sizeBefore: number, turnsLeft: number): void => {
-    const size = this.#waiting.length;
-    if (size > sizeBefore && turnsLeft > 0) setImmediate(this.#gather, size, turnsLeft - 1);
-    else void this.#commitNext();
-  };
+  /** While the group grows, more are on their way. A request takes two turns to become a write, so one quiet turn tells nothing. */
+  async #gather(): Promise<void> {
+    for (let turn = 0, quiet = 0; turn < MOST_TURNS && quiet < 2; turn++) {
+      const size = this.#waiting.length;
+      await nextTurn();
+      quiet = this.#waiting.length > size ? 0 : quiet + 1;
+    }
+    await this.#commitNext();
+  }
 
   readonly #commitNext = async (): Promise<void> => {
     const group = this.#nextGroup();
@@ -67,7 +70,7 @@ export class GroupCommit {
     if (left) this.#waiting.splice(0, group.length, ...left);
     else this.#refuseOverdue();
     if (this.#waiting.length === 0) return;
-    if (left) setImmediate(this.#commitNext);
+    if (left) void this.#gather();
     else setTimeout(this.#commitNext, LOCK_POLL_MS);
   };
 
