@@ -190,7 +190,7 @@ function walkOf(
 }
 
 /** Whether working out a piece that the rule would have skipped could be refused. */
-export function mayFail(model: Entities, node: Rule): boolean {
+function mayFail(model: Entities, node: Rule): boolean {
   const { fields, settings } = readsOf(model, node);
   const rules = [node, ...[...fields.keys()].flatMap(({ formula }) => formula?.rule ?? [])];
   return settings.size > 0 || rules.flatMap(nodesOf).some(({ kind }) => kind === "range");

@@ -31,7 +31,7 @@ function signingNames(owner: Owner): readonly string[] {
   return scheme === "standard" || scheme === "svix" ? secrets : [];
 }
 
-export function envNamesOfTokenSource(source: TokenSource | null): string[] {
+function envNamesOfTokenSource(source: TokenSource | null): string[] {
   if (!source) return [];
   const { url, clientId, clientSecret, scope, refreshToken } = source;
   return [url, clientId, clientSecret, scope && "env" in scope ? scope.env : [], refreshToken ?? []].flat();

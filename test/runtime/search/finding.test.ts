@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { type Actor, operator } from "../../../src/runtime/engine/api.ts";
-import { type Opened, ok, open, outcome, records, seeded } from "../engine/support.ts";
+import { type Opened, ok, open, outcome, records, seeded, start } from "../engine/support.ts";
 
 // For a longer search: SEARCH_SEED=2 SEARCH_STEPS=200 npx vitest run test/runtime/search/finding
 
@@ -306,4 +306,15 @@ test("exact titles come first, and pages of any size give each match once, for c
   }
   const { next } = await list(CLI, "tag", { search: "oak", limit: 1 });
   expect(await outcome(picker.choices({ field: "parent", after: next }))).toBe("400 BAD_REQUEST@after");
+});
+
+test("a title that is a boolean is found by its word", async () => {
+  const { of } = await start({ entities: "### Task\nField | Type\nDone | boolean\nAfter | Task" });
+  const done = await of("task").add({ done: true });
+  const [next, other] = [await of("task").add({ after: done }), await of("task").add()];
+  const found = async (search) => idsOf((await ok(of("task").list({ search, sort: "id" }))).items).sort();
+  expect([await found("true"), await found("fal")]).toEqual([
+    [done, next],
+    [next, other],
+  ]);
 });

@@ -18,7 +18,7 @@ export interface OwnWrite {
 }
 
 /** Its failures are all of the write's warnings, so that their codes are all that the next try needs. */
-export class Unconfirmed extends Problem {
+class Unconfirmed extends Problem {
   override get code(): string {
     return UNCONFIRMED;
   }

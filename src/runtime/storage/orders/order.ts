@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { definitionOf } from "../../../common/field-types/index.ts";
 import { fieldOf } from "../../../language/model/lookup.ts";
 import type { Entity, Field, Model, SortKey } from "../../../language/model/model.ts";
-import { conjunctsOf, isVariable } from "../../../language/rules/build.ts";
+import { conjunctsOf } from "../../../language/rules/build.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
 import { freeVariables, nodesOf } from "../../../language/rules/walk.ts";
 import type { Access } from "../../policy/access.ts";
@@ -10,7 +10,7 @@ import { masked } from "../../policy/mask.ts";
 import { titleRule } from "../../policy/titles.ts";
 import type { Dialect, IndexKey } from "../dialect.ts";
 import { columnKey, sortIndexKey } from "../schema/indexes.ts";
-import { subsetSql } from "../schema/subsets.ts";
+import { ownColumn, subsetSql } from "../schema/subsets.ts";
 import { hasColumn, tableName } from "../schema/tables.ts";
 
 /** The index that would give a list its pages in order. Lists that differ only in the values that they pin share one. */
@@ -44,16 +44,9 @@ export interface Coverage {
   readonly isExact: boolean;
 }
 
-/** The field, if the rule is no more than a column of `this`. */
-export function columnIn(entity: Entity, rule: Rule): Field | null {
-  if (rule.kind !== "field" || !isVariable(rule.of, "this")) return null;
-  const field = fieldOf(entity, rule.field);
-  return hasColumn(field) ? field : null;
-}
-
 /** The column of text that is the title as this reader sees it, in every record or in every `readable` one. */
 export function titleColumn(access: Access, entity: Entity, readable: boolean): Field | null {
-  const field = columnIn(entity, masked(access, titleRule(access.model, entity), { readable }));
+  const field = ownColumn(entity, masked(access, titleRule(access.model, entity), { readable }));
   return field && definitionOf(field.type).sortBy === "text" ? field : null;
 }
 
@@ -62,7 +55,7 @@ export function pinnedBy(entity: Entity, condition: Rule): Field | null {
   if (condition.kind !== "equal") return null;
   const { left, right } = condition;
   const [own, other] = freeVariables(left).has("this") ? [left, right] : [right, left];
-  return freeVariables(other).has("this") ? null : columnIn(entity, own);
+  return freeVariables(other).has("this") ? null : ownColumn(entity, own);
 }
 
 /** A query spells its `filters`, but not its `grant`, as a partial index needs it. */
@@ -94,7 +87,7 @@ export function orderFor(
     named.at(-1)?.field.name === "id"
       ? named
       : [...named, { field: fieldOf(entity, "id"), descending: false }];
-  const tested = subsets.flatMap(nodesOf).flatMap((node) => columnIn(entity, node)?.name ?? []);
+  const tested = subsets.flatMap(nodesOf).flatMap((node) => ownColumn(entity, node)?.name ?? []);
   const definition = {
     table: tableName(entity.name),
     pinned: pinned.map((name) => columnKey(entity, name)),

@@ -21,7 +21,7 @@ export const SORTED_TEXT_ROUTINE: string = returning(
     ELSE translate(left(t, ${SORTED_CHARACTERS}), '${OTHER_DIGITS.join("")}', '${DIGITS.repeat(ZEROS.length)}') END`,
 );
 
-export function collationName(locale: string): string {
+function collationName(locale: string): string {
   return `nf_collation_${hash("sha256", locale).slice(0, 12)}`;
 }
 

@@ -5,9 +5,10 @@ import type { Path, SortKey } from "../../../language/model/model.ts";
 import { conjunctsOf } from "../../../language/rules/build.ts";
 import type { Scope } from "../../../language/rules/scope.ts";
 import type { Work } from "../database.ts";
-import { columnIn, coverageOf, decidingKeys, isOwnOrder, pinnedBy } from "../orders/order.ts";
+import { coverageOf, decidingKeys, isOwnOrder, pinnedBy } from "../orders/order.ts";
 import { type KnownOrders, type ListParts, type OrderedPages, pagesByColumns } from "../orders/pages.ts";
 import { pagesByReference } from "../orders/reference-pages.ts";
+import { ownColumn } from "../schema/subsets.ts";
 import { hasColumn, tableSql } from "../schema/tables.ts";
 import { joined, requestOf, type Sql, type Statement, sql, statement } from "../sql/fragment.ts";
 import type { Frame, TreePlan } from "../sql/frame.ts";
@@ -149,7 +150,7 @@ function plainKeyset({ selection, rows, keys, selected }: ListParts, picksIdsFir
 
 /** Whether the reader sees this column in every record that they may read. An index knows nothing of what is hidden. */
 function isAlwaysShown({ access, entity }: Selection, path: Path): boolean {
-  return columnIn(entity, visiblePath(access, entity, path)) !== null;
+  return ownColumn(entity, visiblePath(access, entity, path)) !== null;
 }
 
 /** As `owner` is in a list of one's own records. */

@@ -45,7 +45,8 @@ export function subsetSql(entity: Entity, alias: string, condition: Rule): strin
   return isAlwaysSet(field) ? other : `(${other} OR ${column(field)} IS NULL)`;
 }
 
-function ownColumn(entity: Entity, rule: Rule): Field | null {
+/** Null unless the rule is a column of `this`. */
+export function ownColumn(entity: Entity, rule: Rule): Field | null {
   if (rule.kind !== "field" || !isVariable(rule.of, "this")) return null;
   const field = fieldOf(entity, rule.field);
   return hasColumn(field) ? field : null;

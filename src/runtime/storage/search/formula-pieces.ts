@@ -15,7 +15,7 @@ export interface Pieces {
   readonly paths: readonly Path[];
 }
 
-export const ANY_NUMBER = " #";
+const ANY_NUMBER = " #";
 
 const NONE: Pieces = { words: "", paths: [] };
 

@@ -24,7 +24,7 @@ export type Place = { readonly shows: Rule } & (
 
 /** A value that no index holds, and that is tested in each row. A number or a text is then a formula's. */
 export type ValuePlace = { readonly field: Field } & (
-  | { readonly kind: "choices" | "date" }
+  | { readonly kind: "choices" | "date" | "boolean" }
   | { readonly kind: "number"; readonly isTitle: boolean }
   | { readonly kind: "text"; readonly sources: Sources | null }
 );
@@ -119,7 +119,8 @@ function placesFor(access: Access, top: Entity): Places {
       case "parts":
         return link(field, shows, ofPart);
       case "nothing":
-        return [];
+        // A row shows a boolean as a mark, but a title has it as a word.
+        return isTitle && field.type.kind === "boolean" ? [{ kind: "boolean", shows, field }] : [];
     }
   }
 

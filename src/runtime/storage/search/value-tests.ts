@@ -57,6 +57,10 @@ function compared(
   return [onlyWhen(frame, (scope) => other(scope) !== null), sql`${left.sql} ${sign} ${right.sql}`];
 }
 
+function booleanIn({ phrases }: SearchTerm): boolean | null {
+  return [true, false].find((each) => holdsPhrase(tokensOf("words name 0", String(each)), phrases)) ?? null;
+}
+
 function dateTest(frame: Frame, { ruleType }: Field, value: Rule, term: TermIn): Sql[] {
   if (ruleType.kind === "date") return compared(frame, value, "=", ruleType, (scope) => term(scope).day);
   const startOf = (days: number) => (scope: Scope) => {
@@ -107,6 +111,8 @@ export function valueTest(frame: Frame, place: ValuePlace, value: Rule, term: Te
   switch (place.kind) {
     case "choices":
       return choiceTest(frame, place.field, value, term);
+    case "boolean":
+      return compared(frame, value, "=", BOOLEAN, (scope) => booleanIn(term(scope)));
     case "date":
       return dateTest(frame, place.field, value, term);
     case "number":
