@@ -154,6 +154,8 @@ export interface Dialect extends SchemaDialect {
   seekEach(value: Sql, select: Sql): Sql;
   /** The size of a subtree from which `seekEach` is the slower way to fill a page: see queries/tree-planner.ts. */
   readonly seeksUpTo: number;
+  /** Whether the planner finds out by itself when a grant shows much of a table: see queries/id-window.ts. */
+  readonly estimatesGrants: boolean;
   /** How many levels of a subtree a page finds by plain joins, where a row of a recursive query costs more than those. */
   readonly joinedLevels: number;
   apply(operation: Operation, terms: readonly Term[], type: Type): Term;

@@ -103,6 +103,7 @@ function readsAllSearched(access: Access, entity: Entity, search: string): boole
       case "number":
         return !hasDigits || readsAll(access, holder, place.field);
       case "text":
+      case "boolean":
       case "choices":
         return readsAll(access, holder, place.field);
     }

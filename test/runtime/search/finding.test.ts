@@ -312,7 +312,7 @@ test("a title that is a boolean is found by its word", async () => {
   const { of } = await start({ entities: "### Task\nField | Type\nDone | boolean\nAfter | Task" });
   const done = await of("task").add({ done: true });
   const [next, other] = [await of("task").add({ after: done }), await of("task").add()];
-  const found = async (search) => idsOf((await ok(of("task").list({ search, sort: "id" }))).items).sort();
+  const found = async (search) => (await ok(of("task").list({ search }))).items.map(({ id }) => id).sort();
   expect([await found("true"), await found("fal")]).toEqual([
     [done, next],
     [next, other],

@@ -209,3 +209,51 @@ test.each([
   const ofJobs = [...indexesOf(model, SQLITE).values()].flatMap((sql) => sql.split(' ON "job" ').slice(1));
   expect(ofJobs).toEqual(expected);
 });
+
+test("a grant through a reference gives every reader each record once, and sorts none for one who sees many", async () => {
+  const { location, remove } = await freshDatabase();
+  const { model } = compileSpec(
+    specOf({
+      entities: "### Shelf\nField | Type\nKeeper | User\n### Box\nField | Type\nShelf | Shelf\nOwner | User",
+      grants:
+        "Role | Who\nClerk | Staff\n\nRole | Can | Entity | Where\nClerk | read | Box | owner = me or shelf.keeper = me",
+    }),
+  );
+  const { database, statementsOf } = watchReads(await openDatabase(location));
+  const engine = await openEngine({ model, database });
+  onTestFinished(() => engine.close().then(remove));
+  // The first sees a third, the second few, and the third many of the newest and then none for long.
+  const shows = [(at) => at % 3 === 0, (at) => at % 90 === 1, (at) => at % 3 === 2 && (at > 450 || at < 20)];
+  const people = await times(3, async (at) => {
+    const email = `clerk${at}@example.com`;
+    const { id } = await engine.create(CLI, "user", { name: email, email, roles: ["Clerk"] });
+    const shelf = await engine.create(CLI, "shelf", { keeper: id });
+    return { id, shelf: shelf.id, actor: await engine.actorByEmail(email, "api"), boxes: [] };
+  });
+  for (let at = 0; at < 500; at++) {
+    const person = people.find((_, which) => shows[which](at));
+    const { id } = await engine.create(
+      CLI,
+      "box",
+      at % 2 ? { owner: person?.id ?? null } : { shelf: person?.shelf ?? null },
+    );
+    person?.boxes.push(id);
+  }
+  for (const { actor, boxes } of people) {
+    for (const sort of ["id", "-id"]) {
+      const paged = [];
+      for (let after: string | undefined = ""; after !== null; ) {
+        const page = JSON.parse(await engine.list(actor, "box", { sort, limit: 4, after }));
+        paged.push(...page.items.map(({ id }) => id));
+        after = page.next;
+      }
+      expect(paged).toEqual(sort === "id" ? boxes : boxes.toReversed());
+    }
+  }
+  if (database.dialect !== SQLITE) return;
+  const [only, ...more] = await statementsOf(() =>
+    engine.list(people[0].actor, "box", { sort: "-id", limit: 4 }),
+  );
+  const plan = await database.query({ ...only, sql: `EXPLAIN QUERY PLAN ${only.sql}` });
+  expect([more, plan.filter((row) => /TEMP B-TREE|LIST SUBQUERY/.test(row.join()))]).toEqual([[], []]);
+});

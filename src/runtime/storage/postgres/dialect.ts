@@ -95,6 +95,7 @@ export const POSTGRES: Dialect = {
   // The planner takes a recursive query to give hundreds of rows, and an array to hold ten.
   seekEach: (value, select) => sql`${value} = ANY (ARRAY(${select}))`,
   seeksUpTo: 0.5,
+  estimatesGrants: true,
   joinedLevels: 0,
   apply,
   matches(text, pattern, flags) {

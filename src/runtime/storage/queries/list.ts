@@ -14,6 +14,7 @@ import { joined, requestOf, type Sql, type Statement, sql, statement } from "../
 import type { Frame, TreePlan } from "../sql/frame.ts";
 import { type ListSql, narrowed, selectFrom } from "../sql/lists.ts";
 import { valueTerm } from "../sql/values.ts";
+import { IdWindow } from "./id-window.ts";
 import {
   type Key,
   Keyset,
@@ -39,6 +40,7 @@ export class ListQuery {
   /** The id is last. */
   readonly #keys: readonly Key[];
   readonly #keyset: Keyset;
+  readonly #window: IdWindow | null;
   /** Null unless the list searches a tree. */
   readonly #planner: TreePlanner | null;
   readonly #withPlan: (plan: TreePlan) => ListQuery;
@@ -85,6 +87,8 @@ export class ListQuery {
     // A rare word and a small subtree are quicker from their own indexes.
     const seeks = startsFromIndex(selection) || trees.plan === "seek";
     this.#keyset = plainKeyset(parts, seeks);
+    this.#window =
+      !trees.plan && trees.sizes.length === 0 && wouldSortAll(parts) ? new IdWindow(parts) : null;
     this.ordered = seeks ? null : orderedPages(parts, deciding);
     this.count = statement(selectFrom(rows, "count(*)"));
   }
@@ -108,7 +112,9 @@ export class ListQuery {
       if (choice.plan === "climb" && !after && !page.next) choice.plan = "scan";
       return page;
     }
-    const page = known && this.ordered && (yield* this.ordered.page(resolve, scope, limit, after, known));
+    const page = this.#window
+      ? yield* this.#window.page(resolve, scope, limit, after)
+      : known && this.ordered && (yield* this.ordered.page(resolve, scope, limit, after, known));
     return page ?? ((yield* this.#keyset.page(resolve, scope, limit, after)) as ListPage);
   }
 
@@ -145,6 +151,18 @@ function plainKeyset({ selection, rows, keys, selected }: ListParts, picksIdsFir
         ? sorted(narrowed(table, sql`${id} IN (${first(id)})`), selected)
         : first(selected);
     }),
+  );
+}
+
+/** Whether it is a whole list in the order of its ids, under a grant that no one index serves in that order. */
+function wouldSortAll({ frame, selection, coverage, keys }: ListParts): boolean {
+  const isWhole = selection.conditions.length === 0 && selection.words === 0;
+  return (
+    isWhole &&
+    keys.length === 1 &&
+    !coverage.isExact &&
+    coverage.pins.length === 0 &&
+    !frame.dialect.estimatesGrants
   );
 }
 

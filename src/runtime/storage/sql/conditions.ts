@@ -93,6 +93,7 @@ export function membership(frame: Frame, rule: RuleOf<"member">): Sql {
 
 /** `me in watchers` as `id IN (what me watches)`, so that the search can start from the link. */
 function linkedTo(frame: Frame, { item, list }: RuleOf<"member">): Sql | null {
+  if (frame.testsEachRow) return null;
   if (list.kind !== "field" || dependsOnRows(frame, item) || !dependsOnRows(frame, list)) return null;
   const { type, formula } = fieldOf(entityOf(frame.model, list.entity), list.field);
   if (type.kind !== "many") return null;
@@ -109,7 +110,7 @@ function equality(frame: Frame, rule: RuleOf<"equal">): Sql {
   }
   const swap = !dependsOnRows(frame, rule.left);
   const [left, right] = swap ? [rule.right, rule.left] : [rule.left, rule.right];
-  const fixed = frame.fold && !dependsOnRows(frame, right);
+  const fixed = frame.fold && !frame.testsEachRow && !dependsOnRows(frame, right);
   return equalsTerm(frame, left, valueTerm(frame, right), fixed);
 }
 

@@ -109,6 +109,7 @@ export const SQLITE: Dialect = {
   whereSame: same,
   seekEach: (value, select) => sql`${value} IN (${select})`,
   seeksUpTo: 8,
+  estimatesGrants: false,
   joinedLevels: 5,
   apply,
   matches(text, pattern, flags) {
