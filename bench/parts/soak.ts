@@ -6,7 +6,7 @@ import { seededTickets, TICKETS } from "../support/seed.ts";
 import { read, type Server, startNinefold } from "../support/servers.ts";
 
 const VIEWERS = 500;
-const MINUTES = 10;
+const MINUTES = Number(process.env.SOAK_MINUTES ?? 10);
 const MEASURES = ["list", "get", "create", "update"];
 
 const seeded = await seededTickets();

@@ -22,7 +22,7 @@ const JSON_SQL = `json_object('id', t.id, 'version', version, 'created_at', crea
 const KEEPS_SEARCH_INDEX = process.argv[3] !== "no search index";
 
 // It is tuned as Ninefold is: a group of writes waits while it grows, checkpoints are rare, and words are indexed in batches.
-const GATHERING_TURNS = 4;
+const GATHERING_TURNS = 8;
 const INDEX_EVERY_MS = 20;
 
 const database = new Sqlite(process.argv[2]);

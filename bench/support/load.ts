@@ -5,7 +5,7 @@ import type { Server } from "./servers.ts";
 
 const CONNECTIONS = 16;
 
-export const WARM_UP_SECONDS = 3;
+export const WARM_UP_SECONDS = 6;
 /** Of a second each, in every round. */
 export const TURNS = 4;
 
