@@ -18,6 +18,7 @@ async function measureScreen(
 ): Promise<void> {
   using few = await screenProbes(small, role, screen);
   using many = await screenProbes(large, role, screen);
+  if (!few || !many) return printRow(screen.label, role, "Too few to time");
   const cells = [`${whole(few.matches)} → ${whole(many.matches)}`];
   for (const kind of ["first", "deep", "search", "count"] as const)
     cells.push(comparison(await medians([few[kind], many[kind]])));
