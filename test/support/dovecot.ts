@@ -41,7 +41,8 @@ function configuration(folder: string, port: number) {
     auth_mechanisms = plain xoauth2
     auth_failure_delay = 0
     first_valid_uid = 1
-    mail_location = maildir:~/Maildir
+    # A session that outlives its folder would damage the index files of a new one of the same name.
+    mail_location = maildir:~/Maildir:INDEX=MEMORY
     mail_fsync = never
     mail_max_userip_connections = 100
     passdb {
