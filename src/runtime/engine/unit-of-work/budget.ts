@@ -1,13 +1,10 @@
 import type { Message } from "../../../common/i18n/server.ts";
-import { memoized } from "../../../common/values/cache.ts";
-import { actionRowsOf, rulesOf } from "../../../language/model/inventory.ts";
 import { DEFAULT_MAX_WORK } from "../../../language/model/limits.ts";
-import { entityOf } from "../../../language/model/lookup.ts";
 import type { Entity, Model } from "../../../language/model/model.ts";
-import type { Effect, Rule } from "../../../language/rules/tree.ts";
-import { effectsIn, rulesOfEffect } from "../../../language/rules/walk.ts";
+import type { Rule } from "../../../language/rules/tree.ts";
 import { type Request, TooSlow } from "../../storage/database.ts";
 import { Problem } from "../problem.ts";
+import { placeFinder } from "./rule-places.ts";
 
 /** What each kind of work counts as. An item of a list that a rule goes through is one step. */
 export const STEPS = { rule: 10, listed: 2, row: 10, query: 100 };
@@ -25,32 +22,6 @@ interface Sample {
   /** How many the last sampled query went through. */
   items: number;
 }
-
-/** Where each rule stands in the specification, in the specification's own words. */
-const placesOf = memoized((model: Model) => {
-  const places = new Map<Rule, string>();
-  for (const { place, entity, rule } of rulesOf(model))
-    places.set(rule, entity === null ? place : `${entityOf(model, entity).label}, ${place}`);
-  for (const entity of model.entities.values()) {
-    const name = (place: string, line: number, rules: readonly (Rule | null | undefined)[]): void => {
-      for (const rule of rules) if (rule) places.set(rule, `${entity.label}, ${place}, line ${line}`);
-    };
-    const rulesIn = (effects: readonly Effect[]): Rule[] => effectsIn(effects).flatMap(rulesOfEffect);
-    name("On create", entity.line, rulesIn(entity.onCreate));
-    name("On update", entity.line, rulesIn(entity.onUpdate));
-    for (const field of entity.fields.values()) {
-      name(`${field.label}, Formula`, field.line, [field.formula?.rule]);
-      name(`${field.label}, Default`, field.line, [field.default]);
-    }
-    for (const { line, rule } of entity.validations) name("validation", line, [rule]);
-    for (const { line, rule } of entity.warnings) name("warning", line, [rule]);
-    for (const { action, row } of actionRowsOf(entity)) {
-      name(`${action.label}, When`, row.line, [row.when]);
-      name(`${action.label}, Does`, row.line, rulesIn(row.does));
-    }
-  }
-  return places;
-});
 
 /**
  * Counts the work of one request in steps, which are the same however busy the machine is. The count says when to give way to
@@ -107,10 +78,10 @@ export class Budget {
     throw refusal((t) => t.record.tooMuchWork(this.#limit, costliest?.[0] ?? null));
   }
 
-  /** The rule is about to be worked out. */
+  /** The rule, or this node of one, is about to be worked out. */
   enter(rule: Rule): void {
-    const place = this.#isLimited ? placesOf(this.#model).get(rule) : undefined;
-    if (place !== undefined && place !== this.#place) this.#moveTo(place);
+    const place = this.#isLimited ? placeFinder(this.#model)(rule) : null;
+    if (place !== null && place !== this.#place) this.#moveTo(place);
   }
 
   /** Counts a query of the node. True if its items are to be counted too, for `sampled`. */

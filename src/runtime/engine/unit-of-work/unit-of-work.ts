@@ -221,6 +221,8 @@ export class UnitOfWork implements EvaluationContext {
     body: Evaluator,
     scope: Scope,
   ): readonly Value[] | null {
+    // The rule may have read a formula since it began, or may join several grants.
+    this.budget.enter(node);
     const bodies = this.#walks?.bodies(this, node, items, body, scope) ?? null;
     this.budget.count(items.length);
     return bodies;
@@ -241,6 +243,7 @@ export class UnitOfWork implements EvaluationContext {
     const key = request.parameters.map((value) => (value === null ? "" : `=${value}`)).join("\0");
     const answer = this.#answers.of(query.node).get(key);
     if (answer !== undefined) return answer;
+    this.budget.enter(query.node);
     throw new Pending(this.#answer(query, request, scope, key), true);
   }
 
