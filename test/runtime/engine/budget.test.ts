@@ -1,5 +1,10 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { openEngine } from "../../../src/runtime/engine/open.ts";
+import { type Request, TooSlow, type Work } from "../../../src/runtime/storage/database.ts";
+import { openDatabase } from "../../../src/runtime/storage/open.ts";
 import { Dice } from "../../judge/dice.ts";
+import { freshDatabase } from "../../support/database.ts";
+import { CLI, modelOf } from "../migration/support.ts";
 import { ok, type Sections, specOf, start, times } from "./support.ts";
 
 const LINES = Array.from({ length: 220 }, (_, n) => ({ n }));
@@ -21,6 +26,15 @@ function sectionsWith(sections: Sections, field = ""): Sections {
     constants: "Name | Value\nMAX_WORK | 40000",
     ...sections,
   };
+}
+
+function lineOf(sections: Sections, pattern: RegExp) {
+  return (
+    1 +
+    specOf(sections)
+      .split("\n")
+      .findIndex((text) => pattern.test(text))
+  );
 }
 
 const GRANTS = "Role | Can | Entity | Where\nAdmin | create | Box";
@@ -51,11 +65,58 @@ test.each<[string, Sections, string?]>([
   const id = await of("box").add({ lines: LINES });
   const update = () => of("box").update(id, { hard: true });
   expect(await refused(update)).toBe("413 TOO_LARGE");
-  const line = specOf(sections)
-    .split("\n")
-    .findIndex((text) => /if hard|### Tell/.test(text));
-  expect((await update()).body.detail).toContain(`The costliest rule: ${place}, line ${line + 1}.`);
+  const line = lineOf(sections, /if hard|### Tell/);
+  expect((await update()).body.detail).toContain(`The costliest rule: ${place}, line ${line}.`);
 });
+
+const SCANS = "count(Box[size > this.size]) > 0";
+
+test.each([
+  ["Jar, Rare, Formula", `Rare | boolean | ${SCANS}`, "", "Member | read | Jar, Lid"],
+  ["Jar, grant", "", "", `Member | read | Jar | ${SCANS}`],
+  ["Jar, grant", "", "", `Member | read | Jar | | Lid\nMember | read | Jar | ${SCANS} | Size`],
+  ["Lid, grant", "", "", `Member | read | Jar\nMember | read | Lid | ${SCANS}`],
+  ["Lid, Rare, Formula", "", `Rare | boolean | ${SCANS}`, "Member | read | Jar, Lid"],
+])(
+  "the read of a record has a deadline for what it scans, and names %s (%#)",
+  async (place, jar, lid, grants) => {
+    const sections = {
+      entities: `### Box\nField | Type\nSize | integer
+      ### Lid\nField | Type | Formula${lid && `\n${lid}`}\nSize | integer
+      ### Jar\nField | Type | Formula\nSize | integer\nLid | Lid\n${jar}`,
+      grants: `Role | Can | Entity | Where | Fields\n${grants}`,
+    };
+    const { location, remove } = await freshDatabase();
+    const real = await openDatabase(location);
+    // Every deadline is missed.
+    function inTime(request: Request) {
+      if (request.milliseconds !== undefined) throw new TooSlow();
+      return request;
+    }
+    function* late<Result>(work: Work<Result>): Work<Result> {
+      let step = work.next();
+      while (!step.done) step = work.next(yield inTime(step.value));
+      return step.value;
+    }
+    const engine = await openEngine({
+      model: modelOf(sections),
+      database: {
+        ...real,
+        query: async (request) => real.query(inTime(request)),
+        read: (work) => real.read(() => late(work())),
+      },
+    });
+    onTestFinished(() => engine.close().then(remove));
+    await engine.create(CLI, "user", { name: "Ann", email: "ann@example.com" });
+    const { id } = await engine.create(CLI, "jar", { lid: (await engine.create(CLI, "lid", {})).id });
+    await expect(
+      engine.get(await engine.actorByEmail("ann@example.com", "api"), "jar", id),
+    ).rejects.toMatchObject({
+      code: "TOO_LARGE",
+      message: expect.stringContaining(`The last rule: ${place}, line ${lineOf(sections, /count\(Box/)}.`),
+    });
+  },
+);
 
 test("among writes that arrive together, only those past the budget are lost, and followers hear of each other one", async () => {
   const { app, admin, of } = await start(sectionsWith({ validations: `Entity | Rule\nBox | ${COSTLY} > 0` }));

@@ -41,12 +41,12 @@ export function versionOf(unitOfWork: UnitOfWork, record: LiveRecord): number {
 export function* recordText(
   unitOfWork: UnitOfWork,
   record: LiveRecord,
-  { jsonAlone, columnsThenJson, mayBeSlow }: RecordStatements,
+  { jsonAlone, columnsThenJson, tableLists }: RecordStatements,
 ): Work<string | null> {
   const statement = record.row === undefined ? columnsThenJson : jsonAlone;
   const scope = unitOfWork.about(record);
   const request = yield* unitOfWork.resolve(() => requestOf(statement, scope));
-  const [row] = yield mayBeSlow ? unitOfWork.budget.withDeadline(request, record.definition) : request;
+  const [row] = yield tableLists.size > 0 ? unitOfWork.budget.withDeadline(request, tableLists) : request;
   if (!row) return null;
   if (record.row === undefined) record.row = row;
   const text = row.at(-1) as string;

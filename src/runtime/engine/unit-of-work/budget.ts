@@ -1,10 +1,10 @@
 import type { Message } from "../../../common/i18n/server.ts";
 import { DEFAULT_MAX_WORK } from "../../../language/model/limits.ts";
-import type { Entity, Model } from "../../../language/model/model.ts";
+import type { Model } from "../../../language/model/model.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
 import { type Request, TooSlow } from "../../storage/database.ts";
 import { Problem } from "../problem.ts";
-import { placeFinder } from "./rule-places.ts";
+import { placeFinder, placesOfAll } from "./rule-places.ts";
 
 /** What each kind of work counts as. An item of a list that a rule goes through is one step. */
 export const STEPS = { rule: 10, listed: 2, row: 10, query: 100 };
@@ -54,10 +54,10 @@ export class Budget {
     return this.#limit !== Number.POSITIVE_INFINITY;
   }
 
-  /** `shown` is the entity whose formulas the statement works out, if it is no rule's own. */
-  withDeadline(request: Request, shown?: Entity): Request {
+  /** `lists` are those that the statement goes through, if it works out several rules. Any of them may be the slow one. */
+  withDeadline(request: Request, lists?: ReadonlySet<Rule>): Request {
     if (!this.#hasDeadlines) return request;
-    if (shown) this.#moveTo(`${shown.label}, Formula`);
+    if (lists) this.#moveTo(placesOfAll(this.#model)(lists));
     return { ...request, milliseconds: this.#scaled(SECONDS.statement) * 1000 };
   }
 

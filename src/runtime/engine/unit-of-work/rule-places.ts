@@ -56,3 +56,12 @@ export const placeFinder: (model: Model) => (rule: Rule) => string | null = memo
     (rule: Rule) => ofRules.get(rule) ?? nodesOf(rule).flatMap((node) => ofNodes.get(node) ?? [])[0] ?? null,
   );
 });
+
+/** The places of these nodes as one text, or null if none has any. */
+export const placesOfAll: (model: Model) => (nodes: ReadonlySet<Rule>) => string | null = memoized(
+  (model: Model) =>
+    memoized((nodes: ReadonlySet<Rule>) => {
+      const places = [...nodes].flatMap((node) => placeFinder(model)(node) ?? []);
+      return [...new Set(places)].join("; ") || null;
+    }),
+);

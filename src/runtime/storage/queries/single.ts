@@ -1,6 +1,4 @@
 import type { RecordValue } from "../../../common/values/value.ts";
-import { liveNodesOf } from "../../../language/model/folds.ts";
-import { entityOf } from "../../../language/model/lookup.ts";
 import type { Entity } from "../../../language/model/model.ts";
 import { lookUp } from "../../../language/rules/scope.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
@@ -9,7 +7,6 @@ import { conditionSql } from "../sql/conditions.ts";
 import { type Parameter, type Statement, sql, statement } from "../sql/fragment.ts";
 import { binding, type Frame } from "../sql/frame.ts";
 import { narrowed, selectFrom, tableList } from "../sql/lists.ts";
-import { walksTableList } from "../sql/unbounded.ts";
 import { valueTerm } from "../sql/values.ts";
 import { sharedWithinRecord } from "./deferred.ts";
 import { type RecordShape, recordJson } from "./record-json.ts";
@@ -18,8 +15,8 @@ import { type Selection, selectedRows } from "./selection.ts";
 export interface RecordStatements {
   readonly jsonAlone: Statement;
   readonly columnsThenJson: Statement;
-  /** Whether they go through a list that can be as long as a table. */
-  readonly mayBeSlow: boolean;
+  /** What may make them slow: the lists that can be as long as a table, in formulas, titles and grants. */
+  readonly tableLists: ReadonlySet<Rule>;
 }
 
 /** They select the scope's `this`, or nothing unless `condition` is true. */
@@ -31,26 +28,17 @@ export function recordStatements(
 ): RecordStatements {
   const rows = tableList(frame, entity.name);
   const id: Parameter = (scope) => (lookUp(scope, "this") as RecordValue).id;
-  const holds = conditionSql(binding({ ...frame, watched: true }, "this", rows.item), condition);
+  const tableLists = new Set<Rule>();
+  const watched = { ...frame, watched: true, tableLists };
+  const holds = conditionSql(binding(watched, "this", rows.item), condition);
   const columns = columnList(tableOf(entity), rows.item.alias);
-  const formulas = formulasWithin(frame.model, entity);
-  const mayBeSlow = [condition, ...formulas].some((rule) =>
-    liveNodesOf(frame.model, rule).some((node) => walksTableList(frame.model, node)),
-  );
-  const json = recordJson({ ...frame, defers: sharedWithinRecord, watched: true }, shape, entity, rows.item);
+  const json = recordJson({ ...watched, defers: sharedWithinRecord }, shape, entity, rows.item);
   const own = narrowed(rows, sql`${rows.item.sql} = ${id}`, holds);
   return {
     jsonAlone: statement(selectFrom(own, json)),
     columnsThenJson: statement(selectFrom(own, sql`${columns}, ${json}`)),
-    mayBeSlow,
+    tableLists,
   };
-}
-
-function formulasWithin(model: Frame["model"], entity: Entity): Rule[] {
-  return [...entity.fields.values()].flatMap(({ type, formula }) => {
-    if (type.kind === "parts") return formulasWithin(model, entityOf(model, type.entity));
-    return formula?.stored === false ? formula.rule : [];
-  });
 }
 
 /** Selects the id and what `rule` gives for each record after the scope's `@after`, in the order of the ids. */

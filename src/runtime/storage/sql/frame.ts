@@ -33,6 +33,8 @@ export interface Frame extends Target, Required<FrameOptions> {
   readonly newAlias: () => string;
   /** Given for a page of a list, which chooses how it searches a tree. */
   readonly trees?: TreeSearch;
+  /** Gains each node of a rule that the SQL goes through as a list that can be as long as a table. */
+  readonly tableLists?: Set<Rule>;
   /** Whether a condition is asked of each row by itself, and never starts from the records that it reaches. */
   readonly testsEachRow?: boolean;
   /** The flags, as SQL, that the condition around the rule requires. Their formulas are read as stored, so indexes serve. */

@@ -12,6 +12,7 @@ import { binding, type Frame, rowTerm } from "./frame.ts";
 import { concatenatedList, distinctList, rangeList, reversedList, sortedList } from "./list-functions.ts";
 import { asParameter } from "./parameters.ts";
 import { ancestorList } from "./trees.ts";
+import { isTableList } from "./unbounded.ts";
 import { alignedPair, fieldTerm, valueTerm } from "./values.ts";
 
 /** A list as the clauses of a SELECT that gives one row an item. */
@@ -59,6 +60,7 @@ export function listOf(frame: Frame, rule: Rule): ListSql {
   if (rule.type.kind === "null") return unpacked(frame, frame.dialect.packItems([]), { type: rule.type });
   const parameter = rule.kind === "list" ? null : asParameter(frame, rule);
   if (parameter) return unpacked(frame, parameter.sql, { ...parameter, type: itemType(parameter.type) });
+  if (frame.tableLists && isTableList(frame.model, rule)) frame.tableLists.add(rule);
   switch (rule.kind) {
     case "all":
       return tableList(frame, rule.entity);

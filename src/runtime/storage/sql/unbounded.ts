@@ -6,7 +6,7 @@ import { childrenOf } from "../../../language/rules/walk.ts";
 type Entities = Pick<Model, "entities">;
 
 /** Whether the node is a list that can be as long as a table: an entity, or a way back. */
-function isTableList(model: Entities, rule: Rule): boolean {
+export function isTableList(model: Entities, rule: Rule): boolean {
   if (rule.kind === "all") return true;
   return rule.kind === "field" && fieldOf(entityOf(model, rule.entity), rule.field).type.kind === "referrers";
 }
