@@ -24,7 +24,7 @@ interface Sample {
 }
 
 /**
- * Counts the work of one request in steps, which are the same however busy the machine is. The count says when to give way to
+ * Counts the work of one request in steps, and not by the clock, so that a busy machine matters little. The count says when to give way to
  * other requests and, if it has been limited, when to refuse.
  */
 export class Budget {
