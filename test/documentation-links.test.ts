@@ -52,3 +52,11 @@ test("every link in the package's pages leads to a file and a heading in the pac
   expect(links.length).toBeGreaterThan(pages.length);
   expect(links.filter(([, , fault]) => fault).map((words) => words.join(" "))).toEqual([]);
 });
+
+test.for([
+  ["../src/index.ts", "is outside the package"],
+  ["nowhere.md", "does not exist"],
+  ["../README.md#nowhere", "names no heading"],
+])("a link to %s %s", ([link, fault]) => {
+  expect(faultOf("docs/cli.md", link)).toBe(fault);
+});

@@ -19,14 +19,6 @@ import { projectFolder } from "./cli/process.ts";
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const read = (path: string) => readFileSync(join(ROOT, path), "utf8");
 
-test.for([
-  ["../src/index.ts", "is outside the package"],
-  ["nowhere.md", "does not exist"],
-  ["../README.md#nowhere", "names no heading"],
-])("a link to %s %s", ([link, fault]) => {
-  expect(faultOf("docs/cli.md", link)).toBe(fault);
-});
-
 test("the package check knows every block of commands in the README", () => {
   expect(readmeCommands(read("README.md")).inClone).toEqual(["npm start", "npm test"]);
   expect(() => readmeCommands(`${read("README.md")}\n\`\`\`sh\nnpm run more\n\`\`\`\n`)).toThrow("not those");
