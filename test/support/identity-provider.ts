@@ -1,11 +1,11 @@
-import { generateKeyPairSync } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import Provider from "oidc-provider";
+import { signingKey } from "./signing-key.ts";
 
 const CLIENT = { client_id: "ninefold", client_secret: "a secret of the test client" };
-const key = generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ format: "jwk" });
+const key = signingKey.export({ format: "jwk" });
 
 /** A real OpenID provider on loopback. Its page signs in whichever of `people` is named, with no password. */
 export async function startIdentityProvider({ claimsInIdToken = false } = {}) {

@@ -1,12 +1,12 @@
-import { createHash, generateKeyPairSync, randomUUID, sign } from "node:crypto";
+import { createHash, randomUUID, sign } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
+import { signingKey } from "./signing-key.ts";
 
 // Identity providers on loopback, each with the ways of one vendor's. `people` holds what a vendor knows of
 // each login, and a profile decides which of that goes where.
 
-const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
 const SECRET = "a-secret_with.marks~and+more";
 
 const pick = (claims, ...names) =>
@@ -53,7 +53,7 @@ function jwt(claims) {
   const signed = [{ alg: "RS256", typ: "JWT" }, claims]
     .map((part) => Buffer.from(JSON.stringify(part)).toString("base64url"))
     .join(".");
-  return `${signed}.${sign("sha256", Buffer.from(signed), privateKey).toString("base64url")}`;
+  return `${signed}.${sign("sha256", Buffer.from(signed), signingKey).toString("base64url")}`;
 }
 
 /** Has the interface of `startIdentityProvider`. `registeredFor` is the one way in which the client may send its secret. */
