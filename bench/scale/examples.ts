@@ -20,6 +20,8 @@ export interface Example {
   readonly accounts: Readonly<Record<string, string>>;
   /** An entity with references and formulas, and a role that reads it. */
   readonly richList: readonly [entity: string, role: string];
+  /** A screen that the demo leaves empty for one of its roles, so that it has no pages to time. */
+  readonly empty?: { readonly screen: string; readonly role: string };
   /** The entities whose own lists are opened, besides the screens. */
   readonly lists: readonly string[];
   readonly copies: readonly Copies[];
@@ -82,6 +84,7 @@ export const EXAMPLES: readonly Example[] = [
     name: "helpdesk",
     accounts: { Customer: "carla", Agent: "nadia", Supervisor: "ruth" },
     richList: ["ticket", "Supervisor"],
+    empty: { screen: "unassigned", role: "Agent" },
     lists: ["ticket"],
     writes: {
       role: "Customer",

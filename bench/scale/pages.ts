@@ -18,7 +18,6 @@ async function measureScreen(
 ): Promise<void> {
   using few = await screenProbes(small, role, screen);
   using many = await screenProbes(large, role, screen);
-  if (!few || !many) return printRow(screen.label, role, "Too few to time");
   const cells = [`${whole(few.matches)} → ${whole(many.matches)}`];
   for (const kind of ["first", "deep", "search", "count"] as const)
     cells.push(comparison(await medians([few[kind], many[kind]])));
@@ -53,7 +52,11 @@ export async function measurePages(
   printHeader(`${example.name}, in ms`, "Role", "Records", "First page", "Deep page", "Rare word", "Count");
   for (const screen of small.model.screens) {
     if (!["list", "board", "calendar"].includes(screen.view.kind)) continue;
-    for (const role of screen.roles) await measureScreen(small, large, screen, role);
+    for (const role of screen.roles) {
+      if (screen.name === example.empty?.screen && role === example.empty.role)
+        assert.equal(await large.as(role).count(screen.entity as string, { screen: screen.name }), 0);
+      else await measureScreen(small, large, screen, role);
+    }
   }
   printHeader("List", "Statements for 5 rows", "For 500");
   printRow(example.richList[0], ...(await countStatements(example, small)).map(whole));

@@ -33,7 +33,7 @@ export async function screenProbes(
   example: RunningExample,
   role: string,
   screen: Screen,
-): Promise<ScreenProbes | null> {
+): Promise<ScreenProbes> {
   const { view } = screen;
   const api = example.as(role);
   const entity = entityOf(example.model, screen.entity as string);
@@ -78,7 +78,7 @@ export async function screenProbes(
 
   // Halfway down, or a tenth of the table if that is less. The page is also read as the tail of the one before it.
   const depth = Math.min(Math.floor(longest / 2), example.size / 10);
-  if (depth < RARE_RECORDS) return null;
+  assert(depth >= RARE_RECORDS, `${screen.label} has too few records`);
   let before: string | undefined;
   for (let left = depth - 1; left > 0; left -= LARGEST_PAGE) {
     before = (await list({ ...query, after: before, limit: Math.min(left, LARGEST_PAGE) })).next as string;
