@@ -30,7 +30,7 @@ const QUICK_ON_POSTGRES = [
   "test/faults/{paging,races,values}.test.ts",
   "test/formats/*.test.ts",
   "test/judge/judge.test.ts",
-  "test/runtime/engine/{currencies,database,field-types,folds,lanes,limits,reading,summaries,text,trees}.test.ts",
+  "test/runtime/engine/{currencies,database,field-types,folds,lanes,limits,reading,referrer-totals,summaries,text,trees}.test.ts",
   "test/runtime/erasure/erasing.test.ts",
   "test/runtime/migration/{command,fields,random-edits}.test.ts",
   "test/runtime/search/!(terms).test.ts",

@@ -257,6 +257,12 @@ export const PLANTED_FAULTS: readonly PlantedFault[] = [
     replace: "noneOf(FAULT ? [] : grants.slice(0, at))",
   },
   {
+    name: "A formula's total from a summary leaves out its filter",
+    file: "runtime/storage/summaries/referrer-totals.ts",
+    find: "[where, equal(",
+    replace: "[...(FAULT ? [] : [where]), equal(",
+  },
+  {
     name: "An order's index does not follow an update",
     file: "runtime/storage/sqlite/order-indexes.ts",
     find: "remove + queue]",

@@ -64,12 +64,15 @@ export function foldOf(model: Entities, node: Rule): Fold | null {
   return knownFolds(model)(node);
 }
 
-/** The nodes of a rule, and of the formulas without a column that it reads. */
-export function liveNodesOf(model: Entities, rule: Rule): Rule[] {
+/** The nodes of a rule, and of the formulas without a column that it reads. A node that `skips` is left out with all in it. */
+export function liveNodesOf(model: Entities, rule: Rule, skips?: (node: Rule) => boolean): Rule[] {
   const rules = new Set([rule]);
   const found: Rule[] = [];
   for (const each of rules) {
-    for (const node of nodesOf(each)) {
+    const nodes = nodesOf(each);
+    const skipped = new Set(skips && nodes.filter(skips).flatMap(nodesOf));
+    for (const node of nodes) {
+      if (skipped.has(node)) continue;
       found.push(node);
       const formula =
         node.kind === "field" ? fieldOf(entityOf(model, node.entity), node.field).formula : null;

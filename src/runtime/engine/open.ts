@@ -203,11 +203,11 @@ function engineOf(
     describe: (actor) => describeFor(runtime.accessOf(actor)),
 
     async list(actor, entity, options = {}) {
-      if (options.count) upkeep.onTotal();
+      upkeep.onRead();
       return listRecords(database, orderIndexes, new UnitOfWork(runtime, actor), entity, options);
     },
     async totals(actor, entity, options) {
-      upkeep.onTotal();
+      upkeep.onRead();
       return totalRecords(database, new UnitOfWork(runtime, actor), entity, options);
     },
     get: (actor, entity, id, options) =>

@@ -5,6 +5,7 @@ import { nameOf } from "../../../language/rules/names.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
 import { TEXT } from "../../../language/rules/types.ts";
 import type { Access } from "../../policy/access.ts";
+import { isOpen } from "../../storage/schema/screen-lists.ts";
 import type { FilterOptions } from "../api.ts";
 import { quote } from "../request-checks.ts";
 import { rowsFor } from "../transitions.ts";
@@ -26,7 +27,7 @@ export function readFilters(unitOfWork: UnitOfWork, entity: Entity, options: Fil
   }
   const conditions = [
     (tile ?? screen)?.where ?? [],
-    options.waiting ? canAct(unitOfWork.access, entity) : [],
+    options.waiting ? [isOpen(entity), canAct(unitOfWork.access, entity)] : [],
     readWhere(unitOfWork, entity, options.where),
   ];
   return { screen, tile, conditions: conditions.flat() };
@@ -37,8 +38,8 @@ export function canAct(access: Access, entity: Entity): Rule {
   const rows = [...(entity.workflow?.actions.values() ?? [])].flatMap((action) => rowsFor(access, action));
   const isIn = (state: string): Rule =>
     equal(fieldRule(thisRecord(entity.name), fieldOf(entity, "state")), literal(state, TEXT));
-  const isOpen = (state: string): boolean => !entity.workflow?.ends.includes(state);
-  return anyOf(rows.map(({ from, when }) => allOf([anyOf(from.filter(isOpen).map(isIn)), when ?? TRUE])));
+  const goesOn = (state: string): boolean => !entity.workflow?.ends.includes(state);
+  return anyOf(rows.map(({ from, when }) => allOf([anyOf(from.filter(goesOn).map(isIn)), when ?? TRUE])));
 }
 
 /** Without a screen, the first tile of that name on a dashboard that the viewer may open. */

@@ -2,6 +2,7 @@ import { memoized, RecentCache } from "../../../common/values/cache.ts";
 import type { Entity, Screen } from "../../../language/model/model.ts";
 import type { Access } from "../../policy/access.ts";
 import { type Database, UnfitValue, type Work } from "../../storage/database.ts";
+import { type Deferral, sharedAmongRecords } from "../../storage/queries/deferred.ts";
 import { type ListPage, ListQuery, type Position } from "../../storage/queries/list.ts";
 import { SearchedList, type Walk } from "../../storage/queries/searched-list.ts";
 import { type Selection, withWords } from "../../storage/queries/selection.ts";
@@ -12,6 +13,7 @@ import type { JsonText, ListOptions } from "../api.ts";
 import { Problem } from "../problem.ts";
 import { requireReadableEntity } from "../request-checks.ts";
 import { summarizedCount } from "../summaries/reading.ts";
+import { SummaryVariants } from "../summaries/variants.ts";
 import { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
 import { foreignCursor, orderMark, readCursor, writeCursor } from "./cursor.ts";
 import { type QueryStats, QueryTimeout, readAdaptively, readWithDeadline } from "./deadlines.ts";
@@ -22,12 +24,15 @@ import type { OrderIndexes } from "./order-indexes.ts";
 import { readSearched } from "./search.ts";
 import { SharedFormulas, unitsWhileUnchanged } from "./shared-formulas.ts";
 
-interface Plan {
-  readonly query: ListQuery;
-  readonly selection: Selection;
-  /** Gives the pages in place of `query`, if there are words to search for. */
-  readonly searched: SearchedList | null;
+interface Queries {
   readonly shared: SharedFormulas<ListQuery>;
+  /** Gives the pages in place of `shared`, if there are words to search for. */
+  readonly searched: SearchedList | null;
+}
+
+interface Plan {
+  readonly queries: SummaryVariants<Queries>;
+  readonly selection: Selection;
   readonly mark: string;
   /** Whether no write can move a record to another place in it. */
   readonly hasFixedOrder: boolean;
@@ -67,24 +72,25 @@ function planOf(
   const shaped = options.where || options.waiting || options.tile;
   const stats = screen && lane && !lane.isDeclared ? statsOfOtherLanes(access)(screen) : { slow: false };
   const { runtime } = unitOfWork;
-  const frame = (): Frame => newFrame(runtime, { watched: true });
-  const queryOf = (searchPlan?: SearchPlan): ListQuery =>
-    new ListQuery(frame(), { ...selection, searchPlan }, sort, extras);
-  const shared = new SharedFormulas(
-    unitOfWork.model,
-    entity,
-    (defers) => new ListQuery(newFrame(runtime, { watched: true, defers }), selection, sort, extras),
-  );
-  const query = shared.inline;
   // Exact matches come first, unless the caller has asked for another order than that of creation.
   const isRanked = asked.every(({ path }) => path.join() === "id");
+  const queries = new SummaryVariants(runtime, (summarized, isSummarized): Queries => {
+    const frame = (defers: Deferral | null = null): Frame =>
+      newFrame(runtime, { watched: true, defers, summarized });
+    const searchOf = (searchPlan?: SearchPlan): ListQuery =>
+      new ListQuery(frame(), { ...selection, searchPlan }, sort, extras);
+    const queryOf = (defers: Deferral | null): ListQuery =>
+      new ListQuery(frame(defers), selection, sort, extras);
+    return {
+      shared: new SharedFormulas(runtime.model, entity, sharedAmongRecords(isSummarized), queryOf),
+      searched: words > 0 ? new SearchedList(frame(), selection, isRanked, searchOf) : null,
+    };
+  });
   return {
-    query,
-    searched: words > 0 ? new SearchedList(frame(), selection, isRanked, queryOf) : null,
+    queries,
     // The grants' indexes end in the id, and can be read in either direction.
-    needsOrderIndex: asked.length > 0 && query.positionLength > 1,
+    needsOrderIndex: asked.length > 0 && queries.plain.shared.inline.positionLength > 1,
     selection,
-    shared,
     mark: orderMark([entity.name, sort, unitOfWork.model.locale]),
     hasFixedOrder: sort.every(({ path }) => ["id", "created_at"].includes(path.join())),
     stats: shaped ? null : stats,
@@ -101,18 +107,29 @@ export interface WholeList extends Pick<Plan, "hasFixedOrder"> {
 /** For reading a list to its end, in pages of any size. It has no columns from other entities. */
 export function wholeList(unitOfWork: UnitOfWork, entity: Entity, options: ListOptions): WholeList {
   const words = readSearch(options.search);
-  const { query, shared, hasFixedOrder } = planOf(unitOfWork, entity, options, words.length, false);
+  const { queries, hasFixedOrder } = planOf(unitOfWork, entity, options, words.length, false);
   const scope = withWords(unitOfWork.scope, words);
   const units = unitsWhileUnchanged(unitOfWork);
-  shared.isDeferring = true;
+  function* current(): Work<Queries["shared"]> {
+    const { shared } = yield* queries.current();
+    shared.isDeferring = true;
+    return shared;
+  }
   return {
     hasFixedOrder,
     *count() {
-      return Number((yield yield* unitOfWork.resolve(() => requestOf(query.count, scope)))[0]?.[0]);
+      const { count } = (yield* current()).inline;
+      return Number((yield yield* unitOfWork.resolve(() => requestOf(count, scope)))[0]?.[0]);
     },
-    page: (limit, after) => shared.page(units, (each) => each.page(unitOfWork.resolve, scope, limit, after)),
-    ids: () => query.ids(unitOfWork.resolve, scope),
+    *page(limit, after) {
+      const shared = yield* current();
+      return yield* shared.page(units, (each) => each.page(unitOfWork.resolve, scope, limit, after));
+    },
+    *ids() {
+      return yield* (yield* current()).inline.ids(unitOfWork.resolve, scope);
+    },
     *withIds(ids) {
+      const shared = yield* current();
       const page = yield* shared.page(units, function* (each) {
         return { items: yield* each.withIds(unitOfWork.resolve, scope, ids) };
       });
@@ -143,9 +160,9 @@ export function listRecords(
     { lane: options.lane },
   ]);
   const plan = plans(unitOfWork.access).get(key, () => planOf(unitOfWork, entity, options, words.length));
-  const after = options.after
-    ? readCursor(plan.mark, plan.searched?.positionLength ?? plan.query.positionLength, options.after)
-    : null;
+  const { plain } = plan.queries;
+  const { positionLength } = plain.searched ?? plain.shared.inline;
+  const after = options.after ? readCursor(plan.mark, positionLength, options.after) : null;
 
   // A page that is stopped at its deadline needs an index most.
   let hasNext = true;
@@ -154,25 +171,26 @@ export function listRecords(
     const own = new UnitOfWork(unitOfWork.runtime, unitOfWork.actor);
     const { resolve } = own;
     const scope = withWords(own.scope, words);
+    const { shared, searched } = yield* plan.queries.current();
     const reading =
-      (walk && plan.searched?.page(resolve, scope, limit, after, walk, indexes)) ??
-      plan.shared.page(own, (query) => query.page(resolve, scope, limit, after, indexes));
+      (walk && searched?.page(resolve, scope, limit, after, walk, indexes)) ??
+      shared.page(own, (query) => query.page(resolve, scope, limit, after, indexes));
     const { items, next } = limit === 0 ? { items: [], next: null } : yield* reading;
     hasNext = next !== null;
     const page = `"items":[${items.join(",")}],"next":${next ? `"${writeCursor(plan.mark, next)}"` : "null"}`;
     if (!options.count) return `{${page}}`;
-    const count = (yield* summarizedCount(unitOfWork.runtime, plan.selection)) ?? plan.query.count;
+    const count = (yield* summarizedCount(unitOfWork.runtime, plan.selection)) ?? shared.inline.count;
     const [counted] = yield yield* resolve(() => requestOf(count, scope));
     return `{${page},"count":${counted?.[0]}}`;
   }
-  const { ordered } = plan.query;
+  const { ordered } = plain.shared.inline;
   const isIndexed = !plan.needsOrderIndex || (ordered !== null && indexes.serves(ordered));
   const began = performance.now();
   const read = (walk: Walk | null): Promise<JsonText> =>
     plan.stats && isIndexed && !options.count
       ? readAdaptively(database, unitOfWork.actor, plan.stats, () => work(walk))
       : readWithDeadline(database, unitOfWork.actor, () => work(walk));
-  let page = plan.searched ? readSearched(plan.searched, words, !options.count, read) : read(null);
+  let page = plain.searched ? readSearched(!options.count, read) : read(null);
   if (ordered)
     page = page.finally(() => indexes.notePage(ordered.orders, hasNext ? performance.now() - began : null));
   if (!after && !ordered) return page;

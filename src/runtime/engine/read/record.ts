@@ -13,6 +13,7 @@ import type { RecordReply } from "../api.ts";
 import { documentsOn } from "../documents/offers.ts";
 import { notFound, requireEntity } from "../request-checks.ts";
 import type { Runtime } from "../runtime.ts";
+import { SummaryVariants } from "../summaries/variants.ts";
 import { isId } from "../unit-of-work/ids.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
@@ -27,8 +28,16 @@ import {
 
 const statementsFor = memoized((runtime: Runtime) =>
   memoized((access: Access) =>
-    memoized((entity: Entity) =>
-      recordStatements(newFrame(runtime), readableShape(access, true), entity, access.reads(entity)),
+    memoized(
+      (entity: Entity) =>
+        new SummaryVariants(runtime, (summarized) =>
+          recordStatements(
+            newFrame(runtime, { summarized }),
+            readableShape(access, true),
+            entity,
+            access.reads(entity),
+          ),
+        ),
     ),
   ),
 );
@@ -74,8 +83,10 @@ export function* presentRecord(
   unitOfWork: UnitOfWork,
   record: LiveRecord,
   view = false,
+  statements: RecordStatements = statementsFor(unitOfWork.runtime)(unitOfWork.access)(
+    record.definition,
+  ).plain,
 ): Work<RecordReply | null> {
-  const statements = statementsFor(unitOfWork.runtime)(unitOfWork.access)(record.definition);
   const text = yield* recordText(unitOfWork, record, statements);
   if (text === null) return null;
   const permissions = yield* unitOfWork.resolve(() => permissionsOn(unitOfWork, record));
@@ -91,7 +102,9 @@ export function* getRecord(
   view = false,
 ): Work<RecordReply> {
   const entity = requireEntity(unitOfWork, name, "read");
-  const reply = isId(id) ? yield* presentRecord(unitOfWork, unitOfWork.record(entity.name, id), view) : null;
+  if (!isId(id)) throw notFound(entity);
+  const statements = yield* statementsFor(unitOfWork.runtime)(unitOfWork.access)(entity).current();
+  const reply = yield* presentRecord(unitOfWork, unitOfWork.record(entity.name, id), view, statements);
   if (!reply) throw notFound(entity);
   return reply;
 }

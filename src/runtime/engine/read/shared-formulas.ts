@@ -1,6 +1,6 @@
 import type { Entity, Model } from "../../../language/model/model.ts";
 import { firstRow, type Work } from "../../storage/database.ts";
-import { type Deferral, sharedAmongRecords } from "../../storage/queries/deferred.ts";
+import type { Deferral } from "../../storage/queries/deferred.ts";
 import { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
 import { withGapsFilled } from "./deferred.ts";
 
@@ -30,10 +30,15 @@ export class SharedFormulas<Query> {
   isDeferring = false;
   #inlinePages = 0;
 
-  constructor(model: Model, entity: Entity, queryWith: (defers: Deferral | null) => Query) {
-    const hasShared = [...entity.fields.values()].some((field) => sharedAmongRecords(model, entity, field));
+  constructor(
+    model: Model,
+    entity: Entity,
+    isShared: Deferral,
+    queryWith: (defers: Deferral | null) => Query,
+  ) {
+    const hasShared = [...entity.fields.values()].some((field) => isShared(model, entity, field));
     this.inline = queryWith(null);
-    this.#deferring = hasShared ? queryWith(sharedAmongRecords) : null;
+    this.#deferring = hasShared ? queryWith(isShared) : null;
   }
 
   page<Page extends { readonly items: readonly string[] }>(

@@ -14,6 +14,7 @@ import { newFrame } from "../../storage/sql/frame.ts";
 import type { TotalsOptions } from "../api.ts";
 import { requireReadableEntity } from "../request-checks.ts";
 import { summarizedTotals } from "../summaries/reading.ts";
+import { SummaryVariants } from "../summaries/variants.ts";
 import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
 import { readWithDeadline } from "./deadlines.ts";
 import { readFilters } from "./filters.ts";
@@ -22,21 +23,24 @@ import { badParameter, readGroupings, readMeasure, readSearch } from "./options.
 interface Plan {
   readonly aggregation: Aggregation;
   readonly by: readonly Grouping[];
-  readonly scan: Statement;
+  readonly scan: SummaryVariants<Statement>;
 }
 
 const PLANS_PER_ROLE_SET = 200;
 const plans = memoized((_access: Access) => new RecentCache<Plan>(PLANS_PER_ROLE_SET));
 
 function planOf(unitOfWork: UnitOfWork, entity: Entity, options: TotalsOptions, words: number): Plan {
-  const { model, access } = unitOfWork;
+  const { model, access, runtime } = unitOfWork;
   const { tile, conditions } = readFilters(unitOfWork, entity, options);
   const measure =
     tile && options.measure === undefined ? tile.measure : readMeasure(model, entity, options.measure);
   const by = tile && options.by === undefined ? tile.by : readGroupings(model, entity, options.by);
-  const frame = newFrame(unitOfWork.runtime, { watched: true });
   const aggregation = aggregationOf({ access, entity, conditions, words }, measure, by);
-  return { aggregation, by, scan: totalsStatement(frame, aggregation, scannedSource(frame, aggregation)) };
+  const scan = new SummaryVariants(runtime, (summarized) => {
+    const frame = newFrame(runtime, { watched: true, summarized });
+    return totalsStatement(frame, aggregation, scannedSource(frame, aggregation));
+  });
+  return { aggregation, by, scan };
 }
 
 export function totalRecords(
@@ -66,7 +70,7 @@ export function totalRecords(
   }
 
   return readWithDeadline(database, unitOfWork.actor, function* (): Work<Totals> {
-    const statement = (yield* summarizedTotals(runtime, aggregation)) ?? scan;
+    const statement = (yield* summarizedTotals(runtime, aggregation)) ?? (yield* scan.current());
     const groups = yield yield* unitOfWork.resolve(() => requestOf(statement, scope));
     if (groups.length > MAX_GROUPS) throw badParameter("by", `it makes more than ${MAX_GROUPS} groups.`);
     return {

@@ -2,11 +2,14 @@ import { memoized } from "../../../common/values/cache.ts";
 import { fieldAt } from "../../../language/model/lookup.ts";
 import type { Entity, Grouping, Measure, Model, Screen, Tile } from "../../../language/model/model.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
+import { nodesOf } from "../../../language/rules/walk.ts";
 import { Access } from "../../policy/access.ts";
 import { effectiveRolesOf } from "../../policy/permits.ts";
 import { type Aggregation, aggregationOf } from "../../storage/queries/aggregation.ts";
 import { addendsOf } from "../../storage/summaries/addends.ts";
 import { designSummaries, type Summaries } from "../../storage/summaries/design.ts";
+import { referrerTotalOf } from "../../storage/summaries/referrer-totals.ts";
+import type { Available } from "../../storage/summaries/source.ts";
 import { canAct } from "../read/filters.ts";
 import type { Runtime } from "../runtime.ts";
 
@@ -40,13 +43,22 @@ export function ownSummaries(runtime: Runtime, entity: string, name: string | un
   return summaries?.name === name ? summaries : null;
 }
 
-/** For each role by itself. */
-const everyAggregation = memoized((model: Model) =>
-  [[], ...model.roles.map(({ label }) => [label])]
+/** `built` has the name of the summaries that a snapshot holds, by entity. */
+export function availableIn(runtime: Runtime, built: ReadonlyMap<string, string>): Available {
+  return ({ name }) => ownSummaries(runtime, name, built.get(name));
+}
+
+/** For each role by itself, and then for the formulas. */
+const everyAggregation = memoized((model: Model) => [
+  ...[[], ...model.roles.map(({ label }) => [label])]
     .map((roles) => new Access(model, effectiveRolesOf(model, roles)))
     .flatMap((access) => [...model.entities.values()].flatMap((entity) => aggregationsFor(access, entity)))
     .flatMap((each) => addendsOf(each)?.map(({ aggregation }) => aggregation) ?? each),
-);
+  ...[...model.entities.values()]
+    .flatMap(({ fields }) => [...fields.values()])
+    .flatMap(({ formula }) => (formula ? nodesOf(formula.rule) : []))
+    .flatMap((node) => referrerTotalOf(model, node)?.parts ?? []),
+]);
 
 /** What the app asks about an entity by itself, for someone with this access. */
 export function aggregationsFor(access: Access, entity: Entity): Aggregation[] {

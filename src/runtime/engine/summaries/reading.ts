@@ -5,10 +5,10 @@ import type { Selection } from "../../storage/queries/selection.ts";
 import { totalsStatement } from "../../storage/queries/totals.ts";
 import type { Statement } from "../../storage/sql/fragment.ts";
 import { newFrame } from "../../storage/sql/frame.ts";
-import { type Available, summarizedSource } from "../../storage/summaries/source.ts";
+import { summarizedSource } from "../../storage/summaries/source.ts";
 import { readableSummaries } from "../../storage/summaries/tables.ts";
 import type { Runtime } from "../runtime.ts";
-import { COUNT, ownSummaries } from "./needs.ts";
+import { availableIn, COUNT } from "./needs.ts";
 
 /** By the summaries that the database had, which seldom change. */
 const statements = memoized((_aggregation: Aggregation) => new RecentCache<Statement | null>(2));
@@ -21,8 +21,7 @@ export function* summarizedTotals(runtime: Runtime, aggregation: Aggregation): W
   if (!built.has(aggregation.selection.entity.name)) return null;
   return statements(aggregation).get(String([...built.values()].sort()), () => {
     const frame = newFrame(runtime, { watched: true });
-    const available: Available = ({ name }) => ownSummaries(runtime, name, built.get(name));
-    const source = summarizedSource(frame, available, aggregation);
+    const source = summarizedSource(frame, availableIn(runtime, built), aggregation);
     return source && totalsStatement(frame, aggregation, source);
   });
 }

@@ -98,7 +98,7 @@ export class SummaryUpkeep {
   }
 
   /** One write can change many rows, and other programs' writes are not counted here. */
-  onTotal(): void {
+  onRead(): void {
     if (this.#hasSummaries && performance.now() >= this.#readsWaitUntil) void this.#begin();
   }
 

@@ -19,9 +19,15 @@ export function gapSql(entity: Entity, field: Field, row: Term, currency: Sql = 
   return [textLiteral(`${GAP}${entity.name} ${field.name} `), row.sql, "' '", currency, textLiteral(GAP)];
 }
 
-function nodesOfFormula(model: Pick<Model, "entities">, { type, formula }: Field): readonly Rule[] {
+function nodesOfFormula(
+  model: Pick<Model, "entities">,
+  { type, formula }: Field,
+  skips?: (node: Rule) => boolean,
+): readonly Rule[] {
   const { holds, isList } = definitionOf(type);
-  return formula?.stored === false && holds === "values" && !isList ? liveNodesOf(model, formula.rule) : [];
+  return formula?.stored === false && holds === "values" && !isList
+    ? liveNodesOf(model, formula.rule, skips)
+    : [];
 }
 
 function isWayBackNode(model: Pick<Model, "entities">, node: Rule): node is Rule & { kind: "field" } {
@@ -37,11 +43,13 @@ export const sharedWithinRecord: Deferral = (model, entity, field) => {
   );
 };
 
-/** For many records of one entity: what reads a list that is not the record's own. */
-export const sharedAmongRecords: Deferral = (model, entity, field) =>
-  nodesOfFormula(model, field).some(
-    (node) =>
-      node.kind === "all" ||
-      walksSiblings(model, node) ||
-      (isWayBackNode(model, node) && (node.entity !== entity.name || node.of.kind !== "variable")),
-  );
+/** For many records of one entity: what reads a list that is not the record's own, unless a summary stands in for it. */
+export function sharedAmongRecords(isSummarized: (node: Rule) => boolean): Deferral {
+  return (model, entity, field) =>
+    nodesOfFormula(model, field, isSummarized).some(
+      (node) =>
+        node.kind === "all" ||
+        walksSiblings(model, node) ||
+        (isWayBackNode(model, node) && (node.entity !== entity.name || node.of.kind !== "variable")),
+    );
+}

@@ -26,7 +26,8 @@ const OTHERS = 1n;
 /** A page that tests rows in order has no index to bound it, and fails with `TooSlow` if the matches lie far down the list. */
 export interface Walk {
   readonly isAllowed: boolean;
-  hasBegun: boolean;
+  /** Set once it has begun. To call it keeps the next pages of this search from walking. */
+  giveUp?: () => void;
 }
 
 interface Choice {
@@ -68,7 +69,7 @@ export class SearchedList {
   ): Work<ListPage> {
     const common = yield* this.#commonWords(resolve, scope);
     const walks = walk.isAllowed && common.every(Boolean);
-    walk.hasBegun ||= walks;
+    if (walks) walk.giveUp = () => this.#stopWalking(wordsIn(scope));
     // Unless it walks, one word at least must be looked up.
     const tested = walks || !common.every(Boolean) ? common : common.map(() => false);
     const others = (named: SearchPlan["named"], wanted: number, from: Position | null): Work<ListPage> => {
@@ -90,8 +91,7 @@ export class SearchedList {
     return { items: named.items, next: rest.items.length > 0 ? [OTHERS, ...this.#start] : null };
   }
 
-  /** After a walk that took too long, so that the next pages of this search do not try it again. */
-  stopWalking(words: readonly string[]): void {
+  #stopWalking(words: readonly string[]): void {
     this.#choiceOf(words).common = words.map(() => false);
   }
 

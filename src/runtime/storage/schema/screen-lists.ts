@@ -1,8 +1,19 @@
 import { IMPLIED_ROLES } from "../../../common/syntax/keywords.ts";
+import { actionRowsOf } from "../../../language/model/inventory.ts";
 import { fieldOf } from "../../../language/model/lookup.ts";
 import type { Entity, Grant, Model, Screen, SortKey } from "../../../language/model/model.ts";
-import { conjunctsOf, isVariable, TRUE } from "../../../language/rules/build.ts";
+import {
+  conjunctsOf,
+  fieldRule,
+  isVariable,
+  literal,
+  member,
+  not,
+  TRUE,
+  thisRecord,
+} from "../../../language/rules/build.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
+import { listType, TEXT } from "../../../language/rules/types.ts";
 import { literalsOf } from "./subsets.ts";
 import { hasColumn } from "./tables.ts";
 
@@ -18,12 +29,27 @@ export interface ScreenList {
 
 const PLAIN: ScreenList = { where: TRUE, lane: [], sort: [], roles: IMPLIED_ROLES };
 
-/** The entity's own list, and those of its screens and tiles. */
+/** The entity's own list, those of its screens and tiles, and that of what waits for someone. */
 export function listsOf(model: Model, entity: Entity): ScreenList[] {
   return [
     PLAIN,
     ...model.screens.flatMap((screen) => [...ownList(screen, entity), ...tileLists(screen, entity)]),
+    ...waitingList(entity),
   ];
+}
+
+/** True of the records whose workflow has not ended. A query must have it as it is, to use their index. */
+export function isOpen(entity: Entity): Rule {
+  const ends = entity.workflow?.ends ?? [];
+  if (ends.length === 0) return TRUE;
+  const state = fieldRule(thisRecord(entity.name), fieldOf(entity, "state"));
+  return not(member(state, literal(ends, listType(TEXT))));
+}
+
+/** A grant's own index would lead past all of a person's finished records. */
+function waitingList(entity: Entity): ScreenList[] {
+  const roles = actionRowsOf(entity).flatMap(({ row: { by } }) => (by.kind === "roles" ? by.roles : []));
+  return roles.length > 0 ? [{ where: isOpen(entity), lane: [], sort: [], roles: [...new Set(roles)] }] : [];
 }
 
 function ownList({ entity: shown, view, where, sort, roles }: Screen, entity: Entity): ScreenList[] {

@@ -61,7 +61,7 @@ function areStoredAlike({ ruleType: left }: Field, { ruleType: right }: Field): 
 }
 
 /** In the order of their declaration, so that the same set is always spelled the same. */
-function choicesIn({ type }: Field, rule: Rule): string | null {
+export function choicesIn({ type }: Field, rule: Rule): string | null {
   const values = literalsOf(rule);
   if (type.kind !== "one of" || values.length === 0 || values.length > MOST_CHOICES) return null;
   if (!values.every((value) => typeof value === "string" && type.choices.includes(value))) return null;

@@ -3,6 +3,7 @@ import { entityOf, fieldOf } from "../../../language/model/lookup.ts";
 import { isFalse, isTrue, thisRecord } from "../../../language/rules/build.ts";
 import type { Rule, RuleOf } from "../../../language/rules/tree.ts";
 import type { Term } from "../dialect.ts";
+import { choicesIn } from "../schema/subsets.ts";
 import { columnSql, linkTableSql } from "../schema/tables.ts";
 import { type Sql, sql } from "./fragment.ts";
 import { binding, type Frame, isKnownFrozen } from "./frame.ts";
@@ -81,14 +82,21 @@ function givenFlags(frame: Frame, conjuncts: readonly Rule[]): Frame {
 
 /** True where the item is in the list, and false or null elsewhere. */
 export function membership(frame: Frame, rule: RuleOf<"member">): Sql {
-  const linked = linkedTo(frame, rule) ?? amongAncestors(frame, rule);
-  if (linked) return linked;
+  const special = amongChoices(frame, rule) ?? linkedTo(frame, rule) ?? amongAncestors(frame, rule);
+  if (special) return special;
   const list = listOf(frame, rule.list);
   const [item, candidate] = alignedPair(frame, valueTerm(frame, rule.item), list.item);
   if (rule.strict || neverNull(rule.item) || list.item.alias !== undefined || holdsNoNull(rule.list)) {
     return sql`(${item.sql} IN (${selectFrom(list, candidate.sql)}))`;
   }
   return anyRow(narrowed(list, frame.dialect.whereSame(candidate.sql, item.sql)));
+}
+
+/** `state in ["Placed", "Packed"]` with its choices spelled out, so that the planner knows how few rows have them. */
+function amongChoices(frame: Frame, { item, list }: RuleOf<"member">): Sql | null {
+  if (item.kind !== "field") return null;
+  const choices = choicesIn(fieldOf(entityOf(frame.model, item.entity), item.field), list);
+  return choices && sql`(${valueTerm(frame, item).sql} IN (${choices}))`;
 }
 
 /** `me in watchers` as `id IN (what me watches)`, so that the search can start from the link. */

@@ -2,7 +2,7 @@ import { flagName } from "../../../language/model/frozen.ts";
 import type { Model } from "../../../language/model/model.ts";
 import type { Evaluator } from "../../../language/rules/evaluate.ts";
 import { compileRule } from "../../../language/rules/evaluate.ts";
-import type { Rule } from "../../../language/rules/tree.ts";
+import type { Rule, RuleOf } from "../../../language/rules/tree.ts";
 import { recordType } from "../../../language/rules/types.ts";
 import type { Dialect, Term } from "../dialect.ts";
 import type { Deferral } from "../queries/deferred.ts";
@@ -24,6 +24,8 @@ export interface FrameOptions {
   readonly watched?: boolean;
   /** Which formulas a record's JSON leaves to the engine. None unless given. */
   readonly defers?: Deferral | null;
+  /** Gives an aggregate from summary tables, or null if it must go through its list. None are read unless given. */
+  readonly summarized?: ((frame: Frame, rule: RuleOf<"aggregate">) => Term | null) | null;
 }
 
 /** Where a rule is being translated. A variable that is not in `rows` comes from the scope. */
@@ -65,6 +67,7 @@ export function newFrame({ model, dialect }: Target, options: FrameOptions = {})
     fold: options.fold ?? true,
     watched: options.watched ?? false,
     defers: options.defers ?? null,
+    summarized: options.summarized ?? null,
     rows: new Map(),
     evaluator: (rule) => compileRule(rule),
     newAlias: () => `t${aliases++}`,

@@ -77,6 +77,8 @@ function translate(frame: Frame, rule: Rule): Term {
     case "item-at":
       return itemAtTerm(frame, rule);
     case "aggregate": {
+      const summarized = frame.summarized?.(frame, rule);
+      if (summarized) return summarized;
       const list = aggregatedList(frame, rule);
       const total = frame.dialect.aggregate(rule.aggregate, list.item, rule.type);
       return subquery(total, (selected) => selectFrom(list, selected));

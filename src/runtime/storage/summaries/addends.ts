@@ -1,23 +1,14 @@
 import { memoized } from "../../../common/values/cache.ts";
-import { entityOf, fieldOf } from "../../../language/model/lookup.ts";
+import { fieldOf } from "../../../language/model/lookup.ts";
 import type { Entity, Field, Model } from "../../../language/model/model.ts";
-import {
-  about,
-  allOf,
-  fieldRule,
-  isFilled,
-  isVariable,
-  TRUE,
-  thisRecord,
-} from "../../../language/rules/build.ts";
-import { substituted } from "../../../language/rules/substitute.ts";
+import { about, allOf, fieldRule, isFilled, isVariable, thisRecord } from "../../../language/rules/build.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
 import { scaleOf } from "../../../language/rules/types.ts";
-import { nodesOf } from "../../../language/rules/walk.ts";
 import { Access } from "../../policy/access.ts";
 import type { Aggregation } from "../queries/aggregation.ts";
 import { hasColumn } from "../schema/tables.ts";
 import { unmasked } from "./conditions.ts";
+import { type Referrers, referrerValuesOf } from "./referrers.ts";
 
 /** A part of a sum. The one with the sign 0 only counts the records, and so says which groups there are. */
 export interface Addend {
@@ -25,15 +16,17 @@ export interface Addend {
   readonly sign: -1 | 0 | 1;
 }
 
-/** A stored number of the record, or of each record that refers to it by `link` and meets `where`. */
+/** A stored number of the record, or of some records that refer to it. */
 interface Summand {
   readonly sign: -1 | 1;
   readonly field: Field;
-  readonly others: { readonly entity: Entity; readonly link: Rule; readonly where: Rule } | null;
+  readonly others: Referrers | null;
 }
 
 /** A formula reads records whether or not its reader may. */
-const everything = memoized((model: Model) => new Access(model, { roles: new Set(), unlimited: true }));
+export const everything: (model: Model) => Access = memoized(
+  (model: Model) => new Access(model, { roles: new Set(), unlimited: true }),
+);
 
 /**
  * The sum of a formula such as `total - sum(payments.amount)`, which has no column, as sums of columns: that of the
@@ -77,6 +70,7 @@ export function addendsOf(aggregation: Aggregation): Addend[] | null {
       },
     };
   });
+  if (keys.length === 0) return addends;
   return [
     { sign: 0, aggregation: { ...aggregation, measure: { aggregate: "count" }, measured: null } },
     ...addends,
@@ -101,30 +95,13 @@ function summandsOf(model: Model, entity: Entity, rule: Rule, sign: -1 | 1): Sum
     );
     return left && right ? [...left, ...right] : null;
   }
-  const found =
-    rule.kind === "aggregate" && rule.aggregate === "sum" && referrersIn(model, entity, rule.list);
+  const found = rule.kind === "aggregate" && rule.aggregate === "sum" && referrersIn(model, rule.list);
   return found && scaleOf(found.field.ruleType) === scaleOf(rule.type) ? [{ sign, ...found }] : null;
 }
 
 /** For `payments.amount` and `orders[state = "Placed"].total`. */
-function referrersIn(model: Model, entity: Entity, list: Rule): Omit<Summand, "sign"> | null {
-  if (list.kind !== "map" || list.body.kind !== "field" || !isVariable(list.body.of, list.variable))
-    return null;
-  const filter = list.list.kind === "filter" ? list.list : null;
-  const whole = filter?.list ?? list.list;
-  if (whole.kind !== "field" || !isVariable(whole.of, "this") || (filter && readsThis(filter.body)))
-    return null;
-  const { type } = fieldOf(entity, whole.field);
-  if (type.kind !== "referrers") return null;
-  const other = entityOf(model, type.entity);
-  const [via, field] = [fieldOf(other, type.via), fieldOf(other, list.body.field)];
-  if (via.type.kind !== "reference" || !hasColumn(via) || !hasColumn(field)) return null;
-  const self = thisRecord(other.name);
-  const where = filter ? substituted(filter.body, new Map([[filter.variable, () => self]])) : TRUE;
-  return { field, others: { entity: other, link: fieldRule(self, via), where } };
-}
-
-/** Within an `about` too, where the filter's item would otherwise be taken for another record. */
-function readsThis(rule: Rule): boolean {
-  return nodesOf(rule).some((node) => isVariable(node, "this") || node.kind === "about");
+function referrersIn(model: Model, list: Rule): Omit<Summand, "sign"> | null {
+  const found = referrerValuesOf(model, list);
+  if (!found || !isVariable(found.others.owner, "this") || !hasColumn(found.field)) return null;
+  return found;
 }

@@ -99,7 +99,8 @@ export function overTable(
 ): Frame {
   const entity: Entity = { ...like, name, fields: new Map(fields.map((field) => [field.name, field])) };
   const entities = new Map(frame.model.entities).set(name, entity);
-  return binding({ ...frame, model: { entities } }, "this", rowTerm(name, alias));
+  // A summary that was read within this one would take its alias.
+  return binding({ ...frame, model: { entities }, summarized: null }, "this", rowTerm(name, alias));
 }
 
 /** Selects each change in `from` as a row of the summary, with the columns of these measures. */

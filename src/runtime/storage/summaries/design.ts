@@ -108,6 +108,12 @@ export function designSummaries(
   };
 }
 
+/** The keys with many values that the aggregation would need; null if no summary could answer it. */
+export function broadKeysOf(aggregation: Aggregation): SummaryKey[] | null {
+  const draft = draftOf(aggregation, []);
+  return draft && [...draft.keys.values()].filter(({ breadth }) => breadth > 0);
+}
+
 function breadthOf({ keys }: Draft): number {
   return [...keys.values()].reduce((sum, { breadth }) => sum + breadth, 0);
 }
