@@ -1,6 +1,7 @@
 import { memoized } from "../../common/values/cache.ts";
 import type { Value } from "../../common/values/value.ts";
 import { entityOf, fieldOf } from "../../language/model/lookup.ts";
+import type { Entity } from "../../language/model/model.ts";
 import { firstRow, type Row, type Work } from "../storage/database.ts";
 import { columnList, tableOf, tableSql } from "../storage/schema/tables.ts";
 import type { Actor } from "./api.ts";
@@ -42,6 +43,36 @@ const selectWriter = memoized((runtime: Runtime) =>
  */
 export function* currentWriter(runtime: Runtime, actor: Actor, revision: string): Work<Actor> {
   const row = actor.user ? yield* firstRow(selectWriter(runtime), [actor.user.id, revision]) : undefined;
+  return yield* writerIn(runtime, actor, revision, row);
+}
+
+const selectWithRecord = memoized((runtime: Runtime) =>
+  memoized((entity: Entity) => {
+    const user = tableOf(entityOf(runtime.model, "user"));
+    const from = `${tableSql("user")} u LEFT JOIN ${tableSql(entity.name)} r ON r.id = ?`;
+    return {
+      sql: `SELECT ${columnList(user, "u")}, ${columnList(tableOf(entity), "r")} FROM ${from} WHERE u.id = ? AND (${STORED_REVISION}) = ?`,
+      split: user.columns.length,
+    };
+  }),
+);
+
+/** As `currentWriter`, with the row of the record that the write is about, which spares it a statement. */
+export function* currentWriterAndRow(
+  runtime: Runtime,
+  actor: Actor,
+  revision: string,
+  entity: Entity,
+  id: string,
+): Work<{ writer: Actor; row: Row | null | undefined }> {
+  if (!actor.user) return { writer: yield* currentWriter(runtime, actor, revision), row: undefined };
+  const { sql, split } = selectWithRecord(runtime)(entity);
+  const both = yield* firstRow(sql, [id, actor.user.id, revision]);
+  const writer = yield* writerIn(runtime, actor, revision, both?.slice(0, split));
+  return { writer, row: both?.[split] ? both.slice(split) : null };
+}
+
+function* writerIn(runtime: Runtime, actor: Actor, revision: string, row: Row | undefined): Work<Actor> {
   if (!row) yield* requireRevision(revision);
   if (actor.link) yield* requireLiveLink(actor.link, runtime.now());
   if (!actor.user) return actor;

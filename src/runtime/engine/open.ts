@@ -7,8 +7,8 @@ import type { Contention, Database, Work } from "../storage/database.ts";
 import type { FileStore } from "../storage/files/store.ts";
 import { endedActorLinks } from "../storage/queries/actor-links.ts";
 import { catchUpSearchIndexes } from "../storage/search/maintenance.ts";
-import { actorOf, currentWriter, selectUserSql } from "./actors.ts";
-import { type Actor, type ActorLookup, anonymous, type Engine, operator } from "./api.ts";
+import { actorOf, currentWriter, currentWriterAndRow, selectUserSql } from "./actors.ts";
+import { type Actor, type ActorLookup, anonymous, type Engine, operator, type WriteOptions } from "./api.ts";
 import { describeFor } from "./describe.ts";
 import { documentsOf, type PdfMaker, withPdfSizes } from "./documents/api.ts";
 import { storeImages } from "./documents/images.ts";
@@ -30,11 +30,12 @@ import { type FencedDatabase, fencedByFormat, requireRevision, revisionOf } from
 import { createRuntime, type Runtime } from "./runtime.ts";
 import { SummaryUpkeep } from "./summaries/upkeep.ts";
 import { withinBudget } from "./unit-of-work/budget.ts";
+import { isId } from "./unit-of-work/ids.ts";
 import { UnitOfWork } from "./unit-of-work/unit-of-work.ts";
 import { hasActiveAdmin } from "./write/accounts.ts";
 import { batchesOf } from "./write/batches.ts";
 import { allChoices, DRAFT_SECONDS, narrowChoices, narrowedChoices, readPicker } from "./write/choices.ts";
-import { contentionOf } from "./write/contention.ts";
+import { contentionOf, type Intent } from "./write/contention.ts";
 import { digestOfBytes, once } from "./write/idempotency.ts";
 import { previewRecord } from "./write/preview.ts";
 import { actOnRecord, createRecord, deleteRecord, updateRecord } from "./write/record-writes.ts";
@@ -121,52 +122,81 @@ function engineOf(
   function lookUpBy(condition: string): ActorLookup {
     const sql = selectUserSql(runtime, condition);
     return async (parameters, channel) =>
-      actorOf(runtime, (await database.query({ sql, parameters }))[0], channel);
+      actorOf(runtime, (await database.query({ sql, parameters, isLookup: true }))[0], channel);
   }
 
   function read<Result>(actor: Actor, work: (unitOfWork: UnitOfWork) => Work<Result>): Promise<Result> {
     return database.read(() => work(new UnitOfWork(runtime, actor)));
   }
 
-  function* transact<Result>(actor: Actor, work: (transaction: Transaction) => Work<Result>): Work<Result> {
-    return yield* work(new Transaction(runtime, yield* currentWriter(runtime, actor, revision)));
+  function* begin(actor: Actor, { entity: name = "", id }: Partial<Intent> = {}): Work<Transaction> {
+    const entity = model.entities.get(name);
+    if (!entity || !isId(id)) return new Transaction(runtime, yield* currentWriter(runtime, actor, revision));
+    const { writer, row } = yield* currentWriterAndRow(runtime, actor, revision, entity, id);
+    const transaction = new Transaction(runtime, writer);
+    transaction.record(name, id).row = row;
+    return transaction;
   }
 
-  function* withOrderIndexes<Result>(work: Work<Result>): Work<Result> {
-    const done = yield* work;
+  function* transact<Result>(
+    begun: Work<Transaction>,
+    work: (transaction: Transaction) => Work<Result>,
+  ): Work<Result> {
+    return yield* work(yield* begun);
+  }
+
+  function* attempt<Result>(
+    begun: Work<Transaction>,
+    work: (transaction: Transaction) => Work<Result>,
+  ): Work<{ result: Result; transaction: Transaction }> {
+    const transaction = yield* begun;
+    const result = yield* work(transaction);
     yield* orderIndexes.catchUp();
-    return done;
+    return { result, transaction };
   }
 
   async function write<Result>(
     actor: Actor,
     contention: Contention,
     work: (transaction: Transaction) => Work<Result>,
+    intent?: Intent,
   ): Promise<Result> {
-    let last: Transaction | undefined;
-    const attempt = (transaction: Transaction): Work<Result> => {
-      last = transaction;
-      return withOrderIndexes(work(transaction));
-    };
-    const result = await database.write(() => transact(actor, attempt), contention, "checks the revision");
+    const { result, transaction } = await database.write(
+      () => attempt(begin(actor, intent), work),
+      contention,
+      "checks the revision",
+    );
     await upkeep.afterWrite();
     // The sweep does this once for many timers. It also does what fails here, and logs why.
-    if (last?.concernsRetention && last.retention.hasErased && actor.channel !== "timer")
+    if (transaction.concernsRetention && transaction.retention.hasErased && actor.channel !== "timer")
       await Promise.allSettled([removeErasedBytes(database, store)]);
-    return last?.keptDocuments.length ? withPdfSizes(documents, last.keptDocuments, result) : result;
+    const { keptDocuments } = transaction;
+    return keptDocuments.length > 0 ? withPdfSizes(documents, keptDocuments, result) : result;
   }
 
   /** A write that someone is waiting for. What happens by itself has no budget, since nobody could make it smaller. */
   function request<Result>(
     actor: Actor,
-    contention: Contention,
+    intent: Intent,
+    options: WriteOptions,
     work: (transaction: Transaction) => Work<Result>,
   ): Promise<Result> {
-    return withinBudget((limited) => write(actor, contention, (transaction) => work(limited(transaction))));
+    const contention = contentionOf(model, intent, options);
+    return withinBudget((limited) =>
+      write(
+        actor,
+        contention,
+        (transaction) => {
+          transaction.endsWithReply = true;
+          return work(limited(transaction));
+        },
+        intent,
+      ),
+    );
   }
 
   function dryRun<Result>(actor: Actor, work: (transaction: Transaction) => Work<Result>): Promise<Result> {
-    return database.dryRun(() => transact(actor, work));
+    return database.dryRun(() => transact(begin(actor), work));
   }
 
   return {
@@ -241,19 +271,17 @@ function engineOf(
       ),
 
     create: (actor, entity, input, options = {}) =>
-      request(actor, contentionOf(model, { entity }, options), (transaction) =>
-        createRecord(transaction, entity, input, options),
-      ),
+      request(actor, { entity }, options, (transaction) => createRecord(transaction, entity, input, options)),
     update: (actor, entity, id, input, options = {}) =>
-      request(actor, contentionOf(model, { entity, id }, options), (transaction) =>
+      request(actor, { entity, id }, options, (transaction) =>
         updateRecord(transaction, entity, id, input, options),
       ),
     act: (actor, entity, id, action, input, options = {}) =>
-      request(actor, contentionOf(model, { entity, id, action }, options), (transaction) =>
+      request(actor, { entity, id, action }, options, (transaction) =>
         actOnRecord(transaction, entity, id, action, input, options),
       ),
     delete: (actor, entity, id, options = {}) =>
-      request(actor, contentionOf(model, { entity, id }, options), (transaction) =>
+      request(actor, { entity, id }, options, (transaction) =>
         deleteRecord(transaction, entity, id, options),
       ),
     requireUploader: (actor) => requireUploader(new UnitOfWork(runtime, actor)),

@@ -15,6 +15,10 @@ export interface Request {
   readonly unread?: true;
   /** Its rows are known to be large, so a driver should not fetch them on the main thread. */
   readonly large?: boolean;
+  /** It finds a row or two by their keys, so a driver may send it along with those of other callers. */
+  readonly isLookup?: true;
+  /** The work will ask for nothing more and cannot fail after it, so a driver may send the commit along. */
+  readonly isLast?: true;
   /** It is a `checkpoint`, and has no statement. */
   readonly skipped?: true;
 }

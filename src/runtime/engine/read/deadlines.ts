@@ -72,12 +72,14 @@ export async function readAdaptively<Result>(
       stats.slow = true;
     }
   }
-  return readWithDeadline(database, actor, function* () {
-    const began = performance.now();
-    const result = yield* work();
-    stats.slow = performance.now() - began > QUICK_MS;
-    return result;
-  });
+  return readWithDeadline(database, actor, () => timed(stats, work()));
+}
+
+function* timed<Result>(stats: QueryStats, work: Work<Result>): Work<Result> {
+  const began = performance.now();
+  const result = yield* work;
+  stats.slow = performance.now() - began > QUICK_MS;
+  return result;
 }
 
 function* withQuickDeadline<Result>(work: Work<Result>): Work<Result> {

@@ -138,6 +138,36 @@ export function wholeList(unitOfWork: UnitOfWork, entity: Entity, options: ListO
   };
 }
 
+interface PageRequest {
+  readonly plan: Plan;
+  readonly indexes: OrderIndexes;
+  readonly words: readonly string[];
+  readonly limit: number;
+  readonly after: Position | null;
+  readonly count: boolean;
+  /** True until the page has been read, since one that is stopped at its deadline needs an index most. */
+  hasNext: boolean;
+}
+
+function* readPage({ runtime, actor }: UnitOfWork, request: PageRequest, walk: Walk | null): Work<JsonText> {
+  const { plan, indexes, limit, after } = request;
+  // Each run has its own snapshot, and so must not remember what another read.
+  const own = new UnitOfWork(runtime, actor);
+  const { resolve } = own;
+  const scope = withWords(own.scope, request.words);
+  const { shared, searched } = yield* plan.queries.current();
+  const reading =
+    (walk && searched?.page(resolve, scope, limit, after, walk, indexes)) ??
+    shared.page(own, (query) => query.page(resolve, scope, limit, after, indexes));
+  const { items, next } = limit === 0 ? { items: [], next: null } : yield* reading;
+  request.hasNext = next !== null;
+  const page = `"items":[${items.join(",")}],"next":${next ? `"${writeCursor(plan.mark, next)}"` : "null"}`;
+  if (!request.count) return `{${page}}`;
+  const count = (yield* summarizedCount(runtime, plan.selection)) ?? shared.inline.count;
+  const [counted] = yield yield* resolve(() => requestOf(count, scope));
+  return `{${page},"count":${counted?.[0]}}`;
+}
+
 export function listRecords(
   database: Database,
   indexes: OrderIndexes,
@@ -164,25 +194,16 @@ export function listRecords(
   const { positionLength } = plain.searched ?? plain.shared.inline;
   const after = options.after ? readCursor(plan.mark, positionLength, options.after) : null;
 
-  // A page that is stopped at its deadline needs an index most.
-  let hasNext = true;
-  function* work(walk: Walk | null): Work<JsonText> {
-    // Each run has its own snapshot, and so must not remember what another read.
-    const own = new UnitOfWork(unitOfWork.runtime, unitOfWork.actor);
-    const { resolve } = own;
-    const scope = withWords(own.scope, words);
-    const { shared, searched } = yield* plan.queries.current();
-    const reading =
-      (walk && searched?.page(resolve, scope, limit, after, walk, indexes)) ??
-      shared.page(own, (query) => query.page(resolve, scope, limit, after, indexes));
-    const { items, next } = limit === 0 ? { items: [], next: null } : yield* reading;
-    hasNext = next !== null;
-    const page = `"items":[${items.join(",")}],"next":${next ? `"${writeCursor(plan.mark, next)}"` : "null"}`;
-    if (!options.count) return `{${page}}`;
-    const count = (yield* summarizedCount(unitOfWork.runtime, plan.selection)) ?? shared.inline.count;
-    const [counted] = yield yield* resolve(() => requestOf(count, scope));
-    return `{${page},"count":${counted?.[0]}}`;
-  }
+  const request: PageRequest = {
+    plan,
+    indexes,
+    words,
+    limit,
+    after,
+    count: options.count ?? false,
+    hasNext: true,
+  };
+  const work = (walk: Walk | null): Work<JsonText> => readPage(unitOfWork, request, walk);
   const { ordered } = plain.shared.inline;
   const isIndexed = !plan.needsOrderIndex || (ordered !== null && indexes.serves(ordered));
   const began = performance.now();
@@ -192,7 +213,9 @@ export function listRecords(
       : readWithDeadline(database, unitOfWork.actor, () => work(walk));
   let page = plain.searched ? readSearched(!options.count, read) : read(null);
   if (ordered)
-    page = page.finally(() => indexes.notePage(ordered.orders, hasNext ? performance.now() - began : null));
+    page = page.finally(() =>
+      indexes.notePage(ordered.orders, request.hasNext ? performance.now() - began : null),
+    );
   if (!after && !ordered) return page;
   return page.catch((error: unknown) => {
     if (error instanceof QueryTimeout && ordered && indexes.wasPending(ordered, began))

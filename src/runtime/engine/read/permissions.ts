@@ -89,21 +89,29 @@ export function* viewOf(
   visibility: FieldVisibility,
 ): Work<RecordView> {
   const parts: Record<string, FieldLayout> = {};
-  function* layoutWithParts(holder: LiveRecord, path: string): Work<FieldLayout> {
-    for (const { name, type } of holder.definition.fields.values()) {
-      if (type.kind !== "parts") continue;
-      const shown = yield* unitOfWork.resolve(() =>
-        visibility.shows(holder, name) ? unitOfWork.partsOf(holder, name) : [],
-      );
-      for (const [index, part] of shown.entries()) {
-        const partPath = `${path}${name}.${index}`;
-        parts[partPath] = yield* layoutWithParts(part, `${partPath}.`);
-      }
-    }
-    return yield* unitOfWork.resolve(() => layoutOf(holder, visibility));
-  }
-  const layout = yield* layoutWithParts(record, "");
+  const layout = yield* layoutWithParts(unitOfWork, record, visibility, "", parts);
   return { ...layout, writable: permissions.writable, actions: permissions.actions, parts };
+}
+
+/** Those of its parts go into `parts`, by their paths. */
+function* layoutWithParts(
+  unitOfWork: UnitOfWork,
+  holder: LiveRecord,
+  visibility: FieldVisibility,
+  path: string,
+  parts: Record<string, FieldLayout>,
+): Work<FieldLayout> {
+  for (const { name, type } of holder.definition.fields.values()) {
+    if (type.kind !== "parts") continue;
+    const shown = yield* unitOfWork.resolve(() =>
+      visibility.shows(holder, name) ? unitOfWork.partsOf(holder, name) : [],
+    );
+    for (const [index, part] of shown.entries()) {
+      const partPath = `${path}${name}.${index}`;
+      parts[partPath] = yield* layoutWithParts(unitOfWork, part, visibility, `${partPath}.`, parts);
+    }
+  }
+  return yield* unitOfWork.resolve(() => layoutOf(holder, visibility));
 }
 
 function layoutOf(record: LiveRecord, visibility: FieldVisibility): FieldLayout {

@@ -2,8 +2,9 @@ import type { Abilities, RecordView } from "../../../common/protocol/records.ts"
 import { memoized } from "../../../common/values/cache.ts";
 import type { Decimal } from "../../../common/values/decimal.ts";
 import type { Entity } from "../../../language/model/model.ts";
+import { bind } from "../../../language/rules/scope.ts";
 import type { Access } from "../../policy/access.ts";
-import type { Work } from "../../storage/database.ts";
+import type { Request, Work } from "../../storage/database.ts";
 import { GAP } from "../../storage/queries/deferred.ts";
 import { readableShape } from "../../storage/queries/record-json.ts";
 import { type RecordStatements, recordStatements } from "../../storage/queries/single.ts";
@@ -11,9 +12,10 @@ import { requestOf } from "../../storage/sql/fragment.ts";
 import { newFrame } from "../../storage/sql/frame.ts";
 import type { RecordReply } from "../api.ts";
 import { documentsOn } from "../documents/offers.ts";
-import { notFound, requireEntity } from "../request-checks.ts";
+import { isReadable, notFound, requireEntity } from "../request-checks.ts";
 import type { Runtime } from "../runtime.ts";
 import { SummaryVariants } from "../summaries/variants.ts";
+import { columnValue } from "../unit-of-work/column-values.ts";
 import { isId } from "../unit-of-work/ids.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import type { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
@@ -46,15 +48,24 @@ export function versionOf(unitOfWork: UnitOfWork, record: LiveRecord): number {
   return Number((unitOfWork.field(record, "version") as Decimal).units);
 }
 
+function requestFor(unitOfWork: UnitOfWork, record: LiveRecord, statements: RecordStatements): Request {
+  const scope = unitOfWork.about(record);
+  // New ids share the last page of their index. On a server, to read one back would make all creates conflict.
+  if (record.isNew && !record.deleted && !unitOfWork.runtime.dialect.isEmbedded) {
+    const row = record.table.columns.map((field) => columnValue(unitOfWork, record, field));
+    return requestOf(statements.jsonOfGiven, bind(scope, "@row", row));
+  }
+  return requestOf(record.row === undefined ? statements.columnsThenJson : statements.jsonAlone, scope);
+}
+
 /** The record's JSON as these give it, or null if they select nothing. */
 export function* recordText(
   unitOfWork: UnitOfWork,
   record: LiveRecord,
-  { jsonAlone, columnsThenJson, tableLists }: RecordStatements,
+  statements: RecordStatements,
 ): Work<string | null> {
-  const statement = record.row === undefined ? columnsThenJson : jsonAlone;
-  const scope = unitOfWork.about(record);
-  const request = yield* unitOfWork.resolve(() => requestOf(statement, scope));
+  const { tableLists } = statements;
+  const request = yield* unitOfWork.resolve(() => requestFor(unitOfWork, record, statements));
   const [row] = yield tableLists.size > 0 ? unitOfWork.budget.withDeadline(request, tableLists) : request;
   if (!row) return null;
   if (record.row === undefined) record.row = row;
@@ -89,10 +100,37 @@ export function* presentRecord(
 ): Work<RecordReply | null> {
   const text = yield* recordText(unitOfWork, record, statements);
   if (text === null) return null;
+  return (yield* replyMaker(unitOfWork, record, view))(text);
+}
+
+/** The same, for the very end of a write. Where it can, it reads the JSON last, so that the commit shares that round trip. */
+export function* presentLast(
+  unitOfWork: UnitOfWork,
+  record: LiveRecord,
+  view = false,
+): Work<RecordReply | null> {
+  const { runtime, access, resolve } = unitOfWork;
+  const statements = statementsFor(runtime)(access)(record.definition).plain;
+  const isPlain = !runtime.dialect.isEmbedded && !statements.hasGaps && statements.tableLists.size === 0;
+  if (!isPlain || !(yield* resolve(() => isReadable(unitOfWork, record))))
+    return yield* presentRecord(unitOfWork, record, view, statements);
+  const replyWith = yield* replyMaker(unitOfWork, record, view);
+  const request = yield* resolve(() => requestFor(unitOfWork, record, statements));
+  const [row] = yield { ...request, isLast: true };
+  return row ? replyWith(row.at(-1) as string) : null;
+}
+
+/** Works out all of a reply but the record's own JSON. */
+function* replyMaker(
+  unitOfWork: UnitOfWork,
+  record: LiveRecord,
+  view: boolean,
+): Work<(text: string) => RecordReply> {
   const permissions = yield* unitOfWork.resolve(() => permissionsOn(unitOfWork, record));
   const layout = view ? `,"_view":${JSON.stringify(yield* pageViewOf(unitOfWork, record, permissions))}` : "";
   const extras = `,"_can":${abilitiesJson(abilitiesOf(permissions))}${layout}`;
-  return { id: record.id, version: versionOf(unitOfWork, record), json: `${text.slice(0, -1)}${extras}}` };
+  const version = versionOf(unitOfWork, record);
+  return (text) => ({ id: record.id, version, json: `${text.slice(0, -1)}${extras}}` });
 }
 
 export function* getRecord(

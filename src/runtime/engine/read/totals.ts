@@ -49,13 +49,20 @@ export function totalRecords(
   name: string,
   options: TotalsOptions,
 ): Promise<Totals> {
-  const { model, access, runtime } = unitOfWork;
   const entity = requireReadableEntity(unitOfWork, name);
   const words = readSearch(options.search);
   const key = JSON.stringify([name, { ...options, search: words.length }]);
-  const { aggregation, by, scan } = plans(access).get(key, () =>
-    planOf(unitOfWork, entity, options, words.length),
-  );
+  const plan = plans(unitOfWork.access).get(key, () => planOf(unitOfWork, entity, options, words.length));
+  return readWithDeadline(database, unitOfWork.actor, () => readTotals(unitOfWork, plan, words));
+}
+
+function* readTotals(
+  unitOfWork: UnitOfWork,
+  { aggregation, by, scan }: Plan,
+  words: readonly string[],
+): Work<Totals> {
+  const { model, runtime } = unitOfWork;
+  const { entity } = aggregation.selection;
   const scope = withWords(unitOfWork.scope, words);
 
   /** Takes a grouping's columns off the front. The statement gives a band by its position, and -1 below the first. */
@@ -69,25 +76,23 @@ export function totalRecords(
     return currency === undefined ? key : { amount: key, currency };
   }
 
-  return readWithDeadline(database, unitOfWork.actor, function* (): Work<Totals> {
-    const statement = (yield* summarizedTotals(runtime, aggregation)) ?? (yield* scan.current());
-    const groups = yield yield* unitOfWork.resolve(() => requestOf(statement, scope));
-    if (groups.length > MAX_GROUPS) throw badParameter("by", `it makes more than ${MAX_GROUPS} groups.`);
-    return {
-      items: groups.map((group): Total => {
-        const [value, ...others] = group.map(String) as [string, ...string[]];
-        const columns = others.map((json): Json => JSON.parse(json));
-        const [key = null, key2] = by.map((each) => takeKey(each, columns));
-        const currency = columns[0] as string | null | undefined;
-        return {
-          key,
-          ...(key2 !== undefined && { key2 }),
-          value: exactValue(value),
-          ...(currency !== undefined && { currency }),
-        };
-      }),
-    };
-  });
+  const statement = (yield* summarizedTotals(runtime, aggregation)) ?? (yield* scan.current());
+  const groups = yield yield* unitOfWork.resolve(() => requestOf(statement, scope));
+  if (groups.length > MAX_GROUPS) throw badParameter("by", `it makes more than ${MAX_GROUPS} groups.`);
+  return {
+    items: groups.map((group): Total => {
+      const [value, ...others] = group.map(String) as [string, ...string[]];
+      const columns = others.map((json): Json => JSON.parse(json));
+      const [key = null, key2] = by.map((each) => takeKey(each, columns));
+      const currency = columns[0] as string | null | undefined;
+      return {
+        key,
+        ...(key2 !== undefined && { key2 }),
+        value: exactValue(value),
+        ...(currency !== undefined && { currency }),
+      };
+    }),
+  };
 }
 
 /** A sum of integers can outgrow what a JSON number holds exactly. */

@@ -173,6 +173,10 @@ export class UnitOfWork implements EvaluationContext {
     return this.evaluate(ownField(record.definition)(field), bind(this.scope, "this", record));
   }
 
+  valueIn(record: LiveRecord, field: Field): Value {
+    return this.field(record, field.name);
+  }
+
   partsOf(record: RecordValue, name: string): readonly LiveRecord[] {
     return this.field(record, name) as readonly LiveRecord[];
   }

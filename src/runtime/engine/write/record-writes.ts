@@ -4,7 +4,7 @@ import type { Work } from "../../storage/database.ts";
 import type { RecordReply, WriteOptions } from "../api.ts";
 import { Problem, throwIfAny } from "../problem.ts";
 import { permitsOn } from "../read/permissions.ts";
-import { presentRecord, versionOf } from "../read/record.ts";
+import { presentLast, presentRecord, versionOf } from "../read/record.ts";
 import { didYouMean, quote, readableRecord, requireEntity } from "../request-checks.ts";
 import { rowsFor, verdictOn } from "../transitions.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
@@ -207,6 +207,7 @@ function* reply(
   outcome: Outcome,
   { view }: WriteOptions,
 ): Work<RecordReply> {
-  const shown = yield* presentRecord(transaction, transaction.record(entity.name, outcome.id), view);
+  const present = transaction.endsWithReply ? presentLast : presentRecord;
+  const shown = yield* present(transaction, transaction.record(entity.name, outcome.id), view);
   return shown ?? { ...outcome, json: JSON.stringify(outcome) };
 }

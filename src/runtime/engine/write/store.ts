@@ -1,5 +1,4 @@
-import { emptyValue, fitFormula } from "../../../common/field-types/values.ts";
-import type { RecordValue, Value } from "../../../common/values/value.ts";
+import type { RecordValue } from "../../../common/values/value.ts";
 import { freezablesOf } from "../../../language/model/frozen.ts";
 import type { Field } from "../../../language/model/model.ts";
 import { storedFormulaInputs } from "../../../language/model/reads.ts";
@@ -7,6 +6,7 @@ import { execute, type SqlValue, type Work } from "../../storage/database.ts";
 import { linkStatements, rowStatements, updateSql } from "../../storage/queries/rows.ts";
 import { addKeys, keyedFields, keyOf } from "../../storage/schema/unique-keys.ts";
 import type { SearchIndex } from "../../storage/search/dialect.ts";
+import { columnValue } from "../unit-of-work/column-values.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import type { Transaction } from "./transaction.ts";
 
@@ -108,19 +108,9 @@ export class Store {
   #encoded(record: LiveRecord, columns: readonly Field[]): Work<SqlValue[]> {
     const transaction = this.#transaction;
     return transaction.resolve(() =>
-      columns.map((field) => {
-        const isLive = field.formula?.stored === false && !transaction.isFrozen(record, field);
-        const value = isLive ? emptyValue(field.type) : transaction.valueIn(record, field);
-        return transaction.runtime.dialect.encode(
-          field.ruleType,
-          field.formula ? storable(field, value) : value,
-        );
-      }),
+      columns.map((field) =>
+        transaction.runtime.dialect.encode(field.ruleType, columnValue(transaction, record, field)),
+      ),
     );
   }
-}
-
-/** A formula may be too large for a while. If it still is at the end, validation says so. */
-function storable({ type }: Field, value: Value): Value {
-  return "problem" in fitFormula(type, value) ? null : value;
 }

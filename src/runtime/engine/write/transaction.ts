@@ -86,6 +86,8 @@ export class Transaction extends UnitOfWork {
   readonly queuedCalls: string[] = [];
   /** Whether it is one of many in a held transaction, which brings what is derived up to date at its end. */
   inBulk = false;
+  /** Whether nothing follows the reply to its create, update or action but the commit. */
+  endsWithReply = false;
   /** How many effects have run. */
   effectCount = 0;
 
@@ -166,8 +168,8 @@ export class Transaction extends UnitOfWork {
     return true;
   }
 
-  /** As `field`, and quicker for a value that the write has set. */
-  valueIn(record: LiveRecord, field: Field): Value {
+  /** Quicker for a value that the write has set. */
+  override valueIn(record: LiveRecord, field: Field): Value {
     const set = field.formula || this.#reads || !record.isNew ? undefined : record.changes.get(field.name);
     return set === undefined ? this.field(record, field.name) : set;
   }

@@ -35,7 +35,7 @@ type Columns = readonly (Parser | undefined)[];
 /** The statements that one connection has prepared, by name. */
 export type Prepared = Map<string, Columns>;
 
-type Callback = (error: unknown, rows?: Row[]) => void;
+type Callback = (error: unknown, rows?: Row[][]) => void;
 
 const NO_COLUMNS: Columns = [];
 
@@ -52,18 +52,24 @@ function serialized(value: SqlValue): Buffer | string | null {
  * The methods of `pg.Connection` and the `handle…` callbacks are not pg's documented interface, so any
  * release may change them. package.json therefore pins pg: run the PostgreSQL suites before raising it.
  */
-class Batch implements pg.Submittable {
+export class Batch implements pg.Submittable {
   readonly #statements: readonly BoundStatement[];
   readonly #prepared: Prepared;
   /** Under a `query_timeout`, pg wraps this in a function that stops its timer. */
   callback: Callback;
-  readonly #rows: Row[] = [];
-  #position = 0;
+  /** The position of the first statement whose rows are kept. */
+  readonly #firstRead: number;
+  readonly #rows: Row[][];
+  /** How many statements the server has finished. */
+  position = 0;
   #described: Columns | null = null;
   #stream: Readable | null = null;
   #bytesSincePause = 0;
 
-  constructor(statements: readonly BoundStatement[], prepared: Prepared, callback: Callback) {
+  /** The callback gets the rows of each of the last `read` statements. */
+  constructor(statements: readonly BoundStatement[], prepared: Prepared, read: number, callback: Callback) {
+    this.#firstRead = statements.length - read;
+    this.#rows = Array.from({ length: read }, () => []);
     this.#statements = statements;
     this.#prepared = prepared;
     this.callback = callback;
@@ -106,9 +112,10 @@ class Batch implements pg.Submittable {
       this.#bytesSincePause = 0;
       pauseForTurn(this.#stream as Readable);
     }
-    if (this.#position < this.#statements.length - 1) return;
+    if (this.position < this.#firstRead) return;
+    const rows = this.#rows[this.position - this.#firstRead] as Row[];
     const columns = this.#described ?? this.#prepared.get(this.#name) ?? NO_COLUMNS;
-    this.#rows.push(fields.map((text, index) => (text === null ? null : (columns[index]?.(text) ?? text))));
+    rows.push(fields.map((text, index) => (text === null ? null : (columns[index]?.(text) ?? text))));
   }
 
   handleCommandComplete(): void {
@@ -116,7 +123,7 @@ class Batch implements pg.Submittable {
       this.#prepared.set(this.#name, this.#described ?? NO_COLUMNS);
     }
     this.#described = null;
-    this.#position++;
+    this.position++;
   }
 
   handleEmptyQuery(): void {
@@ -132,17 +139,6 @@ class Batch implements pg.Submittable {
   }
 
   get #name(): string {
-    return this.#statements[this.#position]?.name ?? "";
+    return this.#statements[this.position]?.name ?? "";
   }
-}
-
-/** Gives the rows of the last statement. */
-export function sendBatch(
-  client: pg.ClientBase,
-  prepared: Prepared,
-  statements: readonly BoundStatement[],
-): Promise<Row[]> {
-  return new Promise((resolve, reject) => {
-    client.query(new Batch(statements, prepared, (error, rows) => (rows ? resolve(rows) : reject(error))));
-  });
 }

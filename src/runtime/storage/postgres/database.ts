@@ -1,6 +1,7 @@
 import { type Contention, type Database, type Step, TooSlow, Unavailable, type Work } from "../database.ts";
 import { runInSlices } from "../run.ts";
 import { POSTGRES } from "./dialect.ts";
+import { GroupLookup } from "./group-lookup.ts";
 import { Maintenance } from "./maintenance.ts";
 import { preflight } from "./preflight.ts";
 import { CONNECT_TIMEOUT_MS, type Session, Sessions, timeLimit } from "./session.ts";
@@ -73,6 +74,7 @@ export async function openPostgres(url: string): Promise<Database> {
   const reads = new Sessions(settings, CONNECTIONS.reads);
   const slowReads = new Sessions(settings, CONNECTIONS.slowReads);
   const writes = new Sessions(settings, CONNECTIONS.writes);
+  const lookups = new GroupLookup(reads);
   const maintenance = new Maintenance(new Sessions(settings, 1));
   const limiter = new WriteLimiter(CONNECTIONS.writes, CONNECT_TIMEOUT_MS);
   const inFlight = new Set<Promise<unknown>>();
@@ -110,7 +112,10 @@ export async function openPostgres(url: string): Promise<Database> {
   return {
     dialect: POSTGRES,
     remote: true,
-    query: (request) => use(reads, (session) => session.query(request)),
+    query: (request) =>
+      request.isLookup
+        ? whileOpen(() => lookups.add(request))
+        : use(reads, (session) => session.query(request)),
     read: (work) => use(reads, (session) => read(session, work())),
     readWithin: (milliseconds, work) =>
       use(slowReads, (session) => readWithin(session, milliseconds, work())),

@@ -2,8 +2,8 @@ import pg from "pg";
 import { RecentCache } from "../../../common/values/cache.ts";
 import { NO_ROWS, type Request, type Row, Unavailable, type Work } from "../database.ts";
 import { Pipeline } from "../pipeline.ts";
-import { runInSlices } from "../run.ts";
-import { type BoundStatement, type Prepared, sendBatch } from "./batch.ts";
+import { type Query, runInSlices } from "../run.ts";
+import { Batch, type BoundStatement, type Prepared } from "./batch.ts";
 import { classified } from "./errors.ts";
 import { numbered } from "./placeholders.ts";
 import type { ConnectionSettings } from "./tls.ts";
@@ -59,6 +59,8 @@ export class Session {
   readonly #queued: BoundStatement[] = [];
   /** Whether the connection cannot be trusted with other work. */
   broken = false;
+  /** How many statements at the end of a failed round trip are known not to have begun. */
+  skipped = 0;
 
   constructor(client: pg.PoolClient, prepared: Prepared) {
     this.#client = client;
@@ -76,20 +78,30 @@ export class Session {
   }
 
   /** `prepare` is off for statements that callers shape, which are seldom run twice. */
-  query(request: Request, prepare = true): Promise<readonly Row[]> {
+  async query(request: Request, prepare = true): Promise<readonly Row[]> {
     if (request.milliseconds !== undefined) this.enqueue(timeLimit(request.milliseconds));
     this.#queued.push(bound(request, prepare));
-    return this.#send();
+    return (await this.#send(1))[0] as Row[];
   }
 
-  async run<Result>(work: Work<Result>): Promise<Result> {
-    let hasDeadline = false;
+  /** The rows of each, in one round trip. If one fails, all do. */
+  queryEach(requests: readonly Command[]): Promise<readonly (readonly Row[])[]> {
+    this.enqueue(...requests);
+    return this.#send(requests.length);
+  }
+
+  /** `sendLast` is given the request that says it is the work's last, if there is one. */
+  async run<Result>(work: Work<Result>, sendLast?: Query): Promise<Result> {
+    let [hasDeadline, hasEnded] = [false, false];
     try {
       return await runInSlices(work, (request) => {
         // A deadline would otherwise hold for the rest of the transaction, and cut short its waits for locks.
         if (hasDeadline && request.milliseconds === undefined)
           this.enqueue("SET LOCAL statement_timeout TO DEFAULT");
         hasDeadline = request.milliseconds !== undefined;
+        if (hasEnded) throw new Error("The work went on after its last statement");
+        hasEnded = Boolean(request.isLast && sendLast);
+        if (hasEnded && sendLast) return sendLast(request);
         if (!request.unread || this.#queued.length >= MAX_QUEUED) return this.query(request);
         this.enqueue(request);
         return NO_ROWS;
@@ -117,14 +129,22 @@ export class Session {
     });
   }
 
-  async #send(): Promise<readonly Row[]> {
+  /** Gives the rows of each of the last `read` statements. */
+  async #send(read = 0): Promise<Row[][]> {
     const statements = this.#queued.splice(0);
     const altersTable = statements.some(({ text }) => text.startsWith("ALTER TABLE"));
     // A prepared statement fails once a column that it returns has changed its type, so each is prepared anew.
     if (altersTable) this.#prepared.clear();
+    let batch: Batch | undefined;
     try {
-      return await sendBatch(this.#client, this.#prepared, statements);
+      return await new Promise((resolve, reject) => {
+        batch = new Batch(statements, this.#prepared, read, (error, rows) =>
+          rows ? resolve(rows) : reject(error),
+        );
+        this.#client.query(batch);
+      });
     } catch (error) {
+      this.skipped = error instanceof pg.DatabaseError ? statements.length - (batch?.position ?? 0) - 1 : 0;
       const failure = classified(error);
       this.broken ||= failure instanceof Unavailable;
       throw failure;

@@ -1,5 +1,13 @@
 import { hash } from "node:crypto";
-import { type Contention, type Step, Unavailable, Uncertain, type Work } from "../database.ts";
+import {
+  type Contention,
+  type Request,
+  type Row,
+  type Step,
+  Unavailable,
+  Uncertain,
+  type Work,
+} from "../database.ts";
 import { Conflict } from "./errors.ts";
 import type { Command, Session } from "./session.ts";
 
@@ -18,6 +26,7 @@ const LOCK = "SELECT pg_advisory_lock(?)";
 const LOCK_SHARED = `SELECT pg_advisory_lock_shared(${WRITE_LOCK})`;
 const LOCK_EXCLUSIVE: Command = { sql: LOCK, parameters: [WRITE_LOCK] };
 const UNLOCK = "SELECT pg_advisory_unlock_all()";
+const COMMIT = ["COMMIT", UNLOCK];
 
 /** A scan locks its whole table, and so clashes with every write to it. The planner would choose one for a queue, which is often nearly empty. */
 const BY_INDEX = "SET LOCAL enable_seqscan = off";
@@ -45,8 +54,9 @@ export async function write<Result>(
       const steps = work();
       session.enqueue("BEGIN", ...locking, "COMMIT", "BEGIN ISOLATION LEVEL SERIALIZABLE");
       if (!alone) session.enqueue(BY_INDEX);
+      if (keep) return await runAndCommit(session, steps);
       const result = await session.run(steps);
-      await (keep ? commit(session) : session.end("ROLLBACK", UNLOCK));
+      await session.end("ROLLBACK", UNLOCK);
       return result;
     } catch (error) {
       await session.end("ROLLBACK", UNLOCK);
@@ -85,10 +95,23 @@ async function rollBackAndDiscard(session: Session): Promise<void> {
   session.broken = true;
 }
 
-async function commit(session: Session): Promise<void> {
+async function runAndCommit<Result>(session: Session, work: Work<Result>): Promise<Result> {
+  let isCommitted = false;
+  const result = await session.run(work, async (last) => {
+    const [found = []] = await commit(session, last);
+    isCommitted = true;
+    return found;
+  });
+  if (!isCommitted) await commit(session);
+  return result;
+}
+
+/** Gives the rows of each statement that goes before it in the same round trip. */
+async function commit(session: Session, ...before: Request[]): Promise<readonly (readonly Row[])[]> {
   try {
-    await session.command("COMMIT", UNLOCK);
+    return await session.queryEach([...before, ...COMMIT]);
   } catch (error) {
-    throw error instanceof Unavailable ? new Uncertain(error.message, { cause: error }) : error;
+    const mayBeStored = error instanceof Unavailable && session.skipped < COMMIT.length;
+    throw mayBeStored ? new Uncertain(error.message, { cause: error }) : error;
   }
 }

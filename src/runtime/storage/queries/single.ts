@@ -1,20 +1,25 @@
-import type { RecordValue } from "../../../common/values/value.ts";
+import type { RecordValue, Value } from "../../../common/values/value.ts";
 import type { Entity } from "../../../language/model/model.ts";
 import { lookUp } from "../../../language/rules/scope.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
-import { columnList, tableOf } from "../schema/tables.ts";
+import { columnList, columnSql, tableOf } from "../schema/tables.ts";
 import { conditionSql } from "../sql/conditions.ts";
-import { type Parameter, type Statement, sql, statement } from "../sql/fragment.ts";
+import { joined, type Parameter, type Statement, sql, statement } from "../sql/fragment.ts";
 import { binding, type Frame } from "../sql/frame.ts";
 import { narrowed, selectFrom, tableList } from "../sql/lists.ts";
+import { columnBound } from "../sql/parameters.ts";
 import { valueTerm } from "../sql/values.ts";
-import { sharedWithinRecord } from "./deferred.ts";
+import { GAP, sharedWithinRecord } from "./deferred.ts";
 import { type RecordShape, recordJson } from "./record-json.ts";
 import { type Selection, selectedRows } from "./selection.ts";
 
 export interface RecordStatements {
   readonly jsonAlone: Statement;
   readonly columnsThenJson: Statement;
+  /** As `jsonAlone`, of a row that is not read but given: the scope's `@row`, with a value for each column. */
+  readonly jsonOfGiven: Statement;
+  /** Whether the JSON can have a gap for the engine to fill. */
+  readonly hasGaps: boolean;
   /** What may make them slow: the lists that can be as long as a table, in formulas, titles and grants. */
   readonly tableLists: ReadonlySet<Rule>;
 }
@@ -34,9 +39,21 @@ export function recordStatements(
   const columns = columnList(tableOf(entity), rows.item.alias);
   const json = recordJson({ ...watched, defers: sharedWithinRecord }, shape, entity, rows.item);
   const own = narrowed(rows, sql`${rows.item.sql} = ${id}`, holds);
+  const given = tableOf(entity).columns.map(({ name, type, ruleType }, at) => {
+    const value = frame.dialect.parameter(
+      ruleType,
+      (scope) => (lookUp(scope, "@row") as Value[])[at] ?? null,
+      columnBound(type),
+    );
+    return sql`${value.sql} AS ${columnSql("", name)}`;
+  });
+  // The LIMIT keeps the planner from working out, ahead of time, a branch that this row does not take.
+  const from = [sql`(SELECT ${joined(given)} LIMIT 1) ${rows.item.alias as string}`];
   return {
+    jsonOfGiven: statement(selectFrom(narrowed({ ...rows, from }, holds), json)),
     jsonAlone: statement(selectFrom(own, json)),
     columnsThenJson: statement(selectFrom(own, sql`${columns}, ${json}`)),
+    hasGaps: statement(json).sql.includes(GAP),
     tableLists,
   };
 }
