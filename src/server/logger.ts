@@ -88,6 +88,12 @@ function cachedPerMillisecond(print: () => string): () => string {
 function jsonLogger(least: LogLevel): Logger {
   // Every command imports this file for its levels, and only a server should pay for loading pino.
   const pino = createRequire(import.meta.url)("pino") as typeof Pino;
+  const lines: string[] = [];
+  // The destination measures all that it holds at each write, so it is given the lines of one turn together.
+  function handOver(): void {
+    if (lines.length > 0) destination.write(lines.splice(0).join(""));
+  }
+  process.once("exit", handOver);
   const destination = bufferedStandardError(pino);
   const logger = pino(
     {
@@ -97,13 +103,19 @@ function jsonLogger(least: LogLevel): Logger {
       timestamp: cachedPerMillisecond(pino.stdTimeFunctions.isoTime),
       formatters: { level: (level) => ({ level }) },
     },
-    destination,
+    {
+      write(line) {
+        if (lines.push(line) === 1) setImmediate(handOver);
+      },
+    },
   );
   return {
     takes: (level) => logger.isLevelEnabled(level),
     write(level, message, fields = {}) {
       logger[level](fields, message);
-      if (isAtLeast(level, "warn")) destination.flush();
+      if (!isAtLeast(level, "warn")) return;
+      handOver();
+      destination.flush();
     },
   };
 }

@@ -1,4 +1,4 @@
-import type { FastifyRequest } from "fastify";
+import type { FastifyRequest, onRequestHookHandler } from "fastify";
 import type { Feature, Route, RouteAccess } from "../common/protocol/routes/route.ts";
 import { type Actor, beyondLink, type Engine, Problem } from "../runtime/engine/index.ts";
 import { requireOpenSignUp } from "../services/accounts/sign-up.ts";
@@ -7,7 +7,7 @@ import { isAdmin, requireUser } from "../services/accounts/users.ts";
 import { bearerToken } from "./authentication.ts";
 import type { ServerContext } from "./context.ts";
 
-type Check = (request: FastifyRequest) => Promise<void>;
+type Check = (request: FastifyRequest) => void;
 
 interface AccessRule {
   /** Whether the caller is identified, and counted against the rate limit. */
@@ -29,25 +29,25 @@ const ACCESS_RULES: Readonly<Record<RouteAccess, AccessRule>> = {
   public: { authenticates: false, check: null },
   secret: { authenticates: false, check: null },
   anyone: { authenticates: true, check: null },
-  user: { authenticates: true, check: async ({ actor }) => void requireUser(actor) },
+  user: { authenticates: true, check: ({ actor }) => void requireUser(actor) },
   browser: {
     authenticates: true,
-    async check({ actor }) {
+    check({ actor }) {
       requireUser(actor);
       refuseToken(actor);
     },
   },
   token: {
     authenticates: true,
-    async check(request) {
+    check(request) {
       if (bearerToken(request) !== undefined) return;
       throw Problem.of("UNAUTHENTICATED", "This needs an API token. Send it as Authorization: Bearer TOKEN.");
     },
   },
-  admin: { authenticates: true, check: async ({ actor }) => requireAdmin(actor) },
+  admin: { authenticates: true, check: ({ actor }) => requireAdmin(actor) },
   "admin browser": {
     authenticates: true,
-    async check({ actor }) {
+    check({ actor }) {
       requireAdmin(actor);
       refuseToken(actor);
     },
@@ -86,17 +86,24 @@ export function authenticates({ access }: Route): boolean {
   return ACCESS_RULES[access].authenticates;
 }
 
-async function refuseLink({ actor }: FastifyRequest): Promise<void> {
+function refuseLink({ actor }: FastifyRequest): void {
   if (actor.link) throw beyondLink();
 }
 
 /** What a request must pass once its caller is known: the route's `takesLink`, then its `needs`, then its `access`. */
-export function checksOf({ engine }: ServerContext, { needs, access, takesLink }: Route): Check[] {
+export function checksOf(
+  { engine }: ServerContext,
+  { needs, access, takesLink }: Route,
+): onRequestHookHandler {
   const requireFeature = needs && FEATURE_RULES[needs].require;
   const { check, authenticates: identifies } = ACCESS_RULES[access];
-  return [
+  const checks = [
     ...(identifies && !takesLink ? [refuseLink] : []),
-    ...(requireFeature ? [async () => requireFeature(engine)] : []),
+    ...(requireFeature ? [() => requireFeature(engine)] : []),
     ...(check ? [check] : []),
   ];
+  return (request, _reply, done) => {
+    for (const each of checks) each(request);
+    done();
+  };
 }

@@ -26,7 +26,7 @@ export function recordHandlers(context: ServerContext): Handlers<keyof typeof RE
         view,
         confirm: confirmedCodes(confirm),
       });
-      const location = `/api/records/${encodeURIComponent(entity)}/${encodeURIComponent(created.id)}`;
+      const location = `/api/records/${encodeURIComponent(entity)}/${created.id}`;
       return record(reply.header("location", location), created);
     },
 

@@ -34,7 +34,7 @@ export function openDirectory(engine: Engine): Directory {
       const digest = digestOf(secret);
       const actor = await token([digest, instant(engine.clock())], "api");
       if (actor) tokenUsage.note(digest);
-      return actor && { ...actor, byToken: true };
+      return actor && { user: actor.user, operator: false, channel: actor.channel, byToken: true };
     },
     byPasswordLink: (secret) => link([digestOf(secret), instant(engine.clock())], "page"),
     byId: (id) => user([id], "page"),
