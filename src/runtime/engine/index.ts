@@ -71,6 +71,7 @@ export { removesLastAdmin } from "./write/accounts.ts";
 export { MAX_DEPTH, MAX_EFFECTS } from "./write/effects.ts";
 export { writeAsIs } from "./write/as-is.ts";
 export { fillingOrder } from "./write/defaults.ts";
+export { DeferredUniques } from "./write/deferred-uniques.ts";
 export { draftCreate, draftUpdate, requireVersion } from "./write/draft.ts";
 export { isUnattended, MAIL_DUE, notifyOfComment } from "./write/followers.ts";
 export { type Attempt, digest, earlierResult, keepResult, type Outcome, once } from "./write/idempotency.ts";

@@ -38,8 +38,11 @@ export interface Contention {
   readonly alone?: boolean;
 }
 
-/** Runs one piece of work inside a transaction that is being held open. */
-export type Step = <Result>(work: Work<Result>) => Promise<Result>;
+/**
+ * Runs one piece of work inside a transaction that is being held open. If it `overlaps`, its last statements may still be
+ * running when it ends, and their failure is then that of a later step.
+ */
+export type Step = <Result>(work: Work<Result>, options?: { readonly overlaps: boolean }) => Promise<Result>;
 
 /** `shadow` is a read that may also make and write temporary tables, which end with it. */
 export type Holding = "read" | "shadow" | "write" | "dryRun";

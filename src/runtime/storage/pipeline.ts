@@ -7,6 +7,9 @@ export type Send = (requests: readonly Request[]) => Promise<readonly Row[]>;
 /** The main thread packs a batch in one go. */
 const MOST_WEIGHT = 600;
 
+/** While the database is behind, batches are joined up to this weight, since it idles between any two. */
+const MOST_JOINED_WEIGHT = 4 * MOST_WEIGHT;
+
 /** How many batches the work may be ahead, so that one slow statement does not stop it. */
 const MOST_AHEAD = 32;
 
@@ -26,6 +29,8 @@ export class Pipeline {
   #queued: Request[] = [];
   #weight = 0;
   readonly #ahead: Promise<readonly Row[]>[] = [];
+  /** The last batch, until it is sent. */
+  #unsent: { readonly requests: Request[]; weight: number } | null = null;
   #last: Promise<readonly Row[]> = Promise.resolve(NO_ROWS);
 
   constructor(send: Send) {
@@ -46,10 +51,19 @@ export class Pipeline {
 
   /** Sends what is queued, and waits for all. */
   flush(): Promise<readonly Row[]> {
-    const requests = this.#queued;
+    const batch = { requests: this.#queued, weight: this.#weight };
     this.#queued = [];
     this.#weight = 0;
-    if (requests.length > 0) this.#last = this.#last.then(() => this.#send(requests));
+    if (this.#unsent && this.#unsent.weight + batch.weight <= MOST_JOINED_WEIGHT) {
+      this.#unsent.requests.push(...batch.requests);
+      this.#unsent.weight += batch.weight;
+    } else if (batch.requests.length > 0) {
+      this.#unsent = batch;
+      this.#last = this.#last.then(() => {
+        if (this.#unsent === batch) this.#unsent = null;
+        return this.#send(batch.requests);
+      });
+    }
     return this.#last;
   }
 

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { compileSpec } from "../../../src/language/compiler/compile.ts";
 import { openEngine } from "../../../src/runtime/engine/open.ts";
 import { execute, rows } from "../../../src/runtime/storage/database.ts";
-import { clashingSql } from "../../../src/runtime/storage/schema/unique-keys.ts";
+import { holdersSql } from "../../../src/runtime/storage/schema/unique-keys.ts";
 import { EVERY_TYPE, releasedDatabase } from "../../formats/support.ts";
 import { importing, placesOf } from "../../services/transfer/support.ts";
 import { onPostgres } from "../../support/database.ts";
@@ -99,7 +99,7 @@ describe("one app", () => {
 
   test("an index finds a clash", async () => {
     const { database, model } = opened.app.engine;
-    const select = clashingSql("shelf", model.entities.get("shelf").unique[0]).replaceAll("?", "'a'");
+    const select = holdersSql("shelf", model.entities.get("shelf").unique[0]).replaceAll("?", "'a'");
     const plan = await database.dryRun(function* () {
       if (onPostgres) yield* execute("SET LOCAL enable_seqscan = off");
       return String(yield* rows(`EXPLAIN ${onPostgres ? "" : "QUERY PLAN"} ${select}`));

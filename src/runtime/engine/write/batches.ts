@@ -75,7 +75,7 @@ export function batchesOf(runtime: Runtime, database: Database, revision: string
       await step(executeAll(dialect.allowScans(false)));
       const result = await use((work) => {
         const timed = milliseconds === undefined ? batch(work) : within(timeLeft, batch(work));
-        return step(withCombinedInserts(shadows ? shadows.run(timed) : timed));
+        return step(withCombinedInserts(shadows ? shadows.run(timed) : timed), { overlaps: true });
       });
       if (dryRun) return result;
       await step(indexWords());

@@ -7,7 +7,7 @@ import { sameValue } from "../../../language/rules/compare.ts";
 import { firstRow, rows, type Work } from "../../storage/database.ts";
 import { linkedToSql, matchingSql } from "../../storage/queries/rows.ts";
 import { tableOf } from "../../storage/schema/tables.ts";
-import { clashingSql, keyOf } from "../../storage/schema/unique-keys.ts";
+import { holdersSql, keyOf } from "../../storage/schema/unique-keys.ts";
 import { failure } from "../problem.ts";
 import type { LiveRecord } from "../unit-of-work/records.ts";
 import type { Transaction } from "./transaction.ts";
@@ -16,9 +16,9 @@ import type { Transaction } from "./transaction.ts";
 
 const keysOf = memoized((entity: Entity) =>
   entity.unique.map((key) => ({
+    key,
     fields: key.fields.map((name) => fieldOf(entity, name)),
-    caseless: key.caseless,
-    select: key.caseless.length > 0 ? clashingSql(entity.name, key) : matchingSql(entity.name, key.fields),
+    select: holdersSql(entity.name, key),
   })),
 );
 
@@ -36,7 +36,8 @@ export function* checkUnique(
     field.formula ? transaction.isStale(record, field) : (changed?.includes(field.name) ?? true);
   const isKept = (field: Field): boolean =>
     sameValue(transaction.field(record, field.name), transaction.stored(record, field));
-  for (const { fields, caseless, select } of keysOf(entity)) {
+  for (const { key, fields, select } of keysOf(entity)) {
+    const { caseless } = key;
     if (!fields.some(maybeSet) || fields.some(({ name }) => transaction.isRefused(record, name))) continue;
     const values = yield* transaction.resolve(() =>
       !record.isNew && fields.every(isKept)
@@ -49,7 +50,12 @@ export function* checkUnique(
     const compared = fields.map(({ name }, at) =>
       caseless.includes(name) ? keyOf(values[at]) : (values[at] ?? null),
     );
-    if ((yield* rows(select, caseless.length > 0 ? [...compared, ...values] : values)).length < 2) continue;
+    const parameters = caseless.length > 0 ? [...compared, ...values] : values;
+    if (transaction.deferredUniques && record.isNew) {
+      transaction.deferredUniques.add(record, key, compared, parameters);
+      continue;
+    }
+    if ((yield* rows(select, parameters)).every(([id]) => id === record.id)) continue;
     const shown = fields.findLast((field) => field.type.kind !== "part of") ?? fields[0];
     const labels = fields.map((field) => field.label);
     const detail: Message = (t) => t.record.duplicate(entity.label, labels);

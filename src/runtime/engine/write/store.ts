@@ -71,6 +71,7 @@ export class Store {
     const columns = record.table.columns.filter((field) => fields.has(field.name));
     const names = columns.map((field) => field.name);
     const values = yield* this.#encoded(record, columns);
+    yield* this.#transaction.deferredUniques?.beforeChange(record.definition, names) ?? [];
     addKeys(record.definition, names, values);
     if (fields.has(POSITION)) {
       names.push(POSITION);
@@ -81,6 +82,7 @@ export class Store {
   }
 
   *#delete(record: LiveRecord): Work<void> {
+    yield* this.#transaction.deferredUniques?.beforeChange(record.definition, null) ?? [];
     for (const link of record.table.links) {
       // Validation may yet ask what the record was linked to.
       yield* this.#transaction.resolve(() => this.#transaction.stored(record, link));

@@ -16,6 +16,7 @@ import { type Failure, failure } from "../problem.ts";
 import type { KeptFolds } from "../unit-of-work/kept-folds.ts";
 import { LiveRecord } from "../unit-of-work/records.ts";
 import { UnitOfWork } from "../unit-of-work/unit-of-work.ts";
+import type { DeferredUniques } from "./deferred-uniques.ts";
 import { Freezer } from "./freezer.ts";
 import { Journal } from "./journal.ts";
 import { Store } from "./store.ts";
@@ -86,6 +87,8 @@ export class Transaction extends UnitOfWork {
   readonly queuedCalls: string[] = [];
   /** Whether it is one of many in a held transaction, which brings what is derived up to date at its end. */
   inBulk = false;
+  /** Takes over the Unique checks of its new records, if it is one of many that can be made again. */
+  deferredUniques: DeferredUniques | null = null;
   /** Whether nothing follows the reply to its create, update or action but the commit. */
   endsWithReply = false;
   /** How many effects have run. */

@@ -39,7 +39,7 @@ async function holdRead<Result>(session: Session, use: (step: Step) => Promise<R
 async function holdShadow<Result>(session: Session, use: (step: Step) => Promise<Result>): Promise<Result> {
   try {
     await session.command("BEGIN ISOLATION LEVEL REPEATABLE READ", LONG_IDLE_TIMEOUT, "SELECT 1");
-    return await use((work) => session.runPipelined(work));
+    return await session.pipelined(use);
   } finally {
     await session.end("ROLLBACK");
     session.broken = true;

@@ -1,6 +1,6 @@
 import pg from "pg";
 import { RecentCache } from "../../../common/values/cache.ts";
-import { NO_ROWS, type Request, type Row, Unavailable, type Work } from "../database.ts";
+import { NO_ROWS, type Request, type Row, type Step, Unavailable, type Work } from "../database.ts";
 import { Pipeline } from "../pipeline.ts";
 import { type Query, runInSlices } from "../run.ts";
 import { Batch, type BoundStatement, type Prepared } from "./batch.ts";
@@ -112,13 +112,18 @@ export class Session {
     }
   }
 
-  /** As `run`, for work of many statements: the server is at one batch while the next is being made. */
-  async runPipelined<Result>(work: Work<Result>): Promise<Result> {
+  /** For steps of many statements: the server is at one batch while the next is being made. Nothing is under way afterwards. */
+  async pipelined<Result>(use: (step: Step) => Promise<Result>): Promise<Result> {
     const pipeline = new Pipeline((requests) => {
       this.enqueue(...requests.slice(0, -1));
       return this.query(requests.at(-1) as Request);
     });
-    return runInSlices(work, pipeline.query).finally(() => pipeline.flush());
+    const result = await use((work, options) => {
+      const done = runInSlices(work, pipeline.query);
+      return options?.overlaps ? done : done.finally(() => pipeline.flush());
+    }).finally(pipeline.settle);
+    await pipeline.flush();
+    return result;
   }
 
   /** Ends the transaction. If that fails, the connection is discarded, which ends it too. */

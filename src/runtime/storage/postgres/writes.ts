@@ -78,7 +78,7 @@ export async function holdWrite<Result>(
 ): Promise<Result> {
   try {
     await session.command("BEGIN", LOCK_EXCLUSIVE, "COMMIT", "BEGIN", LONG_IDLE_TIMEOUT);
-    const result = await use((work) => session.runPipelined(work));
+    const result = await session.pipelined(use);
     // After a statement that failed, COMMIT would roll back and report no error.
     await session.command("SELECT 1");
     await (keep ? commit(session) : rollBackAndDiscard(session));

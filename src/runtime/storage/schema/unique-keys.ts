@@ -44,11 +44,13 @@ export function addKeys(entity: Entity, columns: string[], values: SqlValue[]): 
 }
 
 /**
- * Selects the ids of up to two records that clash with these values. It takes the values as `comparedColumns` hold them,
- * and then as they are, which also finds a row that another tool has stored without its key.
+ * Selects the ids of the records that hold one of `count` values of a key: all, or one more than there could be without a clash.
+ * Each value is given as `comparedColumns` hold it and, if the key ignores case, then as it is. That also finds a row which another tool has stored without its key.
  */
-export function clashingSql(entity: string, key: UniqueKey): string {
+export function holdersSql(entity: string, key: UniqueKey, count = 1): string {
   const select = (columns: readonly string[]): string =>
     `SELECT id FROM ${tableSql(entity)} WHERE ${columns.map((each) => `${columnSql("", each)} = ?`).join(" AND ")}`;
-  return `${select(comparedColumns(key))} UNION ${select(key.fields)} LIMIT 2`;
+  const selects = [select(key.fields)];
+  if (key.caseless.length > 0) selects.unshift(select(comparedColumns(key)));
+  return `${Array(count).fill(selects).flat().join(" UNION ALL ")} LIMIT ${count * selects.length + 1}`;
 }

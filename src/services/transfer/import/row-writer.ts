@@ -1,6 +1,6 @@
 import type { Field } from "../../../language/model/model.ts";
 import type { Batches, Failure, Transaction } from "../../../runtime/engine/index.ts";
-import { keyText } from "../../../runtime/engine/index.ts";
+import { DeferredUniques, keyText } from "../../../runtime/engine/index.ts";
 import { checkpoint, execute, type Work } from "../../../runtime/storage/database.ts";
 import { type ImportCounts, PREVIEWED_ROWS } from "./counts.ts";
 import type { ReadRow } from "./read-row.ts";
@@ -126,21 +126,29 @@ export class RowWriter {
     return outcomes;
   }
 
-  /** A savepoint for each write is slow, so there is one for them all until a row has failed. */
+  /** A savepoint and a Unique check for each write are slow, so they share those until a row has failed. */
   *#attempt(begin: () => Transaction, job: Job, groups: readonly RowGroup[]): Work<Results> {
     if (this.#counts.failureCount === 0) {
-      const results = yield* this.#undoneOnFailure(begin, job, groups);
-      if (!results.at(-1)?.failures.length) return results;
+      const deferredUniques = new DeferredUniques();
+      yield* execute("SAVEPOINT import");
+      const results = yield* this.#write(() => Object.assign(begin(), { deferredUniques }), job, groups);
+      const isSound = !hasFailed(results) && !(yield* deferredUniques.mayClash());
+      yield* endSavepoint(isSound);
+      if (isSound) return results;
       job.finder.forgetTitles(job.entity);
     }
     const results: Results = [];
-    for (const group of groups) results.push(...(yield* this.#undoneOnFailure(begin, job, [group])));
+    for (const group of groups) {
+      yield* execute("SAVEPOINT import");
+      results.push(...(yield* this.#write(begin, job, [group])));
+      yield* endSavepoint(!hasFailed(results));
+    }
     return results;
   }
 
-  *#undoneOnFailure(begin: () => Transaction, job: Job, groups: readonly RowGroup[]): Work<Results> {
+  /** Stops at the first that fails. */
+  *#write(begin: () => Transaction, job: Job, groups: readonly RowGroup[]): Work<Results> {
     const results: Results = [];
-    yield* execute("SAVEPOINT import");
     for (const group of groups) {
       // A row that changes nothing may have no statement.
       yield* checkpoint();
@@ -151,10 +159,8 @@ export class RowWriter {
         if (!(signal instanceof RowDeferred)) throw signal;
         results.push(null);
       }
-      if (results.at(-1)?.failures.length) break;
+      if (hasFailed(results)) break;
     }
-    if (results.at(-1)?.failures.length) yield* execute("ROLLBACK TO import");
-    yield* execute("RELEASE import");
     return results;
   }
 
@@ -165,4 +171,13 @@ export class RowWriter {
     for (const { row, failure } of failures) this.#counts.refuse(row, headerOf(failure), failure);
     for (const { row, failure } of warnings) this.#counts.warn(row, headerOf(failure), failure);
   }
+}
+
+function hasFailed(results: Results): boolean {
+  return Boolean(results.at(-1)?.failures.length);
+}
+
+function* endSavepoint(keep: boolean): Work<void> {
+  if (!keep) yield* execute("ROLLBACK TO import");
+  yield* execute("RELEASE import");
 }
