@@ -72,9 +72,9 @@ const action =
   (name: string) =>
   (id: string): Request => ({ method: "POST", entity: "batch", id, action: name });
 const BALANCE = { specification: "running-balance", size: 400 } as const;
-const STATEMENT = { specification: "statement", size: 400, turns: 3 } as const;
+const STATEMENT = { specification: "statement", size: 400, turns: 9 } as const;
 const BATCH = { specification: "fan-out", turns: 1, usesUp: true } as const;
-const SHARES = { specification: "shares", size: 200, turns: 5 } as const;
+const SHARES = { specification: "shares", size: 200, turns: 9 } as const;
 
 const CASES: readonly Case[] = [
   {
@@ -84,7 +84,7 @@ const CASES: readonly Case[] = [
     target: 2,
     request: (id, turn) => entry(id, 1e5 + turn),
   },
-  { name: "A backdated entry", ...BALANCE, turns: 3, request: (id) => entry(id, -1) },
+  { name: "A backdated entry", ...BALANCE, turns: 9, request: (id) => entry(id, -1) },
   { name: "An entry, checked by its account", ...STATEMENT, request: (id) => entry(id, -1) },
   {
     name: "A page of balances and shares",
@@ -208,8 +208,11 @@ async function measure(title: string, locationOf: (name: string) => Promise<stri
         await fill(engine, each, sizes[0] as number),
         await fill(engine, each, sizes[1] as number),
       ];
-      const warm = await fill(engine, each, sizes[0] as number);
-      for (let turn = 0; turn < each.turns; turn++) await send(server.url, person, each.request(warm, turn));
+      // At both sizes, since only the larger may need a thread, which has to be started once.
+      for (const size of sizes) {
+        const warm = await fill(engine, each, size);
+        for (let turn = 0; turn < each.turns; turn++) await send(server.url, person, each.request(warm, turn));
+      }
       const times = owners.map((): number[] => []);
       for (let turn = 0; turn < each.turns; turn++)
         for (const [index, owner] of owners.entries())
