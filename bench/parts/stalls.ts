@@ -211,7 +211,8 @@ async function measure(title: string, locationOf: (name: string) => Promise<stri
       // At both sizes, since only the larger may need a thread, which has to be started once.
       for (const size of sizes) {
         const warm = await fill(engine, each, size);
-        for (let turn = 0; turn < each.turns; turn++) await send(server.url, person, each.request(warm, turn));
+        for (let turn = 0; turn < each.turns; turn++)
+          await send(server.url, person, each.request(warm, turn));
       }
       const times = owners.map((): number[] => []);
       for (let turn = 0; turn < each.turns; turn++)

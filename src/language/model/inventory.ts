@@ -18,12 +18,19 @@ export function actionRowsOf({ workflow }: Entity): ActionRow[] {
   );
 }
 
+/** Where something is written, in the specification's own words, such as `Approve, When`. */
+export interface Origin {
+  readonly label: string;
+  readonly line: number;
+}
+
 /** The effects that were written in one cell or key. */
 export interface EffectList {
   readonly place: "On create" | "On update" | "Does" | "Then" | "Failing" | "Receive" | "Schedule";
   /** The entity of `this`; null if there is no record. */
   readonly entity: string | null;
   readonly effects: readonly Effect[];
+  readonly origin?: Origin;
 }
 
 export function effectListsOf(
@@ -31,11 +38,18 @@ export function effectListsOf(
 ): EffectList[] {
   return [
     ...[...model.entities.values()].flatMap((each): EffectList[] => {
-      const entity = each.name;
+      const { name: entity, line } = each;
       return [
-        { place: "On create", entity, effects: each.onCreate },
-        { place: "On update", entity, effects: each.onUpdate },
-        ...actionRowsOf(each).map(({ row }): EffectList => ({ place: "Does", entity, effects: row.does })),
+        { place: "On create", entity, effects: each.onCreate, origin: { label: "On create", line } },
+        { place: "On update", entity, effects: each.onUpdate, origin: { label: "On update", line } },
+        ...actionRowsOf(each).map(
+          ({ action, row }): EffectList => ({
+            place: "Does",
+            entity,
+            effects: row.does,
+            origin: { label: `${action.label}, Does`, line: row.line },
+          }),
+        ),
       ];
     }),
     ...[...model.calls.values()].flatMap(({ entity, afterSuccess, afterFailure }): EffectList[] => [
@@ -76,43 +90,50 @@ export interface PlacedRule {
   /** The entity of `this`; null if there is no record. */
   readonly entity: string | null;
   readonly rule: Rule;
+  /** Left out where the place says enough. */
+  readonly origin?: Origin;
 }
 
 /** Every rule of the model, with those in effects and templates. Constants have already been worked out. */
 export const rulesOf: (model: Model) => readonly PlacedRule[] = memoized((model: Model) => {
   const found: PlacedRule[] = [];
-  function add(place: RulePlace, entity: string | null, ...rules: (Rule | null | undefined)[]): void {
-    for (const rule of rules) if (rule) found.push({ place, entity, rule });
-  }
+  const addAt =
+    (origin?: Origin) =>
+    (place: RulePlace, entity: string | null, ...rules: (Rule | null | undefined)[]): void => {
+      for (const rule of rules) if (rule) found.push({ place, entity, rule, origin });
+    };
+  const add = addAt();
   for (const entity of model.entities.values()) {
     const { name } = entity;
     add("Within", name, entity.within);
     for (const field of entity.fields.values()) {
-      add("Default", name, field.default);
-      add("Formula", name, field.formula?.rule);
-      add("Frozen when", name, field.formula?.frozenWhen);
-      add("Required", name, typeof field.required === "boolean" ? null : field.required);
-      add("Choose from", name, field.chooseFrom);
-      add("Show when", name, field.showWhen);
+      const addCell = (place: RulePlace, rule: Rule | null | undefined): void =>
+        addAt({ label: `${field.label}, ${place}`, line: field.line })(place, name, rule);
+      addCell("Default", field.default);
+      addCell("Formula", field.formula?.rule);
+      addCell("Frozen when", field.formula?.frozenWhen);
+      addCell("Required", typeof field.required === "boolean" ? null : field.required);
+      addCell("Choose from", field.chooseFrom);
+      addCell("Show when", field.showWhen);
       add("sequence", name, ...rulesOfSequence(field));
     }
-    for (const { rule, refusal } of entity.validations) {
-      add("validation", name, rule);
+    for (const { rule, refusal, line } of entity.validations) {
+      addAt({ label: "validation", line })("validation", name, rule);
       add("message", name, ...rulesOfTemplate(refusal.message));
     }
-    for (const { rule, refusal } of entity.warnings) {
-      add("warning", name, rule);
+    for (const { rule, refusal, line } of entity.warnings) {
+      addAt({ label: "warning", line })("warning", name, rule);
       add("message", name, ...rulesOfTemplate(refusal.message));
     }
-    for (const { row } of actionRowsOf(entity)) {
-      add("When", name, row.when);
+    for (const { action, row } of actionRowsOf(entity)) {
+      addAt({ label: `${action.label}, When`, line: row.line })("When", name, row.when);
       add("After", name, row.by.kind === "timer" ? row.by.after : null);
       add("message", name, ...rulesOfTemplate(row.otherwise?.message ?? []));
     }
   }
-  for (const { entity, effects } of effectListsOf(model))
-    add("effect", entity, ...effectsIn(effects).flatMap(rulesOfEffect));
-  for (const { entity, where } of model.grants) add("grant", entity, where);
+  for (const { entity, effects, origin } of effectListsOf(model))
+    addAt(origin)("effect", entity, ...effectsIn(effects).flatMap(rulesOfEffect));
+  for (const { entity, where, line } of model.grants) addAt({ label: "grant", line })("grant", entity, where);
   for (const { entity, when } of model.promises) add("promise", entity, when);
   for (const screen of model.screens) {
     for (const { entity, where } of [screen, ...screen.tiles]) add("screen", entity, where);
@@ -127,7 +148,12 @@ export const rulesOf: (model: Model) => readonly PlacedRule[] = memoized((model:
     for (const { entity, rule } of cellRulesOf(delivery.kind === "email" ? delivery.body : []))
       add("call", entity, rule);
   for (const call of model.calls.values())
-    add("call", call.entity, call.when, ...rulesOfDelivery(call.delivery));
+    addAt({ label: `call ${call.label}`, line: call.line })(
+      "call",
+      call.entity,
+      call.when,
+      ...rulesOfDelivery(call.delivery),
+    );
   for (const { when, oncePer } of model.receivers) add("receiver", null, when, oncePer);
   for (const { when } of model.mailReceivers) add("receiver", null, when);
   return found;

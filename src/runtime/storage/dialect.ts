@@ -49,10 +49,10 @@ export interface Shadow {
   readonly afterCopy: readonly string[];
 }
 
-/** Runs `body`, in which `old` and `new` are the row, after each row changes. An update must change one of `watched`. */
+/** Runs `body`, in which `old` and `new` are the row, after each row changes. An update must change one of `watched`. For TRUNCATE it runs once, before. */
 export interface Trigger {
   readonly table: string;
-  readonly event: "INSERT" | "UPDATE" | "DELETE";
+  readonly event: "INSERT" | "UPDATE" | "DELETE" | "TRUNCATE";
   readonly watched: readonly string[];
   readonly body: readonly string[];
 }

@@ -4,7 +4,7 @@ import { compileSpec } from "../../../src/language/compiler/compile.ts";
 import { openEngine, operator, Problem } from "../../../src/runtime/engine/index.ts";
 import { summariesOf } from "../../../src/runtime/engine/summaries/needs.ts";
 import { foldSummaries, SUMMARIZED_FROM } from "../../../src/runtime/engine/summaries/upkeep.ts";
-import { execute, rows } from "../../../src/runtime/storage/database.ts";
+import { execute, executeAll, rows } from "../../../src/runtime/storage/database.ts";
 import { openDatabase } from "../../../src/runtime/storage/open.ts";
 import {
   builtSummaries,
@@ -290,6 +290,27 @@ test.runIf(onPostgres)(
     });
   },
 );
+
+test("summaries follow another tool that empties tables", async () => {
+  const { engine, add } = await opened();
+  const job = await add("job", { fee: "5", lines: [{ units: 2 }] });
+  await add("note", { job, stars: 3 });
+  await summarize(engine);
+  await add("note", { job, stars: 4 });
+  const tables = ["note", "line", "job"];
+  const emptying = onPostgres ? ["TRUNCATE job CASCADE"] : tables.map((table) => `DELETE FROM ${table}`);
+  await engine.database.write(() => executeAll(emptying));
+  await add("note", { stars: 1 });
+  const total = async (entity, measure) =>
+    (await engine.totals(OPERATOR, entity, { measure })).items[0].value;
+  expect([
+    await total("job", "count"),
+    await total("line", "sum:units"),
+    await total("note", "sum:stars"),
+  ]).toEqual([0, 0, 1]);
+  await summarize(engine);
+  expect(String(await everySummaryRow(engine))).not.toContain("Draft");
+});
 
 test("a unique field is the key of no summary, which would be as large as the table", async () => {
   const { engine } = await opened(

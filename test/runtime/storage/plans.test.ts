@@ -64,7 +64,7 @@ async function place() {
       const explain = database.dialect === SQLITE ? "EXPLAIN QUERY PLAN" : "EXPLAIN";
       return (await database.query({ sql: `${explain} ${sql}`, parameters })).join("\n");
     }
-    return { engine, database, list, planOf };
+    return { engine, database, list, planOf, statementsOf };
   };
 }
 
@@ -256,4 +256,27 @@ test("a grant through a reference gives every reader each record once, and sorts
   );
   const plan = await database.query({ ...only, sql: `EXPLAIN QUERY PLAN ${only.sql}` });
   expect([more, plan.filter((row) => /TEMP B-TREE|LIST SUBQUERY/.test(row.join()))]).toEqual([[], []]);
+});
+
+test("what waits for someone is found without passing their finished records", async () => {
+  const { engine, database, statementsOf, planOf } = await (await place())({
+    entities: "### Case\nField | Type\nEmail | email",
+    states: "### Case\n- Starts: Open\n- Ends: Done\nAction | From | To | By\nClose | Open | Done | Member",
+    grants: "Role | Can | Entity | Where\nMember | read | Case | email = me.email",
+  });
+  await engine.create(CLI, "user", { name: "Ann", email: "0@example.com" });
+  await database.write(function* () {
+    yield* execute(`WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 20000)
+      INSERT INTO "case" (id, version, created_at, updated_at, state, email)
+      SELECT CAST(n AS text), 1, '2026-01-01T00:00:00.000Z', '2026-01-01T00:00:00.000Z',
+        CASE WHEN n <= 100 THEN 'Open' ELSE 'Done' END, (n % 50) || '@example.com' FROM numbers`);
+    yield* execute('ANALYZE "case"');
+  });
+  const ann = await engine.actorByEmail("0@example.com", "api");
+  const statements = await statementsOf(async () => {
+    const { items } = JSON.parse(await engine.list(ann, "case", { waiting: true, sort: "-id" }));
+    expect(items.map(({ id }) => id)).toEqual(["50", "100"]);
+  });
+  const [used] = /_index__\w+/.exec(await planOf(statements.at(-1)));
+  expect(indexesOf(engine.model, database.dialect).get(used)).toContain(`WHERE "state" NOT IN ('Done')`);
 });

@@ -122,3 +122,27 @@ test("a mail's source is what nodemailer's streams would give", async () => {
     expect(sourceOf(node).trimEnd()).toBe(String(await node.build()).trimEnd());
   }
 });
+
+test.each([421, 554])(
+  "a server that ends a connection's mails with %i still gets each once",
+  async (responseCode) => {
+    let isBarred = false;
+    const smtp = await startSmtp(undefined, {
+      onMailFrom: (_sender, { transaction }, done) =>
+        done(isBarred || transaction > 2 ? Object.assign(new Error("No more"), { responseCode }) : null),
+    });
+    onTestFinished(smtp.close);
+    const { of, pass, calls } = await startFixture(GUESTS, {
+      env: { SMTP_URL: `${smtp.url}?maxConnections=2` },
+    });
+    const addresses = Array.from({ length: 12 }, (_, index) => `${index}@example.org`);
+    for (const email of addresses) await of("guest").add({ email });
+    await pass();
+    expect(smtp.mails.flatMap(({ recipients }) => recipients).sort()).toEqual(addresses.toSorted());
+
+    isBarred = true;
+    await of("guest").add({ email: "late@example.org" });
+    await pass();
+    expect(await calls(`?status=${responseCode < 500 ? "retrying" : "failed"}`)).toHaveLength(1);
+  },
+);

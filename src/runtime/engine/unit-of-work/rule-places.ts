@@ -1,41 +1,18 @@
 import { memoized } from "../../../common/values/cache.ts";
-import { actionRowsOf, rulesOf, rulesOfDelivery } from "../../../language/model/inventory.ts";
+import { rulesOf } from "../../../language/model/inventory.ts";
 import { entityOf } from "../../../language/model/lookup.ts";
 import type { Model } from "../../../language/model/model.ts";
-import type { Effect, Rule } from "../../../language/rules/tree.ts";
-import { effectsIn, nodesOf, rulesOfEffect } from "../../../language/rules/walk.ts";
+import type { Rule } from "../../../language/rules/tree.ts";
+import { nodesOf } from "../../../language/rules/walk.ts";
 
 /** Where each rule stands in the specification, in the specification's own words. */
 function placesOfRules(model: Model): Map<Rule, string> {
   const places = new Map<Rule, string>();
-  function name(entity: string | null, place: string, ...rules: (Rule | null | undefined)[]): void {
-    const text = entity === null ? place : `${entityOf(model, entity).label}, ${place}`;
-    for (const rule of rules) if (rule) places.set(rule, text);
+  for (const { place, entity, rule, origin } of rulesOf(model)) {
+    const text = origin ? `${origin.label}, line ${origin.line}` : place;
+    if (origin || !places.has(rule))
+      places.set(rule, entity === null ? text : `${entityOf(model, entity).label}, ${text}`);
   }
-  const rulesIn = (effects: readonly Effect[]): Rule[] => effectsIn(effects).flatMap(rulesOfEffect);
-  for (const { place, entity, rule } of rulesOf(model)) name(entity, place, rule);
-  for (const entity of model.entities.values()) {
-    const at = (place: string, line: number, ...rules: (Rule | null | undefined)[]): void =>
-      name(entity.name, `${place}, line ${line}`, ...rules);
-    at("On create", entity.line, ...rulesIn(entity.onCreate));
-    at("On update", entity.line, ...rulesIn(entity.onUpdate));
-    for (const { label, line, required, ...field } of entity.fields.values()) {
-      at(`${label}, Formula`, line, field.formula?.rule);
-      at(`${label}, Default`, line, field.default);
-      at(`${label}, Required`, line, typeof required === "boolean" ? null : required);
-      at(`${label}, Choose from`, line, field.chooseFrom);
-      at(`${label}, Show when`, line, field.showWhen);
-    }
-    for (const { line, rule } of entity.validations) at("validation", line, rule);
-    for (const { line, rule } of entity.warnings) at("warning", line, rule);
-    for (const { action, row } of actionRowsOf(entity)) {
-      at(`${action.label}, When`, row.line, row.when);
-      at(`${action.label}, Does`, row.line, ...rulesIn(row.does));
-    }
-  }
-  for (const { entity, line, where } of model.grants) name(entity, `grant, line ${line}`, where);
-  for (const { entity, label, line, when, delivery } of model.calls.values())
-    name(entity, `call ${label}, line ${line}`, when, ...rulesOfDelivery(delivery));
   return places;
 }
 

@@ -26,11 +26,12 @@ export const POSTGRES_SUMMARIES: SummaryDialect = {
     const of = watched.length > 0 ? ` OF ${watched.join(", ")}` : "";
     const when = watched.length > 0 ? ` WHEN (${row("old")} IS DISTINCT FROM ${row("new")})` : "";
     const code = textLiteral(`BEGIN ${body.join("; ")}; RETURN NULL; END`);
+    const [time, each] = event === "TRUNCATE" ? ["BEFORE", "STATEMENT"] : ["AFTER", "ROW"];
     return [
       // Whoever changes a row by hand may have another search path. A plan is kept, however much a table then grows.
       `CREATE FUNCTION ${name}() RETURNS trigger LANGUAGE plpgsql
         SET search_path FROM CURRENT SET enable_seqscan = off AS ${code}`,
-      `CREATE TRIGGER ${name} AFTER ${event}${of} ON ${table} FOR EACH ROW${when} EXECUTE FUNCTION ${name}()`,
+      `CREATE TRIGGER ${name} ${time} ${event}${of} ON ${table} FOR EACH ${each}${when} EXECUTE FUNCTION ${name}()`,
     ];
   },
   analyze: (table) => [`ANALYZE ${table}`],

@@ -17,6 +17,7 @@ export const SQLITE_SUMMARIES: SummaryDialect = {
   },
   identity: (packed) => packed,
   createTrigger(name, { table, event, watched, body }) {
+    if (event === "TRUNCATE") return [];
     const of = watched.length > 0 ? ` OF ${watched.join(", ")}` : "";
     const when =
       watched.length > 0

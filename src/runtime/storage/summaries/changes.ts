@@ -81,6 +81,13 @@ export function triggersOf(summaries: Summaries): Trigger[] {
     { table: own, event: "DELETE", watched: [], body: [append(-1, "old")] },
     ...onUpdate(own, read, [append(-1, "old"), append(1, "new")]),
     ...ofLinks,
+    // A linked table can be truncated only together with this one.
+    {
+      table: own,
+      event: "TRUNCATE",
+      watched: [],
+      body: [`INSERT INTO ${name} SELECT ${valuesOf(summaries, -1, "own").join(", ")} FROM ${own} own`],
+    },
   ];
 }
 

@@ -46,7 +46,7 @@ export interface Summaries {
 export const SUMMARY_PREFIX = "_summary__";
 
 /** Raise it when the tables or triggers that a design leads to change, so that stored ones are made anew. */
-const LAYOUT = 2;
+const LAYOUT = 3;
 
 const MOST_SUMMARIES = 24;
 const MOST_KEYS = 40;

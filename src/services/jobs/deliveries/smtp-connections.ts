@@ -6,10 +6,13 @@ import type { Attempt } from "./delivery.ts";
 /** Mails wait for a connection here, and not in nodemailer's own queue, where their time would run out. */
 export class SmtpPool {
   readonly #transporter: Transporter;
+  readonly #unpooled: Transporter;
   readonly #waiting: (() => void)[] = [];
   #free: number;
 
-  constructor(transporter: Transporter, connections: number) {
+  /** `unpooled` opens a connection for each mail. */
+  constructor(transporter: Transporter, unpooled: Transporter, connections: number) {
+    this.#unpooled = unpooled;
     this.#transporter = transporter;
     this.#free = connections;
   }
@@ -19,6 +22,11 @@ export class SmtpPool {
     else await untimed(new Promise<void>((resolve) => this.#waiting.push(resolve)));
     try {
       await this.#transporter.sendMail({ ...message, signal });
+    } catch (error) {
+      // This is also how a server says that a connection has carried enough. It has not seen the mail.
+      const { command, responseCode } = error as { command?: string; responseCode?: number };
+      if (command !== "MAIL FROM" || responseCode === undefined) throw error;
+      await this.#unpooled.sendMail({ ...message, signal });
     } finally {
       const next = this.#waiting.shift();
       if (next) next();

@@ -49,7 +49,10 @@ export async function sendBySmtp(
 }
 
 function poolFor(url: URL): SmtpPool {
-  return new SmtpPool(createTransport(url.href), Number(url.searchParams.get("maxConnections")) || 1);
+  const unpooled = new URL(url);
+  unpooled.searchParams.delete("pool");
+  const connections = Number(url.searchParams.get("maxConnections")) || 1;
+  return new SmtpPool(createTransport(url.href), createTransport(unpooled.href), connections);
 }
 
 /** From RFC 5321, section 4.2.3, and RFC 4954. */
