@@ -4,7 +4,7 @@ import type { Decimal } from "../../../common/values/decimal.ts";
 import type { Entity } from "../../../language/model/model.ts";
 import { bind } from "../../../language/rules/scope.ts";
 import type { Access } from "../../policy/access.ts";
-import type { Request, Work } from "../../storage/database.ts";
+import type { Work } from "../../storage/database.ts";
 import { GAP } from "../../storage/queries/deferred.ts";
 import { readableShape } from "../../storage/queries/record-json.ts";
 import { type RecordStatements, recordStatements } from "../../storage/queries/single.ts";
@@ -48,24 +48,15 @@ export function versionOf(unitOfWork: UnitOfWork, record: LiveRecord): number {
   return Number((unitOfWork.field(record, "version") as Decimal).units);
 }
 
-function requestFor(unitOfWork: UnitOfWork, record: LiveRecord, statements: RecordStatements): Request {
-  const scope = unitOfWork.about(record);
-  // New ids share the last page of their index. On a server, to read one back would make all creates conflict.
-  if (record.isNew && !record.deleted && !unitOfWork.runtime.dialect.isEmbedded) {
-    const row = record.table.columns.map((field) => columnValue(unitOfWork, record, field));
-    return requestOf(statements.jsonOfGiven, bind(scope, "@row", row));
-  }
-  return requestOf(record.row === undefined ? statements.columnsThenJson : statements.jsonAlone, scope);
-}
-
 /** The record's JSON as these give it, or null if they select nothing. */
 export function* recordText(
   unitOfWork: UnitOfWork,
   record: LiveRecord,
-  statements: RecordStatements,
+  { jsonAlone, columnsThenJson, tableLists }: RecordStatements,
 ): Work<string | null> {
-  const { tableLists } = statements;
-  const request = yield* unitOfWork.resolve(() => requestFor(unitOfWork, record, statements));
+  const statement = record.row === undefined ? columnsThenJson : jsonAlone;
+  const scope = unitOfWork.about(record);
+  const request = yield* unitOfWork.resolve(() => requestOf(statement, scope));
   const [row] = yield tableLists.size > 0 ? unitOfWork.budget.withDeadline(request, tableLists) : request;
   if (!row) return null;
   if (record.row === undefined) record.row = row;
@@ -115,9 +106,15 @@ export function* presentLast(
   if (!isPlain || !(yield* resolve(() => isReadable(unitOfWork, record))))
     return yield* presentRecord(unitOfWork, record, view, statements);
   const replyWith = yield* replyMaker(unitOfWork, record, view);
-  const request = yield* resolve(() => requestFor(unitOfWork, record, statements));
+  const request = yield* resolve(() => {
+    const scope = unitOfWork.about(record);
+    if (!record.isNew) return requestOf(statements.jsonAlone, scope);
+    // New ids share the last page of their index, so to read one back would make all creates conflict.
+    const row = record.table.columns.map((field) => columnValue(unitOfWork, record, field));
+    return requestOf(statements.jsonOfGiven, bind(scope, "@row", row));
+  });
   const [row] = yield { ...request, isLast: true };
-  return row ? replyWith(row.at(-1) as string) : null;
+  return row ? replyWith(row[0] as string) : null;
 }
 
 /** Works out all of a reply but the record's own JSON. */
