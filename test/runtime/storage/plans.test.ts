@@ -81,7 +81,8 @@ test("a list with references and formulas takes as many statements for 500 rows 
       shelf: { title: expect.stringMatching(/^Shelf/) },
       share: "0.50",
     });
-    expect([few.statements.length, many.statements.length]).toEqual([1, 1]);
+    // One asks whether the boxes have summaries, from which a shelf's total could be read.
+    expect([few.statements.length, many.statements.length]).toEqual([2, 2]);
   }
 });
 
@@ -133,7 +134,7 @@ test("screens added to a filled database are read from partial indexes, in their
   const used = new Set<string | undefined>();
   for (const options of asked) {
     const { statements } = await list({ ...options, limit: 10 });
-    const plan = await planOf(statements[0] as Request);
+    const plan = await planOf(statements[1] as Request);
     used.add(partial.find(([name]) => plan.includes(name))?.[0]);
     expect(plan, options.screen).not.toMatch(/TEMP B-TREE|Sort/);
   }
@@ -171,7 +172,7 @@ test("a lane of a reference starts from its index, already in order", async () =
   await database.write(() => execute("ANALYZE box"));
   const { items, statements } = await list({ screen: "shelves", lane: shelves[0]?.id, limit: 3 });
   expect(items).toHaveLength(3);
-  const plan = await planOf(statements[0] as Request);
+  const plan = await planOf(statements[1] as Request);
   expect(plan).toMatch(/SEARCH t0 USING INDEX .*\(shelf=\?\)|Index Cond: \(shelf = /);
   if (database.dialect === SQLITE) expect(plan).not.toContain("TEMP B-TREE");
 });
