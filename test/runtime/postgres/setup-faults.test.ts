@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { type AddressInfo, connect, createServer as createRelay } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import pg from "pg";
@@ -8,6 +9,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 
 import { findPgBouncer } from "../../../scripts/system-packages.js";
 import { compileSpec } from "../../../src/language/compiler/compile.ts";
 import { openEngine, runtimeOf } from "../../../src/runtime/engine/index.ts";
+import { execute, rows, Uncertain } from "../../../src/runtime/storage/database.ts";
 import { openDatabase } from "../../../src/runtime/storage/open.ts";
 import { createServer } from "../../../src/server/server.ts";
 import { explain } from "../../../src/services/input-errors.ts";
@@ -123,8 +125,9 @@ test("another role that can read the tables is named at each start", async () =>
 });
 
 describe.skipIf(!findPgBouncer())("behind PgBouncer", () => {
-  async function pooled(settings: string) {
-    const { port: serverPort, pathname } = new URL(await databaseWith("SELECT"));
+  async function pooled(settings: string, reach = async (port: string) => port) {
+    const { port: ownPort, pathname } = new URL(await databaseWith("SELECT"));
+    const serverPort = await reach(ownPort);
     const folder = mkdtempSync(join(tmpdir(), "ninefold-pooler-"));
     chmodSync(folder, 0o755);
     const port = await freePort();
@@ -162,5 +165,34 @@ ${settings}`;
 
   test("session mode works", async () => {
     expect(await refusalOf(await pooled("pool_mode = session"))).toBe("It opened.");
+  });
+
+  test("a write is uncertain if the pooler loses the server's reply to its commit", async () => {
+    async function losingReply(port: string) {
+      const relay = createRelay((pooler) => {
+        const postgres = connect(Number(port), "127.0.0.1");
+        let isLast = false;
+        pooler.on("data", (bytes) => {
+          isLast ||= bytes.includes("the last");
+          postgres.write(bytes);
+        });
+        postgres.on("data", (bytes) => (isLast ? pooler.destroy() : pooler.write(bytes)));
+        pooler.on("error", () => {}).on("close", () => postgres.destroy());
+        postgres.on("error", () => {});
+      });
+      await once(relay.listen(0, "127.0.0.1"), "listening");
+      onTestFinished(() => void relay.close());
+      return String((relay.address() as AddressInfo).port);
+    }
+    const database = await openDatabase(await pooled("pool_mode = session", losingReply));
+    onTestFinished(() => database.close());
+    await database.write(() => execute("CREATE TABLE note (n integer)"));
+    const write = database.write(function* () {
+      yield* execute("INSERT INTO note VALUES (1)");
+      yield { sql: "SELECT 'the last'", parameters: [], isLast: true };
+    });
+    const failure = await write.catch((error) => error);
+    expect(await database.read(() => rows("SELECT n FROM note"))).toEqual([[1n]]);
+    expect(failure).toBeInstanceOf(Uncertain);
   });
 });

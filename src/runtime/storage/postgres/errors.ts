@@ -31,6 +31,11 @@ export function classified(error: unknown): Error {
   return code.startsWith("22") ? new UnfitValue(message, { cause: error }) : error;
 }
 
+/** Whether the server refused one statement. A pooler that has lost the server reports an error too, however far the server got. */
+export function isOfStatement(error: unknown): boolean {
+  return error instanceof pg.DatabaseError && error.severity === "ERROR" && !error.code?.startsWith("08");
+}
+
 function codeOf(error: unknown): string {
   return (error as NodeJS.ErrnoException).code ?? "the connection failed";
 }

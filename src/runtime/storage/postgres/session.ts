@@ -4,7 +4,7 @@ import { NO_ROWS, type Request, type Row, type Step, Unavailable, type Work } fr
 import { Pipeline } from "../pipeline.ts";
 import { type Query, runInSlices } from "../run.ts";
 import { Batch, type BoundStatement, type Prepared } from "./batch.ts";
-import { classified } from "./errors.ts";
+import { classified, isOfStatement } from "./errors.ts";
 import { numbered } from "./placeholders.ts";
 import type { ConnectionSettings } from "./tls.ts";
 
@@ -149,7 +149,7 @@ export class Session {
         this.#client.query(batch);
       });
     } catch (error) {
-      this.skipped = error instanceof pg.DatabaseError ? statements.length - (batch?.position ?? 0) - 1 : 0;
+      this.skipped = isOfStatement(error) ? statements.length - (batch?.position ?? 0) - 1 : 0;
       const failure = classified(error);
       this.broken ||= failure instanceof Unavailable;
       throw failure;
