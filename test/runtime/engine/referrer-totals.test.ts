@@ -4,7 +4,7 @@ import { openEngine, operator, Problem, wholeList } from "../../../src/runtime/e
 import { summariesOf } from "../../../src/runtime/engine/summaries/needs.ts";
 import { execute } from "../../../src/runtime/storage/database.ts";
 import { openDatabase } from "../../../src/runtime/storage/open.ts";
-import { freshDatabase } from "../../support/database.ts";
+import { freshDatabase, onPostgres } from "../../support/database.ts";
 import { watchReads } from "../../support/statements.ts";
 import { summarize } from "../../support/summaries.ts";
 import { seeded, specOf } from "./support.ts";
@@ -158,6 +158,40 @@ test("a formula that totals referring records is read from summaries, and is rig
     }
     expect(await list("bill", { screen: "debts" })).toMatchObject(ofBills);
   }
+});
+
+test("each row of a list finds its own changes by an index, however many wait to be folded", async () => {
+  const { engine, add, list, statementsOf } = await opened();
+  await add("bill", { client: await add("client", { name: "Ann" }), total: 1 });
+  await summarize(engine);
+  const page = (await statementsOf(() => list("client"))).find(({ sql }) => sql.includes(" change "));
+  const plan = await engine.database.read(function* () {
+    // PostgreSQL rightly scans a table as small as this.
+    if (onPostgres) yield* execute("SET LOCAL enable_seqscan = off");
+    return yield { ...page, sql: `EXPLAIN ${onPostgres ? "" : "QUERY PLAN"} ${page.sql}` };
+  });
+  const steps = plan.map((row) => row.at(-1)).filter((step) => /(SCAN|SEARCH|Scan .*) change/.test(step));
+  expect(steps.length).toBeGreaterThan(0);
+  for (const step of steps) expect(step).toMatch(/SEARCH change USING INDEX|Index Scan|Bitmap Heap Scan/);
+});
+
+test("a caller's total does not read a summary whose changes have no index for it", async () => {
+  const { engine, add, list, statementsOf } = await opened(
+    specOf({
+      screens: `
+        Screen | View
+        Figures | dashboard
+        ### Figures
+        Tile | Chart | Of | By
+        Bills by client | bar | Bill | Client`,
+      entities: "### Client\nField | Type\nName | text\n### Bill\nField | Type\nClient | Client as bills",
+    }),
+  );
+  await add("bill", { client: await add("client", { name: "Ann" }) });
+  await summarize(engine);
+  const readsChanges = async (read) => (await statementsOf(read)).some(({ sql }) => sql.includes(" change "));
+  expect(await readsChanges(() => engine.totals(OPERATOR, "bill", { by: "client" }))).toBe(true);
+  expect(await readsChanges(() => list("client", { where: "count(bills) > 0" }))).toBe(false);
 });
 
 test("a total that would need about a row for each record gets no summary", async () => {

@@ -1,7 +1,7 @@
 import { RecentCache } from "../../../common/values/cache.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
 import type { Work } from "../../storage/database.ts";
-import type { Frame } from "../../storage/sql/frame.ts";
+import { type Frame, newFrame } from "../../storage/sql/frame.ts";
 import {
   isAvailable,
   type ReferrerTotal,
@@ -56,7 +56,7 @@ export class SummaryVariants<Statements> {
   #variant(available: Available): Statements {
     const totalOf = (node: Rule): ReferrerTotal | null => {
       const total = referrerTotalOf(this.#runtime.model, node);
-      return total && isAvailable(total, available) ? total : null;
+      return total && isAvailable(newFrame(this.#runtime), total, available) ? total : null;
     };
     return this.#build(
       (frame, node) => {

@@ -16,9 +16,15 @@ import type { Summaries, Summary } from "./design.ts";
 
 type LinkedValue = (link: Link, field: Field) => string | null;
 
-export function createChanges(dialect: Dialect, { name, columns }: Summaries): string {
+export function createChanges(dialect: Dialect, { name, columns, indexed }: Summaries): string[] {
   const definitions = columns.map(({ field }, index) => `c${index} ${dialect.columnType(field.type)}`);
-  return `CREATE TABLE ${name} (${["sign INTEGER NOT NULL", ...definitions].join(", ")})${dialect.tableOptions}`;
+  const indexes = indexed.flatMap((position) =>
+    dialect.indexDefinitions([{ sql: `c${position}`, bytes: 0 }]),
+  );
+  return [
+    `CREATE TABLE ${name} (${["sign INTEGER NOT NULL", ...definitions].join(", ")})${dialect.tableOptions}`,
+    ...indexes.map((definition, index) => `CREATE INDEX ${name}_index${index} ON ${name} ${definition}`),
+  ];
 }
 
 /** The values of a change. What `linked` does not give is looked up. */

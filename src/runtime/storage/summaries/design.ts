@@ -13,6 +13,7 @@ import type { Aggregation, Dimension } from "../queries/aggregation.ts";
 import { hasColumn } from "../schema/tables.ts";
 import { type Column, columnOf, columnsIn, hasFewValues } from "./columns.ts";
 import { signatureOf, stateOf } from "./conditions.ts";
+import { ownerColumnOf } from "./referrers.ts";
 import { dimensionName, onKeys, questionOf, rewritten } from "./rewriting.ts";
 
 export interface SummaryKey extends Dimension {
@@ -37,6 +38,8 @@ export interface Summaries {
   readonly entity: Entity;
   /** What the table of changes holds of each record. */
   readonly columns: readonly Column[];
+  /** The positions of the columns that have an index there, since each row of a list looks for its own changes by them. */
+  readonly indexed: readonly number[];
   /** The fields that every summary adds up. */
   readonly measures: readonly Field[];
   /** The smallest comes first. */
@@ -92,9 +95,12 @@ export function designSummaries(
     ...measures.map((field): Column => ({ via: null, field, name: field.name })),
   ];
   const columns = [...new Map(read.map((column) => [column.name, column])).values()];
+  const owners = new Set(aggregations.map((each) => ownerColumnOf(each)?.name));
+  const indexed = columns.flatMap(({ name }, position) => (owners.has(name) ? position : []));
   const meaning = JSON.stringify([
     [LAYOUT, entity.name, model.timeZone, firstWeekdayOf(model.locale), dialect.summaries.zoneData],
     columns.map(({ name, via, field }) => [name, via?.target.name, field.type]),
+    indexed,
     measures.map(({ name }) => name),
     tables.map(({ keys, subset }) => [keys.map(({ name }) => name), signatureOf(subset)]),
   ]);
@@ -103,6 +109,7 @@ export function designSummaries(
     name,
     entity,
     columns,
+    indexed,
     measures,
     tables: tables.map((each, at) => ({ ...each, table: `${name}_${at}` })),
   };

@@ -1,14 +1,7 @@
 import { memoized } from "../../../common/values/cache.ts";
 import { entityOf } from "../../../language/model/lookup.ts";
 import type { Model } from "../../../language/model/model.ts";
-import {
-  conjunctsOf,
-  equal,
-  fieldRule,
-  isVariable,
-  thisRecord,
-  variable,
-} from "../../../language/rules/build.ts";
+import { equal, fieldRule, thisRecord, variable } from "../../../language/rules/build.ts";
 import type { Rule, RuleOf } from "../../../language/rules/tree.ts";
 import type { Term } from "../dialect.ts";
 import type { Aggregation } from "../queries/aggregation.ts";
@@ -16,17 +9,12 @@ import { sql } from "../sql/fragment.ts";
 import { binding, type Frame } from "../sql/frame.ts";
 import { valueTerm } from "../sql/values.ts";
 import { addendsOf, everything } from "./addends.ts";
-import { columnOf } from "./columns.ts";
 import { broadKeysOf } from "./design.ts";
-import { referrersOf, referrerValuesOf } from "./referrers.ts";
-import { questionOf } from "./rewriting.ts";
+import { OWNER, ownerColumnOf, referrersOf, referrerValuesOf } from "./referrers.ts";
 import { type Available, summarizedSource } from "./source.ts";
 
 // A customer's `sum(invoices.outstanding)` would read their whole past, in each row of a list of customers. A summary
 // that is keyed by the customer has it in a few rows.
-
-/** Stands for the record that is referred to. No rule can name it. */
-const OWNER = "@owner";
 
 /** A count or a sum in a rule, of the records that refer to `owner`. */
 export interface ReferrerTotal {
@@ -68,19 +56,20 @@ function analysed(model: Model, node: RuleOf<"aggregate">): ReferrerTotal | null
 
 /** Whether a summary with few rows for each owner could answer it. */
 function isKeyedByOwner(part: Aggregation): boolean {
-  const question = questionOf(part);
-  if (!question || broadKeysOf(part)?.length !== 1) return false;
-  return conjunctsOf(question.where).some(
-    (each) =>
-      each.kind === "equal" &&
-      isVariable(each.right, OWNER) &&
-      columnOf(question.model, question.entity, each.left) !== null,
-  );
+  return broadKeysOf(part)?.length === 1 && ownerColumnOf(part) !== null;
 }
 
-/** Each part must have its summary, or it would be scanned for each owner. */
-export function isAvailable({ parts }: ReferrerTotal, available: Available): boolean {
-  return parts.every(({ selection }) => available(selection.entity));
+/** Each part must have a summary, and an index of the changes, or something would be scanned for each owner. */
+export function isAvailable(
+  frame: Frame,
+  { aggregation, parts }: ReferrerTotal,
+  available: Available,
+): boolean {
+  const isIndexed = (part: Aggregation): boolean => {
+    const { columns = [], indexed = [] } = available(part.selection.entity) ?? {};
+    return indexed.some((position) => columns[position]?.name === ownerColumnOf(part)?.name);
+  };
+  return parts.every(isIndexed) && summarizedSource(frame, available, aggregation) !== null;
 }
 
 /** Null if no summary serves. */

@@ -1,10 +1,16 @@
 import { entityOf, fieldOf } from "../../../language/model/lookup.ts";
 import type { Entity, Field, Model } from "../../../language/model/model.ts";
-import { fieldRule, isVariable, TRUE, thisRecord } from "../../../language/rules/build.ts";
+import { conjunctsOf, fieldRule, isVariable, TRUE, thisRecord } from "../../../language/rules/build.ts";
 import { substituted } from "../../../language/rules/substitute.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
 import { nodesOf } from "../../../language/rules/walk.ts";
+import type { Aggregation } from "../queries/aggregation.ts";
 import { hasColumn } from "../schema/tables.ts";
+import { type Column, columnOf } from "./columns.ts";
+import { questionOf } from "./rewriting.ts";
+
+/** In an aggregation of referring records, it stands for the one that they refer to. No rule can name it. */
+export const OWNER = "@owner";
 
 /** The records of `entity` whose `link` is `owner`, and which meet `where`. The last two rules are about such a record. */
 export interface Referrers {
@@ -35,6 +41,18 @@ export function referrerValuesOf(model: Model, list: Rule): { others: Referrers;
     return null;
   const others = referrersOf(model, list.list);
   return others && { others, field: fieldOf(others.entity, list.body.field) };
+}
+
+/** The column that the aggregation holds equal to `OWNER`, if there is one. */
+export function ownerColumnOf(aggregation: Aggregation): Column | null {
+  const question = questionOf(aggregation);
+  if (!question) return null;
+  const [column = null] = conjunctsOf(question.where).flatMap((each) =>
+    each.kind === "equal" && isVariable(each.right, OWNER)
+      ? (columnOf(question.model, question.entity, each.left) ?? [])
+      : [],
+  );
+  return column;
 }
 
 /** Within an `about` too, where the filter's item would otherwise be taken for another record. */

@@ -44,7 +44,7 @@ export function* buildSummaries(target: Target, summaries: Summaries, scope: Sco
   const { dialect } = target;
   const { name } = summaries;
   yield* executeAll(dialect.orderIndexes.stopBuilding);
-  yield* execute(createChanges(dialect, summaries));
+  yield* executeAll(createChanges(dialect, summaries));
   // On PostgreSQL these lock the tables, so they come first: no outside write falls between the sums and the triggers.
   for (const [index, trigger] of triggersOf(summaries).entries())
     yield* executeAll(dialect.summaries.createTrigger(`${name}_trigger${index}`, trigger));
