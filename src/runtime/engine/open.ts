@@ -3,7 +3,7 @@ import type { Attachment } from "../../common/protocol/records.ts";
 import { storedSpellings } from "../../common/values/email.ts";
 import type { EndedActorLink } from "../../language/model/actor-links.ts";
 import type { Model } from "../../language/model/model.ts";
-import type { Contention, Database, Work } from "../storage/database.ts";
+import { type Contention, type Database, Unavailable, type Work } from "../storage/database.ts";
 import type { FileStore } from "../storage/files/store.ts";
 import { endedActorLinks } from "../storage/queries/actor-links.ts";
 import { catchUpSearchIndexes } from "../storage/search/maintenance.ts";
@@ -19,6 +19,7 @@ import { attachmentOf, requireFile, requireFit, requireUploader, storeUpload } f
 import { confiningLinks } from "./links/confinement.ts";
 import { createIfEmpty, migrate, requireMigrated } from "./migration/migrate.ts";
 import { bulleted } from "./migration/report.ts";
+import { Problem } from "./problem.ts";
 import { readWithDeadline, withConcurrencyLimit } from "./read/deadlines.ts";
 import { historyOf } from "./read/history.ts";
 import { listRecords } from "./read/list.ts";
@@ -155,17 +156,22 @@ function engineOf(
     return { result, transaction };
   }
 
+  /** The statement that checks the revision also reads tables, and so fails by itself once a migration has changed them. */
+  async function explainIfOutdated(error: unknown): Promise<never> {
+    if (!(error instanceof Problem || error instanceof Unavailable))
+      await database.read(() => requireRevision(revision));
+    throw error;
+  }
+
   async function write<Result>(
     actor: Actor,
     contention: Contention,
     work: (transaction: Transaction) => Work<Result>,
     intent?: Intent,
   ): Promise<Result> {
-    const { result, transaction } = await database.write(
-      () => attempt(begin(actor, intent), work),
-      contention,
-      "checks the revision",
-    );
+    const { result, transaction } = await database
+      .write(() => attempt(begin(actor, intent), work), contention, "checks the revision")
+      .catch(explainIfOutdated);
     await upkeep.afterWrite();
     // The sweep does this once for many timers. It also does what fails here, and logs why.
     if (transaction.concernsRetention && transaction.retention.hasErased && actor.channel !== "timer")
