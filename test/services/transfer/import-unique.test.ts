@@ -62,6 +62,26 @@ test("an import refuses just the rows that would clash if each were saved in tur
   expect([...seen].sort()).toEqual(["Code", "Slot"]);
 });
 
+test("a row after a clash still finds, by its title, what an earlier row's effect made", async () => {
+  const { app } = await start({
+    entities: `### Tag
+      Field | Type
+      Name | text
+      ### Part
+      - Unique: Code
+      Field | Type
+      Code | text
+      Tag | Tag`,
+    states: `### Part
+      - Starts: New
+      - On create: create Tag { name: "For " + code }
+      Action | From | To | By
+      Finish | New | Done | Admin`,
+  });
+  const report = await importing(app.engine, "part", "Code,Tag\na,\nA,\nb,For a");
+  expect(placesOf(report)).toEqual(["3 Code DUPLICATE"]);
+});
+
 test("a clash counts though a later row ends it, and a value that an earlier row gave up is free", async () => {
   const { app, of } = await start(SPEC);
   const id = await of("part").add({ code: "A" });

@@ -62,7 +62,7 @@ function titleKey({ locale }: Model, entity: Entity, title: string): string {
  * of them. What no database index serves is read once, and kept for as long as the finder is.
  */
 export class RecordFinder {
-  readonly #indexes = new Map<Entity | Field, Index>();
+  #indexes = new Map<Entity | Field, Index>();
 
   /** By id or a one-field Unique, and failing that by title. More than one means that the text is ambiguous. */
   *find(unitOfWork: UnitOfWork, entity: Entity, text: string): Work<LiveRecord[]> {
@@ -119,6 +119,14 @@ export class RecordFinder {
   /** For after records have been made, or their titles changed. */
   forgetTitles(entity: Entity): void {
     this.#indexes.delete(entity);
+  }
+
+  /** Gives a function that forgets all that is read from now on, for when the writes in between are undone. */
+  savepoint(): () => void {
+    const known = new Map(this.#indexes);
+    return () => {
+      this.#indexes = known;
+    };
   }
 
   *#byTitle(unitOfWork: UnitOfWork, entity: Entity, text: string): Work<LiveRecord[]> {

@@ -130,12 +130,13 @@ export class RowWriter {
   *#attempt(begin: () => Transaction, job: Job, groups: readonly RowGroup[]): Work<Results> {
     if (this.#counts.failureCount === 0) {
       const deferredUniques = new DeferredUniques();
+      const rollBackFinder = job.finder.savepoint();
       yield* execute("SAVEPOINT import");
       const results = yield* this.#write(() => Object.assign(begin(), { deferredUniques }), job, groups);
       const isSound = !hasFailed(results) && !(yield* deferredUniques.mayClash());
       yield* endSavepoint(isSound);
       if (isSound) return results;
-      job.finder.forgetTitles(job.entity);
+      rollBackFinder();
     }
     const results: Results = [];
     for (const group of groups) {
