@@ -146,3 +146,23 @@ test.each([421, 554])(
     expect(await calls(`?status=${responseCode < 500 ? "retrying" : "failed"}`)).toHaveLength(1);
   },
 );
+
+test("a mail gets a new connection though all that are open have carried enough", async () => {
+  const connections = 4;
+  const waiting = [];
+  const smtp = await startSmtp(undefined, {
+    onMailFrom(_sender, { transaction }, done) {
+      if (transaction > 1) return done(Object.assign(new Error("No more"), { responseCode: 421 }));
+      // The first mails wait for one another, so that each has its own connection.
+      if (waiting.push(done) > connections) done();
+      else if (waiting.length === connections) for (const accept of waiting) accept();
+    },
+  });
+  onTestFinished(smtp.close);
+  const { of, pass } = await startFixture(GUESTS, { env: { SMTP_URL: smtp.url } });
+  for (let index = 0; index < connections; index++) await of("guest").add({ email: `${index}@example.org` });
+  await pass();
+  await of("guest").add({ email: "late@example.org" });
+  await pass();
+  expect(smtp.mails.slice(connections).map(({ recipients }) => recipients)).toEqual([["late@example.org"]]);
+});

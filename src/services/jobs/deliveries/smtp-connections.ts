@@ -3,6 +3,16 @@ import { memoized } from "../../../common/values/cache.ts";
 import type { Settings } from "../settings.ts";
 import type { Attempt } from "./delivery.ts";
 
+/**
+ * A server says that a connection has carried enough by refusing the sender, before it has seen the mail. After a 421
+ * nodemailer tries its other connections, which may be as spent, and then reports only that it has given up.
+ */
+function mayNeedNewConnection(error: unknown): boolean {
+  const { command, responseCode, message } = error as Error & { command?: string; responseCode?: number };
+  if (command === "MAIL FROM") return responseCode !== undefined;
+  return command === undefined && message.startsWith("Reached maximum number of retries");
+}
+
 /** Mails wait for a connection here, and not in nodemailer's own queue, where their time would run out. */
 export class SmtpPool {
   readonly #transporter: Transporter;
@@ -23,9 +33,7 @@ export class SmtpPool {
     try {
       await this.#transporter.sendMail({ ...message, signal });
     } catch (error) {
-      // This is also how a server says that a connection has carried enough. It has not seen the mail.
-      const { command, responseCode } = error as { command?: string; responseCode?: number };
-      if (command !== "MAIL FROM" || responseCode === undefined) throw error;
+      if (!mayNeedNewConnection(error)) throw error;
       await this.#unpooled.sendMail({ ...message, signal });
     } finally {
       const next = this.#waiting.shift();
