@@ -38,6 +38,11 @@ const SCREENS = `
   Sizes | /sizes | board by Size | Box | Name | stage in ["New", "Who's next?"] | -due
   Days | /days | calendar by Due | Box | Name | stage in ["New"]`;
 
+/** The summaries are looked for, and kept up, around the statement of a page. */
+function pageAmong(statements: readonly Request[]) {
+  return statements.find(({ sql }) => sql.includes(" ORDER BY ")) as Request;
+}
+
 /** Gives a function that opens one database, and notes the statements of each list. */
 async function place() {
   const { location, remove } = await freshDatabase();
@@ -134,7 +139,7 @@ test("screens added to a filled database are read from partial indexes, in their
   const used = new Set<string | undefined>();
   for (const options of asked) {
     const { statements } = await list({ ...options, limit: 10 });
-    const plan = await planOf(statements[1] as Request);
+    const plan = await planOf(pageAmong(statements));
     used.add(partial.find(([name]) => plan.includes(name))?.[0]);
     expect(plan, options.screen).not.toMatch(/TEMP B-TREE|Sort/);
   }
@@ -172,7 +177,7 @@ test("a lane of a reference starts from its index, already in order", async () =
   await database.write(() => execute("ANALYZE box"));
   const { items, statements } = await list({ screen: "shelves", lane: shelves[0]?.id, limit: 3 });
   expect(items).toHaveLength(3);
-  const plan = await planOf(statements[1] as Request);
+  const plan = await planOf(pageAmong(statements));
   expect(plan).toMatch(/SEARCH t0 USING INDEX .*\(shelf=\?\)|Index Cond: \(shelf = /);
   if (database.dialect === SQLITE) expect(plan).not.toContain("TEMP B-TREE");
 });
