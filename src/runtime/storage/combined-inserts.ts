@@ -41,19 +41,20 @@ function parametersOf(requests: readonly Request[]): SqlValue[] {
   return all;
 }
 
+function* flush(waiting: Map<string, Waiting>): Work<void> {
+  for (const { requests } of waiting.values()) for (const request of requests) yield request;
+  waiting.clear();
+}
+
 /** The same work, with the rows that it adds between any two other statements stored many to a statement. */
 export function* withCombinedInserts<Result>(work: Work<Result>): Work<Result> {
   const waiting = new Map<string, Waiting>();
-  function* flush(): Work<void> {
-    for (const { requests } of waiting.values()) for (const request of requests) yield request;
-    waiting.clear();
-  }
   let step = work.next();
   while (!step.done) {
     const request = step.value;
     const combination = request.unread ? combinations.get(request.sql, combinationOf) : null;
     if (!combination) {
-      if (waiting.size > 0 && !request.skipped) yield* flush();
+      if (waiting.size > 0 && !request.skipped) yield* flush(waiting);
       step = work.next(yield request);
       continue;
     }
@@ -63,9 +64,9 @@ export function* withCombinedInserts<Result>(work: Work<Result>): Work<Result> {
     if (alike.requests.push(request) === combination.rows) {
       waiting.delete(request.sql);
       yield { sql: combination.sql, parameters: parametersOf(alike.requests), unread: true };
-    } else if (alike.characters > MOST.characters) yield* flush();
+    } else if (alike.characters > MOST.characters) yield* flush(waiting);
     step = work.next(NO_ROWS);
   }
-  yield* flush();
+  yield* flush(waiting);
   return step.value;
 }
