@@ -20,14 +20,24 @@ export function selectUserSql({ model }: Runtime, condition: string): string {
   return `SELECT ${columnList(tableOf(entityOf(model, "user")))} FROM ${tableSql("user")} WHERE ${condition}`;
 }
 
+const userFields = memoized(({ model, dialect }: Runtime) => {
+  const entity = entityOf(model, "user");
+  function reader(name: string): (row: Row) => Value {
+    const [{ ruleType }, index] = [fieldOf(entity, name), tableOf(entity).columnIndex.get(name) as number];
+    return (row) => dialect.decode(ruleType, row[index] ?? null, NO_RECORDS);
+  }
+  return { active: reader("active"), name: reader("name"), email: reader("email"), roles: reader("roles") };
+});
+
 /** Null unless the row is an active user's. */
 export function actorOf(runtime: Runtime, row: Row | undefined, channel: string): Actor | null {
-  if (!row || userField(runtime, row, "active") !== true) return null;
+  const read = userFields(runtime);
+  if (!row || read.active(row) !== true) return null;
   const user = {
     id: row[0] as string,
-    name: userField(runtime, row, "name") as string,
-    email: userField(runtime, row, "email") as string,
-    roles: userField(runtime, row, "roles") as readonly string[],
+    name: read.name(row) as string,
+    email: read.email(row) as string,
+    roles: read.roles(row) as readonly string[],
     row,
   };
   return { user, operator: false, channel };
@@ -79,10 +89,4 @@ function* writerIn(runtime: Runtime, actor: Actor, revision: string, row: Row | 
   const current = actorOf(runtime, row, actor.channel);
   if (!current) throw Problem.of("UNAUTHENTICATED", (t) => t.signIn.inactive);
   return actor.link ? linkHolder(actor.link, current.user) : { ...actor, user: current.user };
-}
-
-function userField({ model, dialect }: Runtime, row: Row, name: string): Value {
-  const entity = entityOf(model, "user");
-  const stored = row[tableOf(entity).columnIndex.get(name) as number] ?? null;
-  return dialect.decode(fieldOf(entity, name).ruleType, stored, NO_RECORDS);
 }

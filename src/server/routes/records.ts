@@ -30,11 +30,11 @@ export function recordHandlers(context: ServerContext): Handlers<keyof typeof RE
       return record(reply.header("location", location), created);
     },
 
-    updateRecord: async ({ actor, params: { entity, id }, query: { view, confirm }, headers, body, reply }) =>
-      record(
-        reply,
-        await engine.update(actor, entity, id, body, { ...headers, view, confirm: confirmedCodes(confirm) }),
-      ),
+    async updateRecord({ actor, params: { entity, id }, query: { view, confirm }, headers, body, reply }) {
+      const { ifMatch, idempotencyKey } = headers;
+      const options = { ifMatch, idempotencyKey, view, confirm: confirmedCodes(confirm) };
+      return record(reply, await engine.update(actor, entity, id, body, options));
+    },
 
     deleteRecord: ({ actor, params: { entity, id }, headers }) => engine.delete(actor, entity, id, headers),
 

@@ -25,10 +25,11 @@ function refusing<Rest extends unknown[], Result>(
 function onOwnRecord<Rest extends unknown[], Result>(
   method: (actor: Actor, entity: string, id: string, ...rest: Rest) => Promise<Result>,
 ): typeof method {
-  return async (actor, entity, id, ...rest) => {
+  const checked: typeof method = async (actor, entity, id, ...rest) => {
     requireOwn(actor, entity, id);
     return await method(actor, entity, id, ...rest);
   };
+  return (actor, entity, id, ...rest) => (actor.link ? checked : method)(actor, entity, id, ...rest);
 }
 
 /** The engine, with the holder of a private link kept to reading that record and taking its actions. */

@@ -1,4 +1,5 @@
 import type { Abilities, ActionOffer, FieldLayout, RecordView } from "../../../common/protocol/records.ts";
+import { memoized } from "../../../common/values/cache.ts";
 import { freezablesOf } from "../../../language/model/frozen.ts";
 import type { Ability } from "../../../language/model/model.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
@@ -17,7 +18,10 @@ export function permitsOn(unitOfWork: UnitOfWork, record: LiveRecord, can: Abili
     .filter(({ where }) => unitOfWork.holds(where, record));
 }
 
-export function pathsOf(permits: readonly Permit[]): string[] {
+const pathsOfOne = memoized(({ fields }: Permit): readonly string[] => [...fields]);
+
+export function pathsOf(permits: readonly Permit[]): readonly string[] {
+  if (permits.length === 1) return pathsOfOne(permits[0] as Permit);
   const paths = new Set<string>();
   for (const { fields } of permits) for (const path of fields) paths.add(path);
   return [...paths];

@@ -106,14 +106,14 @@ export function* presentLast(
   if (!isPlain || !(yield* resolve(() => isReadable(unitOfWork, record))))
     return yield* presentRecord(unitOfWork, record, view, statements);
   const replyWith = yield* replyMaker(unitOfWork, record, view);
-  const request = yield* resolve(() => {
+  const { sql, parameters } = yield* resolve(() => {
     const scope = unitOfWork.about(record);
     if (!record.isNew) return requestOf(statements.jsonAlone, scope);
     // New ids share the last page of their index, so to read one back would make all creates conflict.
     const row = record.table.columns.map((field) => columnValue(unitOfWork, record, field));
     return requestOf(statements.jsonOfGiven, bind(scope, "@row", row));
   });
-  const [row] = yield { ...request, isLast: true };
+  const [row] = yield { sql, parameters, isLast: true };
   return row ? replyWith(row[0] as string) : null;
 }
 

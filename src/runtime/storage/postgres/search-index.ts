@@ -58,20 +58,24 @@ function* dropAll(): Work<void> {
     yield* execute(`DROP ${isTable ? "TABLE" : "INDEX"} IF EXISTS ${quoted(name as string)}`);
 }
 
-/** Each row is an id and the fields' values. An upsert takes no predicate lock, so it adds no conflict between writes. */
-function store(table: Table, fields: readonly Field[], stored: readonly Row[]): Work<void> {
+/** An upsert takes no predicate lock, so it adds no conflict between writes. */
+function upsertSql(table: Table, fields: readonly Field[], source: string): string {
+  const columns = fields.map((field) => columnOf(table, field));
+  const set = columns.map((column) => `${column} = excluded.${column}`);
+  return `INSERT INTO ${nameOf(table.name, "words")} (id, ${columns}) ${source} ON CONFLICT (id) DO UPDATE SET ${set}`;
+}
+
+/** Each row is an id and the values of the searched fields. */
+function store(table: Table, stored: readonly Row[]): Work<void> {
+  const fields = table.searched;
   const columns = fields.map((field) => columnOf(table, field));
   const forms = fields.map((field) => formOf(table.entity, field));
   const values = stored.map(([id, ...own]) => ({
     id,
     ...Object.fromEntries(forms.map((form, index) => [columns[index], tokensOf(form, own[index] ?? null)])),
   }));
-  return execute(
-    `INSERT INTO ${nameOf(table.name, "words")} (id, ${columns})
-      SELECT * FROM json_to_recordset(CAST(? AS json)) given (id text, ${columns.map((column) => `${column} text`)})
-      ON CONFLICT (id) DO UPDATE SET ${columns.map((column) => `${column} = excluded.${column}`)}`,
-    [JSON.stringify(values)],
-  );
+  const given = `json_to_recordset(CAST(? AS json)) given (id text, ${columns.map((column) => `${column} text`)})`;
+  return execute(upsertSql(table, fields, `SELECT * FROM ${given}`), [JSON.stringify(values)]);
 }
 
 /** A plain INSERT, which an import can combine with others. */
@@ -99,7 +103,7 @@ function* catchUp(table: Table): Work<void> {
     batch.length === BATCH && !(yield* firstRow(`SELECT 1 FROM ${nameOf(table.name, "words")} LIMIT 1`));
   if (isFirstFill) yield* execute(`DROP INDEX ${nameOf(table.name, "index")}`);
   while (batch.length > 0) {
-    yield* store(table, table.searched, batch);
+    yield* store(table, batch);
     batch = batch.length < BATCH ? [] : yield* rows(next, [batch.at(-1)?.[0] ?? null]);
   }
   if (isFirstFill) yield* execute(createIndex(table));
@@ -149,7 +153,10 @@ export const POSTGRES_SEARCH: SearchIndex = {
   *noteUpdated(table, id, columns, values) {
     const fields = columns.filter((field) => table.searched.includes(field));
     if (fields.length === 0) return;
-    yield* store(table, fields, [[id, ...fields.map((field) => values[columns.indexOf(field)] ?? null)]]);
+    const tokens = fields.map((field) =>
+      tokensOf(formOf(table.entity, field), values[columns.indexOf(field)] ?? null),
+    );
+    yield* execute(upsertSql(table, fields, `VALUES (?${", ?".repeat(fields.length)})`), [id, ...tokens]);
   },
   *noteDeleted({ name, searched }, id) {
     if (searched.length > 0) yield* execute(`DELETE FROM ${nameOf(name, "words")} WHERE id = ?`, [id]);

@@ -22,9 +22,7 @@ const SHARED_TRIES = 2;
 /** Under the exclusive lock, only a writer outside Ninefold can still cause a conflict. */
 const MAX_TRIES = 5;
 
-const LOCK = "SELECT pg_advisory_lock(?)";
-const LOCK_SHARED = `SELECT pg_advisory_lock_shared(${WRITE_LOCK})`;
-const LOCK_EXCLUSIVE: Command = { sql: LOCK, parameters: [WRITE_LOCK] };
+const LOCK_EXCLUSIVE = `SELECT pg_advisory_lock(${WRITE_LOCK})`;
 const UNLOCK = "SELECT pg_advisory_unlock_all()";
 const COMMIT = ["COMMIT", UNLOCK];
 
@@ -36,9 +34,9 @@ function lockNumber(name: string): bigint {
 }
 
 /** Every write takes its locks in the same order, which rules out deadlock. */
-function lockCommands(locks: readonly string[]): Command[] {
-  const own = locks.toSorted().map((name) => ({ sql: LOCK, parameters: [lockNumber(name)] }));
-  return [...own, LOCK_SHARED];
+function lockCommand(locks: readonly string[]): Command {
+  const sql = `SELECT ${"pg_advisory_lock(?), ".repeat(locks.length)}pg_advisory_lock_shared(${WRITE_LOCK})`;
+  return { sql, parameters: locks.toSorted().map(lockNumber) };
 }
 
 export async function write<Result>(
@@ -49,10 +47,10 @@ export async function write<Result>(
   onConflict: () => void,
 ): Promise<Result> {
   for (let tries = 1; ; tries++) {
-    const locking = alone || tries > SHARED_TRIES ? [LOCK_EXCLUSIVE] : lockCommands(locks);
+    const locking = alone || tries > SHARED_TRIES ? LOCK_EXCLUSIVE : lockCommand(locks);
     try {
       const steps = work();
-      session.enqueue("BEGIN", ...locking, "COMMIT", "BEGIN ISOLATION LEVEL SERIALIZABLE");
+      session.enqueue("BEGIN", locking, "COMMIT", "BEGIN ISOLATION LEVEL SERIALIZABLE");
       if (!alone) session.enqueue(BY_INDEX);
       if (keep) return await runAndCommit(session, steps);
       const result = await session.run(steps);

@@ -1,4 +1,4 @@
-import { memoized } from "../../../common/values/cache.ts";
+import { memoized, RecentCache } from "../../../common/values/cache.ts";
 import type { Entity } from "../../../language/model/model.ts";
 import { columnList, columnSql, linkTableSql, tableOf, tableSql } from "../schema/tables.ts";
 import { keyColumn, keyedFields } from "../schema/unique-keys.ts";
@@ -36,9 +36,14 @@ export function selectManySql(entity: Entity, count: number): string {
   return `SELECT ${columnList(tableOf(entity))}, id FROM ${tableSql(entity.name)} WHERE id IN (${places})`;
 }
 
+const updates = new RecentCache<string>(1000);
+
 /** Takes the columns' values, then the id. */
 export function updateSql(entity: string, columns: readonly string[]): string {
-  return `UPDATE ${tableSql(entity)} SET ${columns.map((column) => `${columnSql("", column)} = ?`).join(", ")} WHERE id = ?`;
+  return updates.get(`${entity} ${columns.join()}`, () => {
+    const set = columns.map((column) => `${columnSql("", column)} = ?`);
+    return `UPDATE ${tableSql(entity)} SET ${set.join(", ")} WHERE id = ?`;
+  });
 }
 
 export interface LinkStatements {
