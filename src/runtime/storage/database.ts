@@ -108,6 +108,14 @@ export function* checkpoint(): Work<void> {
   yield CHECKPOINT;
 }
 
+/** Spelled out, since V8 makes a new hidden class each time that a copy by spreading gains a property. */
+export function withTimeLimit(
+  { sql, parameters, unread, large, skipped }: Request,
+  milliseconds: number,
+): Request {
+  return { sql, parameters, unread, large, skipped, milliseconds };
+}
+
 export function* rows(sql: string, parameters: readonly SqlValue[] = []): Work<readonly Row[]> {
   return yield { sql, parameters };
 }

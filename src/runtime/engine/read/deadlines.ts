@@ -1,5 +1,5 @@
 import { memoized } from "../../../common/values/cache.ts";
-import { type Database, TooComplex, TooSlow, type Work } from "../../storage/database.ts";
+import { type Database, TooComplex, TooSlow, type Work, withTimeLimit } from "../../storage/database.ts";
 import type { Actor } from "../api.ts";
 import { failure, Problem } from "../problem.ts";
 import { ConcurrencyLimiter } from "./concurrency-limiter.ts";
@@ -84,6 +84,6 @@ function* timed<Result>(stats: QueryStats, work: Work<Result>): Work<Result> {
 
 function* withQuickDeadline<Result>(work: Work<Result>): Work<Result> {
   let step = work.next();
-  while (!step.done) step = work.next(yield { ...step.value, milliseconds: QUICK_MS });
+  while (!step.done) step = work.next(yield withTimeLimit(step.value, QUICK_MS));
   return step.value;
 }

@@ -93,8 +93,8 @@ export function* viewOf(
   visibility: FieldVisibility,
 ): Work<RecordView> {
   const parts: Record<string, FieldLayout> = {};
-  const layout = yield* layoutWithParts(unitOfWork, record, visibility, "", parts);
-  return { ...layout, writable: permissions.writable, actions: permissions.actions, parts };
+  const { hidden, required, frozen } = yield* layoutWithParts(unitOfWork, record, visibility, "", parts);
+  return { hidden, required, frozen, writable: permissions.writable, actions: permissions.actions, parts };
 }
 
 /** Those of its parts go into `parts`, by their paths. */

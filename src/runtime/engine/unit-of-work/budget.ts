@@ -2,7 +2,7 @@ import type { Message } from "../../../common/i18n/server.ts";
 import { DEFAULT_MAX_WORK } from "../../../language/model/limits.ts";
 import type { Model } from "../../../language/model/model.ts";
 import type { Rule } from "../../../language/rules/tree.ts";
-import { type Request, TooSlow } from "../../storage/database.ts";
+import { type Request, TooSlow, withTimeLimit } from "../../storage/database.ts";
 import { Problem } from "../problem.ts";
 import { placeFinder, placesOfAll } from "./rule-places.ts";
 
@@ -58,7 +58,7 @@ export class Budget {
   withDeadline(request: Request, lists?: ReadonlySet<Rule>): Request {
     if (!this.#hasDeadlines) return request;
     if (lists) this.#moveTo(placesOfAll(this.#model)(lists));
-    return { ...request, milliseconds: this.#scaled(SECONDS.statement) * 1000 };
+    return withTimeLimit(request, this.#scaled(SECONDS.statement) * 1000);
   }
 
   /** True if it is time for a `checkpoint`. */

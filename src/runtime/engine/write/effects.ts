@@ -29,7 +29,7 @@ export function nestedCause(cause: Cause, what: string, changes: Partial<Cause> 
     const detail = `Effects and auto actions set one another off more than ${MAX_DEPTH} deep, in a loop through ${what}. Nothing was stored.`;
     throw Problem.of("INVALID", detail);
   }
-  return { ...cause, via: "effect", inTimer: undefined, ...changes, depth: cause.depth + 1 };
+  return { me: cause.me, via: "effect", updating: cause.updating, ...changes, depth: cause.depth + 1 };
 }
 
 export function* runEffects(

@@ -77,14 +77,21 @@ export async function openPostgres(url: string): Promise<Database> {
   const lookups = new GroupLookup(reads);
   const maintenance = new Maintenance(new Sessions(settings, 1));
   const limiter = new WriteLimiter(CONNECTIONS.writes, CONNECT_TIMEOUT_MS);
-  const inFlight = new Set<Promise<unknown>>();
+  // Only a count, since a Set that changes at each request keeps their results until a full garbage collection.
+  let inFlight = 0;
+  let onIdle = (): void => {};
   let closing: Promise<void> | null = null;
 
   function whileOpen<Result>(begin: () => Promise<Result>): Promise<Result> {
     if (closing) return Promise.reject(new Unavailable("The database is closed"));
-    const done = begin().finally(() => inFlight.delete(done));
-    inFlight.add(done);
+    const done = begin();
+    inFlight++;
+    done.then(ended, ended);
     return done;
+  }
+
+  function ended(): void {
+    if (--inFlight === 0) onIdle();
   }
 
   function use<Result>(sessions: Sessions, work: (session: Session) => Promise<Result>): Promise<Result> {
@@ -105,7 +112,10 @@ export async function openPostgres(url: string): Promise<Database> {
 
   async function drain(): Promise<void> {
     await maintenance.stop(reads);
-    await Promise.allSettled(inFlight);
+    if (inFlight > 0)
+      await new Promise<void>((resolve) => {
+        onIdle = resolve;
+      });
     await Promise.all([reads.close(), slowReads.close(), writes.close(), maintenance.close()]);
   }
 

@@ -13,7 +13,7 @@ const RAISE_AFTER = 50;
 export class WriteLimiter {
   readonly #maxLimit: number;
   readonly #maxWaitMs: number;
-  readonly #waiting = new Set<() => void>();
+  readonly #waiting: (() => void)[] = [];
   #limit: number;
   #running = 0;
 
@@ -31,10 +31,7 @@ export class WriteLimiter {
     } finally {
       this.#running--;
       this.#limit = Math.min(this.#maxLimit, this.#limit + 1 / RAISE_AFTER);
-      for (const start of this.#waiting) {
-        if (!this.#hasRoom()) break;
-        start();
-      }
+      while (this.#waiting.length > 0 && this.#hasRoom()) this.#waiting.shift()?.();
     }
   }
 
@@ -49,16 +46,15 @@ export class WriteLimiter {
   #waitForSlot(): Promise<void> {
     return new Promise((resolve, reject) => {
       const timer = setTimeout(() => {
-        this.#waiting.delete(start);
+        this.#waiting.splice(this.#waiting.indexOf(start), 1);
         reject(new Unavailable("Too many writes are waiting"));
       }, this.#maxWaitMs);
       const start = (): void => {
-        this.#waiting.delete(start);
         clearTimeout(timer);
         this.#running++;
         resolve();
       };
-      this.#waiting.add(start);
+      this.#waiting.push(start);
     });
   }
 }

@@ -1,6 +1,6 @@
 import { RecentCache } from "../../../common/values/cache.ts";
 import type { Scope } from "../../../language/rules/scope.ts";
-import { UnfitValue, type Work } from "../database.ts";
+import { UnfitValue, type Work, withTimeLimit } from "../database.ts";
 import type { KnownOrders } from "../orders/pages.ts";
 import { tableSql } from "../schema/tables.ts";
 import { joined, requestOf, type Statement, sql, statement } from "../sql/fragment.ts";
@@ -131,6 +131,6 @@ function inPart(part: bigint, { items, next }: ListPage): ListPage {
 
 function* withDeadline<Result>(work: Work<Result>, milliseconds: number): Work<Result> {
   let step = work.next();
-  while (!step.done) step = work.next(yield { ...step.value, milliseconds });
+  while (!step.done) step = work.next(yield withTimeLimit(step.value, milliseconds));
   return step.value;
 }
