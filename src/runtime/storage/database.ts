@@ -116,6 +116,13 @@ export function withTimeLimit(
   return { sql, parameters, unread, large, skipped, milliseconds };
 }
 
+/** The same work, with this deadline for each of its statements. */
+export function* withTimeLimits<Result>(work: Work<Result>, milliseconds: number): Work<Result> {
+  let step = work.next();
+  while (!step.done) step = work.next(yield withTimeLimit(step.value, milliseconds));
+  return step.value;
+}
+
 export function* rows(sql: string, parameters: readonly SqlValue[] = []): Work<readonly Row[]> {
   return yield { sql, parameters };
 }

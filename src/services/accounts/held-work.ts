@@ -13,9 +13,7 @@ import {
   fieldRule,
   isFalse,
   isVariable,
-  literal,
   member,
-  not,
   thisRecord,
   variable,
   walk,
@@ -23,7 +21,7 @@ import {
 } from "../../language/rules/build.ts";
 import { bind } from "../../language/rules/scope.ts";
 import type { Rule } from "../../language/rules/tree.ts";
-import { recordType, TEXT } from "../../language/rules/types.ts";
+import { recordType } from "../../language/rules/types.ts";
 import { mapChildren } from "../../language/rules/walk.ts";
 import {
   type Actor,
@@ -37,6 +35,7 @@ import { Access } from "../../runtime/policy/access.ts";
 import { visibleRule } from "../../runtime/policy/mask.ts";
 import { effectiveRolesOf } from "../../runtime/policy/permits.ts";
 import type { Work } from "../../runtime/storage/database.ts";
+import { isOpen } from "../../runtime/storage/schema/screen-lists.ts";
 import { administeredUser } from "./users.ts";
 
 const RECORDS_SHOWN = 5;
@@ -56,9 +55,9 @@ function aboutHolder(rule: Rule): Rule {
 }
 
 function isUnfinished(entity: Entity): Rule {
-  const own = (name: string): Rule => fieldRule(thisRecord(entity.name), fieldOf(entity, name));
-  if (entity.name === "user") return own("active");
-  return allOf((entity.workflow?.ends ?? []).map((end) => not(equal(own("state"), literal(end, TEXT)))));
+  return entity.name === "user"
+    ? fieldRule(thisRecord(entity.name), fieldOf(entity, "active"))
+    : isOpen(entity);
 }
 
 /** A rule about `this`: whether the field, or a field of its parts, names the holder. */

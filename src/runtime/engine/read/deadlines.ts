@@ -1,5 +1,5 @@
 import { memoized } from "../../../common/values/cache.ts";
-import { type Database, TooComplex, TooSlow, type Work, withTimeLimit } from "../../storage/database.ts";
+import { type Database, TooComplex, TooSlow, type Work, withTimeLimits } from "../../storage/database.ts";
 import type { Actor } from "../api.ts";
 import { failure, Problem } from "../problem.ts";
 import { ConcurrencyLimiter } from "./concurrency-limiter.ts";
@@ -66,7 +66,7 @@ export async function readAdaptively<Result>(
 ): Promise<Result> {
   if (!stats.slow) {
     try {
-      return await readOptimistically(database, () => withQuickDeadline(work()));
+      return await readOptimistically(database, () => withTimeLimits(work(), QUICK_MS));
     } catch (error) {
       if (!(error instanceof TooSlow)) throw error;
       stats.slow = true;
@@ -80,10 +80,4 @@ function* timed<Result>(stats: QueryStats, work: Work<Result>): Work<Result> {
   const result = yield* work;
   stats.slow = performance.now() - began > QUICK_MS;
   return result;
-}
-
-function* withQuickDeadline<Result>(work: Work<Result>): Work<Result> {
-  let step = work.next();
-  while (!step.done) step = work.next(yield withTimeLimit(step.value, QUICK_MS));
-  return step.value;
 }

@@ -100,8 +100,10 @@ export class Session {
           this.enqueue("SET LOCAL statement_timeout TO DEFAULT");
         hasDeadline = request.milliseconds !== undefined;
         if (hasEnded) throw new Error("The work went on after its last statement");
-        hasEnded = Boolean(request.isLast && sendLast);
-        if (hasEnded && sendLast) return sendLast(request);
+        if (request.isLast && sendLast) {
+          hasEnded = true;
+          return sendLast(request);
+        }
         if (!request.unread || this.#queued.length >= MAX_QUEUED) return this.query(request);
         this.enqueue(request);
         return NO_ROWS;

@@ -1,6 +1,6 @@
 import { RecentCache } from "../../../common/values/cache.ts";
 import type { Scope } from "../../../language/rules/scope.ts";
-import { UnfitValue, type Work, withTimeLimit } from "../database.ts";
+import { UnfitValue, type Work, withTimeLimits } from "../database.ts";
 import type { KnownOrders } from "../orders/pages.ts";
 import { tableSql } from "../schema/tables.ts";
 import { joined, requestOf, type Statement, sql, statement } from "../sql/fragment.ts";
@@ -74,7 +74,7 @@ export class SearchedList {
     const tested = walks || !common.every(Boolean) ? common : common.map(() => false);
     const others = (named: SearchPlan["named"], wanted: number, from: Position | null): Work<ListPage> => {
       const page = this.#listOf({ tested, named }).page(resolve, scope, wanted, from, known);
-      return walks ? withDeadline(page, WALK_MS) : page;
+      return walks ? withTimeLimits(page, WALK_MS) : page;
     };
     if (!this.#start) return yield* others("all", limit, after);
 
@@ -127,10 +127,4 @@ function sampleStatement(frame: Frame, search: Search): Statement {
 
 function inPart(part: bigint, { items, next }: ListPage): ListPage {
   return { items, next: next && [part, ...next] };
-}
-
-function* withDeadline<Result>(work: Work<Result>, milliseconds: number): Work<Result> {
-  let step = work.next();
-  while (!step.done) step = work.next(yield withTimeLimit(step.value, milliseconds));
-  return step.value;
 }

@@ -49,11 +49,12 @@ export function recordStatements(
   });
   // The LIMIT keeps the planner from working out, ahead of time, a branch that this row does not take.
   const from = [sql`(SELECT ${joined(given)} LIMIT 1) ${rows.item.alias as string}`];
+  const jsonAlone = statement(selectFrom(own, json));
   return {
     jsonOfGiven: statement(selectFrom(narrowed({ ...rows, from }, holds), json)),
-    jsonAlone: statement(selectFrom(own, json)),
+    jsonAlone,
     columnsThenJson: statement(selectFrom(own, sql`${columns}, ${json}`)),
-    hasGaps: statement(json).sql.includes(GAP),
+    hasGaps: jsonAlone.sql.includes(GAP),
     tableLists,
   };
 }

@@ -26,12 +26,10 @@ export interface ReferrerTotal {
 
 /** Null unless the node is one that summaries would make quicker. */
 export function referrerTotalOf(model: Model, node: Rule): ReferrerTotal | null {
-  return node.kind === "aggregate" ? totals(model)(node).total : null;
+  return node.kind === "aggregate" ? totals(model)(node) : null;
 }
 
-const totals = memoized((model: Model) =>
-  memoized((node: RuleOf<"aggregate">) => ({ total: analysed(model, node) })),
-);
+const totals = memoized((model: Model) => memoized((node: RuleOf<"aggregate">) => analysed(model, node)));
 
 function analysed(model: Model, node: RuleOf<"aggregate">): ReferrerTotal | null {
   const values = node.aggregate === "sum" ? referrerValuesOf(model, node.list) : null;
